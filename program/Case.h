@@ -1,0 +1,95 @@
+//===- Case.h - A test case -------------------------------------*- C++ -*-===//
+
+#ifndef DISSENT_PROGRAM_CASE_H
+#define DISSENT_PROGRAM_CASE_H
+
+#include "program/LLVM.h"
+
+namespace dissent {
+
+using Flags = std::vector<std::string>;
+
+/// How a case is compiled. An empty field is "not given".
+struct Setup {
+  std::string Passes;
+  Flags OptFlags, LlcFlags, DriverFlags;
+  std::string Triple, CPU, Features;
+
+  /// This setup, with \p Other's values wherever it has none.
+  Setup over(const Setup &Other) const;
+  std::string pipeline() const {
+    return Passes.empty() ? "default<O3>" : Passes;
+  }
+  bool operator==(const Setup &) const = default;
+};
+
+/// Memory that the caller owns, aligned to BufferAlignment.
+struct Buffer {
+  std::vector<uint8_t> Bytes;
+  /// If set, every pointer-sized slot holds a pointer to that buffer.
+  std::optional<unsigned> PointsTo;
+};
+constexpr unsigned BufferAlignment = 64;
+
+/// One argument: a constant, or else a pointer into a buffer.
+struct Actual {
+  Constant *Value = nullptr;
+  unsigned BufferIndex = 0;
+  uint64_t Offset = 0;
+};
+
+/// The arguments and memory for one call of a function.
+struct Input {
+  SmallVector<Actual, 4> Arguments;
+  std::vector<Buffer> Buffers;
+};
+
+/// \p In as a call of \p F, followed by its buffers.
+std::string describeInput(const Function &F, const Input &In);
+
+/// A program, how to compile it and what to call it with.
+struct Case {
+  /// Shared with clones, because inputs hold constants.
+  std::shared_ptr<LLVMContext> Context;
+  /// Null for C source that has not been through the front end yet.
+  std::unique_ptr<Module> IR;
+  /// The text of a C program; empty for IR.
+  std::string Source;
+  Setup Options;
+  /// By function name. Dissent chooses inputs for functions that have none.
+  std::map<std::string, std::vector<Input>> Inputs;
+  std::string Generator;
+  uint64_t Seed = 0;
+
+  Case() = default;
+  Case(Case &&) = default;
+  Case &operator=(Case &&Other) noexcept;
+  ~Case() = default;
+
+  /// An empty module for \p TripleName, or for this machine.
+  static Case create(StringRef TripleName = "");
+  Case clone() const;
+  /// This case's setup and inputs around \p Other, of the same context.
+  Case with(std::unique_ptr<Module> Other) const;
+  /// A copy that keeps the named functions, and whatever they use.
+  Case only(ArrayRef<std::string> Names) const;
+
+  /// What gets called: `main` alone if there is one, and otherwise each
+  /// externally visible function.
+  std::vector<Function *> entries() const;
+  bool hasMain() const;
+};
+
+/// Gives \p M a triple, \p TripleName or else this machine's, and that
+/// target's data layout, where it has none.
+void completeTarget(Module &M, StringRef TripleName);
+
+/// Erases local and declared globals that nothing uses.
+void eraseUnusedGlobals(Module &M);
+
+/// The verifier's complaint about \p M, or "" if it is valid.
+std::string verifierComplaint(const Module &M);
+
+} // namespace dissent
+
+#endif

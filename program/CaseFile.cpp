@@ -1,0 +1,334 @@
+//===- CaseFile.cpp - A case as a file ------------------------------------===//
+
+#include "program/CaseFile.h"
+#include "program/Files.h"
+
+#include "llvm/AsmParser/LLParser.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace dissent;
+
+static constexpr StringLiteral RecordName = "dissent.case";
+static constexpr StringLiteral InputsName = "dissent.inputs";
+static constexpr StringLiteral SourceRecordPrefix = "// dissent.case ";
+static constexpr StringLiteral FormatVersion = "1";
+
+using Record = std::map<std::string, std::string>;
+
+Flags dissent::splitFlags(StringRef Text) {
+  BumpPtrAllocator Allocator;
+  StringSaver Saver(Allocator);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(Text, Saver, Words);
+  return {Words.begin(), Words.end()};
+}
+
+std::string dissent::shellQuote(StringRef Word) {
+  if (!Word.empty() && all_of(Word, [](char C) {
+        return isAlnum(C) || StringRef("_-+=/.,:@%").contains(C);
+      }))
+    return Word.str();
+  std::string Quoted = "'";
+  for (char C : Word)
+    Quoted += C == '\''   ? std::string("'\\''")
+              : C == '\\' ? std::string("'\\\\'")
+                          : std::string(1, C);
+  return Quoted + "'";
+}
+
+std::string dissent::joinFlags(ArrayRef<std::string> Words) {
+  return join(map_range(Words, shellQuote), " ");
+}
+
+static Record makeRecord(const Case &C) {
+  Record Fields = {{"format", FormatVersion.str()},
+                   {"generator", C.Generator},
+                   {"seed", C.Generator.empty() ? "" : utostr(C.Seed)},
+                   {"passes", C.Options.Passes},
+                   {"opt-flags", joinFlags(C.Options.OptFlags)},
+                   {"llc-flags", joinFlags(C.Options.LlcFlags)},
+                   {"driver-flags", joinFlags(C.Options.DriverFlags)},
+                   {"mcpu", C.Options.CPU},
+                   {"mattr", C.Options.Features}};
+  std::erase_if(Fields, [](const auto &Field) { return Field.second.empty(); });
+  return Fields;
+}
+
+static Error applyRecord(Record Fields, Case &C) {
+  if (Fields["format"] != FormatVersion)
+    return failure("its record has format '" + Fields["format"] +
+                   "', and this Dissent reads format " + FormatVersion);
+  C.Generator = Fields["generator"];
+  if (Fields.count("seed") && !to_integer(Fields["seed"], C.Seed))
+    return failure("its recorded seed is not a number");
+  C.Options.Passes = Fields["passes"];
+  C.Options.OptFlags = splitFlags(Fields["opt-flags"]);
+  C.Options.LlcFlags = splitFlags(Fields["llc-flags"]);
+  C.Options.DriverFlags = splitFlags(Fields["driver-flags"]);
+  C.Options.CPU = Fields["mcpu"];
+  C.Options.Features = Fields["mattr"];
+  return Error::success();
+}
+
+static MDNode *encodeInput(LLVMContext &Context, StringRef Name,
+                           const Input &In) {
+  auto Number = [&](uint64_t N) {
+    return ConstantAsMetadata::get(
+        ConstantInt::get(Type::getInt64Ty(Context), N));
+  };
+  SmallVector<Metadata *> Arguments, Buffers;
+  for (const Actual &Given : In.Arguments) {
+    if (Given.Value)
+      Arguments.push_back(ConstantAsMetadata::get(Given.Value));
+    else
+      Arguments.push_back(MDNode::get(
+          Context, {Number(Given.BufferIndex), Number(Given.Offset)}));
+  }
+  for (const Buffer &Memory : In.Buffers) {
+    SmallVector<Metadata *> Fields = {
+        MDString::get(Context, toHex(Memory.Bytes, /*LowerCase=*/true))};
+    if (Memory.PointsTo)
+      Fields.push_back(Number(*Memory.PointsTo));
+    Buffers.push_back(MDNode::get(Context, Fields));
+  }
+  return MDNode::get(Context, {MDString::get(Context, Name),
+                               MDNode::get(Context, Arguments),
+                               MDNode::get(Context, Buffers)});
+}
+
+template <typename T> static T *field(const Metadata *Parent, unsigned Index) {
+  const auto *Node = dyn_cast_or_null<MDNode>(Parent);
+  return Node && Index < Node->getNumOperands()
+             ? dyn_cast_or_null<T>(Node->getOperand(Index))
+             : nullptr;
+}
+
+static std::optional<uint64_t> numberField(const Metadata *Node,
+                                           unsigned Index) {
+  if (auto *Wrapped = field<ConstantAsMetadata>(Node, Index))
+    if (auto *Number = dyn_cast<ConstantInt>(Wrapped->getValue()))
+      return Number->getLimitedValue();
+  return std::nullopt;
+}
+
+static std::optional<Input> decodeInput(const MDNode *Node, const Function &F) {
+  auto *Arguments = field<MDNode>(Node, 1), *Buffers = field<MDNode>(Node, 2);
+  if (!Arguments || !Buffers || Arguments->getNumOperands() != F.arg_size())
+    return std::nullopt;
+  Input In;
+  for (const Metadata *Entry : Buffers->operands()) {
+    auto *Hex = field<MDString>(Entry, 0);
+    std::optional<uint64_t> PointsTo = numberField(Entry, 1);
+    std::string Bytes;
+    if (!Hex || !tryGetFromHex(Hex->getString(), Bytes) ||
+        PointsTo.value_or(0) >= Buffers->getNumOperands())
+      return std::nullopt;
+    In.Buffers.push_back({{Bytes.begin(), Bytes.end()}, PointsTo});
+  }
+  for (const Argument &Parameter : F.args()) {
+    const Metadata *Entry = Arguments->getOperand(Parameter.getArgNo());
+    if (const auto *Wrapped = dyn_cast_or_null<ConstantAsMetadata>(Entry)) {
+      if (Wrapped->getType() != Parameter.getType())
+        return std::nullopt;
+      In.Arguments.push_back({Wrapped->getValue()});
+      continue;
+    }
+    std::optional<uint64_t> Index = numberField(Entry, 0),
+                            Offset = numberField(Entry, 1);
+    if (!Parameter.getType()->isPointerTy() || !Index || !Offset ||
+        *Index >= In.Buffers.size())
+      return std::nullopt;
+    In.Arguments.push_back({nullptr, unsigned(*Index), *Offset});
+  }
+  return In;
+}
+
+/// Moves the record out of the module, where the optimizer would only carry it.
+static Error extractRecord(Case &C) {
+  if (NamedMDNode *Named = C.IR->getNamedMetadata(RecordName)) {
+    Record Fields;
+    for (const MDNode *Pair : Named->operands()) {
+      auto *Key = field<MDString>(Pair, 0), *Text = field<MDString>(Pair, 1);
+      if (!Key || !Text)
+        return failure("each entry of !" + RecordName + " must be two strings");
+      Fields[Key->getString().str()] = Text->getString();
+    }
+    if (Error E = applyRecord(std::move(Fields), C))
+      return E;
+    Named->eraseFromParent();
+  }
+  if (NamedMDNode *Named = C.IR->getNamedMetadata(InputsName)) {
+    for (const MDNode *Node : Named->operands()) {
+      auto *Name = field<MDString>(Node, 0);
+      Function *F = Name ? C.IR->getFunction(Name->getString()) : nullptr;
+      if (!F)
+        continue; // The user has deleted that function.
+      std::optional<Input> In = decodeInput(Node, *F);
+      if (!In)
+        return failure("a recorded input does not fit @" + F->getName() +
+                       "; delete !" + InputsName + " to have inputs chosen");
+      C.Inputs[F->getName().str()].push_back(std::move(*In));
+    }
+    Named->eraseFromParent();
+  }
+  return Error::success();
+}
+
+std::unique_ptr<Module> dissent::moduleWithRecord(const Case &C) {
+  std::unique_ptr<Module> M = CloneModule(*C.IR);
+  LLVMContext &Context = M->getContext();
+  for (const auto &[Key, Text] : makeRecord(C))
+    M->getOrInsertNamedMetadata(RecordName)
+        ->addOperand(MDNode::get(Context, {MDString::get(Context, Key),
+                                           MDString::get(Context, Text)}));
+  for (const auto &[Name, Inputs] : C.Inputs)
+    for (const Input &In : Inputs)
+      M->getOrInsertNamedMetadata(InputsName)
+          ->addOperand(encodeInput(Context, Name, In));
+  return M;
+}
+
+std::string dissent::printModule(const Module &M) {
+  std::string Text = printed(M);
+  StringRef Rest = Text;
+  while (Rest.starts_with("; ModuleID") || Rest.starts_with("source_filename"))
+    Rest = Rest.split('\n').second;
+  return Rest.ltrim('\n').str();
+}
+
+std::string dissent::writeBitcode(const Module &M) {
+  std::string Bytes;
+  raw_string_ostream OS(Bytes);
+  // Passes walk use lists, so their order can decide whether a bug shows.
+  WriteBitcodeToFile(M, OS, /*ShouldPreserveUseListOrder=*/true);
+  return Bytes;
+}
+
+std::string dissent::printCase(const Case &C) {
+  if (C.Source.empty())
+    return printModule(*moduleWithRecord(C));
+  json::Object Fields;
+  for (const auto &[Key, Text] : makeRecord(C))
+    Fields[Key] = Text;
+  return SourceRecordPrefix.str() + printed(json::Value(std::move(Fields))) +
+         "\n" + C.Source;
+}
+
+static bool isBitcodeText(StringRef Contents) {
+  return isBitcode(Contents.bytes_begin(), Contents.bytes_end());
+}
+
+Expected<std::unique_ptr<Module>> dissent::parseModule(StringRef Contents,
+                                                       LLVMContext &Context,
+                                                       StringRef Name,
+                                                       StringRef TripleName) {
+  // The parser derives default alignments from the layout, so it must know the
+  // layout before it reads any instruction.
+  auto InferLayout = [&](StringRef Own,
+                         StringRef Layout) -> std::optional<std::string> {
+    Triple Machine(Triple::normalize(!TripleName.empty() ? TripleName.str()
+                                     : !Own.empty() ? Own.str()
+                                                    : sys::getProcessTriple()));
+    bool Retargeted =
+        !TripleName.empty() && Machine.getArch() != Triple(Own).getArch();
+    if (Machine.getArch() == Triple::UnknownArch ||
+        (!Layout.empty() && !Retargeted))
+      return std::nullopt;
+    return Machine.computeDataLayout();
+  };
+  std::unique_ptr<MemoryBuffer> Copy =
+      MemoryBuffer::getMemBufferCopy(Contents, Name);
+  if (Contents.size() >= 4 && isBitcodeText(Contents))
+    return parseBitcodeFile(*Copy, Context, ParserCallbacks(InferLayout));
+
+  // Upgrading debug info aborts on an invalid module, so that is left out.
+  SourceMgr Sources;
+  StringRef Terminated = Copy->getBuffer();
+  Sources.AddNewSourceBuffer(std::move(Copy), SMLoc());
+  SMDiagnostic Diagnostic;
+  auto M = std::make_unique<Module>(Name, Context);
+  if (!LLParser(Terminated, Sources, Diagnostic, M.get(), nullptr, Context)
+           .Run(/*UpgradeDebugInfo=*/false, InferLayout))
+    return M;
+  std::string Text;
+  raw_string_ostream OS(Text);
+  Diagnostic.print(nullptr, OS, /*ShowColors=*/false);
+  return failure(StringRef(Text).rtrim());
+}
+
+/// Text as editors save it, without its byte-order mark.
+static Expected<StringRef> plainText(StringRef Contents, StringRef Name) {
+  if (hasUTF16ByteOrderMark({Contents.data(), Contents.size()}))
+    return failure(Name + ": the file is UTF-16; save it as UTF-8");
+  Contents.consume_front("\xEF\xBB\xBF");
+  return Contents;
+}
+
+Expected<Case> dissent::parseCase(StringRef Contents, StringRef Name,
+                                  StringRef TripleName) {
+  Expected<StringRef> Text = plainText(Contents, Name);
+  if (!Text)
+    return Text.takeError();
+  Case C;
+  C.Context = std::make_shared<LLVMContext>();
+  Expected<std::unique_ptr<Module>> M =
+      parseModule(*Text, *C.Context, Name, TripleName);
+  if (!M)
+    return Text->size() >= 4 && isBitcodeText(*Text)
+               ? failure(Name + ": " + toString(M.takeError()))
+               : M.takeError();
+  C.IR = std::move(*M);
+  std::string Complaint;
+  raw_string_ostream OS(Complaint);
+  bool BrokenDebugInfo = false;
+  if (verifyModule(*C.IR, &OS, &BrokenDebugInfo))
+    return failure(Name + ": invalid IR: " + StringRef(Complaint).rtrim());
+  // As opt does, drop debug info that is broken or of another version.
+  if (BrokenDebugInfo ||
+      getDebugMetadataVersionFromModule(*C.IR) != DEBUG_METADATA_VERSION)
+    StripDebugInfo(*C.IR);
+  if (C.IR->getTargetTriple().empty() && TripleName.empty() &&
+      C.IR->getDataLayoutStr() ==
+          Triple(sys::getProcessTriple()).computeDataLayout())
+    C.IR->setTargetTriple(Triple(sys::getProcessTriple()));
+  completeTarget(*C.IR, TripleName);
+  if (Error E = extractRecord(C))
+    return failure(Name + ": " + toString(std::move(E)));
+  return C;
+}
+
+static Expected<Case> parseSource(StringRef Contents, StringRef Name) {
+  Expected<StringRef> Text = plainText(Contents, Name);
+  if (!Text)
+    return Text.takeError();
+  Case C;
+  if (Text->consume_front(SourceRecordPrefix)) {
+    auto [Line, Rest] = Text->split('\n');
+    Expected<Record> Fields = json::parse<Record>(Line);
+    if (Error E = Fields ? applyRecord(*Fields, C) : Fields.takeError())
+      return failure(Name + ": " + toString(std::move(E)));
+    *Text = Rest;
+  }
+  C.Source = Text->empty() ? "\n" : Text->str();
+  return C;
+}
+
+Expected<Case> dissent::readCase(StringRef Path, StringRef TripleName) {
+  Expected<std::string> Contents = readFile(Path);
+  if (!Contents)
+    return Contents.takeError();
+  if (Path.ends_with_insensitive(".f90"))
+    return failure(Path + ": Dissent does not read Fortran");
+  if (Path.ends_with(".c"))
+    return parseSource(*Contents, Path);
+  return parseCase(*Contents, Path == "-" ? "<stdin>" : Path, TripleName);
+}

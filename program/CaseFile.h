@@ -1,0 +1,48 @@
+//===- CaseFile.h - A case as a file ----------------------------*- C++ -*-===//
+//
+// The seed, setup and inputs travel as named metadata, which stock tools keep
+// and ignore. docs/formats.md gives the layout.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DISSENT_PROGRAM_CASEFILE_H
+#define DISSENT_PROGRAM_CASEFILE_H
+
+#include "program/Case.h"
+
+namespace dissent {
+
+/// Reads an `.ll`, `.bc` or `.c` file; "-" is IR on standard input. A
+/// non-empty \p TripleName replaces the module's own.
+Expected<Case> readCase(StringRef Path, StringRef TripleName = "");
+
+/// Parses and verifies IR, as text or bitcode. \p Name is for diagnostics.
+Expected<Case> parseCase(StringRef Contents, StringRef Name,
+                         StringRef TripleName = "");
+
+/// Parses IR, as text or bitcode, without verifying it.
+Expected<std::unique_ptr<Module>> parseModule(StringRef Contents,
+                                              LLVMContext &Context,
+                                              StringRef Name = "<ir>",
+                                              StringRef TripleName = "");
+
+/// A copy of the case's module that holds its record.
+std::unique_ptr<Module> moduleWithRecord(const Case &C);
+
+/// The file form of \p C: its C source if it has any, and otherwise its IR.
+std::string printCase(const Case &C);
+
+/// \p M as text, without the header lines that name a file.
+std::string printModule(const Module &M);
+std::string writeBitcode(const Module &M);
+
+/// Splits \p Text into words as a POSIX shell would, expanding nothing.
+Flags splitFlags(StringRef Text);
+/// \p Word, quoted if a shell would treat any of it specially.
+std::string shellQuote(StringRef Word);
+/// The inverse of splitFlags.
+std::string joinFlags(ArrayRef<std::string> Words);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,116 @@
+//===- Files.cpp - Reading and writing whole files ------------------------===//
+
+#include "program/Files.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+
+using namespace dissent;
+
+Expected<std::string> dissent::readFile(const Twine &Path) {
+  auto TooLarge = [&] {
+    return failure(Path + ": larger than the limit of " +
+                   Twine(MaxFileSize >> 20) + " MiB");
+  };
+  uint64_t Size = 0;
+  if (!sys::fs::file_size(Path, Size) && Size > MaxFileSize)
+    return TooLarge();
+  ErrorOr<std::unique_ptr<MemoryBuffer>> Contents =
+      MemoryBuffer::getFileOrSTDIN(Path);
+  if (!Contents)
+    return failure(Path + ": " + Contents.getError().message());
+  if ((*Contents)->getBufferSize() > MaxFileSize)
+    return TooLarge();
+  return (*Contents)->getBuffer().str();
+}
+
+static std::error_code writeAndClose(raw_fd_ostream &OS, StringRef Contents) {
+  OS << Contents;
+  OS.close();
+  std::error_code Code = OS.error();
+  OS.clear_error();
+  return Code;
+}
+
+Error dissent::writeFile(const Twine &Path, StringRef Contents,
+                         bool Executable) {
+  if (Path.str() == "-") {
+    outs() << Contents;
+    return Error::success();
+  }
+  // A device or a pipe is written in place: renaming would replace it.
+  sys::fs::file_status Status;
+  bool InPlace = !sys::fs::status(Path, Status) && sys::fs::is_other(Status);
+  std::string Written =
+      InPlace ? Path.str()
+              : (Path + ".tmp" + Twine(sys::Process::getProcessId())).str();
+  std::error_code Code;
+  raw_fd_ostream OS(Written, Code);
+  if (!Code)
+    Code = writeAndClose(OS, Contents);
+  if (!Code && Executable)
+    Code = sys::fs::setPermissions(
+        Written, sys::fs::all_read | sys::fs::all_exe | sys::fs::owner_write);
+  if (!Code && !InPlace)
+    Code = sys::fs::rename(Written, Path);
+  if (!Code)
+    return Error::success();
+  if (!InPlace)
+    std::ignore = sys::fs::remove(Written);
+  return failure("cannot write " + Path + ": " + Code.message());
+}
+
+Error dissent::makeFolder(const Twine &Path) {
+  if (std::error_code Code = sys::fs::create_directories(Path))
+    return failure("cannot create " + Path + ": " + Code.message());
+  if (!sys::fs::is_directory(Path))
+    return failure(Path + " is not a folder");
+  return Error::success();
+}
+
+std::vector<std::string> dissent::listFolder(const Twine &Folder,
+                                             bool Recursive) {
+  std::vector<std::string> Paths;
+  std::error_code Code;
+  for (sys::fs::recursive_directory_iterator
+           Entry(Folder, Code, /*follow_symlinks=*/false),
+       End;
+       !Code && Entry != End; Entry.increment(Code)) {
+    Paths.push_back(Entry->path());
+    if (!Recursive)
+      Entry.no_push();
+  }
+  sort(Paths);
+  return Paths;
+}
+
+std::string dissent::absolutePath(const Twine &Path) {
+  SmallString<128> Result(Path.str());
+  if (std::error_code Code = sys::fs::make_absolute(Result))
+    giveUp("cannot find the current folder: " + Code.message());
+  sys::path::remove_dots(Result);
+  return Result.str().str();
+}
+
+ScratchFolder::ScratchFolder() {
+  SmallString<128> Created;
+  if (std::error_code Code = sys::fs::createUniqueDirectory("dissent", Created))
+    giveUp("cannot create a scratch folder: " + Code.message());
+  Root = absolutePath(Created);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::ignore = sys::fs::remove_directories(Root);
+}
+
+std::string ScratchFolder::write(const Twine &Name, StringRef Contents) const {
+  if (Error E = writeFile(file(Name), Contents))
+    giveUp(toString(std::move(E)));
+  return file(Name);
+}
+
+void dissent::giveUp(const Twine &Why) {
+  outs().flush();
+  errs() << "dissent: error: " << Why << '\n';
+  std::_Exit(2);
+}

@@ -1,0 +1,49 @@
+//===- Files.h - Reading and writing whole files ----------------*- C++ -*-===//
+
+#ifndef DISSENT_PROGRAM_FILES_H
+#define DISSENT_PROGRAM_FILES_H
+
+#include "program/LLVM.h"
+
+namespace dissent {
+
+constexpr uint64_t MaxFileSize = uint64_t(256) << 20;
+
+/// "-" is standard input. Refuses more than MaxFileSize bytes.
+Expected<std::string> readFile(const Twine &Path);
+
+/// Replaces \p Path in one step, so that a kill or a full disk leaves the old
+/// contents. "-" is standard output.
+Error writeFile(const Twine &Path, StringRef Contents, bool Executable = false);
+
+Error makeFolder(const Twine &Path);
+
+/// The paths of the entries of \p Folder, sorted; none if it does not exist.
+std::vector<std::string> listFolder(const Twine &Folder, bool Recursive = false);
+
+std::string absolutePath(const Twine &Path);
+
+/// A temporary folder that goes away with this object.
+class ScratchFolder {
+public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder &) = delete;
+  ScratchFolder &operator=(const ScratchFolder &) = delete;
+  ~ScratchFolder();
+
+  const std::string &path() const { return Root; }
+  std::string file(const Twine &Name) const { return (Root + "/" + Name).str(); }
+  /// Writes a file and returns its path.
+  std::string write(const Twine &Name, StringRef Contents) const;
+
+private:
+  std::string Root;
+};
+
+/// Exits with status 2. For when the machine lets us down, which must never be
+/// taken for a verdict.
+[[noreturn]] void giveUp(const Twine &Why);
+
+} // namespace dissent
+
+#endif

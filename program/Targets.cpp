@@ -1,0 +1,59 @@
+//===- Targets.cpp - What Dissent knows about each target -----------------===//
+
+#include "program/Targets.h"
+
+#include "llvm/TargetParser/Host.h"
+
+using namespace dissent;
+
+static constexpr SpaceRange OneSpace[] = {{0, 0, 0}};
+// 256 to 258 are segment registers, and 270 and 271 truncate the address.
+static constexpr SpaceRange X86Spaces[] = {{0, 255, 0}, {272, 272, 0}};
+// Flat, global, shared by a work group, and private to a thread. NVPTX and
+// AMDGPU number these alike.
+static constexpr SpaceRange GPUSpaces[] = {
+    {0, 0, 0}, {1, 1, 1}, {3, 3, 2}, {5, 5, 3}};
+
+// The emulated vector length matches the interpreter's vscale of 2.
+static const TargetRow Rows[] = {
+    {Triple::x86_64, "x86_64-unknown-linux-gnu", "", "", "", "", "", "", 0, 0,
+     X86Spaces},
+    {Triple::aarch64, "aarch64-unknown-linux-gnu", "qemu-aarch64",
+     "max,sve256=on", "", "+sve2", "svc #0", "={x0},0,{x1},{x2},{x8}", 64, 93,
+     OneSpace},
+    {Triple::riscv64, "riscv64-unknown-linux-gnu", "qemu-riscv64",
+     "rv64,v=true,vlen=128,vext_spec=v1.0", "", "+m,+a,+f,+d,+c,+v", "ecall",
+     "={x10},0,{x11},{x12},{x17}", 64, 93, OneSpace},
+    {Triple::arm, "armv7-unknown-linux-gnueabihf", "qemu-arm", "max",
+     "cortex-a15", "", "svc #0", "={r0},0,{r1},{r2},{r7}", 4, 1, OneSpace},
+    {Triple::systemz, "s390x-unknown-linux-gnu", "qemu-s390x", "max", "z13", "",
+     "svc 0", "={r2},0,{r3},{r4},{r1}", 4, 1, OneSpace},
+    {Triple::amdgcn, "amdgcn-amd-amdhsa", "", "", "gfx900", "", "", "", 0, 0,
+     GPUSpaces},
+    {Triple::nvptx64, "nvptx64-nvidia-cuda", "", "", "sm_70", "", "", "", 0, 0,
+     GPUSpaces},
+};
+
+ArrayRef<TargetRow> dissent::allTargets() { return Rows; }
+
+const TargetRow *dissent::findTarget(const Triple &Machine) {
+  const auto *Row = find_if(
+      Rows, [&](const TargetRow &R) { return R.Arch == Machine.getArch(); });
+  return Row == std::end(Rows) ? nullptr : Row;
+}
+
+std::optional<unsigned> dissent::segmentOf(const Triple &Machine,
+                                           unsigned AddressSpace) {
+  const TargetRow *Row = findTarget(Machine);
+  for (const SpaceRange &Range : Row ? Row->Spaces : ArrayRef(OneSpace))
+    if (Range.First <= AddressSpace && AddressSpace <= Range.Last)
+      return Range.Segment;
+  return std::nullopt;
+}
+
+bool dissent::isHost(const Triple &Machine) {
+  static const Triple Host(sys::getProcessTriple());
+  return Machine.getArch() == Host.getArch() && !Machine.isX32() &&
+         (Machine.isOSLinux() || Machine.getOS() == Triple::UnknownOS) &&
+         Machine.isOSBinFormatELF();
+}

@@ -1,0 +1,44 @@
+//===- Targets.h - What Dissent knows about each target ---------*- C++ -*-===//
+
+#ifndef DISSENT_PROGRAM_TARGETS_H
+#define DISSENT_PROGRAM_TARGETS_H
+
+#include "program/LLVM.h"
+
+namespace dissent {
+
+/// Address spaces First to Last, which all relate to the others alike.
+struct SpaceRange {
+  unsigned First, Last;
+  /// Spaces of one segment name the same memory, and different segments are
+  /// disjoint. Segment 0 is flat: each other one is a subset of it.
+  unsigned Segment;
+};
+
+struct TargetRow {
+  Triple::ArchType Arch;
+  /// The triple that generated programs carry.
+  StringLiteral TripleName;
+  /// The qemu-user program that runs its code, if any, and its -cpu.
+  StringLiteral Emulator, EmulatorCPU;
+  /// The CPU and features that a campaign compiles for.
+  StringLiteral CPU, Features;
+  /// Inline assembly and constraints for a Linux system call with three
+  /// arguments, the number last, and the numbers of write and exit.
+  StringLiteral SystemCall, SystemCallOperands;
+  unsigned WriteNumber, ExitNumber;
+  ArrayRef<SpaceRange> Spaces;
+};
+
+ArrayRef<TargetRow> allTargets();
+const TargetRow *findTarget(const Triple &Machine);
+
+/// The segment of \p AddressSpace, or none if casts of it are not modelled.
+std::optional<unsigned> segmentOf(const Triple &Machine, unsigned AddressSpace);
+
+/// Whether code for \p Machine runs here without an emulator.
+bool isHost(const Triple &Machine);
+
+} // namespace dissent
+
+#endif
