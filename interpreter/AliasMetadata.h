@@ -1,0 +1,52 @@
+//===- AliasMetadata.h - Accesses declared disjoint -------------*- C++ -*-===//
+
+#ifndef DISSENT_INTERPRETER_ALIASMETADATA_H
+#define DISSENT_INTERPRETER_ALIASMETADATA_H
+
+#include "interpreter/Guards.h"
+
+namespace dissent {
+
+/// Checks `!tbaa`, `!alias.scope` and `!noalias` against the accesses that
+/// really happen.
+class AliasMetadata {
+public:
+  explicit AliasMetadata(Domain &D) : D(D) {}
+
+  /// A load must be able to alias the last store to its bytes. A store may give
+  /// them a new type, as C allows for unions and allocated memory.
+  void checkType(const Access &A, const MDNode *Tag);
+
+  /// Scopes hold within one call, which \p Depth names.
+  void checkScopes(const Access &A, const Instruction &I, size_t Depth);
+  /// `llvm.experimental.noalias.scope.decl` starts the scope anew.
+  void declareScope(const MDNode *Scope, size_t Depth);
+  void leave(size_t Depth) {
+    if (Calls.size() > Depth)
+      Calls.resize(Depth);
+  }
+
+private:
+  struct ScopedAccess {
+    const MDNode *Scopes, *NoAlias;
+    bool IsWrite;
+    uint64_t Serial, Time;
+  };
+  struct CallScopes {
+    DenseMap<uint64_t, SmallVector<ScopedAccess, 1>> ByAddress;
+    DenseMap<const MDNode *, uint64_t> DeclaredAt;
+  };
+  CallScopes &scopesAt(size_t Depth);
+  bool excludes(const CallScopes &Call, const MDNode *NoAlias,
+                const MDNode *Scopes, uint64_t Since) const;
+  void report(const Twine &What);
+
+  Domain &D;
+  DenseMap<std::pair<const MDNode *, const MDNode *>, bool> TagsMayAlias;
+  std::vector<CallScopes> Calls;
+  uint64_t Clock = 0;
+};
+
+} // namespace dissent
+
+#endif

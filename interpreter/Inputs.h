@@ -1,0 +1,20 @@
+//===- Inputs.h - Choosing what to call a function with ---------*- C++ -*-===//
+
+#ifndef DISSENT_INTERPRETER_INPUTS_H
+#define DISSENT_INTERPRETER_INPUTS_H
+
+#include "program/Case.h"
+#include "program/Choices.h"
+
+namespace dissent {
+
+/// Up to \p Count inputs for \p F that respect its parameters' attributes: edge
+/// values, its own constants and their neighbours, equal arguments, poison, and
+/// buffers that alias and that do not. None if a parameter's type has no
+/// constants. `main` gets the one empty input.
+std::vector<Input> chooseInputs(const Function &F, Choices &Random,
+                                unsigned Count);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,76 @@
+//===- Interpreter.h - The reference semantics of LLVM IR -------*- C++ -*-===//
+
+#ifndef DISSENT_INTERPRETER_INTERPRETER_H
+#define DISSENT_INTERPRETER_INTERPRETER_H
+
+#include "interpreter/Outcome.h"
+#include "program/Case.h"
+
+namespace dissent {
+
+enum class Mode : uint8_t {
+  /// For the source: covers every choice, with unknown bits, terms and forks.
+  Reference,
+  /// For the optimized module: makes each choice, so that whatever it shows is
+  /// something that the module may really do.
+  Witness,
+  /// For `dissent run`: makes each choice, but is as strict about undef as the
+  /// reference.
+  Plain
+};
+
+/// How a run that makes choices makes them.
+enum class Policy : uint8_t {
+  /// As hardware would: the wrapped sum, the zero that IEEE 754 gives.
+  Natural,
+  Zeros,
+  Ones,
+  Scrambled
+};
+
+constexpr uint64_t MaxSteps = 1'000'000'000;
+constexpr unsigned MaxCallDepth = 100'000;
+constexpr uint64_t MaxOutputBytes = uint64_t(64) << 20;
+
+/// Sees each argument and each result of an instruction as a run computes it.
+using Observer = function_ref<void(const Value &, ArrayRef<Lane>)>;
+
+struct RunOptions {
+  uint64_t StepLimit = MaxSteps;
+  Policy Chooser = Policy::Natural;
+  SolverBudget *Budget = nullptr;
+  Observer Observe = nullptr;
+  /// Where the program's standard error goes. It is never compared.
+  raw_ostream *Errors = nullptr;
+};
+
+class Machine;
+
+/// Runs functions of one module, each from the module's initial state. The
+/// module must not change meanwhile, except in flags and attributes.
+class Interpreter {
+public:
+  Interpreter(const Module &M, Mode Side);
+  ~Interpreter();
+
+  /// One run; in the reference, the first path. Some fields of the result
+  /// refer to this interpreter.
+  Outcome run(const Function &F, const Input &In, const RunOptions &Options);
+
+  /// Every path of a reference run. If any does not finish, only that one.
+  std::vector<Outcome> explore(const Function &F, const Input &In,
+                               const RunOptions &Options);
+
+  /// The blocks that runs have entered since the last call.
+  std::vector<const BasicBlock *> takeVisitedBlocks();
+
+private:
+  std::unique_ptr<Machine> Engine;
+};
+
+/// Whether the interpreter models the C library function or variable \p Name.
+bool isModelledLibraryName(StringRef Name);
+
+} // namespace dissent
+
+#endif

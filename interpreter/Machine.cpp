@@ -1,0 +1,299 @@
+//===- Machine.cpp - Setting up and finishing a run -----------------------===//
+
+#include "interpreter/Machine.h"
+
+using namespace dissent;
+
+static bool mayRegroup(const Module &M) {
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (isa<FPMathOperator>(I) &&
+          (I.hasAllowReassoc() || I.hasAllowContract()))
+        return true;
+  return false;
+}
+
+Machine::Machine(const Module &M, Mode Side)
+    : Program(M), Layout(M.getDataLayout()), Heap(Layout), D(Side, Heap),
+      FP(D, Side == Mode::Reference && mayRegroup(M)), Mem(M, D, Heap) {
+  const Function *Main = M.getFunction("main");
+  HasMain = Main && !Main->isDeclaration();
+  if (Layout.getPointerSizeInBits() != 32 &&
+      Layout.getPointerSizeInBits() != 64)
+    D.unsupported("only 32-bit and 64-bit pointers are modelled");
+  else
+    createGlobals();
+  if (D.stopped())
+    Unsupported = D.Run.Why;
+  Heap.seal();
+}
+
+void Machine::initialize(Object &O, uint64_t Offset, const Constant *C) {
+  Type *Ty = C->getType();
+  if (Ty->isAggregateType() && C->isNullValue())
+    return;
+  if (const auto *Data = dyn_cast<ConstantDataArray>(C);
+      Data && Layout.isLittleEndian() &&
+      Data->getElementByteSize() == Mem.sizeOf(Data->getElementType())) {
+    copy(Data->getRawDataValues(), O.Data.Bytes.data() + Offset);
+  } else if (Ty->isAggregateType() && isa<UndefValue>(C)) {
+    O.Data.forget(Offset, Mem.storeSizeOf(Ty));
+  } else if (Ty->isAggregateType()) {
+    auto *Struct = dyn_cast<StructType>(Ty);
+    uint64_t End = Offset;
+    for (unsigned I = 0; const Constant *Part = C->getAggregateElement(I); ++I) {
+      uint64_t At =
+          Offset + (Struct ? Layout.getStructLayout(Struct)->getElementOffset(I)
+                           : I * Mem.sizeOf(Part->getType()));
+      O.Data.forget(End, At - End);
+      initialize(O, At, Part);
+      End = At + Mem.storeSizeOf(Part->getType());
+    }
+    O.Data.forget(End, Offset + Mem.storeSizeOf(Ty) - End);
+  } else if (Lanes Row = evaluate(C); !D.stopped()) {
+    Mem.write(O, Offset, Row, Ty);
+  }
+}
+
+void Machine::createGlobals() {
+  auto Create = [&](const GlobalValue &G, ObjectKind Kind, uint64_t Size,
+                    Align Alignment) {
+    Object *O =
+        Mem.allocate(Kind, Size, Alignment.value(), &G, G.getAddressSpace());
+    if (!O)
+      return O;
+    O->Mergeable = G.hasAtLeastLocalUnnamedAddr();
+    O->ReadOnly = Kind == ObjectKind::Code;
+    if (!G.hasLocalLinkage() && G.hasName()) {
+      O->Name = "@" + G.getName().str();
+      StaticAddresses[O->Name] = O->Address;
+    }
+    return Statics[&G] = O;
+  };
+  for (const Function &F : Program) {
+    if (F.isIntrinsic() ||
+        !Create(F, ObjectKind::Code, 1, F.getAlign().valueOrOne()))
+      continue;
+    for (const BasicBlock &Block : F)
+      if (Block.hasAddressTaken())
+        Statics[&Block] = Mem.allocate(ObjectKind::Code, 1, 1, &Block);
+  }
+  std::vector<std::pair<const GlobalVariable *, Object *>> Created;
+  for (const GlobalVariable &G : Program.globals()) {
+    if (G.getName().starts_with("llvm."))
+      continue;
+    Type *Ty = G.getValueType();
+    bool Sized = Ty->isSized();
+    // A definition without an alignment gets the preferred one, and the
+    // optimizer relies on that.
+    Align Implied = !Sized ? Align(1)
+                    : G.isStrongDefinitionForLinker()
+                        ? Layout.getPreferredAlign(&G)
+                        : Layout.getABITypeAlign(Ty);
+    Object *O = Create(G, ObjectKind::Global, Sized ? Mem.sizeOf(Ty) : 0,
+                       G.getAlign().value_or(Implied));
+    if (!O)
+      return;
+    O->ReadOnly = G.isConstant();
+    O->Opaque = G.isDeclaration() && !isModelledLibraryName(G.getName()) &&
+                (HasMain || !O->Size);
+    O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
+    Created.emplace_back(&G, O);
+  }
+  for (auto [G, O] : Created) {
+    if (G->hasInitializer())
+      initialize(*O, 0, G->getInitializer());
+    else if (isModelledLibraryName(G->getName()) &&
+             O->Size == Layout.getPointerSize())
+      O->Data.write(0, Mem.pointerTo(O)); // A stream stands for itself.
+    if (!O->ReadOnly)
+      Variables.emplace_back(O, std::make_shared<Contents>(O->Data));
+  }
+}
+
+SmallVector<Lanes> Machine::prepareArguments(const Function &F,
+                                             const Input &In) {
+  SmallVector<Lanes> Arguments;
+  if (In.Arguments.size() != F.arg_size()) {
+    // This is main: it gets one argument, and an empty environment.
+    constexpr StringLiteral Name = "program";
+    uint64_t Word = Layout.getPointerSize();
+    Object *Text = Mem.allocate(ObjectKind::Buffer, Name.size() + 1, 1, nullptr);
+    Object *List = Mem.allocate(ObjectKind::Buffer, 2 * Word, Word, nullptr);
+    if (D.stopped())
+      return Arguments;
+    for (Object *O : {Text, List})
+      O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
+    copy(Name, Text->Data.Bytes.data());
+    List->Data.write(0, Mem.pointerTo(Text));
+    for (const Argument &Parameter : F.args()) {
+      unsigned Index = Parameter.getArgNo();
+      if (Index ? !Parameter.getType()->isPointerTy()
+                : !Parameter.getType()->isIntegerTy())
+        D.unsupported("the parameters of @" + F.getName() +
+                      " do not fit its input");
+      else
+        Arguments.push_back({Index ? Mem.pointerTo(List, 0, Word * (Index > 1))
+                                   : Lane(Mem.widthOf(Parameter.getType()), 1)});
+    }
+    return Arguments;
+  }
+
+  for (auto [Index, Given] : enumerate(In.Buffers)) {
+    unsigned AddressSpace = 0;
+    for (auto [Passed, Parameter] : zip(In.Arguments, F.args()))
+      if (!Passed.Value && Passed.BufferIndex == Index)
+        AddressSpace = std::max(
+            AddressSpace, Parameter.getType()->getPointerAddressSpace());
+    Object *O = Mem.allocate(ObjectKind::Buffer, Given.Bytes.size(),
+                             BufferAlignment, nullptr, AddressSpace);
+    if (!O)
+      return Arguments;
+    O->Name = "buffer" + utostr(Index);
+    O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
+    O->Data.Bytes = Given.Bytes;
+    Buffers.push_back(O);
+  }
+  uint64_t Word = Layout.getPointerSize();
+  for (auto [O, Given] : zip(Buffers, In.Buffers))
+    if (Given.PointsTo)
+      for (uint64_t Offset = 0; Offset + Word <= O->Size; Offset += Word)
+        O->Data.write(Offset, Mem.pointerTo(Buffers[*Given.PointsTo]));
+  for (auto [Passed, Parameter] : zip(In.Arguments, F.args()))
+    Arguments.push_back(
+        Passed.Value
+            ? evaluate(Passed.Value)
+            : Lanes{Mem.pointerTo(Buffers[Passed.BufferIndex],
+                                  Parameter.getType()->getPointerAddressSpace(),
+                                  Passed.Offset)});
+  return Arguments;
+}
+
+void Machine::runStructors(StringRef ListName) {
+  const GlobalVariable *List = Program.getNamedGlobal(ListName);
+  if (!List || !List->hasInitializer())
+    return;
+  std::multimap<uint64_t, const Function *> ByPriority;
+  for (const Value *Entry : List->getInitializer()->operands())
+    if (const auto *Fields = dyn_cast<ConstantStruct>(Entry))
+      if (const auto *F = dyn_cast<Function>(Fields->getOperand(1)))
+        ByPriority.emplace(
+            cast<ConstantInt>(Fields->getOperand(0))->getZExtValue(), F);
+  if (ListName == "llvm.global_dtors" && !ByPriority.empty())
+    D.unsupported("global destructors are not modelled");
+  for (auto [Priority, F] : ByPriority) {
+    D.Run.LeftHiddenState = true;
+    if (F->isDeclaration() || F->arg_size() || ByPriority.count(Priority) > 1)
+      D.unsupported("only defined constructors of distinct priorities are "
+                    "modelled");
+    if (!D.stopped())
+      callToCompletion(*F, {});
+  }
+}
+
+void Machine::observeMemory() {
+  Outcome &Run = D.Run;
+  for (const auto &[O, Initial] : Variables) {
+    if (O->Name.empty())
+      Run.LeftHiddenState |= O->Written;
+    else if (!HasMain)
+      Run.Memory.push_back(
+          {O->Name, O->Written ? std::make_shared<Contents>(O->Data) : Initial,
+           O->Written});
+  }
+  for (Object *O : Buffers)
+    Run.Memory.push_back(
+        {O->Name, std::make_shared<Contents>(O->Data), O->Written});
+
+  if (!D.isReference()) {
+    SmallVector<uint64_t, 4> Addresses(
+        map_range(Buffers, [](const Object *O) { return O->Address; }));
+    Run.AddressOf = [this,
+                     Addresses](StringRef Name) -> std::optional<uint64_t> {
+      size_t Index = 0;
+      if (Name.consume_front("buffer") && to_integer(Name, Index))
+        return Addresses[Index];
+      auto Found = StaticAddresses.find(Name);
+      return Found == StaticAddresses.end() ? std::nullopt
+                                            : std::optional(Found->second);
+    };
+    return;
+  }
+  auto Note = [&](ProvenanceId Id) {
+    // A mergeable constant may end up anywhere.
+    if (const Object *O = Id ? &Heap.target(Id) : nullptr;
+        O && !O->Name.empty() && !(O->Mergeable && O->ReadOnly))
+      Run.Pointees.try_emplace(Id, O->Name, O->Address);
+  };
+  for (const Lane &L : Run.Result)
+    Note(L.Provenance);
+  for (const Event &Call : Run.Events)
+    for (const Lane &L : Call.Arguments)
+      Note(L.Provenance);
+  for (const Region &Seen : Run.Memory)
+    Seen.Data->forEachProvenance(Note);
+}
+
+void Machine::collectGarbage() {
+  std::vector<ProvenanceId> Roots;
+  auto AddRoots = [&](ArrayRef<Lane> Row) {
+    for (const Lane &L : Row)
+      if (L.Provenance)
+        Roots.push_back(L.Provenance);
+  };
+  for (const Frame &Running : Frames)
+    AddRoots(Running.Registers);
+  for (const Event &Call : D.Run.Events)
+    AddRoots(Call.Arguments);
+  Heap.collect(Roots);
+}
+
+Outcome Machine::run(const Function &F, const Input &In,
+                     const RunOptions &Given, std::vector<Decision> &Forks) {
+  Options = Given;
+  D.begin(Options, Forks);
+  Heap.rewind();
+  Buffers.clear();
+  Mem.Promises.reset();
+  Mem.Aliasing.leave(0);
+  for (auto [Origin, O] : Statics)
+    if (O)
+      O->AddressTerm = 0;
+  for (const auto &[O, Initial] : Variables)
+    if (std::exchange(O->Written, false)) {
+      O->Data = *Initial;
+      O->Types.clear();
+    }
+
+  if (!Unsupported.empty())
+    D.unsupported(Unsupported);
+  for (StringRef List : {"llvm.global_dtors", "llvm.global_ctors"})
+    if (!D.stopped())
+      runStructors(List);
+  SmallVector<Lanes> Arguments;
+  if (!D.stopped())
+    Arguments = prepareArguments(F, In);
+  if (!D.stopped()) {
+    Lanes Result = callToCompletion(F, Arguments);
+    // The C runtime passes what main returns to exit.
+    if (!D.stopped() && HasMain && F.getName() == "main")
+      terminate(Ending::Exited, Result.size() == 1 ? Result[0] : Lane(8, 0));
+    else if (!D.stopped())
+      D.Run.Result = std::move(Result);
+  }
+  for (; !Frames.empty(); Frames.pop_back())
+    Frames.back().Body->RunningCalls = 0;
+  if (D.Run.finished())
+    observeMemory();
+  D.Run.StackBytes += Heap.peakStackBytes();
+  return std::move(D.Run);
+}
+
+std::vector<const BasicBlock *> Machine::takeVisitedBlocks() {
+  std::vector<const BasicBlock *> Result;
+  for (auto &[F, Body] : Decoded)
+    for (auto [Block, Visited] : zip(Body->Blocks, Body->Visited))
+      if (std::exchange(Visited, 0))
+        Result.push_back(Block);
+  return Result;
+}

@@ -1,0 +1,152 @@
+//===- Machine.h - The state of a running module ----------------*- C++ -*-===//
+//
+// Private to the interpreter. Each group of methods has a file of its own.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DISSENT_INTERPRETER_MACHINE_H
+#define DISSENT_INTERPRETER_MACHINE_H
+
+#include "interpreter/Code.h"
+#include "interpreter/Floats.h"
+#include "interpreter/Memory.h"
+
+namespace dissent {
+
+/// The lanes of each operand of an instruction.
+using Rows = ArrayRef<ArrayRef<Lane>>;
+
+struct Frame {
+  Code *Body = nullptr;
+  std::vector<Lane> Registers;
+  /// The step that is running, or the call that is waiting.
+  const Step *At = nullptr;
+  size_t StackHeight = 0;
+  uint64_t FirstSerial = 0;
+  /// The arguments after the `...`, laid out as x86-64 passes them in memory.
+  Object *Variadic = nullptr;
+
+  const Lane &at(Slot S) const {
+    return S >= 0 ? Registers[S] : Body->Constants[~S];
+  }
+  ArrayRef<Lane> row(Operand Op) const {
+    return Op.Count ? ArrayRef(&at(Op.First), Op.Count) : ArrayRef<Lane>();
+  }
+};
+
+class Machine {
+public:
+  Machine(const Module &M, Mode Side);
+
+  // Machine.cpp: whole runs.
+  Outcome run(const Function &F, const Input &In, const RunOptions &Options,
+              std::vector<Decision> &Forks);
+  std::vector<const BasicBlock *> takeVisitedBlocks();
+
+  // Constants.cpp
+  Lanes evaluate(const Constant *C);
+  Lanes poisonOf(Type *Ty);
+
+  // Instructions.cpp: operations that neither branch nor call.
+  Lanes operate(const Operator &Op, Rows X);
+  /// One lane of a unary, binary or cast operation that has no flags but Math.
+  Lane operateOnLane(unsigned Opcode, Type *From, Type *To, FastMathFlags Math,
+                     ArrayRef<Lane> X);
+  /// Applies nnan, ninf and nsz to the result of a phi, select or call.
+  void applyMathFlags(MutableArrayRef<Lane> Row, const Value &Of);
+
+  // Attributes.cpp
+  void applyAttributes(MutableArrayRef<Lane> Row, Type *Ty,
+                       AttributeSet Attributes, const Twine &What);
+  void applyLoadMetadata(MutableArrayRef<Lane> Row, const Instruction &I);
+  void checkAssumption(const CallBase &Call, Rows X);
+
+  // Intrinsics.cpp, VectorIntrinsics.cpp and Library.cpp
+  Lanes callIntrinsic(const CallBase &Call, Intrinsic::ID Id, Rows X);
+  /// Nothing if \p Id does not work lane by lane.
+  std::optional<Lanes> callElementwise(const CallBase &Call, Intrinsic::ID Id,
+                                       Rows X);
+  std::optional<Lanes> callVectorIntrinsic(const CallBase &Call,
+                                           Intrinsic::ID Id, Rows X);
+  Lanes callLibrary(const CallBase &Call, const Function &Callee, Rows X);
+  Lanes callUnknown(const CallBase &Call, const Function &Callee, Rows X);
+
+  // Calls.cpp
+  /// Runs a call to its end, from outside or from inside the library.
+  Lanes callToCompletion(const Function &F, MutableArrayRef<Lanes> Arguments);
+  /// Ends the program, as `exit` and `abort` do.
+  void terminate(Ending How, const Lane &Status);
+
+  // Varargs.cpp
+  Object *layOutVariadic(const CallBase &Call, ArrayRef<Lanes> Arguments,
+                         unsigned FixedCount);
+  void startVariadic(const Lane &List);
+  Lanes nextVariadic(const Lane &List, Type *Ty);
+
+  const Module &Program;
+  const DataLayout &Layout;
+  Objects Heap;
+  Domain D;
+  Floats FP;
+  Memory Mem;
+  RunOptions Options;
+  std::vector<Frame> Frames;
+  bool HasMain = false;
+  /// The object of each global, function and address-taken block.
+  DenseMap<const Value *, Object *> Statics;
+  /// The iterations that the running OpenMP loop has left: begin, end, step.
+  std::array<int64_t, 3> ParallelLoop{};
+
+private:
+  // Machine.cpp
+  void createGlobals();
+  void initialize(Object &O, uint64_t Offset, const Constant *C);
+  SmallVector<Lanes> prepareArguments(const Function &F, const Input &In);
+  void runStructors(StringRef ListName);
+  void observeMemory();
+  void collectGarbage();
+
+  // Decode.cpp
+  Code &decode(const Function &F);
+
+  // Execute.cpp
+  void execute(size_t UntilDepth);
+  void executeGeneral();
+  void takeEdge(Frame &Top, const Edge &Taken);
+  unsigned chooseSuccessor(const Instruction &I, Rows X);
+  void complete(Lanes Result);
+
+  // Instructions.cpp
+  Lanes accessMemory(const Instruction &I, Rows X);
+  Lanes readModifyWrite(const AtomicRMWInst &I, Rows X);
+  Lanes rearrange(const Operator &Op, Rows X);
+
+  // Calls.cpp
+  void call(const CallBase &Site, Rows X);
+  const Function *findCallee(const CallBase &Site, const Lane &Pointer);
+  void prepareCall(const Function &Callee, const CallBase *Site,
+                   MutableArrayRef<Lanes> Arguments);
+  void enter(const Function &Callee, const CallBase *Site,
+             MutableArrayRef<Lanes> Arguments);
+  void leave(Lanes Result);
+  void finishCall(const Function &Callee, const CallBase &Site, Lanes Result);
+
+  DenseMap<const Function *, std::unique_ptr<Code>> Decoded;
+  /// Each variable, and what it holds when a run starts.
+  std::vector<std::pair<Object *, std::shared_ptr<const Contents>>> Variables;
+  std::vector<Object *> Buffers;
+  StringMap<uint64_t> StaticAddresses;
+  /// Why no function of the module can run, if so.
+  std::string Unsupported;
+  /// The depth of the innermost callToCompletion, and its result.
+  size_t BaseDepth = 0;
+  unsigned NestedRuns = 0;
+  Lanes Returned;
+};
+
+/// Applies \p Operation to each lane; a scalar operand goes with every lane.
+Lanes mapLanes(Rows X, function_ref<Lane(ArrayRef<Lane>)> Operation);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,93 @@
+//===- Outcome.h - What one run did -----------------------------*- C++ -*-===//
+
+#ifndef DISSENT_INTERPRETER_OUTCOME_H
+#define DISSENT_INTERPRETER_OUTCOME_H
+
+#include "interpreter/Contents.h"
+#include "interpreter/Terms.h"
+
+namespace dissent {
+
+enum class Ending : uint8_t {
+  Returned,
+  /// Through `exit`; the result is the status.
+  Exited,
+  /// Through `abort` or a trap.
+  Aborted,
+  Undefined,
+  /// A free choice mattered in a way that the reference cannot follow.
+  Nondeterministic,
+  Unsupported,
+  OutOfSteps
+};
+
+/// Memory that the caller can see, as the run left it.
+struct Region {
+  std::string Name;
+  std::shared_ptr<const Contents> Data;
+  bool Written = false;
+};
+
+/// A call of a function that the module only declares.
+struct Event {
+  std::string Callee;
+  Lanes Arguments;
+};
+
+/// A place in the output where a freely chosen integer is printed.
+struct Hole {
+  size_t Position;
+  Lane Printed;
+  unsigned Radix;
+};
+
+/// An object that callers can name, and where this run put it.
+struct Placement {
+  std::string Name;
+  uint64_t Address;
+};
+
+struct Outcome {
+  Ending How = Ending::Returned;
+  /// Unless it finished: why not, where, and where the poison to blame began.
+  std::string Why;
+  const Instruction *At = nullptr, *Origin = nullptr;
+
+  Lanes Result;
+  std::string Output;
+  std::vector<Hole> Holes;
+  /// Output ends at a choice that cannot be a hole; anything may follow.
+  bool OutputCut = false;
+  std::vector<Region> Memory;
+  std::vector<Event> Events;
+
+  /// Reference runs: the objects that observed pointers point to, the terms of
+  /// free lanes, and the choices that lead down this path.
+  DenseMap<ProvenanceId, Placement> Pointees;
+  Terms Symbols;
+  std::vector<Constraint> Path;
+  /// Witness runs: the address of each object that callers can name.
+  std::function<std::optional<uint64_t>(StringRef)> AddressOf;
+
+  uint64_t Steps = 0, StackBytes = 0;
+  bool MadeChoice = false, FrozePoison = false;
+  /// Set to the rule, if the run relied on one that LangRef leaves open.
+  StringRef OpenRule;
+  /// It changed state that a caller cannot put back before the next call.
+  bool LeftHiddenState = false;
+  bool CalledUnknown = false;
+
+  bool finished() const { return How <= Ending::Aborted; }
+  /// Whether a reference run has fixed some bit of what it computed: its result,
+  /// its output, memory that it wrote, or a call that it made.
+  bool fixesABit() const;
+  /// Why it did not finish, with the instructions involved.
+  std::string explanation() const;
+};
+
+/// "`%x = add ...` in @f".
+std::string describeInstruction(const Instruction &I);
+
+} // namespace dissent
+
+#endif
