@@ -1,0 +1,1 @@
+dissent_library(fuzzers dissent-generators dissent-triage)

@@ -1,0 +1,1 @@
+dissent_library(generators dissent-interpreter)

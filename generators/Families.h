@@ -1,0 +1,38 @@
+//===- Families.h - The families of generated IR ----------------*- C++ -*-===//
+
+#ifndef DISSENT_GENERATORS_FAMILIES_H
+#define DISSENT_GENERATORS_FAMILIES_H
+
+#include "generators/Builder.h"
+#include "program/Case.h"
+
+namespace dissent {
+
+struct Family {
+  StringLiteral Name;
+  /// Adds one externally visible function, and any helpers, to the module.
+  void (*Draft)(Builder &);
+  /// How many functions share a module, and so one start of the compiler.
+  unsigned BatchSize;
+  /// Its usual share of a campaign's time.
+  unsigned Weight;
+  /// Pipelines that suit its programs, separated by spaces. Each is one pass
+  /// after the passes that it needs.
+  StringLiteral Pipelines;
+};
+
+/// Each is defined in its own file under families/.
+extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
+    CfgFamily, LoopsFamily, ScopFamily;
+
+ArrayRef<const Family *> allFamilies();
+/// Null if no family has that name.
+const Family *findFamily(StringRef Name);
+
+/// A settled case of \p Count functions, without a setup.
+Case generateFunctions(const Family &Kind, Choices &Random, unsigned Count,
+                       StringRef TripleName = "");
+
+} // namespace dissent
+
+#endif

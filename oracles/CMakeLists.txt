@@ -1,0 +1,1 @@
+dissent_library(oracles dissent-interpreter dissent-toolchain)

@@ -1,0 +1,1 @@
+dissent_library(triage dissent-oracles)
