@@ -6,6 +6,7 @@
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/CommandLine.h"
@@ -240,10 +241,11 @@ Expected<std::unique_ptr<Module>> dissent::parseModule(StringRef Contents,
                                                     : sys::getProcessTriple()));
     bool Retargeted =
         !TripleName.empty() && Machine.getArch() != Triple(Own).getArch();
-    if (Machine.getArch() == Triple::UnknownArch ||
-        (!Layout.empty() && !Retargeted))
+    if (Machine.getArch() == Triple::UnknownArch)
       return std::nullopt;
-    return Machine.computeDataLayout();
+    // The bitcode reader upgrades old layouts, so text must mean the same.
+    return Layout.empty() || Retargeted ? Machine.computeDataLayout()
+                                        : UpgradeDataLayoutString(Layout, Own);
   };
   std::unique_ptr<MemoryBuffer> Copy =
       MemoryBuffer::getMemBufferCopy(Contents, Name);

@@ -1,0 +1,43 @@
+//===- Pipeline.cpp - A pass pipeline as a list ---------------------------===//
+
+#include "toolchain/Pipeline.h"
+
+using namespace dissent;
+
+std::vector<PipelineStep> dissent::parsePipeline(StringRef Text) {
+  std::vector<PipelineStep> Steps;
+  PipelineStep Next;
+  for (unsigned Count = 0; !Text.empty();) {
+    StringRef Word = Text.take_front(Text.find_first_of(",()"));
+    Text = Text.drop_front(Word.size());
+    if (Text.starts_with("(")) {
+      Next.Adaptors.emplace_back(Word, Count++);
+    } else if (!Word.empty()) {
+      Next.Pass = Word;
+      Steps.push_back(Next);
+    }
+    if (Text.starts_with(")") && !Next.Adaptors.empty())
+      Next.Adaptors.pop_back();
+    Text = Text.substr(1);
+  }
+  return Steps;
+}
+
+std::string dissent::printPipeline(ArrayRef<PipelineStep> Steps) {
+  std::string Text;
+  ArrayRef<std::pair<std::string, unsigned>> Open;
+  for (const PipelineStep &Step : Steps) {
+    size_t Shared = std::mismatch(Open.begin(), Open.end(), Step.Adaptors.begin(),
+                                  Step.Adaptors.end())
+                        .first -
+                    Open.begin();
+    Text.append(Open.size() - Shared, ')');
+    if (!Text.empty())
+      Text += ',';
+    Open = Step.Adaptors;
+    for (const auto &Adaptor : Open.drop_front(Shared))
+      Text += Adaptor.first + "(";
+    Text += Step.Pass;
+  }
+  return Steps.empty() ? "verify" : Text.append(Open.size(), ')');
+}

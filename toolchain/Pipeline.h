@@ -1,0 +1,27 @@
+//===- Pipeline.h - A pass pipeline as a list -------------------*- C++ -*-===//
+
+#ifndef DISSENT_TOOLCHAIN_PIPELINE_H
+#define DISSENT_TOOLCHAIN_PIPELINE_H
+
+#include "program/LLVM.h"
+
+namespace dissent {
+
+/// One pass of a pipeline, with the adaptors around it.
+struct PipelineStep {
+  /// Outermost first: each one's text, and a number that tells it from others
+  /// of the same text.
+  std::vector<std::pair<std::string, unsigned>> Adaptors;
+  /// With its parameters.
+  std::string Pass;
+
+  StringRef name() const { return StringRef(Pass).split('<').first; }
+};
+
+std::vector<PipelineStep> parsePipeline(StringRef Text);
+/// Any selection of steps makes a valid pipeline; none makes `verify`.
+std::string printPipeline(ArrayRef<PipelineStep> Steps);
+
+} // namespace dissent
+
+#endif
