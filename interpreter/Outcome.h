@@ -63,7 +63,7 @@ struct Outcome {
 
   /// Reference runs: the objects that observed pointers point to, the terms of
   /// free lanes, and the choices that lead down this path.
-  DenseMap<ProvenanceId, Placement> Pointees;
+  std::map<ProvenanceId, Placement> Pointees;
   Terms Symbols;
   std::vector<Constraint> Path;
   /// Witness runs: the address of each object that callers can name.

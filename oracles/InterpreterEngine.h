@@ -1,0 +1,18 @@
+//===- InterpreterEngine.h - Interpreting the optimized module --*- C++ -*-===//
+
+#ifndef DISSENT_ORACLES_INTERPRETERENGINE_H
+#define DISSENT_ORACLES_INTERPRETERENGINE_H
+
+#include "oracles/Reference.h"
+
+namespace dissent {
+
+/// One result for each of \p Entries. This is the only engine that sees new
+/// poison, and undefined behaviour that happens to do no harm.
+std::vector<EngineResult>
+interpretOptimized(const Module &Optimized,
+                   MutableArrayRef<ReferenceFunction> Entries);
+
+} // namespace dissent
+
+#endif

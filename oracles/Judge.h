@@ -1,0 +1,40 @@
+//===- Judge.h - From a case to its verdict ---------------------*- C++ -*-===//
+
+#ifndef DISSENT_ORACLES_JUDGE_H
+#define DISSENT_ORACLES_JUDGE_H
+
+#include "oracles/Reference.h"
+#include "toolchain/Toolchain.h"
+
+namespace dissent {
+
+/// Which oracles to ask. The optimizer and the interpreter always run.
+struct JudgeOptions {
+  Effort Limits = Effort::thorough();
+  bool Native = true, Jit = true, RoundTrip = true, CApi = false;
+  /// Try a compiler that does not finish again, for longer.
+  bool RetryHangs = true;
+
+  /// Just what it takes to see \p Found again.
+  static JudgeOptions toRepeat(const Failure &Found, const Effort &Limits);
+};
+
+/// Compiles \p C as its setup says, and compares each engine with the reference.
+/// Gives \p C the module and inputs that it lacks. Time goes to \p Spent, if given.
+Judgement judge(const Toolchain &Tools, Case &C, const JudgeOptions &Options,
+                Costs *Spent = nullptr);
+
+/// The same with a reference run of \p C that the caller already has.
+Judgement judge(const Toolchain &Tools, const Case &C,
+                MutableArrayRef<ReferenceFunction> Entries,
+                const JudgeOptions &Options, Costs *Spent = nullptr);
+
+/// The verdict on a run of Clang that left no module to judge.
+Judgement judgeFrontend(const Compiled &Run);
+
+/// \p Run must have crashed, hung or the like.
+Failure compilerFailure(const Compiled &Run, Stage Where);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,105 @@
+//===- Reference.cpp - What the source of a case may do -------------------===//
+
+#include "oracles/Reference.h"
+#include "interpreter/Inputs.h"
+#include "oracles/Features.h"
+
+#include "llvm/Support/xxhash.h"
+
+using namespace dissent;
+
+/// A function that keeps passing the step limit will not stop doing so.
+static constexpr unsigned MaxEndlessInputs = 8;
+
+Failure ReferenceFunction::attribute(Failure Found,
+                                     const DefinedCall &Call) const {
+  Found.Function = Source->getName();
+  Found.InputIndex = Call.InputIndex;
+  Found.Call = describeInput(*Source, *Call.In);
+  return Found;
+}
+
+/// For `main`: whether no choice reaches the output or the exit status.
+static bool isDeterministic(ArrayRef<Outcome> Paths) {
+  const Outcome &First = Paths.front();
+  return all_of(Paths, [&](const Outcome &Path) {
+    return Path.How == First.How && Path.Holes.empty() && !Path.OutputCut &&
+           Path.Output == First.Output && Path.Result[0].isFixed() &&
+           Path.Result[0].Bits == First.Result[0].Bits;
+  });
+}
+
+/// Whether the result is fixed after all, as in `(x + frozen) - frozen`.
+static bool narrowsToABit(const Outcome &Path, SolverBudget &Budget) {
+  return any_of(Path.Result, [&](const Lane &L) {
+    return L.term() &&
+           !Path.Symbols.narrow(L, Path.Path, Budget).unknown().isAllOnes();
+  });
+}
+
+static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
+                        ArrayRef<Input> Inputs, bool IsMain,
+                        const Effort &Limits) {
+  FunctionVerdict &Standing = Entry.Standing;
+  Standing = {Entry.Source->getName().str(), Verdict::Unsupported,
+              "no inputs can be made for its parameters"};
+  bool First = true;
+  auto Note = [&](Verdict Result, function_ref<std::string()> Why) {
+    if (std::exchange(First, false) || Result < Standing.Result) {
+      Standing.Result = Result;
+      Standing.Why = Why();
+    }
+  };
+  RunOptions Options{.StepLimit = IsMain ? Limits.MainSteps : Limits.FunctionSteps,
+                     .Budget = &Entry.Budget};
+  unsigned Endless = 0;
+  DenseSet<const BasicBlock *> Visited;
+  for (auto [Index, In] : enumerate(Inputs)) {
+    std::vector<Outcome> Paths = Runner.explore(*Entry.Source, In, Options);
+    std::vector<const BasicBlock *> Blocks = Runner.takeVisitedBlocks();
+    const Outcome &Run = Paths.front();
+    if (!Run.finished()) {
+      Note(Run.How == Ending::Undefined          ? Verdict::Undefined
+           : Run.How == Ending::Nondeterministic ? Verdict::Nondeterministic
+                                                 : Verdict::Unsupported,
+           [&] { return Run.explanation(); });
+      if (Run.How == Ending::OutOfSteps && ++Endless >= MaxEndlessInputs)
+        Options.StepLimit = Limits.FunctionSteps / 100;
+      continue;
+    }
+    if (Standing.Result != Verdict::Agree || First) {
+      bool Compares = IsMain ? isDeterministic(Paths)
+                             : all_of(Paths, [&](const Outcome &Path) {
+                                 return Path.fixesABit() ||
+                                        narrowsToABit(Path, Entry.Budget);
+                               });
+      Note(Compares ? Verdict::Agree : Verdict::Nondeterministic, [&] {
+        return Compares ? ""
+               : IsMain ? "a free choice reaches the output or the exit status"
+                        : "every result is poison or freely chosen";
+      });
+    }
+    Visited.insert_range(Blocks);
+    if (Run.FrozePoison)
+      Standing.Ran.insert(Feature::FreezeOfPoison);
+    Entry.Calls.push_back({Index, &In, std::move(Paths)});
+  }
+  Standing.Ran.merge(sourceFeatures(Visited));
+}
+
+std::vector<ReferenceFunction> dissent::runReference(Case &C,
+                                                     const Effort &Limits) {
+  std::vector<ReferenceFunction> Entries;
+  Interpreter Runner(*C.IR, Mode::Reference);
+  for (const Function *F : C.entries()) {
+    std::vector<Input> &Inputs = C.Inputs[F->getName().str()];
+    if (Inputs.empty()) {
+      Choices Random(xxh3_64bits(F->getName()));
+      Inputs = chooseInputs(*F, Random, Limits.Inputs);
+    }
+    Entries.push_back({.Source = F, .Budget = {Limits.SolverQueries}});
+    runFunction(Runner, Entries.back(), Inputs, C.hasMain(), Limits);
+    Entries.back().Budget = {Limits.SolverQueries};
+  }
+  return Entries;
+}

@@ -1,0 +1,53 @@
+//===- Reference.h - What the source of a case may do -----------*- C++ -*-===//
+
+#ifndef DISSENT_ORACLES_REFERENCE_H
+#define DISSENT_ORACLES_REFERENCE_H
+
+#include "interpreter/Interpreter.h"
+#include "oracles/Verdict.h"
+
+namespace dissent {
+
+/// How hard to look. Spending less only ever misses bugs.
+struct Effort {
+  uint64_t MainSteps, FunctionSteps;
+  unsigned Inputs;
+  /// For each function.
+  unsigned SolverQueries;
+
+  static constexpr Effort thorough() { return {MaxSteps, 2'000'000, 256, 64}; }
+  static constexpr Effort quick() { return {20'000'000, 200'000, 16, 1}; }
+};
+
+/// A call on which the source is defined, and all that it may do.
+struct DefinedCall {
+  size_t InputIndex;
+  const Input *In;
+  std::vector<Outcome> Paths;
+};
+
+struct ReferenceFunction {
+  const Function *Source;
+  std::vector<DefinedCall> Calls;
+  /// Agree if some call leaves something to compare.
+  FunctionVerdict Standing;
+  SolverBudget Budget;
+
+  /// \p Found, with the function and input that show it.
+  Failure attribute(Failure Found, const DefinedCall &Call) const;
+};
+
+/// Runs each entry of \p C, after choosing inputs for those that have none. The
+/// result points into \p C.
+std::vector<ReferenceFunction> runReference(Case &C, const Effort &Limits);
+
+/// What one engine made of one function; neither field is set if it skipped it.
+struct EngineResult {
+  bool Ran = false;
+  std::optional<Failure> Found;
+  std::string WhySkipped;
+};
+
+} // namespace dissent
+
+#endif

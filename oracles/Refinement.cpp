@@ -1,0 +1,248 @@
+//===- Refinement.cpp - Is one outcome among those permitted? -------------===//
+
+#include "oracles/Refinement.h"
+
+using namespace dissent;
+
+namespace {
+/// Compares a run with one path of the reference. Each method is false once it
+/// has found a difference.
+class Comparison {
+public:
+  Comparison(const Function &F, const Outcome &Source, const Outcome &Target)
+      : F(F), Source(Source), Target(Target), Wanted(Source.Path) {}
+
+  std::optional<Failure> run(SolverBudget &Budget);
+
+private:
+  bool differ(const Twine &Place, std::string Expected, std::string Actual);
+  bool compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
+                   const Twine &Place);
+  bool compareResult();
+  bool compareRegion(const Region &Permitted, const Region &Got);
+  bool compareMemory();
+  bool compareEvents();
+  bool compareOutput();
+
+  const Function &F;
+  const Outcome &Source, &Target;
+  /// What the source's choices must meet to explain the target's free bits.
+  std::vector<Constraint> Wanted;
+  Failure Found;
+};
+} // namespace
+
+static std::string quoted(StringRef Text) {
+  constexpr size_t Shown = 200;
+  std::string Result = "\"";
+  raw_string_ostream(Result).write_escaped(Text.take_front(Shown));
+  return Result + (Text.size() > Shown ? "\"..." : "\"");
+}
+
+std::string dissent::describeOutcome(const Function &F, const Outcome &Run) {
+  std::string Text =
+      Run.How == Ending::Aborted ? "aborts"
+      : Run.How == Ending::Exited
+          ? "exits with " + (Run.Result[0].isFixed()
+                                 ? utostr(Run.Result[0].Bits.getZExtValue())
+                                 : "some status")
+      : Run.Result.empty()
+          ? "returns"
+          : "returns " + describeValue(Run.Result, F.getReturnType());
+  return Run.Output.empty() ? Text : "prints " + quoted(Run.Output) + " and " + Text;
+}
+
+bool Comparison::differ(const Twine &Place, std::string Expected,
+                        std::string Actual) {
+  Found.Place = Place.str();
+  Found.Expected = std::move(Expected);
+  Found.Actual = std::move(Actual);
+  return false;
+}
+
+bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
+                             const Twine &Place) {
+  if (Permitted.isPoison() || Permitted.width() != Got.width())
+    return true;
+  if (Permitted.Provenance) {
+    // Translate the address to the other run's layout, where we can.
+    auto Pointee = Source.Pointees.find(Permitted.Provenance);
+    std::optional<uint64_t> Base;
+    if (Pointee != Source.Pointees.end() && Target.AddressOf)
+      Base = Target.AddressOf(Pointee->second.Name);
+    Permitted = Base ? Lane(Permitted.Bits + *Base - Pointee->second.Address)
+                     : Lane::partial(LaneState::Free, Permitted.Bits,
+                                     APInt::getAllOnes(Got.width()));
+  }
+  if (Got.isPoison() || (Got.isUndef() && !Permitted.isUndef())) {
+    Found.What = Symptom::NewPoison;
+    if (const Instruction *Origin = Got.poisonOrigin())
+      Found.Origin = describeInstruction(*Origin);
+    if (Permitted.isUndef())
+      Found.Doubt = "it only turns undef into poison, as LLVM knowingly does";
+  } else if (!((Permitted.Bits ^ Got.Bits) | Got.unknown())
+                  .intersects(~Permitted.unknown())) {
+    if (Permitted.term())
+      Wanted.push_back({Permitted.term(), Got.Bits, Permitted.Unknown});
+    return true;
+  }
+  return differ(Place, describeLane(Permitted, Ty), describeLane(Got, Ty));
+}
+
+bool Comparison::compareResult() {
+  if (Source.How == Ending::Exited)
+    return compareLane(Source.Result[0], Target.Result[0], nullptr,
+                       "the exit status");
+  SmallVector<Type *, 4> Types = laneTypes(F.getReturnType());
+  for (auto [Index, Permitted] : enumerate(Source.Result)) {
+    if (compareLane(Permitted, Target.Result[Index], Types[Index], "the result"))
+      continue;
+    if (Types.size() == 1)
+      return false;
+    return differ("element " + Twine(Index) + " of the result",
+                  describeValue(Source.Result, F.getReturnType()),
+                  describeValue(Target.Result, F.getReturnType()));
+  }
+  return true;
+}
+
+bool Comparison::compareRegion(const Region &Permitted, const Region &Got) {
+  const Contents &A = *Permitted.Data, &B = *Got.Data;
+  if ((!Permitted.Written && !Got.Written) || A.size() != B.size() ||
+      (A.Bytes == B.Bytes && A.isPlain(0, A.size()) && B.isPlain(0, B.size())))
+    return true;
+  for (uint64_t At = 0, Size = 0; At < A.size(); At += Size) {
+    Size = 1;
+    if (A.isPlain(At, 1) && B.isPlain(At, 1) && A.Bytes[At] == B.Bytes[At])
+      continue;
+    // Compare a stored lane as one, for the sake of its term or its object.
+    std::optional<Lane> Whole;
+    if (A.Kinds[At] == ByteKind::Annotated && At + A.info(At).Count <= A.size())
+      Whole = A.whole(At, A.info(At).Count);
+    if (Whole)
+      Size = A.info(At).Count;
+    if (!compareLane(Whole ? *Whole : A.merged(At, 1, /*HideAddresses=*/true),
+                     B.merged(At, Size, /*HideAddresses=*/false), nullptr,
+                     Twine(Size == 1 ? "byte " : "the value at byte ") +
+                         Twine(At) + " of " + Permitted.Name))
+      return false;
+  }
+  return true;
+}
+
+bool Comparison::compareMemory() {
+  for (auto [Index, Permitted] : enumerate(Source.Memory)) {
+    auto SameName = [&](const Region &R) { return R.Name == Permitted.Name; };
+    auto Got = Index < Target.Memory.size() && SameName(Target.Memory[Index])
+                   ? Target.Memory.begin() + ptrdiff_t(Index)
+                   : find_if(Target.Memory, SameName);
+    if (Got != Target.Memory.end() && !compareRegion(Permitted, *Got))
+      return false;
+  }
+  return true;
+}
+
+bool Comparison::compareEvents() {
+  auto Callee = [](ArrayRef<Event> Events, size_t Index) {
+    return Index < Events.size() ? "a call of @" + Events[Index].Callee
+                                 : "no further call";
+  };
+  for (size_t I = 0; I < std::max(Source.Events.size(), Target.Events.size());
+       ++I) {
+    if (Callee(Source.Events, I) != Callee(Target.Events, I))
+      return differ("external call " + Twine(I + 1), Callee(Source.Events, I),
+                    Callee(Target.Events, I));
+    for (auto [Index, Permitted, Got] :
+         zip(seq<size_t>(1, ~0U), Source.Events[I].Arguments,
+             Target.Events[I].Arguments))
+      if (!compareLane(Permitted, Got, nullptr,
+                       "argument value " + Twine(Index) + " of external call " +
+                           Twine(I + 1) + ", to @" + Source.Events[I].Callee))
+        return false;
+  }
+  return true;
+}
+
+/// Consumes \p Literal from \p Text. The sign of a NaN is free, so both may
+/// have one that the other lacks. On a difference, both are left at it.
+static bool consumeLiteral(StringRef &Literal, StringRef &Text) {
+  while (!Literal.empty()) {
+    for (StringRef *Side : {&Literal, &Text})
+      if (Side->starts_with("-nan"))
+        *Side = Side->drop_front();
+    if (!Text.consume_front(Literal.take_front()))
+      return false;
+    Literal = Literal.drop_front();
+  }
+  return true;
+}
+
+bool Comparison::compareOutput() {
+  StringRef All = Source.Output, Text = Target.Output, Literal;
+  auto Differ = [&] {
+    auto LineAt = [](StringRef Whole, StringRef Rest) {
+      size_t At = Rest.empty() ? Whole.size() : Rest.data() - Whole.data();
+      return quoted(Whole.substr(Whole.rfind('\n', At) + 1).split('\n').first);
+    };
+    size_t Line = StringRef(Target.Output).drop_back(Text.size()).count('\n');
+    return differ("line " + Twine(Line + 1) + " of the output",
+                  LineAt(All, Literal), LineAt(Target.Output, Text));
+  };
+  size_t Position = 0;
+  for (const Hole &Gap : Source.Holes) {
+    Literal = All.slice(Position, Gap.Position);
+    Position = Gap.Position;
+    if (!consumeLiteral(Literal, Text))
+      return Differ();
+    Text = Text.ltrim(' ');
+    bool Negative = Text.consume_front("-");
+    uint64_t Number = 0;
+    if (Text.consumeInteger(Gap.Radix, Number))
+      return Differ();
+    if (!compareLane(Gap.Printed,
+                     Lane(Gap.Printed.width(), Negative ? -Number : Number),
+                     nullptr, "a printed number"))
+      return false;
+  }
+  Literal = All.substr(Position);
+  return (consumeLiteral(Literal, Text) && (Text.empty() || Source.OutputCut)) ||
+         Differ();
+}
+
+std::optional<Failure> Comparison::run(SolverBudget &Budget) {
+  if (Source.How != Target.How) {
+    differ("how the run ends", describeOutcome(F, Source),
+           describeOutcome(F, Target));
+    return Found;
+  }
+  // What is buffered when a program aborts may never be written.
+  bool Aborted = Source.How == Ending::Aborted;
+  if (!compareEvents() || (!Aborted && (!compareOutput() || !compareResult())) ||
+      (Source.How == Ending::Returned && !compareMemory()))
+    return Found;
+  if (Wanted.size() == Source.Path.size() ||
+      Source.Symbols.satisfiable(Wanted, Budget) != Answer::No)
+    return std::nullopt;
+  differ("the free bits together: no one choice of frozen values gives them",
+         describeOutcome(F, Source), describeOutcome(F, Target));
+  return Found;
+}
+
+std::optional<Failure> dissent::findDifference(const Function &F,
+                                               ArrayRef<Outcome> Paths,
+                                               const Outcome &Actual,
+                                               SolverBudget &Budget) {
+  std::optional<Failure> First;
+  for (const Outcome &Path : Paths) {
+    std::optional<Failure> Found = Comparison(F, Path, Actual).run(Budget);
+    if (!Found)
+      return std::nullopt;
+    // One doubtful explanation makes the whole mismatch doubtful.
+    if (!First || !Found->Doubt.empty())
+      First = std::move(Found);
+  }
+  if (First && Paths.size() > 1)
+    First->Expected += formatv(", or what one of {0} other paths gives",
+                               Paths.size() - 1);
+  return First;
+}
