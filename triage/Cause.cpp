@@ -1,0 +1,148 @@
+//===- Cause.cpp - What tells one bug from another ------------------------===//
+
+#include "triage/Cause.h"
+
+using namespace dissent;
+
+/// One rewrite usually handles all the operations of a row alike.
+static StringRef familyOf(StringRef Name) {
+  static constexpr std::pair<StringLiteral, StringLiteral> Families[] = {
+      {"minmax", "smin smax umin umax"},
+      {"fminmax", "minnum maxnum minimum maximum minimumnum maximumnum"},
+      {"shift", "shl lshr ashr"},
+      {"divrem", "udiv sdiv urem srem"},
+      {"logic", "and or xor"},
+      {"addsub", "add sub"},
+      {"faddsub", "fadd fsub"},
+      {"ext", "zext sext"},
+      {"itofp", "sitofp uitofp"},
+      {"fptoi", "fptosi fptoui"},
+      {"fptoi.sat", "fptosi.sat fptoui.sat"},
+      {"fpcast", "fpext fptrunc"},
+      {"funnel", "fshl fshr"},
+      {"countzeros", "ctlz cttz"},
+      {"threeway", "scmp ucmp"},
+      {"rounding", "floor ceil round roundeven rint nearbyint"},
+      {"saturating", "sadd.sat uadd.sat ssub.sat usub.sat"},
+      {"overflow", "sadd.with.overflow uadd.with.overflow ssub.with.overflow "
+                   "usub.with.overflow smul.with.overflow umul.with.overflow"}};
+  for (auto [Family, Members] : Families)
+    if (is_contained(split(Members, ' '), Name))
+      return Family;
+  return Name;
+}
+
+static std::string operationName(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  StringRef Name = I.getOpcodeName();
+  if (Call)
+    Name = Intrinsic::getBaseName(Call->getIntrinsicID()).split('.').second;
+  return familyOf(Name).str();
+}
+
+/// The name, and then the name with each kind of promise that \p I makes.
+static SmallVector<std::string, 2> tokensOf(const Instruction &I) {
+  if (isa<ReturnInst>(I))
+    return {};
+  std::string Name = operationName(I);
+  SmallVector<std::string, 2> Tokens = {Name};
+  if (isa<FPMathOperator>(I)) {
+    if (I.hasNoNaNs() || I.hasNoInfs())
+      Tokens.push_back(Name + "[finite]");
+    if (I.hasNoSignedZeros())
+      Tokens.push_back(Name + "[nsz]");
+    if (I.hasAllowReassoc() || I.hasAllowContract() || I.hasAllowReciprocal())
+      Tokens.push_back(Name + "[rewrite]");
+  } else if (I.hasPoisonGeneratingAnnotations()) {
+    Tokens.push_back(Name + "[flags]");
+  }
+  return Tokens;
+}
+
+static std::map<std::string, unsigned> countTokens(const Module *M) {
+  std::map<std::string, unsigned> Counts;
+  if (M)
+    for (const Function &F : *M)
+      for (const Instruction &I : instructions(F))
+        for (const std::string &Token : tokensOf(I))
+          ++Counts[Token];
+  return Counts;
+}
+
+Operations dissent::usesIn(const Function &F) {
+  Operations Uses;
+  for (const Instruction &I : instructions(F))
+    for (const std::string &Token : tokensOf(I)) {
+      Uses.insert(Token);
+      for (const Value *Operand : I.operands())
+        if (const auto *Used = dyn_cast<Instruction>(Operand))
+          Uses.insert(Token + " < " + operationName(*Used));
+    }
+  return Uses;
+}
+
+Cause dissent::describeCause(StringRef Culprit, const Failure &Found,
+                             const Module *Before, const Module *After) {
+  Cause New{Culprit.str(), Found.Signature};
+  std::map<std::string, unsigned> Old = countTokens(Before), Now = countTokens(After);
+  New.Source.insert(make_first_range(Old).begin(), make_first_range(Old).end());
+  if (Before)
+    for (const Function &F : *Before)
+      New.Uses.merge(usesIn(F));
+  if (!After)
+    return New;
+  for (const auto &[Token, Count] : Old)
+    if (Now[Token] < Count)
+      New.Removed.insert(Token);
+  for (const auto &[Token, Count] : Now)
+    if (Old[Token] < Count)
+      New.Added.insert(Token);
+  return New;
+}
+
+std::string Cause::key() const {
+  if (!Signature.empty())
+    return Culprit + ": " + Signature;
+  if (Removed.empty() && Added.empty())
+    return Culprit + ": " + join(Source, " ");
+  return Culprit + ": " + (Removed.empty() ? "nothing" : join(Removed, " ")) +
+         " -> " + (Added.empty() ? "nothing" : join(Added, " "));
+}
+
+static bool within(const Operations &Part, const Operations &Whole) {
+  return std::includes(Whole.begin(), Whole.end(), Part.begin(), Part.end());
+}
+
+bool Cause::sameAs(const Cause &Other) const {
+  if (Culprit != Other.Culprit || Signature != Other.Signature)
+    return false;
+  return key() == Other.key() || Uses == Other.Uses;
+}
+
+bool Cause::explains(const Cause &Unreduced) const {
+  if (Culprit != Unreduced.Culprit || Signature != Unreduced.Signature)
+    return false;
+  return !Signature.empty() || within(Source, Unreduced.Source);
+}
+
+json::Value dissent::toJSON(const Cause &C) {
+  return json::Object{{"culprit", C.Culprit},
+                      {"signature", json::fixUTF8(C.Signature)},
+                      {"source", json::Array(C.Source)},
+                      {"removed", json::Array(C.Removed)},
+                      {"added", json::Array(C.Added)},
+                      {"uses", json::Array(C.Uses)}};
+}
+
+bool dissent::fromJSON(const json::Value &Json, Cause &C, json::Path Path) {
+  json::ObjectMapper Fields(Json, Path);
+  auto Set = [&](StringLiteral Name, Operations &Into) {
+    std::vector<std::string> List;
+    bool Read = Fields.map(Name, List);
+    Into = {List.begin(), List.end()};
+    return Read;
+  };
+  return Fields && Fields.map("culprit", C.Culprit) &&
+         Fields.map("signature", C.Signature) && Set("source", C.Source) &&
+         Set("removed", C.Removed) && Set("added", C.Added) && Set("uses", C.Uses);
+}
