@@ -1,0 +1,21 @@
+//===- Mutate.h - Making new programs from old ones -------------*- C++ -*-===//
+
+#ifndef DISSENT_GENERATORS_MUTATE_H
+#define DISSENT_GENERATORS_MUTATE_H
+
+#include "program/Case.h"
+#include "program/Choices.h"
+
+namespace dissent {
+
+/// Makes one to five changes to one function of \p Seed, which may hold any
+/// valid IR and stays valid. Returns false if it found nothing to change. The
+/// mutant may be undefined on any input, so settle it afterwards.
+bool mutate(Case &Seed, Choices &Random);
+
+/// The value of -passes in the first `RUN: opt` line of a test, or "".
+std::string pipelineOfRunLine(StringRef FileText);
+
+} // namespace dissent
+
+#endif
