@@ -16,6 +16,10 @@ std::optional<unsigned> dissent::chooseOtherSpace(const Triple &Machine,
   for (const SpaceRange &Range : Row->Spaces) {
     if (Range.Segment && Range.Segment != Segment)
       continue;
+    // The x86 back end aborts on memory intrinsics and vector casts up here.
+    constexpr unsigned FirstSpecialSpace = 256;
+    if (Range.First >= FirstSpecialSpace && !Random.chance(10))
+      continue;
     // Favour a few spaces, so that pointers meet in the same one.
     unsigned Second = std::min(Range.First + 1, Range.Last);
     Spaces.push_back(Range.First);
