@@ -1,1 +1,1 @@
-dissent_library(generators dissent-interpreter)
+dissent_library(generators dissent-interpreter dissent-toolchain)

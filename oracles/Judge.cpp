@@ -82,8 +82,6 @@ private:
   std::vector<bool> Ran;
   std::vector<std::optional<Failure>> Found;
   std::vector<std::string> WhySkipped;
-  /// Why `agree` would claim too much.
-  std::string Reservation;
 };
 } // namespace
 
@@ -98,19 +96,19 @@ Compiled Trial::compile(function_ref<Compiled(const Toolchain &)> Step) {
 bool Trial::optimize() {
   Expected<DialectText> IR = Tools.encode(*C.IR);
   if (!IR) {
-    Reservation = toString(IR.takeError());
+    Result.Reservation = toString(IR.takeError());
     Result.Rejected = true;
     return false;
   }
   if (!IR->Dropped.empty())
-    Reservation =
+    Result.Reservation =
         formatv("LLVM {0} cannot express {1}", Tools.release(), IR->Dropped);
   Compiled Run =
       compile([&](const Toolchain &T) { return T.optimize(IR->Text, How); });
   Result.Optimized = std::move(Run.Output);
   Result.Rejected = Run.How == Compiled::Rejected;
   if (Result.Rejected)
-    Reservation = "LLVM " + Tools.version() + " refused: " + Run.Signature;
+    Result.Reservation = "LLVM " + Tools.version() + " refused: " + Run.Signature;
   else if (!Run)
     Result.Failures.push_back(compilerFailure(Run, Stage::Opt));
   return bool(Run);
@@ -140,6 +138,8 @@ void Trial::record(Engine Witness, std::vector<EngineResult> Results) {
 }
 
 void Trial::interpret() {
+  if (Entries.empty())
+    return;
   ScopedTimer Timer(Spent.Interpret);
   LLVMContext Context;
   Expected<std::unique_ptr<Module>> Optimized =
@@ -183,11 +183,12 @@ void Trial::runCompiled() {
     Result.Engines[size_t(Engine::Native)] = Result.Failures.back().verdict();
     return;
   }
+  Result.Object = std::move(Object.Output);
   CompiledEngines Engines(
       Tools, C, How, Entries,
       [&](size_t Index) { return Found[Index].has_value(); }, Spent);
   if (Options.Native || Result.Unreadable)
-    record(Engine::Native, Engines.runNative(Object.Output));
+    record(Engine::Native, Engines.runNative(Result.Object));
   if (!Options.Jit)
     return;
   Compiled Died;
@@ -205,9 +206,9 @@ void Trial::conclude() {
       OfModule ? std::optional(OfModule->verdict()) : std::nullopt;
   for (auto [Index, Entry] : enumerate(Entries)) {
     FunctionVerdict &Own = Result.Functions.emplace_back(Entry.Standing);
-    if (Own.Result == Verdict::Agree && (!Ran[Index] || !Reservation.empty())) {
+    if (Own.Result == Verdict::Agree && (!Ran[Index] || !Result.Reservation.empty())) {
       Own.Result = Verdict::Unsupported;
-      Own.Why = Reservation.empty() ? WhySkipped[Index] : Reservation;
+      Own.Why = Result.Reservation.empty() ? WhySkipped[Index] : Result.Reservation;
     }
     if (std::optional<Failure> &First = Found[Index]) {
       Own.Result = Verdict::Mismatch;

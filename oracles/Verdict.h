@@ -125,9 +125,11 @@ struct Judgement {
   std::array<std::optional<Verdict>, 3> Engines;
   /// Why engines were skipped, and the like.
   std::vector<std::string> Notes;
-  /// The optimizer's output, as bitcode.
-  std::string Optimized;
-  /// That output comes from a newer LLVM, and ours cannot read it.
+  /// The optimizer's output, as bitcode, and the code generator's.
+  std::string Optimized, Object;
+  /// Why the tested LLVM could not be given the case as it is, if so.
+  std::string Reservation;
+  /// The optimizer's output comes from a newer LLVM, and ours cannot read it.
   bool Unreadable = false;
   /// The tested LLVM refused the case or its setup.
   bool Rejected = false;

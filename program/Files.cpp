@@ -7,6 +7,8 @@
 
 using namespace dissent;
 
+static constexpr StringLiteral TemporarySuffix = ".unfinished";
+
 Expected<std::string> dissent::readFile(const Twine &Path) {
   auto TooLarge = [&] {
     return failure(Path + ": larger than the limit of " +
@@ -43,7 +45,7 @@ Error dissent::writeFile(const Twine &Path, StringRef Contents,
   bool InPlace = !sys::fs::status(Path, Status) && sys::fs::is_other(Status);
   std::string Written =
       InPlace ? Path.str()
-              : (Path + ".tmp" + Twine(sys::Process::getProcessId())).str();
+              : (Path + TemporarySuffix + Twine(sys::Process::getProcessId())).str();
   std::error_code Code;
   raw_fd_ostream OS(Written, Code);
   if (!Code)
@@ -58,6 +60,10 @@ Error dissent::writeFile(const Twine &Path, StringRef Contents,
   if (!InPlace)
     std::ignore = sys::fs::remove(Written);
   return failure("cannot write " + Path + ": " + Code.message());
+}
+
+bool dissent::isUnfinishedWrite(StringRef Path) {
+  return sys::path::extension(Path).starts_with(TemporarySuffix);
 }
 
 Error dissent::makeFolder(const Twine &Path) {

@@ -16,6 +16,9 @@ Expected<std::string> readFile(const Twine &Path);
 /// contents. "-" is standard output.
 Error writeFile(const Twine &Path, StringRef Contents, bool Executable = false);
 
+/// Whether \p Path is what a killed writeFile() left behind.
+bool isUnfinishedWrite(StringRef Path);
+
 Error makeFolder(const Twine &Path);
 
 /// The paths of the entries of \p Folder, sorted; none if it does not exist.

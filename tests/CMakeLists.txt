@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(dissent-tests ${unit_sources})
+target_link_libraries(dissent-tests PRIVATE dissent-fuzzers GTest::gmock GTest::gtest_main)
+target_precompile_headers(dissent-tests REUSE_FROM dissent-program)
+target_compile_options(dissent-tests PRIVATE -O1)
+gtest_discover_tests(dissent-tests DISCOVERY_MODE PRE_TEST)
+
+# Passes with planted faults. LLVM's symbols come from whatever loads them.
+add_library(dissent-faults MODULE plugin/Faults.cpp)
+target_include_directories(dissent-faults SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_options(dissent-faults PRIVATE -Wall -Wextra -fno-rtti -O1)
+set_target_properties(dissent-faults PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
+file(GLOB command_tests CONFIGURE_DEPENDS lit/*.ll lit/*.c lit/*.test)
+foreach(file ${command_tests})
+  cmake_path(GET file FILENAME name)
+  add_test(NAME command/${name} COMMAND ${LIT} -v ${file}
+    -Dbuild=${PROJECT_BINARY_DIR} -Dllvm_bin=${LLVM_TOOLS_BINARY_DIR})
+  set_tests_properties(command/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "UNSUPPORTED:")
+endforeach()
+
+set(regression ${PROJECT_SOURCE_DIR}/corpus/regression)
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${regression} ${regression}/*.ll)
+foreach(case ${cases})
+  file(STRINGS ${regression}/${case} lists REGEX "^; (bad|good):")
+  string(REGEX MATCHALL "[0-9]+" releases "${lists}")
+  foreach(release IN LISTS releases ITEMS linked)
+    add_test(NAME ${case}@${release} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-case.sh
+      $<TARGET_FILE:dissent> ${regression}/${case} ${release} ${LLVM_VERSION_MAJOR})
+    set_tests_properties(${case}@${release} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endforeach()
+
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-layers.sh ${PROJECT_SOURCE_DIR})

@@ -33,6 +33,8 @@ void dissent::catchInterrupts() {
 
 bool dissent::interrupted() { return Interrupted; }
 
+void dissent::clearInterrupt() { Interrupted = 0; }
+
 double dissent::cpuSeconds() {
   double Total = 0;
   for (auto Who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {

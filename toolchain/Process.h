@@ -57,6 +57,8 @@ std::string findProgram(ArrayRef<StringRef> Names);
 /// that is running.
 void catchInterrupts();
 bool interrupted();
+/// Lets children run again, to save what an interrupted job has reached.
+void clearInterrupt();
 
 /// CPU time of this process and of the children that it has waited for.
 double cpuSeconds();

@@ -12,7 +12,8 @@ using namespace dissent;
 static constexpr size_t MaxObservedCalls = 16;
 
 Observations dissent::observe(const Case &C, uint64_t StepLimit) {
-  Observations Seen{.Available = true};
+  Observations Seen;
+  Seen.Available = true;
   auto Watch = [&](const Value &V, ArrayRef<Lane> Row) {
     if (auto [Entry, IsNew] = Seen.Values.try_emplace(&V); IsNew)
       Entry->second = toConstant(Row, V.getType());

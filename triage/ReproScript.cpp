@@ -30,11 +30,11 @@ static std::string hereDocument(StringRef File, StringRef Text) {
 }
 
 static std::string prologue(const Toolchain &Tools) {
-  return R"(#!/bin/sh
+  return R"sh(#!/bin/sh
 # Exits with 1 while the bug shows, 0 once it is fixed, and 125 if it cannot run.
 # LLVM_BIN names the folder of the LLVM tools to test.
 here=$(cd "$(dirname "$0")" && pwd) || exit 125
-[ -n "${LLVM_BIN:-}" ] || LLVM_BIN=)" +
+[ -n "${LLVM_BIN:-}" ] || LLVM_BIN=)sh" +
          shellQuote(Tools.binFolder()) + R"(
 bin=$(cd "$LLVM_BIN" && pwd) || exit 125
 work=$(mktemp -d) || exit 125

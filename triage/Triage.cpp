@@ -13,7 +13,8 @@ using namespace dissent;
 Triage::Triage(const Toolchain &Tools, const Case &Failing, const Failure &Found,
                double Seconds)
     : Tools(Tools), Original(narrowTo(Failing, Found)), First(Found),
-      Subject(Tools, Failing.clone(), Found, wallSeconds() + Seconds) {}
+      Subject(Tools, Failing.clone(), Found, wallSeconds() + Seconds),
+      Culprit(name(Found.Where)), Why{Culprit, Found.Signature} {}
 
 Cause Triage::describe(bool Reduced) {
   const Failure &Found = Subject.failure();
@@ -82,8 +83,7 @@ Cause Triage::reduce() {
   return Why = describe(/*Reduced=*/true);
 }
 
-/// How \p C fares with \p Tools, as far as failures like \p Like go.
-static Verdict retry(const Toolchain &Tools, const Case &C, const Failure &Like) {
+Verdict dissent::retry(const Toolchain &Tools, const Case &C, const Failure &Like) {
   Case Copy = C.clone();
   JudgeOptions Options = JudgeOptions::toRepeat(Like, Effort::thorough());
   if (Like.Where == Stage::Frontend)
@@ -96,6 +96,10 @@ static Verdict retry(const Toolchain &Tools, const Case &C, const Failure &Like)
   return Like.isMiscompile() ? Result.verdict()
          : Result.Rejected   ? Verdict::Unsupported
                              : Verdict::Agree;
+}
+
+bool Triage::failsWith(const Toolchain &Other) const {
+  return isFinding(retry(Other, Subject.current(), Subject.failure()));
 }
 
 bool Triage::isOutsideDefaults() const {

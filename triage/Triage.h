@@ -8,6 +8,9 @@
 
 namespace dissent {
 
+/// How \p C fares with \p Tools, as far as failures like \p Like go.
+Verdict retry(const Toolchain &Tools, const Case &C, const Failure &Like);
+
 /// The steps get dearer, so that a caller who recognizes the cause can stop.
 class Triage {
 public:
@@ -23,6 +26,11 @@ public:
   /// files. Nothing if that fails. \p Baseline may be null.
   std::optional<Finding> finish(const Toolchain *Baseline);
 
+  /// Whether the current case also fails with \p Other.
+  bool failsWith(const Toolchain &Other) const;
+  unsigned instructionCount() const {
+    return Subject.current().IR ? Subject.current().IR->getInstructionCount() : 0;
+  }
   Specimen &specimen() { return Subject; }
   const Case &original() const { return Original; }
 

@@ -1,0 +1,27 @@
+#!/bin/sh
+# Installs the Debian packages that are missing. Give "test" or "lint" to add
+# what those need.
+set -eu
+
+packages="ca-certificates cmake ninja-build ccache g++ binutils clang-22 lld-22
+  llvm-22 llvm-22-dev llvm-22-tools libpolly-22-dev libclang-rt-22-dev libzstd-dev
+  zlib1g-dev libcli11-dev libseccomp-dev libz3-dev libgtest-dev libgmock-dev
+  libbenchmark-dev csmith libcsmith-dev"
+case ${1:-} in
+test) packages="$packages llvm-19 clang-19 cvise qemu-user chromium python3" ;;
+lint) packages="$packages clang-format-22 clang-tidy-22 shellcheck" ;;
+esac
+
+missing=
+for package in $packages; do
+  dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+    missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing:$missing"
+sudo=
+[ "$(id -u)" -eq 0 ] || sudo=sudo
+$sudo apt-get update -qq
+# shellcheck disable=SC2086 # The list is meant to split into words.
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

@@ -1,0 +1,23 @@
+//===- Accept.cpp - dissent accept ----------------------------------------===//
+
+#include "cli/Common.h"
+#include "triage/Store.h"
+
+using namespace dissent;
+
+int dissent::acceptCommand(const CommandLine &Given) {
+  Store Known = Store::at(Given.Known);
+  for (StringRef Path : Given.Paths) {
+    Path.consume_back("/finding.json");
+    Finding F = require(readFinding(Path.str(), /*WithFiles=*/true));
+    // Accepting a finding again only updates its note and link.
+    if (sys::fs::exists(Known.pathOf(F.Id)))
+      F.Hits = 0;
+    if (!Given.Note.empty())
+      F.Note = Given.Note;
+    if (!Given.Link.empty())
+      F.Link = Given.Link;
+    outs() << "Accepted " << Known.pathOf(require(Known.add(std::move(F))).Id) << '\n';
+  }
+  return 0;
+}

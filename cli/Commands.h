@@ -1,0 +1,48 @@
+//===- Commands.h - The subcommands and their options -----------*- C++ -*-===//
+
+#ifndef DISSENT_CLI_COMMANDS_H
+#define DISSENT_CLI_COMMANDS_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace dissent {
+
+/// The command line, as given. Each subcommand reads the fields that it has.
+struct CommandLine {
+  std::vector<std::string> Paths;
+  std::string Output;
+
+  std::string LLVM, Baseline, Known, Timeout;
+  std::vector<std::string> Plugins;
+  std::string Passes, Triple, CPU, Features;
+  std::vector<std::string> OptFlags, LlcFlags, DriverFlags;
+
+  std::string Time, Corpus, Shard;
+  std::vector<std::string> Generators;
+  std::optional<uint64_t> Seed;
+  unsigned Jobs = 0;
+
+  std::string Note, Link;
+  bool Json = false, ReduceSource = false;
+};
+
+/// Each gives the exit status.
+int fuzzCommand(const CommandLine &Given);
+int checkCommand(const CommandLine &Given);
+int runCommand(const CommandLine &Given);
+int generateCommand(const CommandLine &Given);
+int reduceCommand(const CommandLine &Given);
+int acceptCommand(const CommandLine &Given);
+int replayCommand(const CommandLine &Given);
+int mergeCommand(const CommandLine &Given);
+int reportCommand(const CommandLine &Given);
+int doctorCommand(const CommandLine &Given);
+/// The interestingness test that llvm-reduce and C-Vise call.
+int stillFailsCommand(const CommandLine &Given);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,132 @@
+//===- Reduce.cpp - dissent reduce ----------------------------------------===//
+
+#include "cli/Common.h"
+#include "program/CaseFile.h"
+#include "triage/CrashScript.h"
+#include "triage/ExternalReducers.h"
+#include "triage/Store.h"
+#include "triage/Triage.h"
+
+using namespace dissent;
+
+static constexpr double DefaultSeconds = 240;
+/// llvm-reduce is slow, and rarely improves on a case smaller than this.
+static constexpr unsigned SmallEnough = 40;
+
+/// Loads IR that only the tested LLVM reads, by letting that LLVM reduce it
+/// until ours can.
+static Expected<Case> loadThroughReduction(const std::string &Path, const Setup &How,
+                                           const Toolchain &Tools, unsigned Jobs, double Seconds,
+                                           const std::string &Folder) {
+  Expected<Case> C = loadCase(Path, How, Tools);
+  if (C || Tools.isLinked())
+    return C;
+  std::optional<std::string> Contents = expectedToOptional(readFile(Path));
+  std::optional<std::string> Smaller =
+      Contents ? reduceUnreadable(Tools, *Contents, How, Jobs, Seconds) : std::nullopt;
+  if (!Smaller)
+    return C;
+  consumeError(C.takeError());
+  C = parseCase(*Smaller, Path);
+  if (C) {
+    C->Options = How;
+    return C;
+  }
+  consumeError(C.takeError());
+  require(makeFolder(Folder));
+  require(writeFile(Folder + "/reduced.ll", *Smaller));
+  outs() << "Wrote " << Folder << "/reduced.ll. It holds IR that the linked LLVM cannot "
+         << "read, so there is no report.\n";
+  outs().flush();
+  std::_Exit(0);
+}
+
+/// The optimizer alone shows most failures, and is quick on a huge module.
+static Judgement firstFailure(const Toolchain &Tools, Case &C) {
+  if (C.IR)
+    if (Judgement Result = judge(Tools, C, {}, {.Native = false, .Jit = false, .RoundTrip = false});
+        Result.failure())
+      return Result;
+  Judgement Result = judge(Tools, C, {.Native = false, .Jit = false, .RoundTrip = false});
+  return Result.failure() && Result.failure()->Doubt.empty() ? Result : judge(Tools, C, {});
+}
+
+static void showProgress(Specimen &S) {
+  S.Progress = [&S, Start = wallSeconds(), Last = 0.0](StringRef Step) mutable {
+    bool Live = errs().is_displayed();
+    double Elapsed = wallSeconds() - Start;
+    if (Elapsed - Last < (Live ? 0.1 : 5))
+      return;
+    Last = Elapsed;
+    const Case &C = S.current();
+    errs() << (Live ? "\r\033[K" : "")
+           << formatv("{0,4:f0}s  {1} {2} left ({3})", Elapsed,
+                      C.IR ? C.IR->getInstructionCount() : count(C.Source, '\n'),
+                      C.IR ? "instructions" : "lines", Step)
+           << (Live ? "\r" : "\n");
+  };
+}
+
+int dissent::reduceCommand(const CommandLine &Given) {
+  const std::string &Path = Given.Paths.front();
+  double Deadline = wallSeconds() + parseSeconds(Given.Time, DefaultSeconds);
+  unsigned Jobs = jobsOf(Given);
+  Toolchain Tools = toolchainOf(Given);
+  Setup How = setupOf(Given);
+  Case C = StringRef(Path).ends_with(".sh")
+               ? require(loadCrashScript(Path, Tools))
+               : require(loadThroughReduction(Path, How, Tools, Jobs,
+                                              (Deadline - wallSeconds()) * 0.8, Given.Output));
+  std::optional<Toolchain> Baseline = baselineOf(Given, Tools);
+  std::vector<Finding> Known = knownOf(Given);
+  if (C.IR)
+    require(checkSpelling(Tools, C.Options, C.IR->getTargetTriple().str()));
+  require(makeFolder(Given.Output + "/findings"));
+  Judgement Result = firstFailure(Tools, C);
+  if (!Result.failure()) {
+    errs() << "dissent: nothing to reduce: the verdict is " << name(Result.verdict())
+           << (Result.reason().empty() ? "" : ": ") << Result.reason() << '\n';
+    return Result.verdict() == Verdict::Agree ? UsageError : CannotTell;
+  }
+
+  catchInterrupts();
+  Triage Work(Tools, C, *Result.failure(), Deadline - wallSeconds());
+  Specimen &S = Work.specimen();
+  showProgress(S);
+  if (!Work.blame() && !S.outOfTime())
+    giveUp("the failure did not happen a second time");
+  if (S.failure().Where == Stage::Frontend)
+    reduceWithCVise(S, Jobs);
+  Work.reduce();
+  if (Work.instructionCount() > SmallEnough && reduceWithLlvmReduce(S, Jobs))
+    Work.reduce();
+  std::optional<std::string> Source;
+  if (Given.ReduceSource && C.IR && !C.Source.empty()) {
+    Specimen OfSource(Tools, C.clone(), *Result.failure(), Deadline);
+    reduceWithCVise(OfSource, Jobs);
+    Source = printCase(OfSource.current());
+  }
+  if (S.outOfTime())
+    errs() << "Stopped early; keeping the smallest case so far.\n";
+  clearInterrupt();
+
+  std::optional<Finding> New = Work.finish(Baseline ? &*Baseline : nullptr);
+  if (!New)
+    giveUp("the failure did not happen again in a fresh process");
+  if (Source)
+    New->Files["reduced.c"] = *Source;
+  Store Findings = Store::at(Given.Output);
+  Finding Stored = require(Findings.add(std::move(*New)));
+  printFindings(Stored, [&](const Finding &F) {
+    return any_of(Known, [&](const Finding &Old) { return Old.Why.sameAs(F.Why); }) ? "known"
+           : F.isDoubtful()                                                         ? "doubtful"
+           : F.Baseline.empty() ? "new"
+                                : F.Baseline;
+  });
+  outs() << "\nThe report is " << Findings.pathOf(Stored.Id) << "/report.md\n";
+  return 0;
+}
+
+int dissent::stillFailsCommand(const CommandLine &Given) {
+  return require(stillFails(Given.Paths[0], Given.Paths[1])) ? 0 : 1;
+}

@@ -1,0 +1,28 @@
+//===- Run.cpp - dissent run ----------------------------------------------===//
+
+#include "cli/Common.h"
+
+#include <csignal>
+
+using namespace dissent;
+
+int dissent::runCommand(const CommandLine &Given) {
+  const std::string &Path = Given.Paths.front();
+  Case C = require(loadCase(Path, setupOf(Given), toolchainOf(Given)));
+  if (!C.IR)
+    giveUp(Path + ": Clang failed on it; `dissent check` shows how");
+  if (!C.hasMain())
+    giveUp(Path + " defines no main; `dissent check` calls other functions");
+  Outcome Run = Interpreter(*C.IR, Mode::Plain)
+                    .run(*C.IR->getFunction("main"), {},
+                         {.Chooser = Policy::Zeros, .Errors = &errs()});
+  outs() << Run.Output;
+  outs().flush();
+  if (Run.How == Ending::Aborted)
+    return 128 + SIGABRT; // As a shell reports it.
+  if (Run.finished())
+    return int(Run.Result.front().Bits.getZExtValue());
+  errs() << "dissent: " << (Run.How == Ending::Undefined ? "undefined" : "unsupported") << ": "
+         << Run.explanation() << '\n';
+  return CannotTell;
+}

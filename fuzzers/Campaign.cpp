@@ -1,0 +1,190 @@
+//===- Campaign.cpp - Starting, hearing from and replacing workers --------===//
+
+#include "fuzzers/Campaign.h"
+#include "fuzzers/Worker.h"
+#include "program/Files.h"
+#include "triage/Store.h"
+
+#include <csignal>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace dissent;
+
+/// How long after the deadline a worker may go on storing what it has found.
+static constexpr double GraceSeconds = 10;
+static constexpr double SaveInterval = 2;
+static constexpr unsigned MaxRestarts = 100;
+
+namespace {
+struct Child {
+  pid_t Id = 0;
+  /// It sends its counters down this pipe, each batch ending in a null byte.
+  int Pipe = -1;
+  std::string Received;
+};
+
+class Supervisor {
+public:
+  Supervisor(const CampaignPlan &Plan, Stats Earlier, SharedState &Shared)
+      : Plan(Plan), Total(std::move(Earlier)), Shared(Shared), Children(Plan.Jobs) {}
+
+  Expected<Stats> run(function_ref<void(const Stats &, double)> ShowStatus);
+
+private:
+  void start(unsigned Index);
+  void receive(unsigned Index);
+  void reap(unsigned Index);
+  Error save();
+
+  const CampaignPlan &Plan;
+  Stats Total, ThisRun;
+  SharedState &Shared;
+  std::vector<Child> Children;
+  double Start = wallSeconds();
+  /// A worker has said why the campaign cannot go on.
+  bool Failed = false;
+};
+} // namespace
+
+void Supervisor::start(unsigned Index) {
+  std::array<int, 2> Ends{};
+  outs().flush();
+  pid_t Id = pipe2(Ends.data(), O_CLOEXEC) ? -1 : fork();
+  if (Id < 0)
+    giveUp(Twine("cannot start a worker: ") + std::strerror(errno));
+  if (!Id) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    raw_fd_ostream Pipe(Ends[1], /*shouldClose=*/true, /*unbuffered=*/true);
+    runWorker(Plan, Index, Shared, Start + Plan.Seconds,
+              [&](const Stats &Recent) { Pipe << Recent.print() + '\0'; });
+    std::_Exit(0);
+  }
+  close(Ends[1]);
+  Children[Index] = {Id, Ends[0]};
+}
+
+void Supervisor::reap(unsigned Index) {
+  Child &Worker = Children[Index];
+  int Status = 0;
+  while (waitpid(Worker.Id, &Status, 0) < 0 && errno == EINTR)
+    continue;
+  close(Worker.Pipe);
+  Worker = {};
+  Failed |= WIFEXITED(Status) && WEXITSTATUS(Status);
+  if (!WIFSIGNALED(Status) || wallSeconds() > Start + Plan.Seconds)
+    return;
+  errs() << formatv("dissent: warning: a worker died of signal {0} on `generate "
+                    "--generator {1} --seed {2}`; this is a fault in Dissent\n",
+                    WTERMSIG(Status), Shared.Latest[Index].Generator.data(),
+                    Shared.Latest[Index].Seed);
+  ++Total["restarts"];
+  if (++ThisRun["restarts"] < MaxRestarts && !interrupted())
+    start(Index);
+}
+
+void Supervisor::receive(unsigned Index) {
+  std::array<char, 1 << 16> Bytes{};
+  std::string &Received = Children[Index].Received;
+  ssize_t Count = read(Children[Index].Pipe, Bytes.data(), Bytes.size());
+  if (!Count) {
+    reap(Index);
+    return;
+  }
+  Received.append(Bytes.data(), std::max<ssize_t>(Count, 0));
+  for (size_t End = 0; (End = Received.find('\0')) != std::string::npos;) {
+    Stats Recent = cantFail(Stats::parse(StringRef(Received).take_front(End)));
+    Received.erase(0, End + 1);
+    ThisRun.add(Recent);
+    Total.add(Recent);
+  }
+}
+
+Error Supervisor::save() {
+  // A finding's own file holds its hits.
+  std::erase_if(Total.Counters,
+                [](const auto &Counter) { return Counter.first.starts_with("found/"); });
+  Total["cases"] = double(Shared.NextCase);
+  Total.sample(listFolder(Plan.Folder + "/findings").size());
+  return Total.write(Plan.Folder);
+}
+
+Expected<Stats>
+Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
+  if (Error E = save())
+    return E;
+  for (unsigned Index = 0; Index < Plan.Jobs; ++Index)
+    start(Index);
+  double LastSave = Start, LastShown = Start;
+  Error Trouble = Error::success();
+  while (any_of(Children, [](const Child &Worker) { return Worker.Id; })) {
+    std::vector<pollfd> Waiting;
+    for (const Child &Worker : Children)
+      Waiting.push_back({Worker.Pipe, POLLIN, 0});
+    poll(Waiting.data(), Waiting.size(), /*timeout=*/200);
+    for (auto [Index, Entry] : enumerate(Waiting))
+      if (Entry.revents)
+        receive(Index);
+
+    double Now = wallSeconds();
+    if (Now - LastShown >= 1)
+      ShowStatus(ThisRun, (LastShown = Now) - Start);
+    if (!Trouble && Now - LastSave >= SaveInterval) {
+      Trouble = save();
+      LastSave = Now;
+    }
+    // Whatever a stopped worker was reducing waits in pending/ for the next run.
+    if (Trouble || Failed || interrupted() || Now > Start + Plan.Seconds + GraceSeconds)
+      for (const Child &Worker : Children)
+        if (Worker.Id)
+          kill(Worker.Id, SIGTERM);
+  }
+  if (Trouble)
+    return Trouble;
+  if (Error E = save())
+    return E;
+  if (Failed)
+    return failure("the campaign stopped early; it resumes where it was");
+  return ThisRun;
+}
+
+Expected<Stats>
+dissent::runCampaign(const CampaignPlan &Plan,
+                     function_ref<void(const Stats &, double)> ShowStatus) {
+  if (Plan.Jobs > SharedState::MaxJobs)
+    return failure("at most " + Twine(SharedState::MaxJobs) + " jobs can run");
+  for (StringRef Part : {"", "/findings", "/corpus", "/pending"})
+    if (Error E = makeFolder(Plan.Folder + Part))
+      return E;
+  // A record lock belongs to this process alone, and ends when it does.
+  int Lock = open((Plan.Folder + "/.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (Lock >= 0 && lockf(Lock, F_TLOCK, 0) && (errno == EAGAIN || errno == EACCES))
+    return failure("another campaign is running in " + Plan.Folder);
+  for (const std::string &Path : listFolder(Plan.Folder, /*Recursive=*/true))
+    if (isUnfinishedWrite(Path))
+      std::ignore = sys::fs::remove(Path);
+  Expected<Stats> Earlier = Stats::read(Plan.Folder);
+  if (!Earlier)
+    return Earlier.takeError();
+  if (Error E = Store::at(Plan.Folder).load(/*WithFiles=*/false).takeError())
+    return E;
+
+  // A killed worker cannot remove its scratch folders, so they go in ours.
+  ScratchFolder Scratch;
+  setenv("TMPDIR", Scratch.path().c_str(), /*replace=*/1);
+  void *Page = mmap(nullptr, sizeof(SharedState), PROT_READ | PROT_WRITE,
+                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (Page == MAP_FAILED)
+    return failure(Twine("cannot share memory: ") + std::strerror(errno));
+  auto *Shared = new (Page) SharedState{uint64_t(Earlier->get("cases"))};
+  Expected<Stats> Result = Supervisor(Plan, *Earlier, *Shared).run(ShowStatus);
+  setenv("TMPDIR", sys::path::parent_path(Scratch.path()).str().c_str(), 1);
+  munmap(Page, sizeof(SharedState));
+  close(Lock);
+  return Result;
+}

@@ -1,0 +1,195 @@
+//===- Intake.cpp - What a worker does with a failure ---------------------===//
+
+#include "fuzzers/Intake.h"
+#include "program/CaseFile.h"
+#include "program/Files.h"
+#include "triage/Triage.h"
+
+#include <unistd.h>
+
+using namespace dissent;
+
+/// By the clock, for one failure, and past the end of the campaign.
+static constexpr double TriageLimit = 30, Overtime = 4;
+/// While triage has had less than this share of the time, it checks failures
+/// that look known, in case a new bug hides among them.
+static constexpr double TriageShare = 0.15;
+/// Steer around a pattern once this share of enough functions with it fail.
+static constexpr double SteeringRate = 0.25;
+static constexpr unsigned SteeringSample = 8, SteeringPercent = 90;
+
+static void require(Error E) {
+  if (E)
+    giveUp(toString(std::move(E)));
+}
+
+Intake::Intake(const CampaignPlan &Plan, double Deadline, Stats &Counters)
+    : Plan(Plan), Deadline(Deadline), Counters(Counters), Folder(Store::at(Plan.Folder)) {
+  for (const Finding &F : Plan.Known)
+    Bugs[F.Id] = {F, /*Accepted=*/true};
+  refresh();
+}
+
+/// Learns of what other workers have stored.
+void Intake::refresh() {
+  for (const std::string &Path : listFolder(Plan.Folder + "/findings"))
+    if (!Bugs.count(sys::path::filename(Path).str()))
+      if (std::optional<Finding> F = expectedToOptional(readFinding(Path, false));
+          F && none_of(Plan.Known, [&](auto &Known) { return Known.Why.sameAs(F->Why); }))
+        Bugs[F->Id] = {*F};
+}
+
+void Intake::hit(KnownBug &Bug) {
+  ++Counters[(Bug.Accepted ? "known/" : "found/") + Bug.Stored.Id];
+  Bug.Unsaved += !Bug.Accepted;
+}
+
+void Intake::saveHits() {
+  for (auto &[Id, Bug] : Bugs)
+    if (Bug.Unsaved)
+      require(Folder.addHits(Id, std::exchange(Bug.Unsaved, 0)));
+}
+
+bool Intake::canAffordTriage() const {
+  return TriageSeconds < TriageShare * (cpuSeconds() - StartSeconds);
+}
+
+void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
+  std::string Signature = Found.isMiscompile()
+                              ? ""
+                              : formatv("{0} {1} {2} {3}", OfBaseline, name(Found.Where),
+                                        Found.Pass, Found.Signature).str();
+  // Some signatures say too little to stand for one bug without blame.
+  bool Telling = Found.What == Symptom::Crash || Found.Where == Stage::RoundTrip;
+  if (!Telling && !Signature.empty())
+    Signature += " " + C.Options.Passes;
+  if (auto Seen = BySignature.find(Signature); Seen != BySignature.end()) {
+    hit(Bugs.at(Seen->second));
+    return;
+  }
+  auto Settle = [&](KnownBug &Bug) {
+    if (!Signature.empty())
+      BySignature[Signature] = Bug.Stored.Id;
+    hit(Bug);
+  };
+  auto FindBug = [&](function_ref<bool(const Cause &)> Fits) -> KnownBug * {
+    refresh();
+    KnownBug *Best = nullptr;
+    auto Rank = [](const KnownBug &Bug) {
+      return std::pair(Bug.Stored.Why.Uses.size(), Bug.Accepted);
+    };
+    for (KnownBug &Bug : make_second_range(Bugs))
+      if (Fits(Bug.Stored.Why) && (Bug.Accepted || !Bug.Stored.isDoubtful() || !Found.Doubt.empty()) &&
+          (!Best || Rank(Bug) > Rank(*Best)))
+        Best = &Bug;
+    return Best;
+  };
+
+  Triage Work(OfBaseline ? *Plan.Baseline : Plan.Tools, C, Found,
+              std::clamp(Deadline + Overtime - wallSeconds(), 1.0, TriageLimit));
+  std::optional<Cause> Rough = Work.blame();
+  if (!Rough) {
+    Counters["unconfirmed"] += !interrupted();
+    return;
+  }
+  KnownBug *Likely = FindBug([&](const Cause &Known) { return Known.explains(*Rough); });
+  if (Likely && (!Found.isMiscompile() || !canAffordTriage() ||
+                 Random.below(++Likely->Presumed) > 2)) {
+    Settle(*Likely);
+    return;
+  }
+
+  // From here on it is worth keeping, should this process be killed.
+  std::string Pending = formatv("{0}/pending/{1}-{2}.{3}", Plan.Folder, getpid(), C.Seed,
+                                C.Source.empty() ? "ll" : "c");
+  require(writeFile(Pending, printCase(Work.original())));
+  Cause Exact = Work.reduce();
+  KnownBug *Same = FindBug([&](const Cause &Known) { return Known.sameAs(Exact); });
+  // Half reduced, it could be taken for a new cause.
+  if (Work.specimen().outOfTime() && !Same)
+    Same = Likely;
+  if (!Same && Work.specimen().outOfTime() && Found.isMiscompile() &&
+      (interrupted() || wallSeconds() > Deadline))
+    return;
+  if (Same && (Same->Accepted || Same->Stored.Instructions <= Work.instructionCount())) {
+    Settle(*Same);
+  } else if (std::optional<Finding> New =
+                 Work.finish(Plan.Baseline && !OfBaseline ? &*Plan.Baseline : nullptr)) {
+    if (OfBaseline)
+      New->Baseline = Work.failsWith(Plan.Tools) ? PreExisting : FixedSinceBaseline;
+    New->Hits = 0;
+    Expected<Finding> Stored = Folder.add(std::move(*New));
+    require(Stored.takeError());
+    KnownBug &Bug = Bugs[Stored->Id];
+    Bug.Stored = *Stored;
+    Settle(Bug);
+    saveHits();
+  } else if (interrupted()) {
+    return;
+  } else {
+    ++Counters["unconfirmed"];
+  }
+  std::ignore = sys::fs::remove(Pending);
+}
+
+void Intake::take(const Case &C, const Failure &Found, bool OfBaseline) {
+  double Start = cpuSeconds();
+  investigate(C, Found, OfBaseline);
+  TriageSeconds += cpuSeconds() - Start;
+  Counters["seconds/triage"] += cpuSeconds() - Start;
+}
+
+void Intake::resumePending() {
+  for (const std::string &Path : listFolder(Plan.Folder + "/pending")) {
+    // The other workers have started, and their files are not ours to take.
+    if (pid_t Owner = 0; to_integer(sys::path::filename(Path).split('-').first, Owner) &&
+                         getpgid(Owner) == getpgrp())
+      continue;
+    if (std::optional<Case> C = expectedToOptional(readCase(Path)))
+      if (Judgement Result = judge(Plan.Tools, *C, {Effort::quick()}); Result.failure())
+        take(*C, *Result.failure(), /*OfBaseline=*/false);
+    if (interrupted())
+      return;
+    std::ignore = sys::fs::remove(Path);
+  }
+}
+
+static bool resembles(const Operations &Uses, const Finding &Known) {
+  const Operations &Pattern = Known.Why.Uses;
+  return !Pattern.empty() &&
+         std::includes(Uses.begin(), Uses.end(), Pattern.begin(), Pattern.end());
+}
+
+void Intake::learn(const Case &C, const Judgement &Result) {
+  if (C.hasMain() || (Result.Failures.empty() && !Watched.contains(C.Options.Passes)))
+    return;
+  Watched.insert(C.Options.Passes);
+  for (const FunctionVerdict &Judged : Result.Functions) {
+    Operations Uses = usesIn(*C.IR->getFunction(Judged.Name));
+    for (KnownBug &Bug : make_second_range(Bugs))
+      if (Bug.Stored.StageName == name(Stage::Opt) && resembles(Uses, Bug.Stored)) {
+        auto &[Seen, Failed] = Bug.Resembling[C.Options.Passes];
+        ++Seen;
+        Failed += isFinding(Judged.Result);
+      }
+  }
+}
+
+void Intake::steer(Case &C) {
+  SmallVector<const Finding *> Avoided;
+  for (const KnownBug &Bug : make_second_range(Bugs))
+    if (auto [Seen, Failed] = Bug.Resembling.lookup(C.Options.Passes);
+        Failed >= SteeringSample && Failed >= SteeringRate * Seen)
+      Avoided.push_back(&Bug.Stored);
+  if (Avoided.empty() || C.hasMain())
+    return;
+  for (Function *F : C.entries()) {
+    Operations Uses = usesIn(*F);
+    if (F->use_empty() && Random.chance(SteeringPercent) &&
+        any_of(Avoided, [&](const Finding *Bug) { return resembles(Uses, *Bug); })) {
+      C.Inputs.erase(F->getName().str());
+      F->eraseFromParent();
+      ++Counters["steered"];
+    }
+  }
+}

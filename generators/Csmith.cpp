@@ -1,0 +1,55 @@
+//===- Csmith.cpp - C programs from Csmith --------------------------------===//
+
+#include "generators/Csmith.h"
+#include "interpreter/Interpreter.h"
+#include "program/Files.h"
+#include "toolchain/Frontend.h"
+
+using namespace dissent;
+
+static constexpr unsigned MaxTries = 10;
+static constexpr uint64_t StepLimit = 2'000'000;
+
+bool dissent::haveCsmith(const Toolchain &Tools) {
+  return !csmithIncludeFolder().empty() && !findClang(Tools).empty();
+}
+
+static Flags csmithCommand(Choices &Random) {
+  Flags Command = {findProgram(StringRef("csmith")), "--quiet", "--concise", "--no-argc"};
+  auto Number = [&](const char *Name, int64_t Low, int64_t High) {
+    append_range(Command, Flags{Name, itostr(Random.between(Low, High))});
+  };
+  Number("--seed", 1, INT32_MAX);
+  Number("--max-funcs", 2, 8);
+  Number("--max-block-depth", 2, 4);
+  Number("--max-expr-complexity", 3, 10);
+  Number("--max-array-len-per-dim", 2, 8);
+  for (StringRef Name : {"arrays", "bitfields", "comma-operators", "consts", "divs",
+                         "jumps", "longlong", "packed-struct", "pointers",
+                         "structs", "unions", "volatiles", "inline-function"})
+    Command.push_back((Random.chance(75) ? "--" : "--no-") + Name.str());
+  return Command;
+}
+
+std::optional<Case> dissent::generateCsmith(const Toolchain &Tools,
+                                            const Setup &How, Choices &Random) {
+  ScratchFolder Scratch; // Csmith writes platform.info where it runs.
+  for (unsigned Try = 0; Try < MaxTries && !interrupted(); ++Try) {
+    ProcessResult Run = runProgram(csmithCommand(Random), {.Folder = Scratch.path()});
+    if (!Run.succeeded())
+      continue;
+    Case C;
+    C.Source = std::move(Run.Output);
+    C.Options = How;
+    Compiled Front = runFrontend(Tools, C);
+    // A program that Clang fails on is a finding for the judge to make.
+    if (!Front && Front.How != Compiled::Rejected)
+      return C;
+    if (Front && C.hasMain() &&
+        Interpreter(*C.IR, Mode::Reference)
+            .run(*C.IR->getFunction("main"), {}, {StepLimit})
+            .finished())
+      return C;
+  }
+  return std::nullopt;
+}

@@ -1,0 +1,20 @@
+//===- Csmith.h - C programs from Csmith ------------------------*- C++ -*-===//
+
+#ifndef DISSENT_GENERATORS_CSMITH_H
+#define DISSENT_GENERATORS_CSMITH_H
+
+#include "program/Choices.h"
+#include "toolchain/Toolchain.h"
+
+namespace dissent {
+
+bool haveCsmith(const Toolchain &Tools);
+
+/// A program with its source and its module, that is defined and ends within a
+/// step count. Nothing if several tries give none.
+std::optional<Case> generateCsmith(const Toolchain &Tools, const Setup &How,
+                                   Choices &Random);
+
+} // namespace dissent
+
+#endif

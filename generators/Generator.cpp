@@ -1,0 +1,156 @@
+//===- Generator.cpp - From a name and a seed to a case -------------------===//
+
+#include "generators/Generator.h"
+#include "generators/Csmith.h"
+#include "generators/Families.h"
+#include "generators/Mutate.h"
+#include "generators/Settle.h"
+#include "program/CaseFile.h"
+#include "program/Files.h"
+#include "program/Targets.h"
+#include "toolchain/Frontend.h"
+
+using namespace dissent;
+
+/// Starting a tool costs as much as a batch, so give it several at once.
+static constexpr unsigned ExternalBatches = 3;
+static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
+
+Generator::Generator(const Toolchain &Tools, Setup Fixed, unsigned OldestRelease,
+                     Flags Corpus)
+    : Tools(Tools), Setups(Tools, std::move(Fixed), OldestRelease),
+      OldestRelease(OldestRelease), Corpus(std::move(Corpus)) {}
+
+std::vector<StringRef> Generator::names() {
+  std::vector<StringRef> Names;
+  for (const Family *Kind : allFamilies())
+    Names.push_back(Kind->Name);
+  append_range(Names, ArrayRef<StringRef>{"csmith", "mutate"});
+  return Names;
+}
+
+Error Generator::check(StringRef Name) const {
+  if (!is_contained(names(), Name))
+    return failure("there is no generator '" + Name + "'; choose from " +
+                   join(names(), ", "));
+  const std::string &Target = Setups.fixed().Triple;
+  if (Name == "csmith" && !haveCsmith(Tools))
+    return failure("the csmith generator needs csmith, its headers and clang");
+  if (Name == "csmith" && !Target.empty() && !isHost(Triple(Triple::normalize(Target))))
+    return failure("the csmith generator works only for this machine");
+  if (Name == "scop" && Setups.fixed().Passes.empty())
+    if (Error E = Tools.expandPipeline({"polly"}).takeError())
+      return failure("the scop generator needs Polly: " + toString(std::move(E)));
+  return Error::success();
+}
+
+unsigned Generator::weight(StringRef Name) const {
+  if (const Family *Kind = findFamily(Name))
+    return Kind->Weight;
+  return Name == "csmith" ? 2 : Corpus.empty() ? 8 : 100;
+}
+
+void Generator::restrict(Case &C) const {
+  dropNewerPromises(*C.IR, OldestRelease);
+  auto IsTooNew = [&](const Function &F) {
+    return !findNewerOperation(F, OldestRelease).empty();
+  };
+  if (none_of(*C.IR, IsTooNew))
+    return;
+  Flags Kept;
+  for (const Function *F : C.entries())
+    if (Case Alone = C.only(F->getName().str()); none_of(*Alone.IR, IsTooNew))
+      Kept.push_back(F->getName().str());
+  C = C.only(Kept);
+}
+
+Case Generator::fromFamily(const Family &Kind, Choices &Random) {
+  std::string Target = Setups.fixed().Triple;
+  // Only GPUs have address spaces that are disjoint.
+  if (Target.empty() && &Kind == &AddrSpaceFamily && Random.chance(30))
+    Target = findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
+  unsigned Count = Kind.BatchSize;
+  if (!Tools.isLinked() && &Kind != &ScopFamily)
+    Count *= ExternalBatches;
+  Case C = generateFunctions(Kind, Random, Count, Target);
+  C.Options = Setups.choose(Random, Kind.Pipelines, C.IR->getTargetTriple(), PipelineKind);
+  return C;
+}
+
+std::optional<Case> Generator::fromCsmith(Choices &Random) {
+  return generateCsmith(
+      Tools, Setups.choose(Random, "", Case::create().IR->getTargetTriple(), PipelineKind),
+      Random);
+}
+
+std::optional<Case> Generator::mutationSeed(Choices &Random) {
+  if (!Corpus.empty()) {
+    const std::string &Path = Random.pick(ArrayRef(Corpus));
+    std::optional<Case> C = expectedToOptional(readCase(Path, Setups.fixed().Triple));
+    if (C && !C->IR)
+      runFrontend(Tools, *C, Path);
+    if (!C || !C->IR)
+      return std::nullopt;
+    if (C->Options.Passes.empty())
+      C->Options.Passes = pipelineOfRunLine(expectedToOptional(readFile(Path)).value_or(""));
+    Setup Own = Setups.fixed().over(C->Options);
+    C->Options = Own.over(Setups.choose(Random, PeepholeFamily.Pipelines,
+                                        C->IR->getTargetTriple(), PipelineKind));
+    return C;
+  }
+  if (Random.chance(3) && !errorToBool(check("csmith")))
+    return fromCsmith(Random);
+
+  // Optimized code is in the canonical forms that later rewrites look for.
+  const Family *Kind = Random.pick({&PeepholeFamily, &PeepholeFamily, &FloatFamily,
+                                    &CfgFamily, &LoopsFamily, &MemoryFamily});
+  Case C = fromFamily(*Kind, Random);
+  restrict(C);
+  std::optional<DialectText> IR = expectedToOptional(Tools.encode(*C.IR));
+  Setup First{Random.pick({"instcombine", "sroa,instcombine,simplifycfg", "default<O2>"})};
+  Compiled Run = IR ? Tools.optimize(IR->Text, First) : Compiled{Compiled::Rejected};
+  std::optional<std::unique_ptr<Module>> M =
+      Run ? expectedToOptional(parseModule(Run.Output, *C.Context)) : std::nullopt;
+  if (!M)
+    return C;
+  // What the optimizer inferred about memory would only make mutants undefined.
+  for (Function &F : **M)
+    if (!F.isIntrinsic())
+      F.removeFnAttr(Attribute::Memory);
+  return C.with(std::move(*M));
+}
+
+std::optional<Case> Generator::mutant(Choices &Random) {
+  std::optional<Case> C = mutationSeed(Random);
+  if (!C || !C->IR)
+    return C;
+  C->Source.clear();
+  std::vector<Function *> Entries = C->entries();
+  if (Entries.size() > MaxSeedFunctions) {
+    Flags Kept;
+    for (size_t Left = MaxSeedFunctions, At = Random.below(Entries.size()); Left; --Left)
+      Kept.push_back(Entries[At++ % Entries.size()]->getName().str());
+    *C = C->only(Kept);
+  }
+  for (size_t Left = std::min(Entries.size(), MaxMutations); Left; --Left)
+    mutate(*C, Random);
+  settle(*C, Random);
+  if (!verifierComplaint(*C->IR).empty())
+    return std::nullopt;
+  return C;
+}
+
+std::optional<Case> Generator::generate(StringRef Name, uint64_t Seed) {
+  Choices Random(Seed);
+  const Family *Kind = findFamily(Name);
+  std::optional<Case> C = Kind               ? fromFamily(*Kind, Random)
+                          : Name == "csmith" ? fromCsmith(Random)
+                                             : mutant(Random);
+  if (!C)
+    return C;
+  if (C->IR && C->Source.empty())
+    restrict(*C);
+  C->Generator = Name;
+  C->Seed = Seed;
+  return C;
+}

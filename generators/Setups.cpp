@@ -1,0 +1,129 @@
+//===- Setups.cpp - Choosing how to compile a case ------------------------===//
+
+#include "generators/Setups.h"
+#include "program/CaseFile.h"
+#include "program/Targets.h"
+#include "toolchain/Native.h"
+
+using namespace dissent;
+
+namespace {
+/// Options that are added together, and in what percentage of cases.
+struct Variation {
+  unsigned Percent;
+  StringLiteral Options;
+};
+} // namespace
+
+static constexpr Variation PollyVariations[] = {
+    {100, "-polly-process-unprofitable"},
+    // The scheduler is the slow part.
+    {55, "-polly-optimizer=none"},
+    {25, "-polly-default-tile-size=3"},
+    {10, "-polly-2nd-level-tiling -polly-2nd-level-default-tile-size=2"},
+    {10, "-polly-register-tiling"},
+    {15, "-polly-vectorizer=stripmine"},
+    {12, "-polly-parallel -polly-parallel-force"},
+    {25, "-polly-invariant-load-hoisting"},
+    {15, "-polly-stmt-granularity=bb"},
+    {10, "-polly-loopfusion-greedy"},
+    {10, "-polly-codegen-verify"}};
+
+static constexpr Variation OptVariations[] = {
+    {3, "-verify-each"}, {3, "-verify-memoryssa"}, {2, "-verify-scev"}};
+
+static constexpr Variation VectorizerVariations[] = {
+    {20, "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue"},
+    {30, "-slp-threshold=-20"}};
+
+static void vary(Flags &Options, ArrayRef<Variation> Table, Choices &Random) {
+  for (const Variation &Row : Table)
+    if (Random.chance(Row.Percent))
+      append_range(Options, splitFlags(Row.Options));
+}
+
+const std::vector<PipelineStep> &SetupChooser::defaultSteps() {
+  if (!DefaultSteps)
+    DefaultSteps =
+        parsePipeline(expectedToOptional(Tools.expandPipeline({})).value_or(""));
+  return *DefaultSteps;
+}
+
+std::string SetupChooser::chooseSuited(Choices &Random, StringRef Suited) {
+  StringRef Pipeline = Random.pick(to_vector(split(Suited, ' ')));
+  auto [Entry, IsNew] = Accepted.try_emplace(Pipeline, true);
+  if (IsNew && !Tools.isLinked())
+    Entry->second = !errorToBool(Tools.expandPipeline({Pipeline.str()}).takeError());
+  if (Pipeline.starts_with("polly") && OldestRelease < 22)
+    return "polly";
+  return Entry->second ? Pipeline.str() : "default<O2>";
+}
+
+std::string SetupChooser::choosePipeline(Choices &Random, StringRef Suited,
+                                         StringRef &Kind) {
+  static constexpr StringLiteral Kinds[] = {"single", "default", "codegen",
+                                            "lto",    "prefix",  "random"};
+  // Whole pipelines hide many bugs of single passes, and cost far more.
+  Kind = Kinds[Suited.empty()                ? Random.weighted({0, 70, 10, 10, 10, 0})
+               : Suited.starts_with("polly") ? Random.weighted({90, 10})
+                                             : Random.weighted({55, 20, 14, 3, 4, 4})];
+  // A prefix names the passes of one release.
+  if (Kind == "prefix" && (OldestRelease != Tools.release() || defaultSteps().empty()))
+    Kind = "default";
+  if (Kind == "single")
+    return chooseSuited(Random, Suited);
+  if (Kind == "default")
+    return formatv("default<{0}>", Random.pick({"O1", "O2", "O2", "O3", "O3", "Os", "Oz"}));
+  if (Kind == "lto")
+    return Random.pick({"lto-pre-link<O2>,lto<O2>", "thinlto-pre-link<O3>,thinlto<O3>"});
+  if (Kind == "prefix")
+    return printPipeline(
+        ArrayRef(defaultSteps()).take_front(1 + Random.below(defaultSteps().size())));
+  if (Kind == "codegen")
+    return "verify";
+  // Wrapped so, pipelines of any level can follow one another.
+  SmallVector<std::string> Parts;
+  for (int64_t Left = Random.between(2, 5); Left; --Left) {
+    std::string Part = chooseSuited(Random, Suited);
+    std::optional<std::string> Nested = expectedToOptional(Tools.expandPipeline({Part}));
+    Parts.push_back(Nested && OldestRelease == Tools.release() ? *Nested : "verify");
+  }
+  return join(Parts, ",");
+}
+
+static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
+  How.LlcFlags = {Random.pick({"-O0", "-O1", "-O2", "-O2", "-O2", "-O3"})};
+  if (Random.chance(6))
+    How.LlcFlags.emplace_back("-fast-isel");
+  else if (Random.chance(6) && !Target.isNVPTX())
+    append_range(How.LlcFlags, splitFlags("-global-isel -global-isel-abort=0"));
+  if (Random.chance(6))
+    How.LlcFlags.emplace_back("-verify-machineinstrs");
+  if (Target.getArch() == Triple::x86_64) {
+    StringRef CPU = Random.pick({"", "", "x86-64-v2", "x86-64-v3", "x86-64-v4"});
+    How.CPU = hostHasFeatures(CPU, "") ? CPU : "";
+  } else if (const TargetRow *Row = findTarget(Target)) {
+    How.CPU = Row->CPU;
+    How.Features = Row->Features;
+  }
+}
+
+Setup SetupChooser::choose(Choices &Random, StringRef Suited,
+                           const Triple &Target, StringRef &Kind) {
+  Setup How;
+  Kind = "given";
+  How.Passes = Fixed.Passes.empty() ? choosePipeline(Random, Suited, Kind) : Fixed.Passes;
+  StringRef Passes = How.Passes;
+  bool AddsPolly = Kind == "default" && Suited.starts_with("polly");
+  if (AddsPolly)
+    How.OptFlags = {"-polly"};
+  if (AddsPolly || Passes.contains("polly"))
+    vary(How.OptFlags, PollyVariations, Random);
+  if (Passes.contains("vectoriz") || Passes.contains("default"))
+    vary(How.OptFlags, VectorizerVariations, Random);
+  if (Passes.contains("infer-address-spaces") && !Target.isGPU())
+    How.OptFlags.emplace_back("-assume-default-is-flat-addrspace");
+  vary(How.OptFlags, OptVariations, Random);
+  chooseCodegen(How, Random, Target);
+  return Fixed.over(How);
+}

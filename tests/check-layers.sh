@@ -1,0 +1,18 @@
+#!/bin/sh
+# Usage: check-layers.sh SOURCE-FOLDER
+# Each folder may include only those before it. The linker would not notice.
+set -eu
+cd "$1"
+set -- program interpreter toolchain oracles generators triage fuzzers cli
+status=0
+while [ $# -gt 1 ]; do
+  folder=$1
+  shift
+  for later in "$@"; do
+    if grep -rn "#include \"$later/" "$folder"; then
+      echo "$folder/ must not use $later/"
+      status=1
+    fi
+  done
+done
+exit $status

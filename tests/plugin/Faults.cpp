@@ -1,0 +1,257 @@
+//===- Faults.cpp - Passes with planted faults ----------------------------===//
+//
+// Each row of the table is a pass named fault-NAME. The tests check that the
+// oracles catch them, and that triage blames and separates them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+
+using namespace llvm;
+using namespace PatternMatch;
+
+using Builder = IRBuilder<>;
+/// Gives what replaces the instruction, itself if changed in place, or null.
+using Rewrite = Value *(*)(Instruction &, Builder &);
+
+static Value *wrongValue(Instruction &I, Builder &B) {
+  Value *X = nullptr, *Y = nullptr;
+  return match(&I, m_Xor(m_Value(X), m_Value(Y))) ? B.CreateOr(X, Y) : nullptr;
+}
+
+static Value *addsPoison(Instruction &I, Builder &) {
+  if (I.getOpcode() != Instruction::Add)
+    return nullptr;
+  I.setHasNoSignedWrap();
+  return &I;
+}
+
+static Value *crashes(Instruction &I, Builder &) {
+  if (I.getOpcode() == Instruction::SRem)
+    report_fatal_error("planted crash");
+  return nullptr;
+}
+
+static Value *hangs(Instruction &I, Builder &) {
+  for (volatile bool Spin = I.getOpcode() == Instruction::URem; Spin;)
+    continue;
+  return nullptr;
+}
+
+static Value *breaksIR(Instruction &I, Builder &) {
+  if (I.getOpcode() != Instruction::Mul)
+    return nullptr;
+  I.setOperand(0, &I);
+  return &I;
+}
+
+/// Spoils a returned integer when the code lies at [Low, High), which tells the
+/// engines apart: the interpreter puts code lowest, and the JIT highest.
+template <uint64_t Low, uint64_t High>
+static Value *wrongAtAddress(Instruction &I, Builder &B) {
+  if (!isa<ReturnInst>(I) || !I.getNumOperands() || !I.getOperand(0)->getType()->isIntegerTy())
+    return nullptr;
+  Value *Address = B.CreatePtrToInt(I.getFunction(), B.getInt64Ty());
+  Value *Inside = B.CreateICmpULT(B.CreateAdd(Address, B.getInt64(-Low)), B.getInt64(High - Low));
+  I.setOperand(0, B.CreateXor(I.getOperand(0), B.CreateZExt(Inside, I.getOperand(0)->getType())));
+  return &I;
+}
+
+static Value *dropsFreeze(Instruction &I, Builder &) {
+  return isa<FreezeInst>(I) ? I.getOperand(0) : nullptr;
+}
+
+static Value *duplicatesFreeze(Instruction &I, Builder &) {
+  if (!isa<FreezeInst>(I) || !I.hasNUsesOrMore(2))
+    return nullptr;
+  Instruction *Twin = I.clone();
+  Twin->insertAfter(I.getIterator());
+  I.use_begin()->set(Twin);
+  return &I;
+}
+
+static Value *pushesFreezePastFlags(Instruction &I, Builder &B) {
+  auto *Op = isa<FreezeInst>(I) ? dyn_cast<OverflowingBinaryOperator>(I.getOperand(0)) : nullptr;
+  if (!Op || !isa<Instruction>(Op))
+    return nullptr;
+  Instruction *Copy = cast<Instruction>(Op)->clone();
+  for (Use &U : Copy->operands())
+    U.set(B.CreateFreeze(U));
+  return B.Insert(Copy);
+}
+
+static Value *spreadsPhiFlags(Instruction &I, Builder &) {
+  if (!isa<PHINode>(I) || !isa<FPMathOperator>(I))
+    return nullptr;
+  for (Value *Incoming : I.operands())
+    if (auto *Op = dyn_cast<FPMathOperator>(Incoming); Op && Op->hasNoNaNs())
+      I.setHasNoNaNs(true);
+  return &I;
+}
+
+static Value *turnsNszIntoNinf(Instruction &I, Builder &) {
+  if (!isa<PHINode>(I) || !isa<FPMathOperator>(I) || !I.hasNoSignedZeros())
+    return nullptr;
+  I.setHasNoInfs(true);
+  return &I;
+}
+
+/// Treats phis as if they ran one after another.
+static Value *serializesPhis(Instruction &I, Builder &) {
+  auto *Phi = dyn_cast<PHINode>(&I);
+  if (!Phi)
+    return nullptr;
+  for (Use &U : Phi->incoming_values())
+    if (auto *Other = dyn_cast<PHINode>(U);
+        Other && Other->getParent() == Phi->getParent() && Other->comesBefore(Phi))
+      U.set(Other->getIncomingValueForBlock(Phi->getIncomingBlock(U)));
+  return &I;
+}
+
+static Value *swapsPhiConstants(Instruction &I, Builder &) {
+  if (!isa<PHINode>(I) || I.getNumOperands() != 2 || !isa<Constant>(I.getOperand(0)) ||
+      !isa<Constant>(I.getOperand(1)))
+    return nullptr;
+  I.getOperandUse(0).swap(I.getOperandUse(1));
+  return &I;
+}
+
+static Value *dropsOffsetUnderCast(Instruction &I, Builder &B) {
+  auto *GEP = isa<AddrSpaceCastInst>(I) ? dyn_cast<GetElementPtrInst>(I.getOperand(0)) : nullptr;
+  return GEP ? B.CreateAddrSpaceCast(GEP->getPointerOperand(), I.getType()) : nullptr;
+}
+
+/// Forwards a store past another, as if address spaces never aliased.
+static Value *assumesSpacesDisjoint(Instruction &I, Builder &) {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  for (Instruction *Before = I.getPrevNode(); Load && Before; Before = Before->getPrevNode()) {
+    auto *Store = dyn_cast<StoreInst>(Before);
+    if (Store && Store->getPointerOperand() == Load->getPointerOperand() &&
+        Store->getValueOperand()->getType() == I.getType())
+      return Store->getValueOperand();
+    if (Before->mayWriteToMemory() &&
+        (!Store || Store->getPointerAddressSpace() == Load->getPointerAddressSpace()))
+      break;
+  }
+  return nullptr;
+}
+
+static Value *speculatesDivision(Instruction &I, Builder &) {
+  BasicBlock *Before = I.getParent()->getSinglePredecessor();
+  if (!I.isIntDivRem() || !Before || any_of(I.operands(), [&](Value *V) {
+        return isa<Instruction>(V) && cast<Instruction>(V)->getParent() == I.getParent();
+      }))
+    return nullptr;
+  I.moveBefore(Before->getTerminator()->getIterator());
+  return &I;
+}
+
+static Value *turnsSelectIntoAnd(Instruction &I, Builder &B) {
+  Value *X = nullptr, *Y = nullptr;
+  return match(&I, m_Select(m_Value(X), m_Value(Y), m_Zero())) && X->getType() == I.getType()
+             ? B.CreateAnd(X, Y)
+             : nullptr;
+}
+
+static Value *keepsNswWhenRegrouping(Instruction &I, Builder &B) {
+  Value *X = nullptr;
+  const APInt *First = nullptr, *Second = nullptr;
+  return match(&I, m_NSWAdd(m_Add(m_Value(X), m_APInt(First)), m_APInt(Second)))
+             ? B.CreateNSWAdd(X, ConstantInt::get(I.getType(), *First + *Second))
+             : nullptr;
+}
+
+static Value *keepsNswWhenNegating(Instruction &I, Builder &B) {
+  Value *X = nullptr;
+  const APInt *Amount = nullptr;
+  return match(&I, m_NSWSub(m_Value(X), m_APInt(Amount)))
+             ? B.CreateNSWAdd(X, ConstantInt::get(I.getType(), -*Amount))
+             : nullptr;
+}
+
+static Value *shiftsLogically(Instruction &I, Builder &B) {
+  return I.getOpcode() == Instruction::AShr ? B.CreateLShr(I.getOperand(0), I.getOperand(1))
+                                            : nullptr;
+}
+
+/// Three faults in one pass.
+static Value *threeFaults(Instruction &I, Builder &B) {
+  for (Rewrite Fault : {shiftsLogically, turnsSelectIntoAnd, dropsFreeze})
+    if (Value *New = Fault(I, B))
+      return New;
+  return nullptr;
+}
+
+static constexpr std::pair<StringLiteral, Rewrite> Faults[] = {
+    {"wrong-value", wrongValue},
+    {"poison", addsPoison},
+    {"crash", crashes},
+    {"hang", hangs},
+    {"invalid", breaksIR},
+    {"native-only", wrongAtAddress<0x400000, 1ULL << 32>},
+    {"jit-only", wrongAtAddress<1ULL << 32, 1ULL << 62>},
+    {"three", threeFaults},
+    {"drop-freeze", dropsFreeze},
+    {"duplicate-freeze", duplicatesFreeze},
+    {"push-freeze", pushesFreezePastFlags},
+    {"spread-phi-flags", spreadsPhiFlags},
+    {"phi-nsz", turnsNszIntoNinf},
+    {"serial-phis", serializesPhis},
+    {"swap-phi", swapsPhiConstants},
+    {"cast-offset", dropsOffsetUnderCast},
+    {"disjoint-spaces", assumesSpacesDisjoint},
+    {"speculate", speculatesDivision},
+    {"regroup-nsw", keepsNswWhenRegrouping},
+    {"negate-nsw", keepsNswWhenNegating}};
+
+namespace {
+struct FaultPass : PassInfoMixin<FaultPass> {
+  FaultPass(StringRef Name, Rewrite Apply) : Name(Name), Apply(Apply) {}
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    for (Instruction &I : make_early_inc_range(instructions(F))) {
+      Builder B(&I);
+      if (Value *New = Apply(I, B); New && New != &I) {
+        I.replaceAllUsesWith(New);
+        I.eraseFromParent();
+      }
+    }
+    return PreservedAnalyses::none();
+  }
+  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) {
+    OS << "fault-" << Name;
+  }
+
+  StringRef Name;
+  Rewrite Apply;
+};
+} // namespace
+
+static bool addFault(StringRef Name, FunctionPassManager &Passes) {
+  for (auto [Known, Apply] : Faults)
+    if (Name == Known) {
+      Passes.addPass(FaultPass(Known, Apply));
+      return true;
+    }
+  return false;
+}
+
+static void registerFaults(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, FunctionPassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+        return Name.consume_front("fault-") && addFault(Name, Passes);
+      });
+  // Clang cannot be given a pipeline, so this plants a fault in the default ones.
+  Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+    if (const char *Name = std::getenv("DISSENT_FAULT"))
+      addFault(Name, Passes);
+  });
+}
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "faults", "1", registerFaults};
+}
