@@ -17,7 +17,8 @@ int dissent::acceptCommand(const CommandLine &Given) {
       F.Note = Given.Note;
     if (!Given.Link.empty())
       F.Link = Given.Link;
-    outs() << "Accepted " << Known.pathOf(require(Known.add(std::move(F))).Id) << '\n';
+    outs() << "Accepted " << Known.pathOf(require(Known.add(std::move(F))).Id)
+           << '\n';
   }
   return 0;
 }

@@ -12,7 +12,8 @@ struct Checked {
 };
 } // namespace
 
-static std::array<unsigned, VerdictNames.size()> countVerdicts(const Judgement &Result) {
+static std::array<unsigned, VerdictNames.size()>
+countVerdicts(const Judgement &Result) {
   std::array<unsigned, VerdictNames.size()> Counts{};
   for (const FunctionVerdict &F : Result.Functions)
     ++Counts[size_t(F.Result)];
@@ -70,7 +71,8 @@ static void printText(StringRef Path, const Checked &File) {
     outs() << ": " << Why;
   outs() << '\n';
   for (auto [Found, Excuse] : zip(Result.Failures, File.Excuses))
-    outs() << Found.describe() << (Excuse.empty() ? "" : "  excused:  " + Excuse + "\n") << '\n';
+    outs() << Found.describe()
+           << (Excuse.empty() ? "" : "  excused:  " + Excuse + "\n") << '\n';
   if (Result.verdict() <= Verdict::Agree)
     for (const std::string &Note : Result.Notes)
       outs() << "  note: " << Note << '\n';
@@ -88,7 +90,8 @@ int dissent::checkCommand(const CommandLine &Given) {
     Expected<Case> C = loadCase(Path, How, Tools);
     Error Problem = C.takeError();
     if (!Problem && C->IR)
-      Problem = checkSpelling(Tools, C->Options, C->IR->getTargetTriple().str());
+      Problem =
+          checkSpelling(Tools, C->Options, C->IR->getTargetTriple().str());
     if (Problem) {
       errs() << "dissent: error: " << toString(std::move(Problem)) << '\n';
       BadInput = true;
@@ -99,9 +102,10 @@ int dissent::checkCommand(const CommandLine &Given) {
       File.Excuses.push_back(findExcuse(Tools, Baseline, Known, *C, Found));
     Verdict Own = File.Result.verdict();
     ++Counts[size_t(Own)];
-    Overall = std::min(Overall, isFinding(Own) && !is_contained(File.Excuses, "")
-                                    ? Verdict::Agree
-                                    : Own);
+    Overall =
+        std::min(Overall, isFinding(Own) && !is_contained(File.Excuses, "")
+                              ? Verdict::Agree
+                              : Own);
     if (File.Result.Unreadable)
       errs() << "dissent: warning: " << File.Result.Notes.front() << '\n';
     (Given.Json ? printJson : printText)(Path, File);

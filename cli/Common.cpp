@@ -19,15 +19,17 @@ double dissent::parseSeconds(StringRef Text, double Default) {
     return Default;
   for (auto [Suffix, Seconds] : Units) {
     double Count = 0;
-    if (StringRef Number = Text; Number.consume_back(Suffix) && to_float(Number, Count) &&
-                                 Count > 0 && Count * Seconds < Longest)
+    if (StringRef Number = Text; Number.consume_back(Suffix) &&
+                                 to_float(Number, Count) && Count > 0 &&
+                                 Count * Seconds < Longest)
       return Count * Seconds;
   }
   giveUp("'" + Text + "' is not a time; write it like 90s, 10m or 2h");
 }
 
 unsigned dissent::jobsOf(const CommandLine &Given) {
-  return Given.Jobs ? Given.Jobs : hardware_concurrency().compute_thread_count();
+  return Given.Jobs ? Given.Jobs
+                    : hardware_concurrency().compute_thread_count();
 }
 
 Setup dissent::setupOf(const CommandLine &Given) {
@@ -35,16 +37,21 @@ Setup dissent::setupOf(const CommandLine &Given) {
   if (!Given.Triple.empty() &&
       Triple(Triple::normalize(Given.Triple)).getArch() == Triple::UnknownArch)
     giveUp("'" + Given.Triple + "' names no architecture that LLVM knows");
-  return {Given.Passes, Words(Given.OptFlags), Words(Given.LlcFlags), Words(Given.DriverFlags),
-          Given.Triple, Given.CPU,             Given.Features};
+  return {Given.Passes,          Words(Given.OptFlags),
+          Words(Given.LlcFlags), Words(Given.DriverFlags),
+          Given.Triple,          Given.CPU,
+          Given.Features};
 }
 
-Toolchain dissent::toolchainOf(const CommandLine &Given, double DefaultTimeout) {
-  return require(Toolchain::open(
-      {Given.LLVM, Given.Plugins, parseSeconds(Given.Timeout, DefaultTimeout)}));
+Toolchain dissent::toolchainOf(const CommandLine &Given,
+                               double DefaultTimeout) {
+  return require(
+      Toolchain::open({Given.LLVM, Given.Plugins,
+                       parseSeconds(Given.Timeout, DefaultTimeout)}));
 }
 
-std::optional<Toolchain> dissent::baselineOf(const CommandLine &Given, const Toolchain &Tools) {
+std::optional<Toolchain> dissent::baselineOf(const CommandLine &Given,
+                                             const Toolchain &Tools) {
   if (Given.Baseline.empty())
     return std::nullopt;
   ToolchainOptions Options = Tools.options();
@@ -64,12 +71,14 @@ Flags dissent::programsIn(const std::string &Folder) {
   Flags Paths = listFolder(Folder, /*Recursive=*/true);
   erase_if(Paths, [](StringRef Path) {
     return !is_contained({".ll", ".bc", ".c"}, sys::path::extension(Path)) ||
-           sys::path::filename(Path).starts_with(".") || !sys::fs::is_regular_file(Path);
+           sys::path::filename(Path).starts_with(".") ||
+           !sys::fs::is_regular_file(Path);
   });
   return Paths;
 }
 
-Error dissent::checkSpelling(const Toolchain &Tools, const Setup &How, StringRef TripleName) {
+Error dissent::checkSpelling(const Toolchain &Tools, const Setup &How,
+                             StringRef TripleName) {
   Error Own = Tools.validate(How, TripleName);
   if (!Own || Tools.isLinked())
     return Own;
@@ -87,14 +96,18 @@ Expected<Case> dissent::loadCase(const std::string &Path, const Setup &Given,
   C->Options = Given.over(C->Options);
   if (C->IR || isRawInvocation(C->Options))
     return C;
-  if (Compiled Run = runFrontend(Tools, *C, Path); Run.How == Compiled::Rejected)
-    return failure(Run.Diagnostic.empty() ? Path + ": " + Run.Signature
-                                          : StringRef(Run.Diagnostic).rtrim().str());
+  if (Compiled Run = runFrontend(Tools, *C, Path);
+      Run.How == Compiled::Rejected)
+    return failure(Run.Diagnostic.empty()
+                       ? Path + ": " + Run.Signature
+                       : StringRef(Run.Diagnostic).rtrim().str());
   return C;
 }
 
-std::string dissent::findExcuse(const Toolchain &Tools, const std::optional<Toolchain> &Baseline,
-                                ArrayRef<Finding> Known, const Case &C, const Failure &Found) {
+std::string dissent::findExcuse(const Toolchain &Tools,
+                                const std::optional<Toolchain> &Baseline,
+                                ArrayRef<Finding> Known, const Case &C,
+                                const Failure &Found) {
   constexpr double Seconds = 60;
   if (Baseline && isFinding(retry(*Baseline, narrowTo(C, Found), Found)))
     return PreExisting.str();
@@ -117,9 +130,11 @@ void dissent::printFindings(ArrayRef<Finding> Findings,
   size_t Width = 0;
   for (const Finding &F : Findings)
     Width = std::max(Width, F.Id.size());
-  auto Row = [&](StringRef Id, StringRef State, auto Hits, auto Size, StringRef Title) {
+  auto Row = [&](StringRef Id, StringRef State, auto Hits, auto Size,
+                 StringRef Title) {
     outs() << left_justify(Id, Width)
-           << formatv("  {0,-12} {1,6} {2,5}  {3}\n", State, Hits, Size, Title.take_front(100));
+           << formatv("  {0,-12} {1,6} {2,5}  {3}\n", State, Hits, Size,
+                      Title.take_front(100));
   };
   Row("FINDING", "STATE", "HITS", "SIZE", "TITLE");
   for (const Finding &F : Findings)

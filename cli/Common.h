@@ -31,25 +31,32 @@ unsigned jobsOf(const CommandLine &Given);
 
 Setup setupOf(const CommandLine &Given);
 Toolchain toolchainOf(const CommandLine &Given, double DefaultTimeout = 60);
-std::optional<Toolchain> baselineOf(const CommandLine &Given, const Toolchain &Tools);
+std::optional<Toolchain> baselineOf(const CommandLine &Given,
+                                    const Toolchain &Tools);
 std::vector<Finding> knownOf(const CommandLine &Given);
 /// The programs under \p Folder.
 Flags programsIn(const std::string &Folder);
 
 /// Fails if neither \p Tools nor the linked LLVM knows \p How: that is a typing
 /// mistake. What only \p Tools rejects is left for the verdict.
-Error checkSpelling(const Toolchain &Tools, const Setup &How, StringRef TripleName);
+Error checkSpelling(const Toolchain &Tools, const Setup &How,
+                    StringRef TripleName);
 
 /// Reads a case, applies the options, and runs Clang if it is C. If Clang
 /// crashes the case has no module, and judging it gives that crash.
-Expected<Case> loadCase(const std::string &Path, const Setup &Given, const Toolchain &Tools);
+Expected<Case> loadCase(const std::string &Path, const Setup &Given,
+                        const Toolchain &Tools);
 
-/// Whether `--baseline` or `--known` excuses a failure, in a word or two; or "".
-std::string findExcuse(const Toolchain &Tools, const std::optional<Toolchain> &Baseline,
-                       ArrayRef<Finding> Known, const Case &C, const Failure &Found);
+/// Whether `--baseline` or `--known` excuses a failure, in a word or two; or
+/// "".
+std::string findExcuse(const Toolchain &Tools,
+                       const std::optional<Toolchain> &Baseline,
+                       ArrayRef<Finding> Known, const Case &C,
+                       const Failure &Found);
 
 /// \p Label gives each finding's state, such as "new".
-void printFindings(ArrayRef<Finding> Findings, function_ref<std::string(const Finding &)> Label);
+void printFindings(ArrayRef<Finding> Findings,
+                   function_ref<std::string(const Finding &)> Label);
 
 } // namespace dissent
 

@@ -14,18 +14,22 @@ static void show(StringRef What, StringRef Found, const Twine &Without) {
 }
 
 static void showToolchain(const Toolchain &Tools) {
-  outs() << "LLVM " << Tools.version() << (Tools.isLinked() ? ", linked" : "") << " ("
-         << Tools.binFolder() << ")\n";
+  outs() << "LLVM " << Tools.version() << (Tools.isLinked() ? ", linked" : "")
+         << " (" << Tools.binFolder() << ")\n";
   auto Tool = [&](StringRef Name, StringRef Without, bool Linked = false) {
-    show(Name, Linked && Tools.isLinked() ? "linked" : Tools.tool(Name), Without);
+    show(Name, Linked && Tools.isLinked() ? "linked" : Tools.tool(Name),
+         Without);
   };
   Tool("opt", "", true);
   Tool("llc", "no native or JIT engine", true);
   Tool("lli", "no JIT engine", true);
   Tool("clang", "C goes through the linked LLVM's clang, if that has one");
-  Tool("llvm-reduce", "no last reduction step, and none for IR that only it reads");
+  Tool("llvm-reduce",
+       "no last reduction step, and none for IR that only it reads");
   Tool("llvm-c-test", "no round trip through the C API");
-  show("Polly", errorToBool(Tools.expandPipeline({"polly"}).takeError()) ? "" : "built in",
+  show("Polly",
+       errorToBool(Tools.expandPipeline({"polly"}).takeError()) ? ""
+                                                                : "built in",
        "no scop generator");
 }
 
@@ -37,14 +41,18 @@ int dissent::doctorCommand(const CommandLine &Given) {
       if (Other)
         showToolchain(*Other);
       else
-        outs() << "LLVM " << Release << ": " << toString(Other.takeError()) << '\n';
+        outs() << "LLVM " << Release << ": " << toString(Other.takeError())
+               << '\n';
     }
 
   outs() << "Tools\n";
-  show("csmith", csmithIncludeFolder().empty() ? "" : findProgram(StringRef("csmith")),
+  show("csmith",
+       csmithIncludeFolder().empty() ? "" : findProgram(StringRef("csmith")),
        "no csmith generator (packages csmith and libcsmith-dev)");
-  show("cvise", findProgram(StringRef("cvise")), "C and C++ source is not reduced");
-  show("compiler-rt", builtinsLibrary(), "code that needs its helpers is not run");
+  show("cvise", findProgram(StringRef("cvise")),
+       "C and C++ source is not reduced");
+  show("compiler-rt", builtinsLibrary(),
+       "code that needs its helpers is not run");
   show("seccomp",
        runProgram({"/bin/true"}, {.Confined = true}).succeeded() ? "works" : "",
        "no native or JIT engine");

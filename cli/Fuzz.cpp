@@ -17,8 +17,9 @@ static unsigned parseShard(StringRef Text) {
   unsigned Index = 0, Count = 0;
   auto [First, Second] = Text.split('/');
   // Both 0/N to N-1/N and 1/N to N/N are in use, and either works.
-  if (!Text.empty() && (!to_integer(First, Index, 10) || !to_integer(Second, Count, 10) ||
-                        !Count || Index > Count))
+  if (!Text.empty() &&
+      (!to_integer(First, Index, 10) || !to_integer(Second, Count, 10) ||
+       !Count || Index > Count))
     giveUp("--shard takes I/N with I at most N, not '" + Text + "'");
   return Index;
 }
@@ -51,27 +52,32 @@ static CampaignPlan makePlan(const CommandLine &Given) {
 }
 
 static std::string statusLine(const Stats &Run, double Elapsed) {
-  return formatv("{0,5:f0}s  {1:f0} functions ({2:f0}/s)  {3:f0} failures  {4} findings  "
-                 "{5} known",
-                 Elapsed, Run.get("functions"), Run.get("functions") / Elapsed,
-                 Run.get("verdicts/mismatch") + Run.get("verdicts/crash") +
-                     Run.get("verdicts/hang"),
-                 Run.group("found").size(), Run.group("known").size());
+  return formatv(
+      "{0,5:f0}s  {1:f0} functions ({2:f0}/s)  {3:f0} failures  {4} findings  "
+      "{5} known",
+      Elapsed, Run.get("functions"), Run.get("functions") / Elapsed,
+      Run.get("verdicts/mismatch") + Run.get("verdicts/crash") +
+          Run.get("verdicts/hang"),
+      Run.group("found").size(), Run.group("known").size());
 }
 
 static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
   if (Plan.Baseline)
-    outs() << formatv("{0:f0} of {1:f0} cases were compiled differently by the baseline.\n",
-                      Run.get("baseline/different"), Run.get("baseline/cases"));
+    outs() << formatv(
+        "{0:f0} of {1:f0} cases were compiled differently by the baseline.\n",
+        Run.get("baseline/different"), Run.get("baseline/cases"));
   if (Plan.Baseline && !Run.get("baseline/different"))
-    errs() << "dissent: warning: no case was compiled differently, so this run says "
+    errs() << "dissent: warning: no case was compiled differently, so this run "
+              "says "
               "nothing about the change\n";
   if (double Count = Run.get("unreadable"))
-    errs() << formatv("dissent: warning: LLVM {0} wrote IR that the linked LLVM cannot read in "
+    errs() << formatv("dissent: warning: LLVM {0} wrote IR that the linked "
+                      "LLVM cannot read in "
                       "{1:f0} cases; only compiled code judged those\n",
                       Plan.Tools.version(), Count);
   if (size_t Count = listFolder(Plan.Folder + "/pending").size())
-    outs() << Count << " failure(s) wait in pending/ for the next run to reduce them.\n";
+    outs() << Count
+           << " failure(s) wait in pending/ for the next run to reduce them.\n";
 }
 
 int dissent::fuzzCommand(const CommandLine &Given) {
@@ -81,20 +87,24 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   catchInterrupts();
   bool Live = outs().is_displayed();
   double Start = wallSeconds(), LastLogged = 0;
-  Stats Run = require(runCampaign(Plan, [&](const Stats &SoFar, double Elapsed) {
-    if (Live) {
-      outs() << "\r\033[K" << statusLine(SoFar, Elapsed);
-    } else if (Elapsed - LastLogged >= LogInterval) {
-      outs() << statusLine(SoFar, Elapsed) << '\n';
-      LastLogged = Elapsed;
-    }
-    outs().flush();
-  }));
-  outs() << (Live ? "\r\033[K" : "") << statusLine(Run, wallSeconds() - Start) << "\n\n";
+  Stats Run =
+      require(runCampaign(Plan, [&](const Stats &SoFar, double Elapsed) {
+        if (Live) {
+          outs() << "\r\033[K" << statusLine(SoFar, Elapsed);
+        } else if (Elapsed - LastLogged >= LogInterval) {
+          outs() << statusLine(SoFar, Elapsed) << '\n';
+          LastLogged = Elapsed;
+        }
+        outs().flush();
+      }));
+  outs() << (Live ? "\r\033[K" : "") << statusLine(Run, wallSeconds() - Start)
+         << "\n\n";
 
-  std::vector<Finding> Findings = require(Store::at(Plan.Folder).load(/*WithFiles=*/false));
+  std::vector<Finding> Findings =
+      require(Store::at(Plan.Folder).load(/*WithFiles=*/false));
   for (Finding Known : Plan.Known) {
-    erase_if(Findings, [&](const Finding &F) { return F.Why.sameAs(Known.Why); });
+    erase_if(Findings,
+             [&](const Finding &F) { return F.Why.sameAs(Known.Why); });
     if ((Known.Hits = uint64_t(Run.get("known/" + Known.Id))))
       Findings.push_back(Known);
   }
@@ -105,14 +115,18 @@ int dissent::fuzzCommand(const CommandLine &Given) {
     if (!Run.get("found/" + F.Id))
       return "earlier";
     Fails |= F.counts();
-    return F.isDoubtful() ? "doubtful" : F.Baseline.empty() ? "new" : F.Baseline;
+    return F.isDoubtful()       ? "doubtful"
+           : F.Baseline.empty() ? "new"
+                                : F.Baseline;
   });
-  outs() << (Findings.empty() ? "No findings.\n"
-                              : "\nEach has a report.md in " + Plan.Folder + "/findings.\n");
+  outs() << (Findings.empty()
+                 ? "No findings.\n"
+                 : "\nEach has a report.md in " + Plan.Folder + "/findings.\n");
   printCaveats(Plan, Run);
   if (Fails)
     return 1;
-  if (Run.group("found").empty() && Run.group("known").empty() && !Run.get("verdicts/agree"))
+  if (Run.group("found").empty() && Run.group("known").empty() &&
+      !Run.get("verdicts/agree"))
     giveUp("the campaign could judge nothing; try `dissent doctor`");
   return 0;
 }

@@ -14,8 +14,9 @@ int dissent::generateCommand(const CommandLine &Given) {
   Setup Fixed = setupOf(Given);
   require(Tools.validate(Fixed, Fixed.Triple));
   uint64_t Seed = Given.Seed.value_or(0);
-  StringRef Name = Given.Generators.empty() ? StringRef(Choices(~Seed).pick(allFamilies())->Name)
-                                            : Given.Generators.front();
+  StringRef Name = Given.Generators.empty()
+                       ? StringRef(Choices(~Seed).pick(allFamilies())->Name)
+                       : Given.Generators.front();
   Generator Source(Tools, Fixed, Tools.release(),
                    Given.Corpus.empty() ? Flags() : programsIn(Given.Corpus));
   require(Source.check(Name));
@@ -27,10 +28,11 @@ int dissent::generateCommand(const CommandLine &Given) {
     giveUp(Name + " makes IR; name the file .ll or .bc");
   if (C->IR && (Extension == ".ll" || Extension == ".bc"))
     C->Source.clear();
-  std::string Text = Extension == ".bc" && C->IR ? writeBitcode(*moduleWithRecord(*C))
-                     : C->Source.empty()
-                         ? require(writeDialect(*moduleWithRecord(*C), Tools.release())).Text
-                         : printCase(*C);
+  std::string Text =
+      Extension == ".bc" && C->IR ? writeBitcode(*moduleWithRecord(*C))
+      : C->Source.empty()
+          ? require(writeDialect(*moduleWithRecord(*C), Tools.release())).Text
+          : printCase(*C);
   require(writeFile(Given.Output, Text));
   return 0;
 }

@@ -11,28 +11,39 @@ using namespace dissent;
 static constexpr int UsageError = 2;
 
 static void addCompilerOptions(CLI::App &Command, CommandLine &Given) {
-  Command.add_option("--llvm", Given.LLVM,
-                     "A release (19), or a build or install folder [linked LLVM]");
-  Command.add_option("--timeout", Given.Timeout, "CPU time for one compiler run");
-  Command.add_option("--load-pass-plugin", Given.Plugins, "As for opt")->allow_extra_args(false);
+  Command.add_option(
+      "--llvm", Given.LLVM,
+      "A release (19), or a build or install folder [linked LLVM]");
+  Command.add_option("--timeout", Given.Timeout,
+                     "CPU time for one compiler run");
+  Command.add_option("--load-pass-plugin", Given.Plugins, "As for opt")
+      ->allow_extra_args(false);
 }
 
 static void addSetupOptions(CLI::App &Command, CommandLine &Given) {
   addCompilerOptions(Command, Given);
-  Command.add_option("--passes", Given.Passes, "As for opt; `polly` is all of Polly");
+  Command.add_option("--passes", Given.Passes,
+                     "As for opt; `polly` is all of Polly");
   Command.add_option("--mtriple", Given.Triple, "As for opt and llc");
   Command.add_option("--mcpu", Given.CPU, "As for opt and llc");
   Command.add_option("--mattr", Given.Features, "As for opt and llc");
-  Command.add_option("--opt-flags", Given.OptFlags, "Further options for the optimizer")
+  Command
+      .add_option("--opt-flags", Given.OptFlags,
+                  "Further options for the optimizer")
       ->allow_extra_args(false);
-  Command.add_option("--llc-flags", Given.LlcFlags, "Further options for the code generator")
+  Command
+      .add_option("--llc-flags", Given.LlcFlags,
+                  "Further options for the code generator")
       ->allow_extra_args(false);
-  Command.add_option("--driver-flags", Given.DriverFlags, "Options for clang, for C files")
+  Command
+      .add_option("--driver-flags", Given.DriverFlags,
+                  "Options for clang, for C files")
       ->allow_extra_args(false);
 }
 
 static void addKnownOption(CLI::App &Command, CommandLine &Given) {
-  Command.add_option("--known", Given.Known, "Accepted findings, which do not fail");
+  Command.add_option("--known", Given.Known,
+                     "Accepted findings, which do not fail");
 }
 
 static void addExcuseOptions(CLI::App &Command, CommandLine &Given) {
@@ -43,10 +54,13 @@ static void addExcuseOptions(CLI::App &Command, CommandLine &Given) {
 
 static void addGeneratorOptions(CLI::App &Command, CommandLine &Given) {
   Command.add_option("--seed", Given.Seed, "Makes the cases repeatable");
-  Command.add_option("--generator", Given.Generators,
-                     "peephole, float, memory, addrspace, cfg, loops, scop, csmith or mutate")
+  Command
+      .add_option("--generator", Given.Generators,
+                  "peephole, float, memory, addrspace, cfg, loops, scop, "
+                  "csmith or mutate")
       ->allow_extra_args(false);
-  Command.add_option("--corpus", Given.Corpus, "A folder of programs for `mutate`");
+  Command.add_option("--corpus", Given.Corpus,
+                     "A folder of programs for `mutate`");
   addSetupOptions(Command, Given);
 }
 
@@ -60,28 +74,38 @@ struct Subcommand {
 
 static void addPath(CLI::App &Command, CommandLine &Given, const char *Name,
                     const char *Meaning) {
-  Command.add_option(Name, Given.Paths, Meaning)->required()->expected(1)->allow_extra_args(false);
+  Command.add_option(Name, Given.Paths, Meaning)
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
 }
 
 static constexpr Subcommand Subcommands[] = {
-    {"fuzz", "Run or resume a campaign", "fuzz --out campaign --time 10m", fuzzCommand,
+    {"fuzz", "Run or resume a campaign", "fuzz --out campaign --time 10m",
+     fuzzCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       Command.add_option("--out", Given.Output, "The campaign's folder")->required();
+       Command.add_option("--out", Given.Output, "The campaign's folder")
+           ->required();
        Command.add_option("--time", Given.Time, "How long: 90s, 10m, 2h [60s]");
        Command.add_option("--jobs", Given.Jobs, "Workers [one for each core]")
            ->check(CLI::PositiveNumber);
-       Command.add_option("--shard", Given.Shard, "I/N: one of N campaigns of one seed");
+       Command.add_option("--shard", Given.Shard,
+                          "I/N: one of N campaigns of one seed");
        addGeneratorOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
-    {"check", "Judge .ll, .bc and .c files", "check --passes=instcombine test.ll", checkCommand,
+    {"check", "Judge .ll, .bc and .c files",
+     "check --passes=instcombine test.ll", checkCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       Command.add_option("FILE", Given.Paths, "- is standard input")->required();
-       Command.add_flag("--json", Given.Json, "Print one JSON object for each file");
+       Command.add_option("FILE", Given.Paths, "- is standard input")
+           ->required();
+       Command.add_flag("--json", Given.Json,
+                        "Print one JSON object for each file");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
-    {"run", "Run a program's main in the reference interpreter", "run hello.c", runCommand,
+    {"run", "Run a program's main in the reference interpreter", "run hello.c",
+     runCommand,
      [](CLI::App &Command, CommandLine &Given) {
        addPath(Command, Given, "FILE", "- is standard input");
        addSetupOptions(Command, Given);
@@ -89,49 +113,69 @@ static constexpr Subcommand Subcommands[] = {
     {"generate", "Write one case as a campaign would make it",
      "generate --generator scop --seed 7 -o case.ll", generateCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       Command.add_option("-o,--out", Given.Output, "The file; - is standard output")->required();
+       Command
+           .add_option("-o,--out", Given.Output,
+                       "The file; - is standard output")
+           ->required();
        addGeneratorOptions(Command, Given);
      }},
     {"reduce", "Turn a failing program or Clang's crash script into a finding",
      "reduce big.ll --passes='default<O2>' --out bugs", reduceCommand,
      [](CLI::App &Command, CommandLine &Given) {
        addPath(Command, Given, "FILE", "IR, C or a crash script");
-       Command.add_option("--out", Given.Output, "The finding goes in DIR/findings")->required();
-       Command.add_option("--time", Given.Time, "When to settle for the best so far [4m]");
-       Command.add_option("--jobs", Given.Jobs, "Jobs for llvm-reduce and C-Vise")
+       Command
+           .add_option("--out", Given.Output,
+                       "The finding goes in DIR/findings")
+           ->required();
+       Command.add_option("--time", Given.Time,
+                          "When to settle for the best so far [4m]");
+       Command
+           .add_option("--jobs", Given.Jobs, "Jobs for llvm-reduce and C-Vise")
            ->check(CLI::PositiveNumber);
-       Command.add_flag("--source", Given.ReduceSource, "Also reduce C source, with C-Vise");
+       Command.add_flag("--source", Given.ReduceSource,
+                        "Also reduce C source, with C-Vise");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
     {"accept", "Add a finding to the known ones",
-     "accept campaign/findings/gvn-1a2b3c4d --known known --note 'reported'", acceptCommand,
+     "accept campaign/findings/gvn-1a2b3c4d --known known --note 'reported'",
+     acceptCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       Command.add_option("FINDING", Given.Paths, "A finding's folder")->required();
-       Command.add_option("--known", Given.Known, "The folder of accepted findings")->required();
+       Command.add_option("FINDING", Given.Paths, "A finding's folder")
+           ->required();
+       Command
+           .add_option("--known", Given.Known,
+                       "The folder of accepted findings")
+           ->required();
        Command.add_option("--note", Given.Note, "A line on its cause");
        Command.add_option("--link", Given.Link, "Its report upstream");
      }},
-    {"replay", "Rerun stored findings and corpus cases", "replay known --llvm ~/llvm/build",
-     replayCommand,
+    {"replay", "Rerun stored findings and corpus cases",
+     "replay known --llvm ~/llvm/build", replayCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       addPath(Command, Given, "DIR", "A campaign, or a folder of findings or of cases");
+       addPath(Command, Given, "DIR",
+               "A campaign, or a folder of findings or of cases");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
     {"merge", "Join campaigns", "merge shard0 shard1 --out all", mergeCommand,
      [](CLI::App &Command, CommandLine &Given) {
        Command.add_option("DIR", Given.Paths, "Campaign folders")->required();
-       Command.add_option("--out", Given.Output, "The joined campaign")->required();
+       Command.add_option("--out", Given.Output, "The joined campaign")
+           ->required();
      }},
     {"report", "Write DIR/report.html", "report campaign", reportCommand,
      [](CLI::App &Command, CommandLine &Given) {
        addPath(Command, Given, "DIR", "A campaign, or a folder of findings");
      }},
-    {"doctor", "List the toolchains and tools found", "doctor --llvm ~/llvm/build",
-     doctorCommand, addCompilerOptions},
-    {"still-fails", "", "", stillFailsCommand, [](CLI::App &Command, CommandLine &Given) {
-       Command.group("")->add_option("FILE", Given.Paths)->required()->expected(2);
+    {"doctor", "List the toolchains and tools found",
+     "doctor --llvm ~/llvm/build", doctorCommand, addCompilerOptions},
+    {"still-fails", "", "", stillFailsCommand,
+     [](CLI::App &Command, CommandLine &Given) {
+       Command.group("")
+           ->add_option("FILE", Given.Paths)
+           ->required()
+           ->expected(2);
      }}};
 
 int main(int Count, char **Words) try {
@@ -142,13 +186,15 @@ int main(int Count, char **Words) try {
   App.require_subcommand(1);
   CommandLine Given;
   for (const Subcommand &Row : Subcommands)
-    Row.AddOptions(*App.add_subcommand(Row.Name, Row.Purpose)
-                        ->footer(std::string("Example:\n  dissent ") + Row.Example),
-                   Given);
+    Row.AddOptions(
+        *App.add_subcommand(Row.Name, Row.Purpose)
+             ->footer(std::string("Example:\n  dissent ") + Row.Example),
+        Given);
   // CLI11 would take the word after `--opt-flags=` for its value.
   std::vector<std::string> Reversed;
   for (int Index = Count - 1; Index > 0; --Index)
-    if (std::string_view Word = Words[Index]; !Word.starts_with("--") || !Word.ends_with("-flags="))
+    if (std::string_view Word = Words[Index];
+        !Word.starts_with("--") || !Word.ends_with("-flags="))
       Reversed.emplace_back(Word);
   try {
     App.parse(Reversed);

@@ -18,8 +18,8 @@ static void mergeCases(const std::string &From, const std::string &To) {
     std::string Contents = require(readFile(Path));
     uint64_t Hash = xxh3_64bits(Contents);
     if (Present.insert(Hash).second)
-      require(writeFile(formatv("{0}/{1}-{2:x-8}{3}", To, sys::path::stem(Path), Hash >> 32,
-                                sys::path::extension(Path)),
+      require(writeFile(formatv("{0}/{1}-{2:x-8}{3}", To, sys::path::stem(Path),
+                                Hash >> 32, sys::path::extension(Path)),
                         Contents));
   }
 }
@@ -30,14 +30,18 @@ int dissent::mergeCommand(const CommandLine &Given) {
   std::vector<Finding> Findings;
   Flags Folders;
   for (const std::string &Folder : Given.Paths) {
-    if (!sys::fs::is_directory(Folder + "/findings") && !sys::fs::exists(Folder + "/stats.json"))
+    if (!sys::fs::is_directory(Folder + "/findings") &&
+        !sys::fs::exists(Folder + "/stats.json"))
       giveUp(Folder + " is not a campaign's folder");
-    auto IsSame = [&](const std::string &Other) { return sys::fs::equivalent(Folder, Other); };
+    auto IsSame = [&](const std::string &Other) {
+      return sys::fs::equivalent(Folder, Other);
+    };
     if (IsSame(Given.Output) || any_of(Folders, IsSame))
       continue;
     Folders.push_back(Folder);
     Totals.add(require(Stats::read(Folder)));
-    append_range(Findings, require(Store(Folder + "/findings").load(/*WithFiles=*/true)));
+    append_range(Findings,
+                 require(Store(Folder + "/findings").load(/*WithFiles=*/true)));
   }
 
   require(makeFolder(Given.Output + "/findings"));
@@ -50,8 +54,10 @@ int dissent::mergeCommand(const CommandLine &Given) {
   Findings = require(Joined.load(/*WithFiles=*/false));
   Totals.sample(Findings.size());
   require(Totals.write(Given.Output));
-  printFindings(Findings, [](const Finding &F) { return F.isDoubtful() ? "doubtful" : F.Baseline; });
-  outs() << formatv("{0} holds {1} findings from {2:f0} functions.\n", Given.Output,
-                    Findings.size(), Totals.get("functions"));
+  printFindings(Findings, [](const Finding &F) {
+    return F.isDoubtful() ? "doubtful" : F.Baseline;
+  });
+  outs() << formatv("{0} holds {1} findings from {2:f0} functions.\n",
+                    Given.Output, Findings.size(), Totals.get("functions"));
   return 0;
 }

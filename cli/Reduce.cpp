@@ -15,15 +15,18 @@ static constexpr unsigned SmallEnough = 40;
 
 /// Loads IR that only the tested LLVM reads, by letting that LLVM reduce it
 /// until ours can.
-static Expected<Case> loadThroughReduction(const std::string &Path, const Setup &How,
-                                           const Toolchain &Tools, unsigned Jobs, double Seconds,
+static Expected<Case> loadThroughReduction(const std::string &Path,
+                                           const Setup &How,
+                                           const Toolchain &Tools,
+                                           unsigned Jobs, double Seconds,
                                            const std::string &Folder) {
   Expected<Case> C = loadCase(Path, How, Tools);
   if (C || Tools.isLinked())
     return C;
   std::optional<std::string> Contents = expectedToOptional(readFile(Path));
   std::optional<std::string> Smaller =
-      Contents ? reduceUnreadable(Tools, *Contents, How, Jobs, Seconds) : std::nullopt;
+      Contents ? reduceUnreadable(Tools, *Contents, How, Jobs, Seconds)
+               : std::nullopt;
   if (!Smaller)
     return C;
   consumeError(C.takeError());
@@ -35,7 +38,8 @@ static Expected<Case> loadThroughReduction(const std::string &Path, const Setup 
   consumeError(C.takeError());
   require(makeFolder(Folder));
   require(writeFile(Folder + "/reduced.ll", *Smaller));
-  outs() << "Wrote " << Folder << "/reduced.ll. It holds IR that the linked LLVM cannot "
+  outs() << "Wrote " << Folder
+         << "/reduced.ll. It holds IR that the linked LLVM cannot "
          << "read, so there is no report.\n";
   outs().flush();
   std::_Exit(0);
@@ -44,11 +48,15 @@ static Expected<Case> loadThroughReduction(const std::string &Path, const Setup 
 /// The optimizer alone shows most failures, and is quick on a huge module.
 static Judgement firstFailure(const Toolchain &Tools, Case &C) {
   if (C.IR)
-    if (Judgement Result = judge(Tools, C, {}, {.Native = false, .Jit = false, .RoundTrip = false});
+    if (Judgement Result = judge(
+            Tools, C, {}, {.Native = false, .Jit = false, .RoundTrip = false});
         Result.failure())
       return Result;
-  Judgement Result = judge(Tools, C, {.Native = false, .Jit = false, .RoundTrip = false});
-  return Result.failure() && Result.failure()->Doubt.empty() ? Result : judge(Tools, C, {});
+  Judgement Result =
+      judge(Tools, C, {.Native = false, .Jit = false, .RoundTrip = false});
+  return Result.failure() && Result.failure()->Doubt.empty()
+             ? Result
+             : judge(Tools, C, {});
 }
 
 static void showProgress(Specimen &S) {
@@ -61,7 +69,8 @@ static void showProgress(Specimen &S) {
     const Case &C = S.current();
     errs() << (Live ? "\r\033[K" : "")
            << formatv("{0,4:f0}s  {1} {2} left ({3})", Elapsed,
-                      C.IR ? C.IR->getInstructionCount() : count(C.Source, '\n'),
+                      C.IR ? C.IR->getInstructionCount()
+                           : count(C.Source, '\n'),
                       C.IR ? "instructions" : "lines", Step)
            << (Live ? "\r" : "\n");
   };
@@ -76,7 +85,8 @@ int dissent::reduceCommand(const CommandLine &Given) {
   Case C = StringRef(Path).ends_with(".sh")
                ? require(loadCrashScript(Path, Tools))
                : require(loadThroughReduction(Path, How, Tools, Jobs,
-                                              (Deadline - wallSeconds()) * 0.8, Given.Output));
+                                              (Deadline - wallSeconds()) * 0.8,
+                                              Given.Output));
   std::optional<Toolchain> Baseline = baselineOf(Given, Tools);
   std::vector<Finding> Known = knownOf(Given);
   if (C.IR)
@@ -84,8 +94,9 @@ int dissent::reduceCommand(const CommandLine &Given) {
   require(makeFolder(Given.Output + "/findings"));
   Judgement Result = firstFailure(Tools, C);
   if (!Result.failure()) {
-    errs() << "dissent: nothing to reduce: the verdict is " << name(Result.verdict())
-           << (Result.reason().empty() ? "" : ": ") << Result.reason() << '\n';
+    errs() << "dissent: nothing to reduce: the verdict is "
+           << name(Result.verdict()) << (Result.reason().empty() ? "" : ": ")
+           << Result.reason() << '\n';
     return Result.verdict() == Verdict::Agree ? UsageError : CannotTell;
   }
 
@@ -118,8 +129,10 @@ int dissent::reduceCommand(const CommandLine &Given) {
   Store Findings = Store::at(Given.Output);
   Finding Stored = require(Findings.add(std::move(*New)));
   printFindings(Stored, [&](const Finding &F) {
-    return any_of(Known, [&](const Finding &Old) { return Old.Why.sameAs(F.Why); }) ? "known"
-           : F.isDoubtful()                                                         ? "doubtful"
+    return any_of(Known,
+                  [&](const Finding &Old) { return Old.Why.sameAs(F.Why); })
+               ? "known"
+           : F.isDoubtful()     ? "doubtful"
            : F.Baseline.empty() ? "new"
                                 : F.Baseline;
   });

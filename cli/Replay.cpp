@@ -9,8 +9,8 @@ namespace {
 class Replay {
 public:
   explicit Replay(const CommandLine &Given)
-      : Tools(toolchainOf(Given)), Baseline(baselineOf(Given, Tools)), Known(knownOf(Given)),
-        How(setupOf(Given)) {
+      : Tools(toolchainOf(Given)), Baseline(baselineOf(Given, Tools)),
+        Known(knownOf(Given)), How(setupOf(Given)) {
     require(checkSpelling(Tools, How, How.Triple));
   }
 
@@ -19,7 +19,8 @@ public:
   int conclude() const;
 
 private:
-  std::string excuse(const Case &C, const Failure &Found, const Finding *Stored) const;
+  std::string excuse(const Case &C, const Failure &Found,
+                     const Finding *Stored) const;
 
   Toolchain Tools;
   std::optional<Toolchain> Baseline;
@@ -30,38 +31,51 @@ private:
 };
 } // namespace
 
-std::string Replay::excuse(const Case &C, const Failure &Found, const Finding *Stored) const {
+std::string Replay::excuse(const Case &C, const Failure &Found,
+                           const Finding *Stored) const {
   if (!Found.Doubt.empty())
     return "doubtful";
-  if (Stored && any_of(Known, [&](const Finding &F) { return F.Why.sameAs(Stored->Why); }))
+  if (Stored && any_of(Known, [&](const Finding &F) {
+        return F.Why.sameAs(Stored->Why);
+      }))
     return "known";
-  return findExcuse(Tools, Baseline, Stored ? ArrayRef<Finding>() : ArrayRef(Known), C, Found);
+  return findExcuse(Tools, Baseline,
+                    Stored ? ArrayRef<Finding>() : ArrayRef(Known), C, Found);
 }
 
-void Replay::rerun(const std::string &Path, StringRef Name, const Finding *Stored) {
+void Replay::rerun(const std::string &Path, StringRef Name,
+                   const Finding *Stored) {
   auto Say = [&](StringRef State, const std::string &Detail) {
     ++Counts[State.str()];
-    outs() << formatv("{0,-14}{1}{2}\n", State, Name, Detail.empty() ? "" : ": " + Detail);
+    outs() << formatv("{0,-14}{1}{2}\n", State, Name,
+                      Detail.empty() ? "" : ": " + Detail);
     outs().flush();
   };
   Expected<Case> C = loadCase(Path, How, Tools);
   if (!C)
     return Say("could not run", toString(C.takeError()));
   if (Stored && !Stored->Plugins.empty() && Tools.options().Plugins.empty())
-    return Say("could not run", "it needs --load-pass-plugin, as " + join(Stored->Plugins, ", "));
+    return Say("could not run", "it needs --load-pass-plugin, as " +
+                                    join(Stored->Plugins, ", "));
   // A bug of the optimizer is fixed even if the code generator has another.
   bool InOpt = Stored && Stored->StageName == name(Stage::Opt);
-  Judgement Result = judge(Tools, *C, {.Native = !InOpt, .Jit = !InOpt, .RoundTrip = !InOpt,
-                                       .CApi = Stored && !InOpt});
+  Judgement Result = judge(Tools, *C,
+                           {.Native = !InOpt,
+                            .Jit = !InOpt,
+                            .RoundTrip = !InOpt,
+                            .CApi = Stored && !InOpt});
   bool WasMismatch = !Stored || Stored->VerdictName == name(Verdict::Mismatch);
   bool InCodegen = Stored && Stored->StageName == name(Stage::Codegen);
   if (const Failure *Found = Result.failure()) {
     std::string Excuse = excuse(*C, *Found, Stored);
     Fails |= Excuse.empty();
-    Say("fails", name(Found->What).str() + (Excuse.empty() ? "" : " (" + Excuse + ")"));
+    Say("fails",
+        name(Found->What).str() + (Excuse.empty() ? "" : " (" + Excuse + ")"));
   } else if (Result.Rejected || !Result.Reservation.empty() ||
              (WasMismatch && Result.verdict() != Verdict::Agree)) {
-    return Say("could not run", Result.Reservation.empty() ? Result.reason() : Result.Reservation);
+    return Say("could not run", Result.Reservation.empty()
+                                    ? Result.reason()
+                                    : Result.Reservation);
   } else if (InCodegen && (WasMismatch ? !Result.Engines[size_t(Engine::Native)]
                                        : Result.Object.empty())) {
     return Say("could not run", join(Result.Notes, "; "));
@@ -92,7 +106,9 @@ int dissent::replayCommand(const CommandLine &Given) {
       continue;
     Finding F = require(readFinding(Path.str(), /*WithFiles=*/true));
     Run.rerun((Path + "/" + F.reducedName()).str(), F.Id, &F);
-    erase_if(Programs, [&](StringRef File) { return sys::path::parent_path(File) == Path; });
+    erase_if(Programs, [&](StringRef File) {
+      return sys::path::parent_path(File) == Path;
+    });
   }
   for (const std::string &Path : Programs)
     if (!StringRef(Path).contains("/.staging/"))

@@ -22,7 +22,8 @@ int dissent::runCommand(const CommandLine &Given) {
     return 128 + SIGABRT; // As a shell reports it.
   if (Run.finished())
     return int(Run.Result.front().Bits.getZExtValue());
-  errs() << "dissent: " << (Run.How == Ending::Undefined ? "undefined" : "unsupported") << ": "
+  errs() << "dissent: "
+         << (Run.How == Ending::Undefined ? "undefined" : "unsupported") << ": "
          << Run.explanation() << '\n';
   return CannotTell;
 }

@@ -32,7 +32,8 @@ struct Child {
 class Supervisor {
 public:
   Supervisor(const CampaignPlan &Plan, Stats Earlier, SharedState &Shared)
-      : Plan(Plan), Total(std::move(Earlier)), Shared(Shared), Children(Plan.Jobs) {}
+      : Plan(Plan), Total(std::move(Earlier)), Shared(Shared),
+        Children(Plan.Jobs) {}
 
   Expected<Stats> run(function_ref<void(const Stats &, double)> ShowStatus);
 
@@ -79,10 +80,11 @@ void Supervisor::reap(unsigned Index) {
   Failed |= WIFEXITED(Status) && WEXITSTATUS(Status);
   if (!WIFSIGNALED(Status) || wallSeconds() > Start + Plan.Seconds)
     return;
-  errs() << formatv("dissent: warning: a worker died of signal {0} on `generate "
-                    "--generator {1} --seed {2}`; this is a fault in Dissent\n",
-                    WTERMSIG(Status), Shared.Latest[Index].Generator.data(),
-                    Shared.Latest[Index].Seed);
+  errs() << formatv(
+      "dissent: warning: a worker died of signal {0} on `generate "
+      "--generator {1} --seed {2}`; this is a fault in Dissent\n",
+      WTERMSIG(Status), Shared.Latest[Index].Generator.data(),
+      Shared.Latest[Index].Seed);
   ++Total["restarts"];
   if (++ThisRun["restarts"] < MaxRestarts && !interrupted())
     start(Index);
@@ -107,8 +109,9 @@ void Supervisor::receive(unsigned Index) {
 
 Error Supervisor::save() {
   // A finding's own file holds its hits.
-  std::erase_if(Total.Counters,
-                [](const auto &Counter) { return Counter.first.starts_with("found/"); });
+  std::erase_if(Total.Counters, [](const auto &Counter) {
+    return Counter.first.starts_with("found/");
+  });
   Total["cases"] = double(Shared.NextCase);
   Total.sample(listFolder(Plan.Folder + "/findings").size());
   return Total.write(Plan.Folder);
@@ -138,8 +141,10 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
       Trouble = save();
       LastSave = Now;
     }
-    // Whatever a stopped worker was reducing waits in pending/ for the next run.
-    if (Trouble || Failed || interrupted() || Now > Start + Plan.Seconds + GraceSeconds)
+    // Whatever a stopped worker was reducing waits in pending/ for the next
+    // run.
+    if (Trouble || Failed || interrupted() ||
+        Now > Start + Plan.Seconds + GraceSeconds)
       for (const Child &Worker : Children)
         if (Worker.Id)
           kill(Worker.Id, SIGTERM);
@@ -162,8 +167,10 @@ dissent::runCampaign(const CampaignPlan &Plan,
     if (Error E = makeFolder(Plan.Folder + Part))
       return E;
   // A record lock belongs to this process alone, and ends when it does.
-  int Lock = open((Plan.Folder + "/.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (Lock >= 0 && lockf(Lock, F_TLOCK, 0) && (errno == EAGAIN || errno == EACCES))
+  int Lock = open((Plan.Folder + "/.lock").c_str(),
+                  O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (Lock >= 0 && lockf(Lock, F_TLOCK, 0) &&
+      (errno == EAGAIN || errno == EACCES))
     return failure("another campaign is running in " + Plan.Folder);
   for (const std::string &Path : listFolder(Plan.Folder, /*Recursive=*/true))
     if (isUnfinishedWrite(Path))

@@ -31,10 +31,11 @@ struct CampaignPlan {
 };
 
 /// Runs or resumes the campaign, and gives the counters of this run alone.
-/// Among them, "found/ID" counts hits of stored findings, and "known/ID" those of
-/// accepted ones. \p ShowStatus is called about once a second.
-Expected<Stats> runCampaign(const CampaignPlan &Plan,
-                            function_ref<void(const Stats &, double Elapsed)> ShowStatus);
+/// Among them, "found/ID" counts hits of stored findings, and "known/ID" those
+/// of accepted ones. \p ShowStatus is called about once a second.
+Expected<Stats>
+runCampaign(const CampaignPlan &Plan,
+            function_ref<void(const Stats &, double Elapsed)> ShowStatus);
 
 } // namespace dissent
 

@@ -24,7 +24,8 @@ static void require(Error E) {
 }
 
 Intake::Intake(const CampaignPlan &Plan, double Deadline, Stats &Counters)
-    : Plan(Plan), Deadline(Deadline), Counters(Counters), Folder(Store::at(Plan.Folder)) {
+    : Plan(Plan), Deadline(Deadline), Counters(Counters),
+      Folder(Store::at(Plan.Folder)) {
   for (const Finding &F : Plan.Known)
     Bugs[F.Id] = {F, /*Accepted=*/true};
   refresh();
@@ -34,8 +35,10 @@ Intake::Intake(const CampaignPlan &Plan, double Deadline, Stats &Counters)
 void Intake::refresh() {
   for (const std::string &Path : listFolder(Plan.Folder + "/findings"))
     if (!Bugs.count(sys::path::filename(Path).str()))
-      if (std::optional<Finding> F = expectedToOptional(readFinding(Path, false));
-          F && none_of(Plan.Known, [&](auto &Known) { return Known.Why.sameAs(F->Why); }))
+      if (std::optional<Finding> F =
+              expectedToOptional(readFinding(Path, false));
+          F && none_of(Plan.Known,
+                       [&](auto &Known) { return Known.Why.sameAs(F->Why); }))
         Bugs[F->Id] = {*F};
 }
 
@@ -55,12 +58,15 @@ bool Intake::canAffordTriage() const {
 }
 
 void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
-  std::string Signature = Found.isMiscompile()
-                              ? ""
-                              : formatv("{0} {1} {2} {3}", OfBaseline, name(Found.Where),
-                                        Found.Pass, Found.Signature).str();
+  std::string Signature =
+      Found.isMiscompile()
+          ? ""
+          : formatv("{0} {1} {2} {3}", OfBaseline, name(Found.Where),
+                    Found.Pass, Found.Signature)
+                .str();
   // Some signatures say too little to stand for one bug without blame.
-  bool Telling = Found.What == Symptom::Crash || Found.Where == Stage::RoundTrip;
+  bool Telling =
+      Found.What == Symptom::Crash || Found.Where == Stage::RoundTrip;
   if (!Telling && !Signature.empty())
     Signature += " " + C.Options.Passes;
   if (auto Seen = BySignature.find(Signature); Seen != BySignature.end()) {
@@ -79,20 +85,23 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
       return std::pair(Bug.Stored.Why.Uses.size(), Bug.Accepted);
     };
     for (KnownBug &Bug : make_second_range(Bugs))
-      if (Fits(Bug.Stored.Why) && (Bug.Accepted || !Bug.Stored.isDoubtful() || !Found.Doubt.empty()) &&
+      if (Fits(Bug.Stored.Why) &&
+          (Bug.Accepted || !Bug.Stored.isDoubtful() || !Found.Doubt.empty()) &&
           (!Best || Rank(Bug) > Rank(*Best)))
         Best = &Bug;
     return Best;
   };
 
-  Triage Work(OfBaseline ? *Plan.Baseline : Plan.Tools, C, Found,
-              std::clamp(Deadline + Overtime - wallSeconds(), 1.0, TriageLimit));
+  Triage Work(
+      OfBaseline ? *Plan.Baseline : Plan.Tools, C, Found,
+      std::clamp(Deadline + Overtime - wallSeconds(), 1.0, TriageLimit));
   std::optional<Cause> Rough = Work.blame();
   if (!Rough) {
     Counters["unconfirmed"] += !interrupted();
     return;
   }
-  KnownBug *Likely = FindBug([&](const Cause &Known) { return Known.explains(*Rough); });
+  KnownBug *Likely =
+      FindBug([&](const Cause &Known) { return Known.explains(*Rough); });
   if (Likely && (!Found.isMiscompile() || !canAffordTriage() ||
                  Random.below(++Likely->Presumed) > 2)) {
     Settle(*Likely);
@@ -100,23 +109,27 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
   }
 
   // From here on it is worth keeping, should this process be killed.
-  std::string Pending = formatv("{0}/pending/{1}-{2}.{3}", Plan.Folder, getpid(), C.Seed,
-                                C.Source.empty() ? "ll" : "c");
+  std::string Pending =
+      formatv("{0}/pending/{1}-{2}.{3}", Plan.Folder, getpid(), C.Seed,
+              C.Source.empty() ? "ll" : "c");
   require(writeFile(Pending, printCase(Work.original())));
   Cause Exact = Work.reduce();
-  KnownBug *Same = FindBug([&](const Cause &Known) { return Known.sameAs(Exact); });
+  KnownBug *Same =
+      FindBug([&](const Cause &Known) { return Known.sameAs(Exact); });
   // Half reduced, it could be taken for a new cause.
   if (Work.specimen().outOfTime() && !Same)
     Same = Likely;
   if (!Same && Work.specimen().outOfTime() && Found.isMiscompile() &&
       (interrupted() || wallSeconds() > Deadline))
     return;
-  if (Same && (Same->Accepted || Same->Stored.Instructions <= Work.instructionCount())) {
+  if (Same && (Same->Accepted ||
+               Same->Stored.Instructions <= Work.instructionCount())) {
     Settle(*Same);
-  } else if (std::optional<Finding> New =
-                 Work.finish(Plan.Baseline && !OfBaseline ? &*Plan.Baseline : nullptr)) {
+  } else if (std::optional<Finding> New = Work.finish(
+                 Plan.Baseline && !OfBaseline ? &*Plan.Baseline : nullptr)) {
     if (OfBaseline)
-      New->Baseline = Work.failsWith(Plan.Tools) ? PreExisting : FixedSinceBaseline;
+      New->Baseline =
+          Work.failsWith(Plan.Tools) ? PreExisting : FixedSinceBaseline;
     New->Hits = 0;
     Expected<Finding> Stored = Folder.add(std::move(*New));
     require(Stored.takeError());
@@ -142,11 +155,13 @@ void Intake::take(const Case &C, const Failure &Found, bool OfBaseline) {
 void Intake::resumePending() {
   for (const std::string &Path : listFolder(Plan.Folder + "/pending")) {
     // The other workers have started, and their files are not ours to take.
-    if (pid_t Owner = 0; to_integer(sys::path::filename(Path).split('-').first, Owner) &&
-                         getpgid(Owner) == getpgrp())
+    if (pid_t Owner = 0;
+        to_integer(sys::path::filename(Path).split('-').first, Owner) &&
+        getpgid(Owner) == getpgrp())
       continue;
     if (std::optional<Case> C = expectedToOptional(readCase(Path)))
-      if (Judgement Result = judge(Plan.Tools, *C, {Effort::quick()}); Result.failure())
+      if (Judgement Result = judge(Plan.Tools, *C, {Effort::quick()});
+          Result.failure())
         take(*C, *Result.failure(), /*OfBaseline=*/false);
     if (interrupted())
       return;
@@ -156,18 +171,20 @@ void Intake::resumePending() {
 
 static bool resembles(const Operations &Uses, const Finding &Known) {
   const Operations &Pattern = Known.Why.Uses;
-  return !Pattern.empty() &&
-         std::includes(Uses.begin(), Uses.end(), Pattern.begin(), Pattern.end());
+  return !Pattern.empty() && std::includes(Uses.begin(), Uses.end(),
+                                           Pattern.begin(), Pattern.end());
 }
 
 void Intake::learn(const Case &C, const Judgement &Result) {
-  if (C.hasMain() || (Result.Failures.empty() && !Watched.contains(C.Options.Passes)))
+  if (C.hasMain() ||
+      (Result.Failures.empty() && !Watched.contains(C.Options.Passes)))
     return;
   Watched.insert(C.Options.Passes);
   for (const FunctionVerdict &Judged : Result.Functions) {
     Operations Uses = usesIn(*C.IR->getFunction(Judged.Name));
     for (KnownBug &Bug : make_second_range(Bugs))
-      if (Bug.Stored.StageName == name(Stage::Opt) && resembles(Uses, Bug.Stored)) {
+      if (Bug.Stored.StageName == name(Stage::Opt) &&
+          resembles(Uses, Bug.Stored)) {
         auto &[Seen, Failed] = Bug.Resembling[C.Options.Passes];
         ++Seen;
         Failed += isFinding(Judged.Result);
@@ -186,7 +203,8 @@ void Intake::steer(Case &C) {
   for (Function *F : C.entries()) {
     Operations Uses = usesIn(*F);
     if (F->use_empty() && Random.chance(SteeringPercent) &&
-        any_of(Avoided, [&](const Finding *Bug) { return resembles(Uses, *Bug); })) {
+        any_of(Avoided,
+               [&](const Finding *Bug) { return resembles(Uses, *Bug); })) {
       C.Inputs.erase(F->getName().str());
       F->eraseFromParent();
       ++Counters["steered"];

@@ -37,7 +37,8 @@ private:
     bool Accepted = false;
     /// Hits that are not in the store yet, and those that were never reduced.
     uint64_t Unsaved = 0, Presumed = 0;
-    /// By pipeline: how many functions resembled it, and how many of them failed.
+    /// By pipeline: how many functions resembled it, and how many of them
+    /// failed.
     StringMap<std::pair<unsigned, unsigned>> Resembling;
   };
 

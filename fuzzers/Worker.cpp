@@ -13,7 +13,8 @@
 using namespace dissent;
 
 /// The percentage of optimized cases that each dearer oracle sees.
-static constexpr unsigned NativePercent = 15, JitPercent = 4, RoundTripPercent = 2;
+static constexpr unsigned NativePercent = 15, JitPercent = 4,
+                          RoundTripPercent = 2;
 static constexpr unsigned CorpusCasesPerGenerator = 4;
 /// After this many crashes in one batch, the rest is not worth more tries.
 static constexpr unsigned MaxCrashesPerBatch = 3;
@@ -34,7 +35,8 @@ private:
   void runCase(StringRef Name, uint64_t Seed);
   void judgeBatch(Case &C, const JudgeOptions &Options);
   void split(const Case &C, const Failure &Found, const JudgeOptions &Options);
-  void compareWithBaseline(Case &C, const Judgement &Result, const JudgeOptions &Options);
+  void compareWithBaseline(Case &C, const Judgement &Result,
+                           const JudgeOptions &Options);
   void count(const Case &C, const Judgement &Result);
   void keepInCorpus(const Case &C);
 
@@ -59,10 +61,12 @@ StringRef Worker::chooseGenerator() const {
     double Weight = Source.weight(Name);
     // To test given passes, favour the programs that they change.
     if (!Plan.Fixed.Passes.empty())
-      Weight *= 0.05 + std::sqrt((Counter("changed") + 1) / (Counter("functions") + 50));
+      Weight *= 0.05 + std::sqrt((Counter("changed") + 1) /
+                                 (Counter("functions") + 50));
     return (Counter("seconds") + (Name == "csmith" ? 0.2 : 0.001)) / Weight;
   };
-  return *min_element(Plan.Generators, [&](auto &A, auto &B) { return Lead(A) < Lead(B); });
+  return *min_element(Plan.Generators,
+                      [&](auto &A, auto &B) { return Lead(A) < Lead(B); });
 }
 
 void Worker::count(const Case &C, const Judgement &Result) {
@@ -95,14 +99,16 @@ void Worker::keepInCorpus(const Case &C) {
 }
 
 /// Judges parts of a batch that the compiler failed on as a whole.
-void Worker::split(const Case &C, const Failure &Found, const JudgeOptions &Options) {
+void Worker::split(const Case &C, const Failure &Found,
+                   const JudgeOptions &Options) {
   Flags Names;
   for (const Function *F : C.entries())
     Names.push_back(F->getName().str());
   // A stack dump usually names the function.
   auto Named = find_if(Names, [&](const std::string &Name) {
     StringRef Text = Found.Diagnostic;
-    return Text.contains("function \"" + Name + "\"") || Text.contains("'@" + Name + "'");
+    return Text.contains("function \"" + Name + "\"") ||
+           Text.contains("'@" + Name + "'");
   });
   size_t Cut = Names.size() / 2;
   if (Named != Names.end()) {
@@ -127,7 +133,8 @@ void Worker::split(const Case &C, const Failure &Found, const JudgeOptions &Opti
 static bool sameFunctions(StringRef A, StringRef B) {
   LLVMContext Context;
   auto Hash = [&](StringRef Bitcode) {
-    std::optional<std::unique_ptr<Module>> M = expectedToOptional(parseModule(Bitcode, Context));
+    std::optional<std::unique_ptr<Module>> M =
+        expectedToOptional(parseModule(Bitcode, Context));
     std::string Text;
     if (M)
       for (const Function &F : **M)
@@ -144,8 +151,9 @@ void Worker::compareWithBaseline(Case &C, const Judgement &Result,
   if (Before.Rejected)
     return;
   ++Recent["baseline/cases"];
-  Recent["baseline/different"] += !sameFunctions(Before.Optimized, Result.Optimized) ||
-                                  Before.Object != Result.Object;
+  Recent["baseline/different"] +=
+      !sameFunctions(Before.Optimized, Result.Optimized) ||
+      Before.Object != Result.Object;
   for (const Failure &Found : Before.Failures)
     if (none_of(Result.Failures, [&](const Failure &Now) {
           return Now.Function == Found.Function || !Now.isMiscompile();
@@ -184,24 +192,29 @@ void Worker::runCase(StringRef Name, uint64_t Seed) {
   if (C && (!C->IR || !C->entries().empty())) {
     Choices Random(~Seed);
     bool ForCodegen = C->Options.Passes == "verify" || Name == "csmith" ||
-                      !Plan.Fixed.LlcFlags.empty() || !Plan.Fixed.Triple.empty();
+                      !Plan.Fixed.LlcFlags.empty() ||
+                      !Plan.Fixed.Triple.empty();
     CrashesInBatch = 0;
     ++Recent["pipelines/" + Source.pipelineKind()];
-    judgeBatch(*C, {.Limits = Effort::quick(),
-                    .Native = Random.chance(Plan.Fixed.Passes.empty() ? NativePercent : 5) ||
-                              ForCodegen,
-                    .Jit = Random.chance(JitPercent),
-                    .RoundTrip = Random.chance(RoundTripPercent),
-                    .CApi = Random.chance(25),
-                    .RetryHangs = false});
+    judgeBatch(
+        *C, {.Limits = Effort::quick(),
+             .Native =
+                 Random.chance(Plan.Fixed.Passes.empty() ? NativePercent : 5) ||
+                 ForCodegen,
+             .Jit = Random.chance(JitPercent),
+             .RoundTrip = Random.chance(RoundTripPercent),
+             .CApi = Random.chance(25),
+             .RetryHangs = false});
   }
-  double Total = cpuSeconds() - Start - (Recent.get("seconds/triage") - TriageBefore);
+  double Total =
+      cpuSeconds() - Start - (Recent.get("seconds/triage") - TriageBefore);
   Recent["families/" + Name + "/seconds"] += Total;
   Recent["seconds/generate"] += Spent.Generate;
   Recent["seconds/compile"] += Spent.Compile;
   Recent["seconds/execute"] += Spent.Execute;
   // Whatever else judging takes, such as writing bitcode, counts as our own.
-  Recent["seconds/interpret"] += Total - Spent.Generate - Spent.Compile - Spent.Execute;
+  Recent["seconds/interpret"] +=
+      Total - Spent.Generate - Spent.Compile - Spent.Execute;
 }
 
 void Worker::run(unsigned Index, SharedState &Shared,
@@ -211,11 +224,14 @@ void Worker::run(unsigned Index, SharedState &Shared,
     Report(Recent);
     Reported.add(std::exchange(Recent, {}));
   };
-  if (!Index)
+  if (!Shared.Resumed.exchange(true))
     Findings.resumePending();
-  for (double LastReport = wallSeconds(); wallSeconds() < Deadline && !interrupted();) {
+  for (double LastReport = wallSeconds();
+       wallSeconds() < Deadline && !interrupted();) {
     StringRef Name = chooseGenerator();
-    uint64_t Seed = scramble(scramble(scramble(Plan.Seed) + Plan.Shard) + Shared.NextCase++) >> 16;
+    uint64_t Seed = scramble(scramble(scramble(Plan.Seed) + Plan.Shard) +
+                             Shared.NextCase++) >>
+                    16;
     Shared.Latest[Index] = {{}, Seed};
     copy(Name, Shared.Latest[Index].Generator.begin());
     runCase(Name, Seed);
@@ -227,7 +243,8 @@ void Worker::run(unsigned Index, SharedState &Shared,
   Flush();
 }
 
-void dissent::runWorker(const CampaignPlan &Plan, unsigned Index, SharedState &Shared,
-                        double Deadline, function_ref<void(const Stats &)> Report) {
+void dissent::runWorker(const CampaignPlan &Plan, unsigned Index,
+                        SharedState &Shared, double Deadline,
+                        function_ref<void(const Stats &)> Report) {
   Worker(Plan, Deadline).run(Index, Shared, Report);
 }

@@ -13,6 +13,9 @@ namespace dissent {
 struct SharedState {
   static constexpr unsigned MaxJobs = 1024;
   std::atomic<uint64_t> NextCase;
+  /// Only one worker takes pending/, and only once: a case there may be what
+  /// killed the last one.
+  std::atomic<bool> Resumed;
   /// What each worker is on, in case it dies.
   struct {
     std::array<char, 16> Generator;

@@ -163,8 +163,8 @@ Constant *Builder::scalarConstant(Type *Ty) {
   APInt Number = chooseInteger(Random, Ty->getIntegerBitWidth());
   if (!UsedIntegers.empty() && Random.chance(35)) {
     APInt Old = Random.pick(UsedIntegers).sextOrTrunc(Number.getBitWidth());
-    Number = Random.pick({Old, Old, Old, Old + 1, Old - 1, -Old, ~Old,
-                          Old.shl(1), Old.lshr(1)});
+    Number = Random.pick(
+        {Old, Old, Old, Old + 1, Old - 1, -Old, ~Old, Old.shl(1), Old.lshr(1)});
   }
   return ConstantInt::get(Ty, UsedIntegers.emplace_back(Number));
 }
@@ -179,7 +179,8 @@ Constant *Builder::constant(Type *Ty, bool PoisonLanes) {
     for (Constant *&Element : drop_begin(Elements))
       Element = scalarConstant(First->getType());
   if (PoisonLanes && Elements.size() > 1 && Random.chance(15))
-    Elements[Random.below(Elements.size())] = PoisonValue::get(First->getType());
+    Elements[Random.below(Elements.size())] =
+        PoisonValue::get(First->getType());
   return ConstantVector::get(Elements);
 }
 
@@ -219,11 +220,11 @@ Value *Builder::decorate(Value *V) {
   } else if (auto *Compare = dyn_cast<ICmpInst>(I)) {
     Compare->setSameSign(Flag() && Random.chance(50));
   } else if (auto *GEP = dyn_cast<GetElementPtrInst>(I)) {
-    GEPNoWrapFlags Wrap =
-        Random.pick({GEPNoWrapFlags::none(), GEPNoWrapFlags::inBounds(),
-                     GEPNoWrapFlags::inBounds(),
-                     GEPNoWrapFlags::noUnsignedSignedWrap()});
-    GEP->setNoWrapFlags(Flag() ? Wrap | GEPNoWrapFlags::noUnsignedWrap() : Wrap);
+    GEPNoWrapFlags Wrap = Random.pick(
+        {GEPNoWrapFlags::none(), GEPNoWrapFlags::inBounds(),
+         GEPNoWrapFlags::inBounds(), GEPNoWrapFlags::noUnsignedSignedWrap()});
+    GEP->setNoWrapFlags(Flag() ? Wrap | GEPNoWrapFlags::noUnsignedWrap()
+                               : Wrap);
   }
   return V;
 }
@@ -257,8 +258,8 @@ Value *Builder::condition() {
     Left = addParameter(getInt32Ty());
   if (Left->getType()->isIntegerTy(1) && Random.chance(70))
     return Left;
-  Value *Right = Random.chance(60) ? constant(Left->getType())
-                                   : variable(Left->getType());
+  Value *Right =
+      Random.chance(60) ? constant(Left->getType()) : variable(Left->getType());
   auto Predicate = CmpInst::Predicate(
       Left->getType()->isIntegerTy()
           ? Random.between(CmpInst::ICMP_EQ, CmpInst::ICMP_SLE)
@@ -340,7 +341,8 @@ SmallVector<Value *> Builder::loop(Value *Count, ArrayRef<Value *> Initial,
     Carried.push_back(keep(decorate(Phi)));
   }
   SmallVector<Value *> Next = Body(Index, Carried);
-  Value *Step = decorate(CreateAdd(Index, ConstantInt::get(Count->getType(), 1)));
+  Value *Step =
+      decorate(CreateAdd(Index, ConstantInt::get(Count->getType(), 1)));
   Index->addIncoming(Step, GetInsertBlock());
   for (auto [Phi, Again] : zip_equal(Carried, Next))
     cast<PHINode>(Phi)->addIncoming(Again, GetInsertBlock());

@@ -38,8 +38,8 @@ public:
   /// Adds a parameter, at any time before finish().
   Argument *addParameter(Type *Ty);
   /// Adds a pointer parameter to \p Bytes of the caller's memory. What the
-  /// function leaves there is compared. Parameters that are not \p NoAlias share
-  /// their memory on some inputs.
+  /// function leaves there is compared. Parameters that are not \p NoAlias
+  /// share their memory on some inputs.
   Argument *addBuffer(uint64_t Bytes, Align Alignment, bool NoAlias,
                       unsigned AddressSpace = 0);
   /// Returns \p Results, several as a struct, and gives the finished function.
@@ -87,8 +87,8 @@ public:
   /// if (Condition) Then() else Else(). Gives the pooled, decorated phis that
   /// merge what the two arms return.
   SmallVector<Value *> diamond(Value *Condition, Arm Then, Arm Else);
-  using LoopBody =
-      function_ref<SmallVector<Value *>(Value *Index, ArrayRef<Value *> Carried)>;
+  using LoopBody = function_ref<SmallVector<Value *>(
+      Value *Index, ArrayRef<Value *> Carried)>;
   /// Runs \p Body for Index = 0 to \p Count - 1, and at least once. It gets the
   /// carried values and gives the next ones; so does this, after the loop.
   SmallVector<Value *> loop(Value *Count, ArrayRef<Value *> Initial,

@@ -15,7 +15,8 @@ bool dissent::haveCsmith(const Toolchain &Tools) {
 }
 
 static Flags csmithCommand(Choices &Random) {
-  Flags Command = {findProgram(StringRef("csmith")), "--quiet", "--concise", "--no-argc"};
+  Flags Command = {findProgram(StringRef("csmith")), "--quiet", "--concise",
+                   "--no-argc"};
   auto Number = [&](const char *Name, int64_t Low, int64_t High) {
     append_range(Command, Flags{Name, itostr(Random.between(Low, High))});
   };
@@ -24,9 +25,10 @@ static Flags csmithCommand(Choices &Random) {
   Number("--max-block-depth", 2, 4);
   Number("--max-expr-complexity", 3, 10);
   Number("--max-array-len-per-dim", 2, 8);
-  for (StringRef Name : {"arrays", "bitfields", "comma-operators", "consts", "divs",
-                         "jumps", "longlong", "packed-struct", "pointers",
-                         "structs", "unions", "volatiles", "inline-function"})
+  for (StringRef Name :
+       {"arrays", "bitfields", "comma-operators", "consts", "divs", "jumps",
+        "longlong", "packed-struct", "pointers", "structs", "unions",
+        "volatiles", "inline-function"})
     Command.push_back((Random.chance(75) ? "--" : "--no-") + Name.str());
   return Command;
 }
@@ -35,7 +37,8 @@ std::optional<Case> dissent::generateCsmith(const Toolchain &Tools,
                                             const Setup &How, Choices &Random) {
   ScratchFolder Scratch; // Csmith writes platform.info where it runs.
   for (unsigned Try = 0; Try < MaxTries && !interrupted(); ++Try) {
-    ProcessResult Run = runProgram(csmithCommand(Random), {.Folder = Scratch.path()});
+    ProcessResult Run =
+        runProgram(csmithCommand(Random), {.Folder = Scratch.path()});
     if (!Run.succeeded())
       continue;
     Case C;

@@ -16,8 +16,8 @@ using namespace dissent;
 static constexpr unsigned ExternalBatches = 3;
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
 
-Generator::Generator(const Toolchain &Tools, Setup Fixed, unsigned OldestRelease,
-                     Flags Corpus)
+Generator::Generator(const Toolchain &Tools, Setup Fixed,
+                     unsigned OldestRelease, Flags Corpus)
     : Tools(Tools), Setups(Tools, std::move(Fixed), OldestRelease),
       OldestRelease(OldestRelease), Corpus(std::move(Corpus)) {}
 
@@ -36,11 +36,13 @@ Error Generator::check(StringRef Name) const {
   const std::string &Target = Setups.fixed().Triple;
   if (Name == "csmith" && !haveCsmith(Tools))
     return failure("the csmith generator needs csmith, its headers and clang");
-  if (Name == "csmith" && !Target.empty() && !isHost(Triple(Triple::normalize(Target))))
+  if (Name == "csmith" && !Target.empty() &&
+      !isHost(Triple(Triple::normalize(Target))))
     return failure("the csmith generator works only for this machine");
   if (Name == "scop" && Setups.fixed().Passes.empty())
     if (Error E = Tools.expandPipeline({"polly"}).takeError())
-      return failure("the scop generator needs Polly: " + toString(std::move(E)));
+      return failure("the scop generator needs Polly: " +
+                     toString(std::move(E)));
   return Error::success();
 }
 
@@ -73,44 +75,54 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random) {
   if (!Tools.isLinked() && &Kind != &ScopFamily)
     Count *= ExternalBatches;
   Case C = generateFunctions(Kind, Random, Count, Target);
-  C.Options = Setups.choose(Random, Kind.Pipelines, C.IR->getTargetTriple(), PipelineKind);
+  C.Options = Setups.choose(Random, Kind.Pipelines, C.IR->getTargetTriple(),
+                            PipelineKind);
   return C;
 }
 
 std::optional<Case> Generator::fromCsmith(Choices &Random) {
-  return generateCsmith(
-      Tools, Setups.choose(Random, "", Case::create().IR->getTargetTriple(), PipelineKind),
-      Random);
+  return generateCsmith(Tools,
+                        Setups.choose(Random, "",
+                                      Case::create().IR->getTargetTriple(),
+                                      PipelineKind),
+                        Random);
 }
 
 std::optional<Case> Generator::mutationSeed(Choices &Random) {
   if (!Corpus.empty()) {
     const std::string &Path = Random.pick(ArrayRef(Corpus));
-    std::optional<Case> C = expectedToOptional(readCase(Path, Setups.fixed().Triple));
+    std::optional<Case> C =
+        expectedToOptional(readCase(Path, Setups.fixed().Triple));
     if (C && !C->IR)
       runFrontend(Tools, *C, Path);
     if (!C || !C->IR)
       return std::nullopt;
     if (C->Options.Passes.empty())
-      C->Options.Passes = pipelineOfRunLine(expectedToOptional(readFile(Path)).value_or(""));
+      C->Options.Passes =
+          pipelineOfRunLine(expectedToOptional(readFile(Path)).value_or(""));
     Setup Own = Setups.fixed().over(C->Options);
-    C->Options = Own.over(Setups.choose(Random, PeepholeFamily.Pipelines,
-                                        C->IR->getTargetTriple(), PipelineKind));
+    C->Options =
+        Own.over(Setups.choose(Random, PeepholeFamily.Pipelines,
+                               C->IR->getTargetTriple(), PipelineKind));
     return C;
   }
   if (Random.chance(3) && !errorToBool(check("csmith")))
     return fromCsmith(Random);
 
   // Optimized code is in the canonical forms that later rewrites look for.
-  const Family *Kind = Random.pick({&PeepholeFamily, &PeepholeFamily, &FloatFamily,
-                                    &CfgFamily, &LoopsFamily, &MemoryFamily});
+  const Family *Kind =
+      Random.pick({&PeepholeFamily, &PeepholeFamily, &FloatFamily, &CfgFamily,
+                   &LoopsFamily, &MemoryFamily});
   Case C = fromFamily(*Kind, Random);
   restrict(C);
   std::optional<DialectText> IR = expectedToOptional(Tools.encode(*C.IR));
-  Setup First{Random.pick({"instcombine", "sroa,instcombine,simplifycfg", "default<O2>"})};
-  Compiled Run = IR ? Tools.optimize(IR->Text, First) : Compiled{Compiled::Rejected};
+  Setup First{Random.pick(
+      {"instcombine", "sroa,instcombine,simplifycfg", "default<O2>"})};
+  Compiled Run =
+      IR ? Tools.optimize(IR->Text, First) : Compiled{Compiled::Rejected};
   std::optional<std::unique_ptr<Module>> M =
-      Run ? expectedToOptional(parseModule(Run.Output, *C.Context)) : std::nullopt;
+      Run ? expectedToOptional(parseModule(Run.Output, *C.Context))
+          : std::nullopt;
   if (!M)
     return C;
   // What the optimizer inferred about memory would only make mutants undefined.
@@ -128,7 +140,8 @@ std::optional<Case> Generator::mutant(Choices &Random) {
   std::vector<Function *> Entries = C->entries();
   if (Entries.size() > MaxSeedFunctions) {
     Flags Kept;
-    for (size_t Left = MaxSeedFunctions, At = Random.below(Entries.size()); Left; --Left)
+    for (size_t Left = MaxSeedFunctions, At = Random.below(Entries.size());
+         Left; --Left)
       Kept.push_back(Entries[At++ % Entries.size()]->getName().str());
     *C = C->only(Kept);
   }

@@ -24,14 +24,15 @@ static void guardDivision(Instruction &I, IRBuilder<NoFolder> &B,
   Value *Divisor = I.getOperand(1);
   Constant *One = ConstantInt::get(Ty, 1);
   if (isa<Constant>(Divisor))
-    I.setOperand(1, ConstantInt::get(Ty, APInt(8, Random.between(1, 12))
-                                             .zextOrTrunc(Ty->getScalarSizeInBits())));
+    I.setOperand(
+        1, ConstantInt::get(Ty, APInt(8, Random.between(1, 12))
+                                    .zextOrTrunc(Ty->getScalarSizeInBits())));
   else if (Random.chance(50))
     I.setOperand(1, B.CreateOr(Divisor, One));
   else
-    I.setOperand(1, B.CreateSelect(B.CreateICmpSGT(
-                                       Divisor, Constant::getNullValue(Ty)),
-                                   Divisor, One));
+    I.setOperand(
+        1, B.CreateSelect(B.CreateICmpSGT(Divisor, Constant::getNullValue(Ty)),
+                          Divisor, One));
 }
 
 /// Brings operand \p Index of \p I below \p Limit.
@@ -41,7 +42,8 @@ static void boundOperand(Instruction &I, unsigned Index, uint64_t Limit,
   Type *Ty = Old->getType();
   if (!isUIntN(Ty->getScalarSizeInBits(), Limit))
     return;
-  I.setOperand(Index, isa<Constant>(Old) ? ConstantInt::get(Ty, Random.below(Limit))
+  I.setOperand(Index, isa<Constant>(Old)
+                          ? ConstantInt::get(Ty, Random.below(Limit))
                       : isPowerOf2_64(Limit)
                           ? B.CreateAnd(Old, Limit - 1)
                           : B.CreateURem(Old, ConstantInt::get(Ty, Limit)));
@@ -198,8 +200,8 @@ static Attribute attributeFor(Type *Ty, ArrayRef<Lane> Seen) {
   if (Ty->isFPOrFPVectorTy()) {
     FPClassTest Unseen = fcAllFlags;
     for (const Lane &L : Seen)
-      Unseen &= ~APFloat(Ty->getScalarType()->getFltSemantics(), L.Bits)
-                     .classify();
+      Unseen &=
+          ~APFloat(Ty->getScalarType()->getFltSemantics(), L.Bits).classify();
     // A signaling NaN is rarely seen, but a computed NaN may be one.
     if (!(Unseen & fcQNan))
       Unseen &= ~fcNan;
@@ -266,8 +268,8 @@ void Settler::run() {
     }
     for (auto &[Target, ForBehaviour] : Repairs)
       if (Target)
-        (ForBehaviour ? repairBehaviour : repairValue)(
-            *cast<Instruction>(Target), Random);
+        (ForBehaviour ? repairBehaviour
+                      : repairValue)(*cast<Instruction>(Target), Random);
   }
   for (Function *F : Draft.entries())
     annotate(*F);

@@ -44,8 +44,8 @@ static void vary(Flags &Options, ArrayRef<Variation> Table, Choices &Random) {
 
 const std::vector<PipelineStep> &SetupChooser::defaultSteps() {
   if (!DefaultSteps)
-    DefaultSteps =
-        parsePipeline(expectedToOptional(Tools.expandPipeline({})).value_or(""));
+    DefaultSteps = parsePipeline(
+        expectedToOptional(Tools.expandPipeline({})).value_or(""));
   return *DefaultSteps;
 }
 
@@ -53,7 +53,8 @@ std::string SetupChooser::chooseSuited(Choices &Random, StringRef Suited) {
   StringRef Pipeline = Random.pick(to_vector(split(Suited, ' ')));
   auto [Entry, IsNew] = Accepted.try_emplace(Pipeline, true);
   if (IsNew && !Tools.isLinked())
-    Entry->second = !errorToBool(Tools.expandPipeline({Pipeline.str()}).takeError());
+    Entry->second =
+        !errorToBool(Tools.expandPipeline({Pipeline.str()}).takeError());
   if (Pipeline.starts_with("polly") && OldestRelease < 22)
     return "polly";
   return Entry->second ? Pipeline.str() : "default<O2>";
@@ -64,29 +65,36 @@ std::string SetupChooser::choosePipeline(Choices &Random, StringRef Suited,
   static constexpr StringLiteral Kinds[] = {"single", "default", "codegen",
                                             "lto",    "prefix",  "random"};
   // Whole pipelines hide many bugs of single passes, and cost far more.
-  Kind = Kinds[Suited.empty()                ? Random.weighted({0, 70, 10, 10, 10, 0})
-               : Suited.starts_with("polly") ? Random.weighted({90, 10})
-                                             : Random.weighted({55, 20, 14, 3, 4, 4})];
+  Kind = Kinds[Suited.empty() ? Random.weighted({0, 70, 10, 10, 10, 0})
+               : Suited.starts_with("polly")
+                   ? Random.weighted({90, 10})
+                   : Random.weighted({55, 20, 14, 3, 4, 4})];
   // A prefix names the passes of one release.
-  if (Kind == "prefix" && (OldestRelease != Tools.release() || defaultSteps().empty()))
+  if (Kind == "prefix" &&
+      (OldestRelease != Tools.release() || defaultSteps().empty()))
     Kind = "default";
   if (Kind == "single")
     return chooseSuited(Random, Suited);
   if (Kind == "default")
-    return formatv("default<{0}>", Random.pick({"O1", "O2", "O2", "O3", "O3", "Os", "Oz"}));
+    return formatv("default<{0}>",
+                   Random.pick({"O1", "O2", "O2", "O3", "O3", "Os", "Oz"}));
   if (Kind == "lto")
-    return Random.pick({"lto-pre-link<O2>,lto<O2>", "thinlto-pre-link<O3>,thinlto<O3>"});
+    return Random.pick(
+        {"lto-pre-link<O2>,lto<O2>", "thinlto-pre-link<O3>,thinlto<O3>"});
   if (Kind == "prefix")
     return printPipeline(
-        ArrayRef(defaultSteps()).take_front(1 + Random.below(defaultSteps().size())));
+        ArrayRef(defaultSteps())
+            .take_front(1 + Random.below(defaultSteps().size())));
   if (Kind == "codegen")
     return "verify";
   // Wrapped so, pipelines of any level can follow one another.
   SmallVector<std::string> Parts;
   for (int64_t Left = Random.between(2, 5); Left; --Left) {
     std::string Part = chooseSuited(Random, Suited);
-    std::optional<std::string> Nested = expectedToOptional(Tools.expandPipeline({Part}));
-    Parts.push_back(Nested && OldestRelease == Tools.release() ? *Nested : "verify");
+    std::optional<std::string> Nested =
+        expectedToOptional(Tools.expandPipeline({Part}));
+    Parts.push_back(Nested && OldestRelease == Tools.release() ? *Nested
+                                                               : "verify");
   }
   return join(Parts, ",");
 }
@@ -100,7 +108,8 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-verify-machineinstrs");
   if (Target.getArch() == Triple::x86_64) {
-    StringRef CPU = Random.pick({"", "", "x86-64-v2", "x86-64-v3", "x86-64-v4"});
+    StringRef CPU =
+        Random.pick({"", "", "x86-64-v2", "x86-64-v3", "x86-64-v4"});
     How.CPU = hostHasFeatures(CPU, "") ? CPU : "";
   } else if (const TargetRow *Row = findTarget(Target)) {
     How.CPU = Row->CPU;
@@ -112,7 +121,8 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
                            const Triple &Target, StringRef &Kind) {
   Setup How;
   Kind = "given";
-  How.Passes = Fixed.Passes.empty() ? choosePipeline(Random, Suited, Kind) : Fixed.Passes;
+  How.Passes = Fixed.Passes.empty() ? choosePipeline(Random, Suited, Kind)
+                                    : Fixed.Passes;
   StringRef Passes = How.Passes;
   bool AddsPolly = Kind == "default" && Suited.starts_with("polly");
   if (AddsPolly)

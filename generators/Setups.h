@@ -24,7 +24,8 @@ public:
   const Setup &fixed() const { return Fixed; }
 
 private:
-  std::string choosePipeline(Choices &Random, StringRef Suited, StringRef &Kind);
+  std::string choosePipeline(Choices &Random, StringRef Suited,
+                             StringRef &Kind);
   std::string chooseSuited(Choices &Random, StringRef Suited);
   const std::vector<PipelineStep> &defaultSteps();
 

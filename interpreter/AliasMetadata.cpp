@@ -22,7 +22,8 @@ static uint64_t numberAt(const MDNode *Node, unsigned Index) {
 static SmallVector<TypePlace> ancestry(const MDNode *Tag) {
   SmallVector<TypePlace> Chain;
   const auto *Base = dyn_cast<MDNode>(Tag->getOperand(0));
-  if (!Base || (Base->getNumOperands() >= 3 && isa<MDNode>(Base->getOperand(0))))
+  if (!Base ||
+      (Base->getNumOperands() >= 3 && isa<MDNode>(Base->getOperand(0))))
     return Chain;
   for (TypePlace Place(Base, numberAt(Tag, 2)); Place.first;) {
     Chain.push_back(Place);
@@ -95,8 +96,9 @@ bool AliasMetadata::excludes(const CallScopes &Call, const MDNode *NoAlias,
     // A versioned loop's scopes have no declaration, and hold only for one run
     // of the loop, whose start we cannot see.
     auto Declared = Call.DeclaredAt.find(Scope);
-    bool InForce = Declared == Call.DeclaredAt.end() ? !D.isWitness()
-                                                     : Declared->second <= Since;
+    bool InForce = Declared == Call.DeclaredAt.end()
+                       ? !D.isWitness()
+                       : Declared->second <= Since;
     Covered.try_emplace(Scope->getOperand(1), true).first->second &=
         InForce && is_contained(NoAlias->operands(), Entry);
   }

@@ -57,17 +57,19 @@ void Machine::prepareCall(const Function &Callee, const CallBase *Site,
     for (auto Kind :
          {Attribute::InAlloca, Attribute::Preallocated, Attribute::SwiftError})
       if (Own.hasAttribute(Kind))
-        D.unsupported(Attribute::getNameFromAttrKind(Kind) + " is not modelled");
-    Type *Copied = Own.getByValType() ? Own.getByValType()
-                                      : AtSite.getByValType();
+        D.unsupported(Attribute::getNameFromAttrKind(Kind) +
+                      " is not modelled");
+    Type *Copied =
+        Own.getByValType() ? Own.getByValType() : AtSite.getByValType();
     if (!Copied || D.stopped())
       continue;
     Align Alignment = Own.getAlignment().value_or(
         AtSite.getAlignment().value_or(Layout.getABITypeAlign(Copied)));
     unsigned Space = Ty->getPointerAddressSpace();
-    Lane Copy = Mem.pointerTo(Mem.allocate(ObjectKind::Stack, Mem.sizeOf(Copied),
-                                           Alignment.value(), nullptr, Space),
-                              Space);
+    Lane Copy =
+        Mem.pointerTo(Mem.allocate(ObjectKind::Stack, Mem.sizeOf(Copied),
+                                   Alignment.value(), nullptr, Space),
+                      Space);
     Mem.copy(Copy, Row[0], Mem.sizeOf(Copied), /*MayOverlap=*/false);
     Row[0] = Copy;
   }

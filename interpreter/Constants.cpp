@@ -38,9 +38,9 @@ Lanes Machine::evaluate(const Constant *C) {
     SmallVector<Lanes> Operands;
     for (const Value *Operand : C->operands())
       Operands.push_back(evaluate(cast<Constant>(Operand)));
-    Lanes Row = operate(*cast<Operator>(C),
-                        SmallVector<ArrayRef<Lane>>(Operands.begin(),
-                                                    Operands.end()));
+    Lanes Row =
+        operate(*cast<Operator>(C),
+                SmallVector<ArrayRef<Lane>>(Operands.begin(), Operands.end()));
     // Constants outlive the run, and its terms do not.
     for (Lane &L : Row)
       if (L.isFree())

@@ -32,8 +32,13 @@ void Contents::annotate(uint64_t Offset, const ByteInfo &Info) {
 void Contents::write(uint64_t Offset, const Lane &L) {
   unsigned Size = L.width() / 8;
   bool Plain = L.isPlain() && !L.Note, Partial = L.isFree() || L.isUndef();
-  ByteInfo Info{L.isFixed() ? 0 : L.Tag, L.Provenance, L.Note, 0,
-                uint16_t(Size),          0,            L.State};
+  ByteInfo Info{L.isFixed() ? 0 : L.Tag,
+                L.Provenance,
+                L.Note,
+                0,
+                uint16_t(Size),
+                0,
+                L.State};
   for (unsigned Index = 0; Index < Size; ++Index) {
     uint64_t At = position(Offset, Size, Index);
     Bytes[At] = L.Bits.getRawData()[Index / 8] >> (Index % 8 * 8);

@@ -98,8 +98,8 @@ bool Decoder::addStrides(const GetElementPtrInst &GEP, Step &S) {
       return false;
     Stride New;
     if (StructType *Struct = It.getStructTypeOrNull())
-      New.Bytes = int64_t(
-          fixedSize(M.Layout.getStructLayout(Struct)->getElementOffset(
+      New.Bytes =
+          int64_t(fixedSize(M.Layout.getStructLayout(Struct)->getElementOffset(
               cast<ConstantInt>(Index)->getZExtValue())));
     else
       New = {operandOf(Index).First,

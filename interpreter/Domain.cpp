@@ -122,8 +122,8 @@ Lane Domain::choose(const APInt &Natural, const APInt &FreeBits) {
   case Policy::Ones:
     return Lane(Natural | FreeBits);
   case Policy::Scrambled:
-    return Lane(Natural ^
-                (Choices(++ChoiceCount).bits(Natural.getBitWidth()) & FreeBits));
+    return Lane(Natural ^ (Choices(++ChoiceCount).bits(Natural.getBitWidth()) &
+                           FreeBits));
   }
   llvm_unreachable("covered switch");
 }
@@ -158,8 +158,9 @@ Lane Domain::either(const Lane &A, const Lane &B) {
   if (A.isFixed() && B.isFixed() && SameObject && A.Bits == B.Bits)
     return A.Note >= B.Note ? A : B;
   Lane X = expose(A), Y = expose(B);
-  Lane Result = Lane::partial(std::max({X.State, Y.State, LaneState::Free}),
-                              X.Bits, X.unknown() | Y.unknown() | (X.Bits ^ Y.Bits));
+  Lane Result =
+      Lane::partial(std::max({X.State, Y.State, LaneState::Free}), X.Bits,
+                    X.unknown() | Y.unknown() | (X.Bits ^ Y.Bits));
   if (A.Note == B.Note)
     Result.Note = A.Note;
   else if (A.Note >= InexactHistory || B.Note >= InexactHistory)
@@ -257,8 +258,9 @@ Lane Domain::concatenate(ArrayRef<Lane> Parts) {
     Width += Part.width();
   Lane Result(Width, 0);
   for (const Lane &Part : Parts) {
-    Result = integer(IntOp::Or, Result,
-                     integer(IntOp::Shl, resize(Part, Width), Lane(Width, Low)));
+    Result =
+        integer(IntOp::Or, Result,
+                integer(IntOp::Shl, resize(Part, Width), Lane(Width, Low)));
     Low += Part.width();
   }
   return Result;

@@ -105,16 +105,18 @@ static constexpr FloatRow FloatRows[] = {
 };
 
 static Lanes callInteger(Domain &D, const IntegerRow &Row, Type *Ty, Rows X) {
-  IntOperator Op{Row.Op, Row.Overflows ? X[0][0].width()
-                                       : Ty->getScalarSizeInBits()};
+  IntOperator Op{Row.Op,
+                 Row.Overflows ? X[0][0].width() : Ty->getScalarSizeInBits()};
   if (is_contained({IntOp::Abs, IntOp::Ctlz, IntOp::Cttz}, Row.Op)) {
     Op.Promises = X[1][0].Bits.isOne() ? OwnFlag : 0;
     X = X.take_front();
   }
-  Lanes Result = mapLanes(X, [&](ArrayRef<Lane> L) { return D.integer(Op, L); });
+  Lanes Result =
+      mapLanes(X, [&](ArrayRef<Lane> L) { return D.integer(Op, L); });
   if (Row.Overflows)
-    Result.append(mapLanes(
-        X, [&](ArrayRef<Lane> L) { return D.integer({*Row.Overflows, 1}, L); }));
+    Result.append(mapLanes(X, [&](ArrayRef<Lane> L) {
+      return D.integer({*Row.Overflows, 1}, L);
+    }));
   return Result;
 }
 
@@ -139,7 +141,8 @@ std::optional<Lanes> Machine::callElementwise(const CallBase &Call,
       Op.Immediate = X[1][0].Bits.getZExtValue();
       Operands = X.take_front();
     }
-    return mapLanes(Operands, [&](ArrayRef<Lane> L) { return FP.apply(Op, L); });
+    return mapLanes(Operands,
+                    [&](ArrayRef<Lane> L) { return FP.apply(Op, L); });
   };
   for (const FloatRow &Row : FloatRows)
     if (Row.Id == Id)

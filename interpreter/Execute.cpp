@@ -33,9 +33,8 @@ static bool wraps(const Step &S, uint64_t A, uint64_t B, Operation Apply) {
   if ((S.Promises & NoUnsignedWrap) &&
       (Apply(UnsignedWide(A), UnsignedWide(B)) >> S.Width))
     return true;
-  Wide Exact =
-      Apply(UnsignedWide(Wide(SignExtend64(A, S.Width))),
-            UnsignedWide(Wide(SignExtend64(B, S.Width))));
+  Wide Exact = Apply(UnsignedWide(Wide(SignExtend64(A, S.Width))),
+                     UnsignedWide(Wide(SignExtend64(B, S.Width))));
   return (S.Promises & NoSignedWrap) &&
          Exact != SignExtend64(uint64_t(Exact), S.Width);
 }
@@ -59,8 +58,8 @@ static bool compareWords(const Step &S, uint64_t A, uint64_t B) {
 }
 
 /// The fast path of an integer step. False if it declines.
-LLVM_ATTRIBUTE_ALWAYS_INLINE static bool
-computeWord(const Step &S, uint64_t A, uint64_t B, Lane &Result) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static bool computeWord(const Step &S, uint64_t A,
+                                                     uint64_t B, Lane &Result) {
   auto Signed = [&](uint64_t X) { return SignExtend64(X, S.Width); };
   auto Give = [&](uint64_t Bits) {
     setWord(Result, Bits);
@@ -370,13 +369,13 @@ void Machine::execute(size_t UntilDepth) {
   uint64_t &Steps = D.Run.Steps;
   while (Frames.size() > UntilDepth && !D.stopped()) {
     if (!Options.Observe && Frames.back().At->Kind != StepKind::General)
-      Steps += runFastSteps(Frames.back(), Heap, Mem.Promises.anyActive(),
-                            Options.StepLimit - std::min(Steps, Options.StepLimit));
+      Steps +=
+          runFastSteps(Frames.back(), Heap, Mem.Promises.anyActive(),
+                       Options.StepLimit - std::min(Steps, Options.StepLimit));
     if (Steps++ < Options.StepLimit)
       executeGeneral();
     else
-      D.stop(Ending::OutOfSteps,
-             "the run passed the limit of " + Twine(Options.StepLimit) +
-                 " steps");
+      D.stop(Ending::OutOfSteps, "the run passed the limit of " +
+                                     Twine(Options.StepLimit) + " steps");
   }
 }

@@ -57,7 +57,8 @@ static FloatResult squareRoot(const APFloat &X) {
   int Exponent = ilogb(X) - (Precision - 1);
   APSInt Significand(2 * Precision + 8);
   bool IsExact = false;
-  scalbn(X, -Exponent, Nearest).convertToInteger(Significand, Nearest, &IsExact);
+  scalbn(X, -Exponent, Nearest)
+      .convertToInteger(Significand, Nearest, &IsExact);
   // Two more bits than the result needs, and an even exponent.
   int Shift = Precision + 3 + ((Exponent - Precision - 3) & 1);
   APInt Square = Significand.shl(Shift), Root = Square.sqrt();
@@ -84,9 +85,9 @@ static FloatResult minimumOrMaximum(FloatOp Op, const APFloat &A,
   }
   bool Zeros = A.isZero() && B.isZero();
   bool Less = Zeros ? A.isNegative() : A < B;
-  bool First = Less == is_contained({FloatOp::MinNum, FloatOp::Minimum,
-                                     FloatOp::MinimumNum},
-                                    Op);
+  bool First =
+      Less == is_contained(
+                  {FloatOp::MinNum, FloatOp::Minimum, FloatOp::MinimumNum}, Op);
   FloatResult Result = result(First ? A : B);
   if (Legacy && Zeros && A.isNegative() != B.isNegative())
     Result.Alternative = (First ? B : A).bitcastToAPInt();
@@ -94,8 +95,8 @@ static FloatResult minimumOrMaximum(FloatOp Op, const APFloat &A,
 }
 
 static FloatResult toInteger(const FloatOperator &Op, const APFloat &X) {
-  APSInt Value(Op.Width, Op.Op == FloatOp::ToUnsigned ||
-                             Op.Op == FloatOp::ToUnsignedSat);
+  APSInt Value(Op.Width,
+               Op.Op == FloatOp::ToUnsigned || Op.Op == FloatOp::ToUnsignedSat);
   RoundingMode Rounding = Op.Op == FloatOp::LRound
                               ? RoundingMode::NearestTiesToAway
                           : Op.Op == FloatOp::LRint ? Nearest

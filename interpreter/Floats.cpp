@@ -226,8 +226,7 @@ Lane Floats::allowRewrites(const FloatOperator &Op, ArrayRef<Lane> X,
     return anyResult(Op, X);
   if (!TracksHistory && !Reciprocal)
     return Result;
-  if (Op.Op <= FloatOp::Mul &&
-      any_of(X, [&](const Lane &L) {
+  if (Op.Op <= FloatOp::Mul && any_of(X, [&](const Lane &L) {
         return !(possibleClasses(L, *Op.In) & ~fcNan);
       }))
     return Result;

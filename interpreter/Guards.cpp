@@ -42,7 +42,8 @@ static bool addPromises(ParameterGuard &Guard, AttributeSet Attributes,
     case Attribute::Initializes:
       for (const ConstantRange &Range : A.getInitializes())
         Guard.Initializes.emplace_back(Offset + Range.getLower().getSExtValue(),
-                                       Offset + Range.getUpper().getSExtValue());
+                                       Offset +
+                                           Range.getUpper().getSExtValue());
       break;
     case Attribute::Captures: {
       // The returned copy cannot be told from a leaked one, so both get the
@@ -62,8 +63,8 @@ static bool addPromises(ParameterGuard &Guard, AttributeSet Attributes,
 }
 
 void Guards::enter(size_t Depth, const Function &Callee, const CallBase *Site,
-                   MutableArrayRef<Lanes> Arguments,
-uint64_t FirstOwnSerial, uint64_t FirstCallerSerial) {
+                   MutableArrayRef<Lanes> Arguments, uint64_t FirstOwnSerial,
+                   uint64_t FirstCallerSerial) {
   MemoryEffects Effects = Callee.getMemoryEffects();
   bool NoFree = Callee.hasFnAttribute(Attribute::NoFree), Tail = false;
   if (Site) {
@@ -89,8 +90,8 @@ uint64_t FirstOwnSerial, uint64_t FirstCallerSerial) {
     AttributeSet AtSite =
         Site ? Site->getAttributes().getParamAttrs(Index) : AttributeSet();
     for (Lane &L : Row) {
-      if (!L.Provenance || (!Restricted && !Own.hasAttributes() &&
-                            !AtSite.hasAttributes()))
+      if (!L.Provenance ||
+          (!Restricted && !Own.hasAttributes() && !AtSite.hasAttributes()))
         continue;
       ParameterGuard Guard;
       uint64_t Offset =

@@ -55,7 +55,7 @@ public:
   /// rights of their own. \p Site is null for the outermost call.
   void enter(size_t Depth, const Function &Callee, const CallBase *Site,
              MutableArrayRef<Lanes> Arguments, uint64_t FirstOwnSerial,
- uint64_t FirstCallerSerial);
+             uint64_t FirstCallerSerial);
   void leave(size_t Depth);
 
   /// Stops the run if \p A breaks a promise. False if \p A is a read that gives

@@ -91,8 +91,8 @@ void InputChooser::learnFrom(const Function &Body) {
 
 APInt InputChooser::integer(unsigned Width) {
   auto Near = [&](const APInt &Known) {
-    APInt Fitted = Random.chance(80) ? Known.sextOrTrunc(Width)
-                                     : Known.zextOrTrunc(Width);
+    APInt Fitted =
+        Random.chance(80) ? Known.sextOrTrunc(Width) : Known.zextOrTrunc(Width);
     switch (Random.below(8)) {
     case 0:
       return Fitted + 1;
@@ -148,8 +148,8 @@ Constant *InputChooser::constant(Type *Ty, AttributeSet Attributes) {
       const ConstantRange &Range =
           Attributes.getAttribute(Attribute::Range).getRange();
       if (!Range.contains(Value) && !Range.isEmptySet())
-        Value = Range.getLower() +
-                Value.urem(Range.getUpper() - Range.getLower());
+        Value =
+            Range.getLower() + Value.urem(Range.getUpper() - Range.getLower());
     }
     return ConstantInt::get(Ty, Value);
   }
@@ -188,8 +188,8 @@ Constant *InputChooser::constant(Type *Ty, AttributeSet Attributes) {
 
 Buffer InputChooser::buffer(uint64_t Size) {
   Buffer New;
-  Type *Element = Loaded.empty() ? Type::getInt32Ty(F.getContext())
-                                 : Random.pick(Loaded);
+  Type *Element =
+      Loaded.empty() ? Type::getInt32Ty(F.getContext()) : Random.pick(Loaded);
   if (Element->isPointerTy())
     Element = Layout.getIntPtrType(Element);
   // A few values, repeated at random, make equal elements likely and are quick.
@@ -236,9 +236,9 @@ Actual InputChooser::pointer(const Argument &Parameter, Input &In) {
         return {nullptr, Earlier.BufferIndex, Offset};
 
   // Mostly leave room beyond what is promised, since most functions use it.
-  uint64_t Room = Needed                           ? Needed
+  uint64_t Room = Needed                          ? Needed
                   : HasLoops && Random.chance(50) ? LargeBufferSize
-                                                   : DefaultBufferSize;
+                                                  : DefaultBufferSize;
   if (Needed && Random.chance(30))
     Room += BufferAlignment;
   unsigned Index = In.Buffers.size();

@@ -141,7 +141,8 @@ Lanes Machine::operate(const Operator &Op, Rows X) {
   default:
     break;
   }
-  if (!isa<CmpInst, UnaryOperator, BinaryOperator, CastInst, ConstantExpr>(Op)) {
+  if (!isa<CmpInst, UnaryOperator, BinaryOperator, CastInst, ConstantExpr>(
+          Op)) {
     D.unsupported(Twine(Instruction::getOpcodeName(Op.getOpcode())) +
                   " is not modelled");
     return {};

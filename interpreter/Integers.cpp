@@ -141,7 +141,8 @@ Lane Domain::onUnknownBits(const IntOperator &Op, ArrayRef<Lane> X) {
   if (Poison) {
     // Extremes of a computed value may be out of its reach.
     bool Certain = all_of(X, [&](const Lane &L) {
-      return !L.isFree() || (L.term() && Run.Symbols[L.term()].Operands.empty());
+      return !L.isFree() ||
+             (L.term() && Run.Symbols[L.term()].Operands.empty());
     });
     return Certain ? poison(Bits) : uncertainPoison(Op.Width);
   }
@@ -175,7 +176,8 @@ std::optional<bool> Domain::compareAddresses(CmpInst::Predicate Predicate,
                                              const Lane &B) const {
   if (!A.Provenance)
     return compareAddresses(CmpInst::getSwappedPredicate(Predicate), B, A);
-  bool Here = compute(IntOperator::compare(Predicate), {A.Bits, B.Bits}).isOne();
+  bool Here =
+      compute(IntOperator::compare(Predicate), {A.Bits, B.Bits}).isOne();
   bool Equality = ICmpInst::isEquality(Predicate);
   const Object &X = Heap.target(A.Provenance);
   uint64_t AtA = A.Bits.getZExtValue(), AtB = B.Bits.getZExtValue();
@@ -203,8 +205,8 @@ Lane Domain::onAddresses(const IntOperator &Op, ArrayRef<Lane> X) {
     APInt Bits = compute(Op, {A.Bits, B.Bits});
     if (Op.Op == IntOp::Compare) {
       std::optional<bool> Result = compareAddresses(Op.Predicate, A, B);
-      if (Op.Promises && !(Other.Provenance && Result &&
-                           &Heap.target(Other.Provenance) == &O))
+      if (Op.Promises &&
+          !(Other.Provenance && Result && &Heap.target(Other.Provenance) == &O))
         return uncertainPoison(1);
       // Some comparisons turn on more than the two numbers: a pointer to a
       // dead object may equal another or not, whatever its bits.

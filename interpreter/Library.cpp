@@ -34,7 +34,8 @@ void LibraryCall::storeBytes(const Lane &Pointer, StringRef Bytes) const {
 }
 
 Lane LibraryCall::result(uint64_t Value) const {
-  return {Site.getType()->isVoidTy() ? 1 : M.Mem.widthOf(Site.getType()), Value};
+  return {Site.getType()->isVoidTy() ? 1 : M.Mem.widthOf(Site.getType()),
+          Value};
 }
 
 /// Allocation never fails: LLVM may assume so when it removes one.
@@ -50,8 +51,9 @@ static Lane allocate(Call C, uint64_t Size, uint64_t Alignment) {
 
 static Lane allocate(Call C, uint64_t Size) {
   return allocate(C, Size,
-                  C.M.Layout.getPointerSizeInBits() == 64 ? MallocAlignment
-                                                          : MallocAlignment / 2);
+                  C.M.Layout.getPointerSizeInBits() == 64
+                      ? MallocAlignment
+                      : MallocAlignment / 2);
 }
 
 /// The object that the first argument asks to free; null for a null pointer.
@@ -213,8 +215,8 @@ static const MathFunction *findMathFunction(StringRef Name) {
       {"log10", "ff", Intrinsic::log10},   {"fmod", "fff", Intrinsic::not_intrinsic}};
   // clang-format on
   for (const MathFunction &Row : Table)
-    if (StringRef Suffix = Name; Suffix.consume_front(Row.Name) &&
-                                 is_contained({"", "f", "l"}, Suffix))
+    if (StringRef Suffix = Name;
+        Suffix.consume_front(Row.Name) && is_contained({"", "f", "l"}, Suffix))
       return &Row;
   return nullptr;
 }
@@ -226,22 +228,23 @@ bool dissent::isModelledLibraryName(StringRef Name) {
 
 static bool matches(StringRef Signature, const CallBase &Site) {
   auto Letter = [](const Type *Ty) {
-    return Ty->isVoidTy()            ? 'v'
-           : Ty->isPointerTy()       ? 'p'
-           : Ty->isFloatingPointTy() ? 'f'
+    return Ty->isVoidTy()                                        ? 'v'
+           : Ty->isPointerTy()                                   ? 'p'
+           : Ty->isFloatingPointTy()                             ? 'f'
            : Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64 ? 'i'
                                                                  : '?';
   };
   // Old C declares functions that never return as returning int.
-  std::string Given(1, Site.use_empty() ? Signature[0] : Letter(Site.getType()));
+  std::string Given(1,
+                    Site.use_empty() ? Signature[0] : Letter(Site.getType()));
   for (const Value *Passed : Site.args())
     Given += Letter(Passed->getType());
   return Signature.consume_back(".") ? StringRef(Given).starts_with(Signature)
                                      : Given == Signature;
 }
 
-static Lanes callMath(Machine &M, const MathFunction &Math, const CallBase &Site,
-                      Rows X) {
+static Lanes callMath(Machine &M, const MathFunction &Math,
+                      const CallBase &Site, Rows X) {
   Type *Ty = Site.getArgOperand(0)->getType();
   bool Uniform = Math.Signature[0] == 'f' ? Site.getType() == Ty
                                           : Site.getType()->isIntegerTy();

@@ -41,7 +41,8 @@ void Machine::initialize(Object &O, uint64_t Offset, const Constant *C) {
   } else if (Ty->isAggregateType()) {
     auto *Struct = dyn_cast<StructType>(Ty);
     uint64_t End = Offset;
-    for (unsigned I = 0; const Constant *Part = C->getAggregateElement(I); ++I) {
+    for (unsigned I = 0; const Constant *Part = C->getAggregateElement(I);
+         ++I) {
       uint64_t At =
           Offset + (Struct ? Layout.getStructLayout(Struct)->getElementOffset(I)
                            : I * Mem.sizeOf(Part->getType()));
@@ -118,7 +119,8 @@ SmallVector<Lanes> Machine::prepareArguments(const Function &F,
     // This is main: it gets one argument, and an empty environment.
     constexpr StringLiteral Name = "program";
     uint64_t Word = Layout.getPointerSize();
-    Object *Text = Mem.allocate(ObjectKind::Buffer, Name.size() + 1, 1, nullptr);
+    Object *Text =
+        Mem.allocate(ObjectKind::Buffer, Name.size() + 1, 1, nullptr);
     Object *List = Mem.allocate(ObjectKind::Buffer, 2 * Word, Word, nullptr);
     if (D.stopped())
       return Arguments;
@@ -133,8 +135,9 @@ SmallVector<Lanes> Machine::prepareArguments(const Function &F,
         D.unsupported("the parameters of @" + F.getName() +
                       " do not fit its input");
       else
-        Arguments.push_back({Index ? Mem.pointerTo(List, 0, Word * (Index > 1))
-                                   : Lane(Mem.widthOf(Parameter.getType()), 1)});
+        Arguments.push_back({Index
+                                 ? Mem.pointerTo(List, 0, Word * (Index > 1))
+                                 : Lane(Mem.widthOf(Parameter.getType()), 1)});
     }
     return Arguments;
   }
@@ -143,8 +146,8 @@ SmallVector<Lanes> Machine::prepareArguments(const Function &F,
     unsigned AddressSpace = 0;
     for (auto [Passed, Parameter] : zip(In.Arguments, F.args()))
       if (!Passed.Value && Passed.BufferIndex == Index)
-        AddressSpace = std::max(
-            AddressSpace, Parameter.getType()->getPointerAddressSpace());
+        AddressSpace = std::max(AddressSpace,
+                                Parameter.getType()->getPointerAddressSpace());
     Object *O = Mem.allocate(ObjectKind::Buffer, Given.Bytes.size(),
                              BufferAlignment, nullptr, AddressSpace);
     if (!O)

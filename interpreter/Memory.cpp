@@ -97,8 +97,8 @@ Lane Memory::readScalar(const Object &O, uint64_t Offset, unsigned Width,
                         bool IsPointer) {
   uint64_t Size = divideCeil(Width, 8);
   std::optional<Lane> Whole = O.Data.whole(Offset, Size);
-  Lane L = Whole ? std::move(*Whole)
-                 : O.Data.merged(Offset, Size, D.isReference());
+  Lane L =
+      Whole ? std::move(*Whole) : O.Data.merged(Offset, Size, D.isReference());
   if (!IsPointer && !D.isReference())
     L.Provenance = 0;
   if (L.isPoison() && D.isWitness())
@@ -150,8 +150,8 @@ void Memory::read(const Object &O, uint64_t Offset, Type *Ty, Lanes &Into) {
 
 void Memory::write(Object &O, uint64_t Offset, ArrayRef<Lane> Row, Type *Ty) {
   if (isPacked(Ty)) {
-    Lane Bits = bitcast(Row, IntegerType::get(Ty->getContext(), widthOf(Ty)))
-                    .front();
+    Lane Bits =
+        bitcast(Row, IntegerType::get(Ty->getContext(), widthOf(Ty))).front();
     writeScalar(O, Offset,
                 Bits.isPoison() && D.isWitness() ? Lane(Bits.Bits) : Bits);
   } else if (Ty->isVectorTy() || Ty->isAggregateType()) {
@@ -188,7 +188,8 @@ void Memory::copy(const Lane &To, const Lane &From, uint64_t Size,
                   bool MayOverlap) {
   if (!Size)
     return;
-  Located Source = locate(From, Size, 1, false), Dest = locate(To, Size, 1, true);
+  Located Source = locate(From, Size, 1, false),
+          Dest = locate(To, Size, 1, true);
   if (!Source || !Dest)
     return;
   if (!MayOverlap && Source.Target == Dest.Target &&

@@ -78,8 +78,8 @@ struct Outcome {
   bool CalledUnknown = false;
 
   bool finished() const { return How <= Ending::Aborted; }
-  /// Whether a reference run has fixed some bit of what it computed: its result,
-  /// its output, memory that it wrote, or a call that it made.
+  /// Whether a reference run has fixed some bit of what it computed: its
+  /// result, its output, memory that it wrote, or a call that it made.
   bool fixesABit() const;
   /// Why it did not finish, with the instructions involved.
   std::string explanation() const;

@@ -111,9 +111,9 @@ Lane Memory::offset(const GEPOperator &GEP, Lane Base, ArrayRef<Lane> Indices) {
       Index = Lane(D.resolve(Index, "the index of a getelementptr"));
     Lane Bytes;
     if (StructType *Struct = Step.getStructTypeOrNull())
-      Bytes = Lane(Width, fixedSize(Layout.getStructLayout(Struct)
-                                        ->getElementOffset(
-                                            Index.Bits.getZExtValue())));
+      Bytes = Lane(Width,
+                   fixedSize(Layout.getStructLayout(Struct)->getElementOffset(
+                       Index.Bits.getZExtValue())));
     else
       Bytes =
           scaleIndex(Index, fixedSize(Step.getSequentialElementStride(Layout)),
@@ -127,8 +127,8 @@ Lane Memory::offset(const GEPOperator &GEP, Lane Base, ArrayRef<Lane> Indices) {
 
 Lane Memory::castAddressSpace(const Lane &Pointer, Type *From, Type *To) {
   unsigned Width = widthOf(To);
-  std::optional<unsigned> Source =
-                              segmentOf(Machine, From->getPointerAddressSpace()),
+  std::optional<unsigned> Source = segmentOf(Machine,
+                                             From->getPointerAddressSpace()),
                           Wanted =
                               segmentOf(Machine, To->getPointerAddressSpace());
   if (!Source || !Wanted) {

@@ -104,8 +104,8 @@ void Formatter::printInteger(char Conversion, StringRef Length) {
     print(Twine("ll") + Twine(Conversion),
           Signed ? L.Bits.getSExtValue() : (long long)L.Bits.getZExtValue());
   } else if (Conversion == 'c' || Rest.empty() || isAlnum(Rest[0]) ||
-             Rest[0] == '%' || StringRef(Specifier).find_first_of("#-+.") !=
-                                   StringRef::npos) {
+             Rest[0] == '%' ||
+             StringRef(Specifier).find_first_of("#-+.") != StringRef::npos) {
     cut(); // The number could not be found again in the output.
   } else if (!Result.Cut) {
     Result.Varies = true;

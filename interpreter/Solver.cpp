@@ -111,8 +111,7 @@ Answer Translation::solve(const Terms &Table, ArrayRef<TermId> Cone,
                   Z3_mk_bvand(Z, number(T.FreeBits), anything(T.Op.Width)))
             : operation(T.Op, Operands, Table[T.Operands[0]].Op.Width);
   }
-  Z3_solver Solver =
-      Z3_mk_solver_for_logic(Z, Z3_mk_string_symbol(Z, "QF_BV"));
+  Z3_solver Solver = Z3_mk_solver_for_logic(Z, Z3_mk_string_symbol(Z, "QF_BV"));
   Z3_solver_inc_ref(Z, Solver);
   Z3_params Parameters = Z3_mk_params(Z);
   Z3_params_inc_ref(Z, Parameters);

@@ -47,7 +47,8 @@ static Lane findByte(Call C, bool Backwards) {
   uint8_t Wanted = C.number(1);
   uint64_t Size = C.number(2);
   for (uint64_t I = 0; I < Size && !C.M.D.stopped(); ++I)
-    if (uint64_t At = Backwards ? Size - 1 - I : I; C.byteAt(C[0], At) == Wanted)
+    if (uint64_t At = Backwards ? Size - 1 - I : I;
+        C.byteAt(C[0], At) == Wanted)
       return found(C, At);
   return C.result(0);
 }

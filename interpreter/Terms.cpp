@@ -66,8 +66,8 @@ public:
 
   void assign(TermId Variable, const APInt &Bits) {
     const Term &T = Table[Variable];
-    Values[Variable] = (T.Bits & ~T.FreeBits) |
-                       (Bits.zextOrTrunc(T.Op.Width) & T.FreeBits);
+    Values[Variable] =
+        (T.Bits & ~T.FreeBits) | (Bits.zextOrTrunc(T.Op.Width) & T.FreeBits);
   }
 
   void assignNumber(uint64_t Number) {

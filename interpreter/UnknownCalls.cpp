@@ -24,12 +24,13 @@ static bool isReservedName(StringRef Name) {
          Name.starts_with("omp_") || Name.starts_with("objc_");
 }
 
-static Lane inventResult(Machine &M, Type *Scalar,
-                         Choices &Random) {
+static Lane inventResult(Machine &M, Type *Scalar, Choices &Random) {
   if (Scalar->isFloatingPointTy())
-    return Lane(chooseFloat(Random, Scalar->getFltSemantics()).bitcastToAPInt());
+    return Lane(
+        chooseFloat(Random, Scalar->getFltSemantics()).bitcastToAPInt());
   APInt Bits = chooseInteger(Random, M.Mem.widthOf(Scalar));
-  return Lane(Scalar->isPointerTy() ? APInt::getZero(Bits.getBitWidth()) : Bits);
+  return Lane(Scalar->isPointerTy() ? APInt::getZero(Bits.getBitWidth())
+                                    : Bits);
 }
 
 Lanes Machine::callUnknown(const CallBase &Call, const Function &Callee,

@@ -10,7 +10,8 @@
 using namespace dissent;
 
 static constexpr uint64_t SlotSize = 8, MaxAlignment = 64;
-/// The fields of a va_list: two offsets, the next argument, the saved registers.
+/// The fields of a va_list: two offsets, the next argument, the saved
+/// registers.
 static constexpr uint64_t NextArgumentField = 8, SaveAreaField = 16;
 static constexpr uint64_t IntegerRegistersEnd = 48, AllRegistersEnd = 176;
 

@@ -199,8 +199,8 @@ SmallVector<bool> VectorCall::enabledLanes(ArrayRef<Lane> Mask,
 /// Loads into, or stores, the enabled lanes of \p Row. Without a stride, each
 /// lane has a pointer of its own. \p Compact leaves no gap for a disabled lane.
 Lanes VectorCall::access(unsigned PointerIndex, ArrayRef<bool> Enabled,
-                         Lanes Row, bool IsStore, std::optional<uint64_t> Stride,
-                         bool Compact) {
+                         Lanes Row, bool IsStore,
+                         std::optional<uint64_t> Stride, bool Compact) {
   Type *Element =
       (IsStore ? Call.getArgOperand(0)->getType() : Ty)->getScalarType();
   if (M.Mem.widthOf(Element) % 8)
@@ -245,7 +245,8 @@ Lanes VectorCall::predicatedAccess(const VPIntrinsic &VP, unsigned PointerIndex,
   std::optional<uint64_t> Stride = Row[0].width() / 8;
   if (Call.getArgOperand(PointerIndex)->getType()->isVectorTy())
     Stride.reset();
-  else if (VPIntrinsic::getMaskParamPos(VP.getIntrinsicID()) != PointerIndex + 1)
+  else if (VPIntrinsic::getMaskParamPos(VP.getIntrinsicID()) !=
+           PointerIndex + 1)
     Stride = D.resolve(X[PointerIndex + 1][0], "the stride").getSExtValue();
   return access(PointerIndex, Enabled, Row, IsStore, Stride, false);
 }
@@ -291,7 +292,8 @@ std::optional<Lanes> VectorCall::predicated(const VPIntrinsic &VP) {
   if (!MaskIndex)
     return std::nullopt;
   SmallVector<bool> Enabled = enabledLanes(Mask, Length);
-  if (std::optional<unsigned> Pointer = VPIntrinsic::getMemoryPointerParamPos(Id))
+  if (std::optional<unsigned> Pointer =
+          VPIntrinsic::getMemoryPointerParamPos(Id))
     return predicatedAccess(VP, *Pointer, Enabled);
   if (isa<VPReductionIntrinsic>(VP)) {
     Lanes Row(X[0]);

@@ -27,17 +27,20 @@ static std::string whyNeverRun(const Case &C, const Setup &How) {
     if (G.hasSection() && G.getSection() != "llvm.metadata")
       return "a global in a named section might run at start-up";
     else if (!C.hasMain() && !G.hasLocalLinkage() && !G.hasAppendingLinkage() &&
-             (G.isThreadLocal() || G.getAddressSpace() || G.isDiscardableIfUnused()))
+             (G.isThreadLocal() || G.getAddressSpace() ||
+              G.isDiscardableIfUnused()))
       return "the driver cannot reach a global";
   if (!isHost(Target))
     return "";
   for (const Function &F : M) {
     Attribute CPU = F.getFnAttribute("target-cpu");
     if (!hostHasFeatures(How.CPU, How.Features) ||
-        !hostHasFeatures(CPU.getValueAsString(),
-                         F.getFnAttribute("target-features").getValueAsString()))
+        !hostHasFeatures(
+            CPU.getValueAsString(),
+            F.getFnAttribute("target-features").getValueAsString()))
       return "this machine lacks a CPU feature that the code may use";
-    if (!F.isDeclaration() && !C.hasMain() && isModelledLibraryName(F.getName()))
+    if (!F.isDeclaration() && !C.hasMain() &&
+        isModelledLibraryName(F.getName()))
       return "the module defines a function of the C library";
   }
   return "";
@@ -46,7 +49,8 @@ static std::string whyNeverRun(const Case &C, const Setup &How) {
 CompiledEngines::CompiledEngines(const Toolchain &Tools, const Case &Source,
                                  const Setup &How,
                                  MutableArrayRef<ReferenceFunction> Entries,
-                                 function_ref<bool(size_t)> Suspect, Costs &Spent)
+                                 function_ref<bool(size_t)> Suspect,
+                                 Costs &Spent)
     : Tools(Tools), Source(Source), How(How), Entries(Entries), Spent(Spent),
       WhySkipped(whyNeverRun(Source, How)) {
   if (!WhySkipped.empty())
@@ -74,7 +78,8 @@ CompiledEngines::CompiledEngines(const Toolchain &Tools, const Case &Source,
     Calls.clear();
 
   ScopedTimer Timer(Spent.Execute);
-  std::unique_ptr<Module> M = Caller.emplace(*Source.IR, std::move(Calls)).build();
+  std::unique_ptr<Module> M =
+      Caller.emplace(*Source.IR, std::move(Calls)).build();
   if (!M)
     return;
   // The tested compiler builds the driver too, so both sides use one ABI.

@@ -1,9 +1,9 @@
 //===- Driver.cpp - The program that calls compiled functions -------------===//
 //
 // The calls are data, so the driver's code does not grow with the inputs. Each
-// record holds four 32-bit words (function, argument bytes, buffer bytes, result
-// bytes), the arguments and the buffers. Values travel lane by lane, each
-// widened to whole bytes, and a pointer as its offset into the buffers.
+// record holds four 32-bit words (function, argument bytes, buffer bytes,
+// result bytes), the arguments and the buffers. Values travel lane by lane,
+// each widened to whole bytes, and a pointer as its offset into the buffers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,8 +37,9 @@ StringRef dissent::whyNotCallable(const Function &F, const DefinedCall &Call,
   if (!is_contained({CallingConv::C, CallingConv::Fast}, F.getCallingConv()) ||
       any_of(F.getFunctionType()->subtypes(), [&](Type *Ty) {
         return Ty->isScalableTy() ||
-               (Ty->isPointerTy() && !segmentOf(F.getParent()->getTargetTriple(),
-                                                Ty->getPointerAddressSpace()));
+               (Ty->isPointerTy() &&
+                !segmentOf(F.getParent()->getTargetTriple(),
+                           Ty->getPointerAddressSpace()));
       }))
     return "the driver cannot call a function of this type";
   return "";
@@ -59,7 +60,8 @@ static uint64_t wireSize(const DataLayout &Layout, Type *Ty) {
 static SmallVector<uint64_t> bufferOffsets(const Input &In) {
   SmallVector<uint64_t> Offsets = {0};
   for (const Buffer &B : In.Buffers)
-    Offsets.push_back(Offsets.back() + alignTo(B.Bytes.size(), BufferAlignment));
+    Offsets.push_back(Offsets.back() +
+                      alignTo(B.Bytes.size(), BufferAlignment));
   return Offsets;
 }
 
@@ -79,7 +81,8 @@ static void appendConstant(std::string &Bytes, const Constant *C,
   else if (const auto *Integer = dyn_cast<ConstantInt>(C))
     appendBits(Bytes, Integer->getValue(), Layout.isBigEndian());
   else if (const auto *Float = dyn_cast<ConstantFP>(C))
-    appendBits(Bytes, Float->getValueAPF().bitcastToAPInt(), Layout.isBigEndian());
+    appendBits(Bytes, Float->getValueAPF().bitcastToAPInt(),
+               Layout.isBigEndian());
   else
     Bytes.append(laneBytes(Layout, C->getType()), '\0');
 }
@@ -92,18 +95,21 @@ static std::string encodeCall(const PlannedCall &Planned, size_t Thunk) {
   for (auto [Given, Parameter] : zip(In.Arguments, Planned.Callee->args()))
     if (Parameter.getType()->isPointerTy())
       appendBits(Arguments,
-                 APInt(32, Given.Value ? NullOffset
-                                       : Offsets[Given.BufferIndex] + Given.Offset),
+                 APInt(32, Given.Value
+                               ? NullOffset
+                               : Offsets[Given.BufferIndex] + Given.Offset),
                  Layout.isBigEndian());
     else
       appendConstant(Arguments, Given.Value, Layout);
-  for (uint64_t Word : {uint64_t(Thunk), uint64_t(Arguments.size()), Offsets.back(),
-                        wireSize(Layout, Planned.Callee->getReturnType())})
+  for (uint64_t Word :
+       {uint64_t(Thunk), uint64_t(Arguments.size()), Offsets.back(),
+        wireSize(Layout, Planned.Callee->getReturnType())})
     appendBits(Record, APInt(32, Word), Layout.isBigEndian());
   Record += Arguments;
   for (const Buffer &B : In.Buffers) {
     Record.append(B.Bytes.begin(), B.Bytes.end());
-    Record.append(offsetToAlignment(B.Bytes.size(), Align(BufferAlignment)), '\0');
+    Record.append(offsetToAlignment(B.Bytes.size(), Align(BufferAlignment)),
+                  '\0');
   }
   return Record;
 }
@@ -193,11 +199,12 @@ Value *DriverBuilder::transfer(Type *Ty, Value *Stored, Value *&Cursor) {
     return Whole;
   }
   uint64_t Size = wireSize(Layout, Ty);
-  Value *At = std::exchange(Cursor, CreateConstGEP1_64(getInt8Ty(), Cursor, Size));
+  Value *At =
+      std::exchange(Cursor, CreateConstGEP1_64(getInt8Ty(), Cursor, Size));
   Type *Wire = Ty->isIntegerTy() ? getIntNTy(8 * Size) : Ty;
   if (Stored)
-    return CreateAlignedStore(Wire == Ty ? Stored : CreateZExt(Stored, Wire), At,
-                              Align(1));
+    return CreateAlignedStore(Wire == Ty ? Stored : CreateZExt(Stored, Wire),
+                              At, Align(1));
   Value *Loaded = CreateAlignedLoad(Wire, At, Align(1));
   return Wire == Ty ? Loaded : CreateTrunc(Loaded, Ty);
 }
@@ -242,9 +249,10 @@ Function *DriverBuilder::addThunk(const Function &Callee, Value *Buffers,
   AttributeList Passing = AttributeList::get(
       Context, {}, passing(Context, Callee.getAttributes().getRetAttrs()),
       Attributes);
-  CallInst *Call = CreateCall(
-      M.getOrInsertFunction(Callee.getName(), Callee.getFunctionType(), Passing),
-      Arguments);
+  CallInst *Call =
+      CreateCall(M.getOrInsertFunction(Callee.getName(),
+                                       Callee.getFunctionType(), Passing),
+                 Arguments);
   Call->setAttributes(Passing);
   Call->setCallingConv(Callee.getCallingConv());
   Call->addFnAttr(Attribute::NoBuiltin);
@@ -277,7 +285,8 @@ void DriverBuilder::addMain(ArrayRef<PlannedCall> Calls,
                             ArrayRef<const GlobalVariable *> Watched) {
   uint64_t MostBuffers = 0, MostResult = 0;
   for (const PlannedCall &Planned : Calls) {
-    MostBuffers = std::max(MostBuffers, bufferOffsets(*Planned.Call->In).back());
+    MostBuffers =
+        std::max(MostBuffers, bufferOffsets(*Planned.Call->In).back());
     MostResult =
         std::max(MostResult, wireSize(Layout, Planned.Callee->getReturnType()));
   }
@@ -300,7 +309,8 @@ void DriverBuilder::addMain(ArrayRef<PlannedCall> Calls,
   Value *First = Table(ConstantDataArray::getString(Context, Records, false),
                        "dissent.calls");
 
-  Function *Main = define("main", getInt32Ty(), {}, GlobalValue::ExternalLinkage);
+  Function *Main =
+      define("main", getInt32Ty(), {}, GlobalValue::ExternalLinkage);
   SmallVector<std::tuple<Value *, Value *, Value *>> Globals;
   for (const GlobalVariable *G : Watched) {
     uint64_t Size = Layout.getTypeAllocSize(G->getValueType());
@@ -309,7 +319,8 @@ void DriverBuilder::addMain(ArrayRef<PlannedCall> Calls,
     CreateMemCpy(Saved, {}, Live, {}, Size);
     Globals.emplace_back(Live, Saved, getInt32(Size));
   }
-  BasicBlock *Entry = GetInsertBlock(), *Loop = BasicBlock::Create(Context, "", Main),
+  BasicBlock *Entry = GetInsertBlock(),
+             *Loop = BasicBlock::Create(Context, "", Main),
              *Done = BasicBlock::Create(Context, "", Main);
   CreateBr(Loop);
   SetInsertPoint(Loop);
@@ -338,9 +349,9 @@ void DriverBuilder::addMain(ArrayRef<PlannedCall> Calls,
   Value *Next = CreatePtrAdd(Image, BufferBytes);
   Record->addIncoming(First, Entry);
   Record->addIncoming(Next, Loop);
-  CreateCondBr(
-      CreateICmpEQ(Next, CreateConstGEP1_64(getInt8Ty(), First, Records.size())),
-      Done, Loop);
+  CreateCondBr(CreateICmpEQ(Next, CreateConstGEP1_64(getInt8Ty(), First,
+                                                     Records.size())),
+               Done, Loop);
   SetInsertPoint(Done);
   CreateRet(getInt32(0));
 }
@@ -355,12 +366,13 @@ void DriverBuilder::addRuntime() {
 
   for (StringRef Name : {"memset", "memcpy", "memmove"}) {
     bool Fills = Name == "memset";
-    Function *F =
-        define(Name, getPtrTy(),
-               {getPtrTy(), Fills ? cast<Type>(getInt32Ty()) : getPtrTy(), Word},
-               GlobalValue::WeakAnyLinkage);
+    Function *F = define(
+        Name, getPtrTy(),
+        {getPtrTy(), Fills ? cast<Type>(getInt32Ty()) : getPtrTy(), Word},
+        GlobalValue::WeakAnyLinkage);
     Value *To = F->getArg(0), *From = F->getArg(1), *Size = F->getArg(2);
-    BasicBlock *Entry = GetInsertBlock(), *Loop = BasicBlock::Create(Context, "", F),
+    BasicBlock *Entry = GetInsertBlock(),
+               *Loop = BasicBlock::Create(Context, "", F),
                *Done = BasicBlock::Create(Context, "", F);
     CreateCondBr(CreateIsNull(Size), Done, Loop);
     SetInsertPoint(Loop);
@@ -424,8 +436,9 @@ Outcome Driver::decode(const PlannedCall &Planned, StringRef Output) const {
   Outcome Run;
   for (Type *Scalar : laneTypes(Planned.Callee->getReturnType())) {
     uint64_t Size = laneBytes(Layout, Scalar);
-    Run.Result.emplace_back(Take(Size)->merged(0, Size, false).Bits.trunc(
-        Layout.getTypeSizeInBits(Scalar)));
+    Run.Result.emplace_back(Take(Size)
+                                ->merged(0, Size, false)
+                                .Bits.trunc(Layout.getTypeSizeInBits(Scalar)));
   }
   for (auto [Index, B] : enumerate(Planned.Call->In->Buffers))
     Run.Memory.push_back(
@@ -435,7 +448,8 @@ Outcome Driver::decode(const PlannedCall &Planned, StringRef Output) const {
          true});
   for (const GlobalVariable *G : Watched)
     Run.Memory.push_back({"@" + G->getName().str(),
-                          Take(Layout.getTypeAllocSize(G->getValueType())), true});
+                          Take(Layout.getTypeAllocSize(G->getValueType())),
+                          true});
   return Run;
 }
 
@@ -446,9 +460,10 @@ std::string Driver::expectedPattern(const PlannedCall &Planned) const {
     for (uint64_t At = 0; At < Data.size(); ++At) {
       Lane Byte = Data.merged(At, 1, /*HideAddresses=*/true);
       for (unsigned Low : {4, 0})
-        Pattern += Byte.unknown().extractBitsAsZExtValue(4, Low)
-                       ? '?'
-                       : hexdigit(Byte.Bits.extractBitsAsZExtValue(4, Low), true);
+        Pattern +=
+            Byte.unknown().extractBitsAsZExtValue(4, Low)
+                ? '?'
+                : hexdigit(Byte.Bits.extractBitsAsZExtValue(4, Low), true);
     }
   };
   for (Lane L : Permitted.Result) {
@@ -461,14 +476,14 @@ std::string Driver::expectedPattern(const PlannedCall &Planned) const {
     Append(Data);
   }
   auto AppendRegion = [&](const std::string &Name) {
-    Append(*find_if(Permitted.Memory,
-                    [&](const Region &R) { return R.Name == Name; })
-                ->Data);
+    Append(*find_if(Permitted.Memory, [&](const Region &R) {
+              return R.Name == Name;
+            })->Data);
   };
   for (auto [Index, B] : enumerate(Planned.Call->In->Buffers)) {
     AppendRegion("buffer" + utostr(Index));
-    Pattern.append(2 * offsetToAlignment(B.Bytes.size(), Align(BufferAlignment)),
-                   '?');
+    Pattern.append(
+        2 * offsetToAlignment(B.Bytes.size(), Align(BufferAlignment)), '?');
   }
   for (const GlobalVariable *G : Watched)
     AppendRegion("@" + G->getName().str());

@@ -21,7 +21,8 @@ struct PlannedCall {
 };
 
 /// Why compiled code cannot repeat \p Call of \p F, or "" if it can.
-StringRef whyNotCallable(const Function &F, const DefinedCall &Call, bool IsMain);
+StringRef whyNotCallable(const Function &F, const DefinedCall &Call,
+                         bool IsMain);
 
 class Driver {
 public:

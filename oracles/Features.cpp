@@ -15,9 +15,11 @@ static bool dependsOnLoad(const Value *V, unsigned Depth = 0) {
   constexpr unsigned MaxDepth = 5;
   const auto *I = dyn_cast<Instruction>(V);
   return I && (isa<LoadInst>(I) ||
-               (Depth < MaxDepth && any_of(I->operands(), [&](const Value *Op) {
-                  return dependsOnLoad(Op, Depth + 1);
-                })));
+               (Depth < MaxDepth && any_of(
+                                        I->operands(),
+                                        [&](const Value *Op) {
+                                          return dependsOnLoad(Op, Depth + 1);
+                                        })));
 }
 
 /// Whether \p Block, in a loop, ends a region that branches on data, and merges

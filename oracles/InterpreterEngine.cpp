@@ -8,7 +8,8 @@ using namespace dissent;
 
 /// An optimized run gets this many steps for each of the source's, plus some
 /// for set-up code, and then a hundred times all that.
-static constexpr uint64_t StepFactor = 10, SpareSteps = 10'000, RetryFactor = 100;
+static constexpr uint64_t StepFactor = 10, SpareSteps = 10'000,
+                          RetryFactor = 100;
 
 /// The types live in two contexts, so compare their shapes.
 static bool sameShape(const Type *A, const Type *B) {
@@ -86,7 +87,8 @@ dissent::interpretOptimized(const Module &Optimized,
     if (!F || F->isDeclaration() ||
         !sameShape(F->getFunctionType(), Entry.Source->getFunctionType())) {
       Results.push_back(
-          {.WhySkipped = "the pipeline removed the function, or changed its type"});
+          {.WhySkipped =
+               "the pipeline removed the function, or changed its type"});
       continue;
     }
     Results.push_back(interpretFunction(Runner, *F, Entry));

@@ -13,7 +13,8 @@ using namespace dissent;
 
 static constexpr double RetryFactor = 4;
 
-JudgeOptions JudgeOptions::toRepeat(const Failure &Found, const Effort &Limits) {
+JudgeOptions JudgeOptions::toRepeat(const Failure &Found,
+                                    const Effort &Limits) {
   bool Codegen = Found.Where == Stage::Codegen;
   return {.Limits = Limits,
           .Native = Codegen && Found.Witness != Engine::Jit,
@@ -24,10 +25,11 @@ JudgeOptions JudgeOptions::toRepeat(const Failure &Found, const Effort &Limits) 
 }
 
 Failure dissent::compilerFailure(const Compiled &Run, Stage Where) {
-  Failure Found{.What = Run.How == Compiled::Hung            ? Symptom::Hang
-                        : Run.How == Compiled::OutOfMemory   ? Symptom::OutOfMemory
-                        : Run.How == Compiled::InvalidOutput ? Symptom::InvalidIR
-                                                             : Symptom::Crash,
+  Failure Found{.What =
+                    Run.How == Compiled::Hung            ? Symptom::Hang
+                    : Run.How == Compiled::OutOfMemory   ? Symptom::OutOfMemory
+                    : Run.How == Compiled::InvalidOutput ? Symptom::InvalidIR
+                                                         : Symptom::Crash,
                 .Where = Where,
                 .Signature = Run.Signature,
                 .Pass = Run.Pass,
@@ -108,7 +110,8 @@ bool Trial::optimize() {
   Result.Optimized = std::move(Run.Output);
   Result.Rejected = Run.How == Compiled::Rejected;
   if (Result.Rejected)
-    Result.Reservation = "LLVM " + Tools.version() + " refused: " + Run.Signature;
+    Result.Reservation =
+        "LLVM " + Tools.version() + " refused: " + Run.Signature;
   else if (!Run)
     Result.Failures.push_back(compilerFailure(Run, Stage::Opt));
   return bool(Run);
@@ -151,12 +154,13 @@ void Trial::interpret() {
                               : "";
   if (!Complaint.empty()) {
     Result.Unreadable = true;
-    record(Engine::Interpreter,
-           {Entries.size(),
-            {.WhySkipped = formatv("the linked LLVM {0} cannot read what LLVM {1} "
-                                   "wrote, so new poison goes unseen: {2}",
-                                   LLVM_VERSION_STRING, Tools.version(),
-                                   StringRef(Complaint).split('\n').first)}});
+    record(
+        Engine::Interpreter,
+        {Entries.size(),
+         {.WhySkipped = formatv("the linked LLVM {0} cannot read what LLVM {1} "
+                                "wrote, so new poison goes unseen: {2}",
+                                LLVM_VERSION_STRING, Tools.version(),
+                                StringRef(Complaint).split('\n').first)}});
     return;
   }
   record(Engine::Interpreter, interpretOptimized(**Optimized, Entries));
@@ -172,8 +176,9 @@ void Trial::runCompiled() {
     Result.Notes.emplace_back("jit and native skipped: no code generator");
     return;
   }
-  Compiled Object = compile(
-      [&](const Toolchain &T) { return T.generateCode(Result.Optimized, How); });
+  Compiled Object = compile([&](const Toolchain &T) {
+    return T.generateCode(Result.Optimized, How);
+  });
   if (Object.How == Compiled::Rejected) {
     Result.Notes.push_back("jit and native skipped: " + Object.Signature);
     return;
@@ -206,9 +211,11 @@ void Trial::conclude() {
       OfModule ? std::optional(OfModule->verdict()) : std::nullopt;
   for (auto [Index, Entry] : enumerate(Entries)) {
     FunctionVerdict &Own = Result.Functions.emplace_back(Entry.Standing);
-    if (Own.Result == Verdict::Agree && (!Ran[Index] || !Result.Reservation.empty())) {
+    if (Own.Result == Verdict::Agree &&
+        (!Ran[Index] || !Result.Reservation.empty())) {
       Own.Result = Verdict::Unsupported;
-      Own.Why = Result.Reservation.empty() ? WhySkipped[Index] : Result.Reservation;
+      Own.Why =
+          Result.Reservation.empty() ? WhySkipped[Index] : Result.Reservation;
     }
     if (std::optional<Failure> &First = Found[Index]) {
       Own.Result = Verdict::Mismatch;
@@ -226,7 +233,8 @@ Judgement Trial::run() {
   }
   if (Options.RoundTrip && !Result.Rejected) {
     ScopedTimer Timer(Spent.Compile);
-    if (std::optional<Failure> Changed = checkRoundTrips(Tools, *C.IR, Options.CApi))
+    if (std::optional<Failure> Changed =
+            checkRoundTrips(Tools, *C.IR, Options.CApi))
       Result.Failures.push_back(std::move(*Changed));
   }
   conclude();

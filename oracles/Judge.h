@@ -19,8 +19,9 @@ struct JudgeOptions {
   static JudgeOptions toRepeat(const Failure &Found, const Effort &Limits);
 };
 
-/// Compiles \p C as its setup says, and compares each engine with the reference.
-/// Gives \p C the module and inputs that it lacks. Time goes to \p Spent, if given.
+/// Compiles \p C as its setup says, and compares each engine with the
+/// reference. Gives \p C the module and inputs that it lacks. Time goes to \p
+/// Spent, if given.
 Judgement judge(const Toolchain &Tools, Case &C, const JudgeOptions &Options,
                 Costs *Spent = nullptr);
 

@@ -50,7 +50,8 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
       Standing.Why = Why();
     }
   };
-  RunOptions Options{.StepLimit = IsMain ? Limits.MainSteps : Limits.FunctionSteps,
+  RunOptions Options{.StepLimit =
+                         IsMain ? Limits.MainSteps : Limits.FunctionSteps,
                      .Budget = &Entry.Budget};
   unsigned Endless = 0;
   DenseSet<const BasicBlock *> Visited;

@@ -49,7 +49,8 @@ std::string dissent::describeOutcome(const Function &F, const Outcome &Run) {
       : Run.Result.empty()
           ? "returns"
           : "returns " + describeValue(Run.Result, F.getReturnType());
-  return Run.Output.empty() ? Text : "prints " + quoted(Run.Output) + " and " + Text;
+  return Run.Output.empty() ? Text
+                            : "prints " + quoted(Run.Output) + " and " + Text;
 }
 
 bool Comparison::differ(const Twine &Place, std::string Expected,
@@ -95,7 +96,8 @@ bool Comparison::compareResult() {
                        "the exit status");
   SmallVector<Type *, 4> Types = laneTypes(F.getReturnType());
   for (auto [Index, Permitted] : enumerate(Source.Result)) {
-    if (compareLane(Permitted, Target.Result[Index], Types[Index], "the result"))
+    if (compareLane(Permitted, Target.Result[Index], Types[Index],
+                    "the result"))
       continue;
     if (Types.size() == 1)
       return false;
@@ -205,7 +207,8 @@ bool Comparison::compareOutput() {
       return false;
   }
   Literal = All.substr(Position);
-  return (consumeLiteral(Literal, Text) && (Text.empty() || Source.OutputCut)) ||
+  return (consumeLiteral(Literal, Text) &&
+          (Text.empty() || Source.OutputCut)) ||
          Differ();
 }
 
@@ -217,7 +220,8 @@ std::optional<Failure> Comparison::run(SolverBudget &Budget) {
   }
   // What is buffered when a program aborts may never be written.
   bool Aborted = Source.How == Ending::Aborted;
-  if (!compareEvents() || (!Aborted && (!compareOutput() || !compareResult())) ||
+  if (!compareEvents() ||
+      (!Aborted && (!compareOutput() || !compareResult())) ||
       (Source.How == Ending::Returned && !compareMemory()))
     return Found;
   if (Wanted.size() == Source.Path.size() ||
@@ -242,7 +246,7 @@ std::optional<Failure> dissent::findDifference(const Function &F,
       First = std::move(Found);
   }
   if (First && Paths.size() > 1)
-    First->Expected += formatv(", or what one of {0} other paths gives",
-                               Paths.size() - 1);
+    First->Expected +=
+        formatv(", or what one of {0} other paths gives", Paths.size() - 1);
   return First;
 }

@@ -10,7 +10,8 @@ namespace dissent {
 
 /// How \p Actual, a finished run of the compiled \p F, differs from the
 /// reference's \p Paths. Nothing unless it provably refines none of them.
-std::optional<Failure> findDifference(const Function &F, ArrayRef<Outcome> Paths,
+std::optional<Failure> findDifference(const Function &F,
+                                      ArrayRef<Outcome> Paths,
                                       const Outcome &Actual,
                                       SolverBudget &Budget);
 

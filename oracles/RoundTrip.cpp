@@ -49,11 +49,13 @@ static std::vector<std::string> fingerprint(Module &M, bool OnlyOperations) {
   for (const Function &F : M) {
     if (F.isDeclaration())
       continue;
-    Lines.push_back("@" + F.getName().str() + ": " + printed(*F.getFunctionType()));
+    Lines.push_back("@" + F.getName().str() + ": " +
+                    printed(*F.getFunctionType()));
     for (const Argument &Parameter : F.args())
       if (!OnlyOperations)
         Lines.back() +=
-            ", " + F.getAttributes().getParamAttrs(Parameter.getArgNo()).getAsString();
+            ", " +
+            F.getAttributes().getParamAttrs(Parameter.getArgNo()).getAsString();
     for (const Instruction &I : instructions(F))
       Lines.push_back(Print(I) + " ; flags " +
                       utostr(I.getRawSubclassOptionalData()));
@@ -74,10 +76,10 @@ static Compiled readFingerprint(StringRef IR, const Module *Original,
           return 1;
         }
         // This is a fork, so the original may be changed.
-        outs() << join(fingerprint(Original ? const_cast<Module &>(*Original)
-                                            : *Read,
-                                   OnlyOperations),
-                       "\n");
+        outs() << join(
+            fingerprint(Original ? const_cast<Module &>(*Original) : *Read,
+                        OnlyOperations),
+            "\n");
         outs().flush();
         std::_Exit(0);
         return 0;
@@ -107,7 +109,8 @@ static std::optional<Failure> compareTrip(StringRef Route, StringRef Before,
     if (Wanted != Line) {
       Found.Expected = Wanted;
       Found.Actual = Line;
-      StringRef Operation = Wanted.contains(" = ") ? Wanted.split(" = ").second : Wanted;
+      StringRef Operation =
+          Wanted.contains(" = ") ? Wanted.split(" = ").second : Wanted;
       Found.Signature = ("changes " + Operation.split(' ').first).str();
       return Found;
     }
@@ -137,13 +140,15 @@ std::optional<Failure> dissent::checkRoundTrips(const Toolchain &Tools,
     if (Tools.isLinked())
       Written.Output = Route == "text" ? Dialect->Text : writeBitcode(M);
     else
-      Written = classifyCompile(runProgram(
-          {Tools.tool("opt"), Route == "text" ? "-S" : "-f"}, {}, Dialect->Text));
+      Written = classifyCompile(
+          runProgram({Tools.tool("opt"), Route == "text" ? "-S" : "-f"}, {},
+                     Dialect->Text));
     if (Written.How == Compiled::Rejected)
       return std::nullopt;
     if (std::optional<Failure> Found = compareTrip(
             Route, Before.Output,
-            Written ? readFingerprint(Written.Output, nullptr, false) : Written))
+            Written ? readFingerprint(Written.Output, nullptr, false)
+                    : Written))
       return Found;
     Bitcode = std::move(Written.Output);
   }
@@ -152,7 +157,8 @@ std::optional<Failure> dissent::checkRoundTrips(const Toolchain &Tools,
   // So its failures mean nothing, and only operations and flags are compared.
   if (!ThroughCApi || Tools.tool("llvm-c-test").empty() || Tools.release() < 19)
     return std::nullopt;
-  ProcessResult Echo = runProgram({Tools.tool("llvm-c-test"), "--echo"}, {}, Bitcode);
+  ProcessResult Echo =
+      runProgram({Tools.tool("llvm-c-test"), "--echo"}, {}, Bitcode);
   if (!Echo.succeeded())
     return std::nullopt;
   Before = readFingerprint(Bitcode, nullptr, true);

@@ -28,7 +28,8 @@ std::string Failure::describe() const {
 }
 
 Verdict Judgement::verdict() const {
-  Verdict Result = Functions.empty() ? Verdict::Unsupported : Verdict::Undefined;
+  Verdict Result =
+      Functions.empty() ? Verdict::Unsupported : Verdict::Undefined;
   for (const FunctionVerdict &F : Functions)
     Result = std::min(Result, F.Result);
   for (const Failure &F : Failures)

@@ -18,8 +18,8 @@ enum class Verdict : uint8_t {
   Undefined
 };
 constexpr std::array<StringLiteral, 7> VerdictNames = {
-    "crash",       "hang",             "mismatch", "agree",
-    "unsupported", "nondeterministic", "undefined"};
+    "crash",    "hang", "mismatch", "agree", "unsupported", "nondeterministic",
+    "undefined"};
 
 enum class Stage : uint8_t { Frontend, Opt, Codegen, RoundTrip };
 constexpr std::array<StringLiteral, 4> StageNames = {"frontend", "opt",
@@ -41,9 +41,9 @@ enum class Symptom : uint8_t {
   OutOfMemory
 };
 constexpr std::array<StringLiteral, 9> SymptomNames = {
-    "wrong value",  "new poison", "new undefined behaviour",
-    "endless run",  "changed IR", "crash",
-    "invalid IR",   "hang",       "out of memory"};
+    "wrong value", "new poison", "new undefined behaviour",
+    "endless run", "changed IR", "crash",
+    "invalid IR",  "hang",       "out of memory"};
 
 /// Things that a judged function ran, which a campaign counts.
 enum class Feature : uint8_t {

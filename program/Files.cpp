@@ -45,7 +45,8 @@ Error dissent::writeFile(const Twine &Path, StringRef Contents,
   bool InPlace = !sys::fs::status(Path, Status) && sys::fs::is_other(Status);
   std::string Written =
       InPlace ? Path.str()
-              : (Path + TemporarySuffix + Twine(sys::Process::getProcessId())).str();
+              : (Path + TemporarySuffix + Twine(sys::Process::getProcessId()))
+                    .str();
   std::error_code Code;
   raw_fd_ostream OS(Written, Code);
   if (!Code)

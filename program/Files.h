@@ -22,7 +22,8 @@ bool isUnfinishedWrite(StringRef Path);
 Error makeFolder(const Twine &Path);
 
 /// The paths of the entries of \p Folder, sorted; none if it does not exist.
-std::vector<std::string> listFolder(const Twine &Folder, bool Recursive = false);
+std::vector<std::string> listFolder(const Twine &Folder,
+                                    bool Recursive = false);
 
 std::string absolutePath(const Twine &Path);
 
@@ -35,7 +36,9 @@ public:
   ~ScratchFolder();
 
   const std::string &path() const { return Root; }
-  std::string file(const Twine &Name) const { return (Root + "/" + Name).str(); }
+  std::string file(const Twine &Name) const {
+    return (Root + "/" + Name).str();
+  }
   /// Writes a file and returns its path.
   std::string write(const Twine &Name, StringRef Contents) const;
 

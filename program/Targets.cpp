@@ -17,8 +17,7 @@ static constexpr SpaceRange GPUSpaces[] = {
 // The emulated vector length matches the interpreter's vscale of 2.
 static const TargetRow Rows[] = {
     {Triple::x86_64, "x86_64-unknown-linux-gnu", "", "", "", "", "syscall",
-     "={rax},{rdi},{rsi},{rdx},0,~{rcx},~{r11}", 1, 60,
-     X86Spaces},
+     "={rax},{rdi},{rsi},{rdx},0,~{rcx},~{r11}", 1, 60, X86Spaces},
     {Triple::aarch64, "aarch64-unknown-linux-gnu", "qemu-aarch64",
      "max,sve256=on", "", "+sve2", "svc #0", "={x0},0,{x1},{x2},{x8}", 64, 93,
      OneSpace},

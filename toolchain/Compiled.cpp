@@ -28,10 +28,15 @@ static constexpr StringLiteral DeliberateAborts[] = {
 };
 
 /// Frames that every crash has.
-static constexpr StringLiteral HandlerFrames[] = {
-    "llvm::sys::", "gsignal", "raise",  "abort",
-    "pthread_",    "__",      "dissent", "llvm::report_fatal",
-    "llvm::llvm_unreachable"};
+static constexpr StringLiteral HandlerFrames[] = {"llvm::sys::",
+                                                  "gsignal",
+                                                  "raise",
+                                                  "abort",
+                                                  "pthread_",
+                                                  "__",
+                                                  "dissent",
+                                                  "llvm::report_fatal",
+                                                  "llvm::llvm_unreachable"};
 
 static std::string replaceAll(StringRef Text, StringRef Pattern,
                               StringRef With) {
@@ -92,7 +97,8 @@ static std::string crashSignature(const ProcessResult &Run) {
         "(ERROR: [A-Za-z]*Sanitizer: [-a-z]*)"}) {
     std::string Message = firstMatch(Errors, Pattern);
     if (Message == "Cannot select: ")
-      return Message + firstMatch(Errors, "Cannot select: [^=]*= ([A-Za-z0-9_:]*)");
+      return Message +
+             firstMatch(Errors, "Cannot select: [^=]*= ([A-Za-z0-9_:]*)");
     if (!Message.empty())
       return generalize(Message);
   }
@@ -117,7 +123,8 @@ Compiled dissent::classifyCompile(ProcessResult Run) {
   } else if (Run.How != ProcessResult::Disturbed &&
              (Says("Broken module found") || Says("Broken function found"))) {
     Result = {.How = Compiled::InvalidOutput,
-              .Signature = "invalid IR: " + generalize(Errors.split('\n').first)};
+              .Signature =
+                  "invalid IR: " + generalize(Errors.split('\n').first)};
   } else if ((Run.How == ProcessResult::Signaled || Says("Stack dump:") ||
               Says("Bad machine code") || Says("Sanitizer: ")) &&
              Run.How != ProcessResult::Disturbed &&

@@ -8,7 +8,8 @@
 
 using namespace dissent;
 
-/// Keeps our LLVM from taking an old intrinsic for its own. Removed from the text.
+/// Keeps our LLVM from taking an old intrinsic for its own. Removed from the
+/// text.
 static constexpr StringLiteral OldPrefix = "dissent.old.";
 
 namespace {
@@ -136,9 +137,9 @@ static AttributeList dropNewer(AttributeList List, LLVMContext &Context,
       List = List.removeAttributeAtIndex(Context, Index, Attribute::Captures);
   }
   if (List.hasFnAttr(Attribute::Memory))
-    List = List.addFnAttribute(
-        Context, Attribute::getWithMemoryEffects(
-                     Context, coarsen(List.getMemoryEffects())));
+    List = List.addFnAttribute(Context,
+                               Attribute::getWithMemoryEffects(
+                                   Context, coarsen(List.getMemoryEffects())));
   return List;
 }
 
@@ -191,7 +192,8 @@ std::string dissent::findNewerOperation(const Function &F, unsigned Release) {
     const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
     if (Release < 18 &&
         ((GEP && holdsWideInteger(GEP->getSourceElementType())) ||
-         (isa<LoadInst, StoreInst>(I) && holdsWideInteger(getLoadStoreType(&I)))))
+         (isa<LoadInst, StoreInst>(I) &&
+          holdsWideInteger(getLoadStoreType(&I)))))
       return "a struct with a 16-byte aligned integer";
   }
   return "";
@@ -209,11 +211,11 @@ static void insertArgument(Function &F, unsigned Position,
     SmallVector<Type *> Types;
     for (const Value *Passed : Arguments)
       Types.push_back(Passed->getType());
-    CallInst *Old = CallInst::Create(
-        F.getParent()->getOrInsertFunction(
-            (OldPrefix + F.getName()).str(),
-            FunctionType::get(Call->getType(), Types, false)),
-        Arguments, "", Call->getIterator());
+    CallInst *Old =
+        CallInst::Create(F.getParent()->getOrInsertFunction(
+                             (OldPrefix + F.getName()).str(),
+                             FunctionType::get(Call->getType(), Types, false)),
+                         Arguments, "", Call->getIterator());
     Old->takeName(Call);
     Old->copyMetadata(*Call);
     Call->replaceAllUsesWith(Old);

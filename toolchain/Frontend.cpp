@@ -8,18 +8,18 @@ using namespace dissent;
 
 std::string dissent::csmithIncludeFolder() {
   std::string Csmith = findProgram(StringRef("csmith"));
-  std::string Folder =
-      (sys::path::parent_path(sys::path::parent_path(Csmith)) + "/include/csmith")
-          .str();
+  std::string Folder = (sys::path::parent_path(sys::path::parent_path(Csmith)) +
+                        "/include/csmith")
+                           .str();
   return !Csmith.empty() && sys::fs::exists(Folder + "/csmith.h") ? Folder : "";
 }
 
 std::string dissent::findClang(const Toolchain &Tools) {
   if (std::string Own = Tools.tool("clang"); !Own.empty())
     return Own;
-  return sys::fs::can_execute(DISSENT_LLVM_BIN "/clang")
-             ? DISSENT_LLVM_BIN "/clang"
-             : "";
+  return sys::fs::can_execute(DISSENT_LLVM_BIN "/clang") ? DISSENT_LLVM_BIN
+             "/clang"
+                                                         : "";
 }
 
 Flags dissent::frontendArguments(const Setup &How) {
@@ -38,7 +38,8 @@ Flags dissent::frontendArguments(const Setup &How) {
     Arguments.push_back("--target=" + How.Triple);
   // The CPU that Clang writes into each function would override llc's.
   if (!How.CPU.empty())
-    append_range(Arguments, Flags{"-Xclang", "-target-cpu", "-Xclang", How.CPU});
+    append_range(Arguments,
+                 Flags{"-Xclang", "-target-cpu", "-Xclang", How.CPU});
   if (std::string Folder = csmithIncludeFolder(); !Folder.empty())
     append_range(Arguments, Flags{"-idirafter", Folder});
   append_range(Arguments, How.DriverFlags);
@@ -60,8 +61,9 @@ Compiled dissent::runFrontend(const Toolchain &Tools, Case &C, StringRef Path) {
   }
   std::string Text;
   if (!Path.empty()) {
-    append_range(Command, Flags{"-iquote", sys::path::parent_path(
-                                               absolutePath(Path)).str()});
+    append_range(
+        Command,
+        Flags{"-iquote", sys::path::parent_path(absolutePath(Path)).str()});
     raw_string_ostream OS(Text);
     OS << "#line 1 \"";
     OS.write_escaped(Path) << "\"\n";
@@ -73,7 +75,8 @@ Compiled dissent::runFrontend(const Toolchain &Tools, Case &C, StringRef Path) {
     return Run;
   Expected<Case> Parsed = parseCase(Run.Output, "Clang's output");
   if (!Parsed)
-    return {.How = Compiled::Rejected, .Signature = toString(Parsed.takeError())};
+    return {.How = Compiled::Rejected,
+            .Signature = toString(Parsed.takeError())};
   C.IR = std::move(Parsed->IR);
   C.Context = Parsed->Context;
   C.Inputs.clear();

@@ -24,7 +24,8 @@ inline bool isRawInvocation(const Setup &How) {
 }
 
 /// Sets \p C's module from its source. Failing that, the result says why.
-/// \p Path, if the source has one, names it in diagnostics and finds its headers.
+/// \p Path, if the source has one, names it in diagnostics and finds its
+/// headers.
 Compiled runFrontend(const Toolchain &Tools, Case &C, StringRef Path = "");
 
 } // namespace dissent

@@ -17,7 +17,8 @@
 #include "llvm/Target/TargetMachine.h"
 
 // Polly, if this LLVM was built with it.
-#define HANDLE_EXTENSION(Name) llvm::PassPluginLibraryInfo get##Name##PluginInfo();
+#define HANDLE_EXTENSION(Name)                                                 \
+  llvm::PassPluginLibraryInfo get##Name##PluginInfo();
 #include "llvm/Support/Extension.def"
 
 using namespace dissent;
@@ -56,9 +57,9 @@ Error dissent::prepareLinked(const Flags &Plugins) {
 /// Takes an option that we handle in the tool's place. \p Run may be null.
 static bool takeToolOption(StringRef Word, LinkedRun *Run) {
   Word = Word.ltrim('-');
-  std::optional<CodeGenOptLevel> Level =
-      Word.size() == 2 && Word[0] == 'O' ? CodeGenOpt::parseLevel(Word[1])
-                                         : std::nullopt;
+  std::optional<CodeGenOptLevel> Level = Word.size() == 2 && Word[0] == 'O'
+                                             ? CodeGenOpt::parseLevel(Word[1])
+                                             : std::nullopt;
   auto [Name, Given] = Word.split('=');
   if (!Level && Word != "verify-each" && Name != "passes" &&
       Name != "load-pass-plugin")
@@ -101,8 +102,8 @@ LinkedRun::LinkedRun(StringRef IR, const Flags &Arguments) {
   for (const std::string &Word : Arguments)
     if (!takeToolOption(Word, this))
       Words.push_back(Word.c_str());
-  if (Words.size() > 1 && !cl::ParseCommandLineOptions(int(Words.size()),
-                                                       Words.data(), "", &errs()))
+  if (Words.size() > 1 && !cl::ParseCommandLineOptions(
+                              int(Words.size()), Words.data(), "", &errs()))
     std::_Exit(1);
   rejectIf(parseModule(IR, *Context).moveInto(M));
   codegen::setFunctionAttributes(codegen::getCPUStr(),

@@ -36,7 +36,8 @@ int dissent::linkedJit(StringRef IR, const Flags &Libraries,
       continue;
     }
     std::unique_ptr<MemoryBuffer> Object;
-    requireLinked(errorOrToExpected(MemoryBuffer::getFile(Path)).moveInto(Object));
+    requireLinked(
+        errorOrToExpected(MemoryBuffer::getFile(Path)).moveInto(Object));
     requireLinked(Jit->addObjectFile(std::move(Object)));
   }
   Run.M->setDataLayout(Jit->getDataLayout());

@@ -58,8 +58,10 @@ static const std::string &linkerFor(const Triple &Target) {
 
 std::string dissent::whyNotRunnable(const Triple &Target) {
   const TargetRow *Row = findTarget(Target);
-  if (!Row || (!isHost(Target) && (Row->Emulator.empty() || !Target.isOSLinux())))
-    return "code for " + (Target.empty() ? "an unnamed machine" : Target.str()) +
+  if (!Row ||
+      (!isHost(Target) && (Row->Emulator.empty() || !Target.isOSLinux())))
+    return "code for " +
+           (Target.empty() ? "an unnamed machine" : Target.str()) +
            " cannot run here";
   if (!isHost(Target) && findProgram(StringRef(Row->Emulator)).empty())
     return Row->Emulator.str() + " is not installed";
@@ -94,7 +96,8 @@ Error dissent::linkProgram(const Triple &Target, const Flags &Objects,
     if (!builtinsLibrary().empty())
       Command.push_back(builtinsLibrary());
     append_range(Command, Flags{"-dynamic-linker", Loader, "--as-needed"});
-    for (StringRef File : {"crt1.o", "crti.o", "libm.so.6", "libc.so.6", "crtn.o"})
+    for (StringRef File :
+         {"crt1.o", "crti.o", "libm.so.6", "libc.so.6", "crtn.o"})
       Command.push_back(libraryFolder() + "/" + File.str());
   }
   ProcessResult Run = runProgram(Command, {});

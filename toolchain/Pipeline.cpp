@@ -27,8 +27,8 @@ std::string dissent::printPipeline(ArrayRef<PipelineStep> Steps) {
   std::string Text;
   ArrayRef<std::pair<std::string, unsigned>> Open;
   for (const PipelineStep &Step : Steps) {
-    size_t Shared = std::mismatch(Open.begin(), Open.end(), Step.Adaptors.begin(),
-                                  Step.Adaptors.end())
+    size_t Shared = std::mismatch(Open.begin(), Open.end(),
+                                  Step.Adaptors.begin(), Step.Adaptors.end())
                         .first -
                     Open.begin();
     Text.append(Open.size() - Shared, ')');

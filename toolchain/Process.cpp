@@ -217,7 +217,8 @@ ProcessResult dissent::runForked(function_ref<int()> Body,
 }
 
 ProcessResult dissent::runProgram(const Flags &Command,
-                                  const ProcessLimits &Limits, StringRef Input) {
+                                  const ProcessLimits &Limits,
+                                  StringRef Input) {
   return runForked(
       [&]() -> int {
         std::vector<char *> Words;

@@ -64,7 +64,8 @@ Expected<Toolchain> Toolchain::open(ToolchainOptions Options) {
   New.Version = Match[1];
   if (!to_integer(Match[2], New.Release) || New.Release < OldestRelease)
     return failure("LLVM " + New.Version + " is older than " +
-                   Twine(OldestRelease) + ", the oldest that Dissent writes for");
+                   Twine(OldestRelease) +
+                   ", the oldest that Dissent writes for");
   return New;
 }
 

@@ -42,7 +42,8 @@ static Case withPasses(const Specimen &S, std::string Passes) {
 }
 
 /// Tries the last step as people would write it: bare, or with its parameters.
-static bool adoptAlone(Specimen &S, const Case &Before, const PipelineStep &Step) {
+static bool adoptAlone(Specimen &S, const Case &Before,
+                       const PipelineStep &Step) {
   for (const std::string &Passes :
        {Step.name().str(), Step.Pass, printPipeline(Step)}) {
     Case Candidate = Before.clone();
@@ -97,7 +98,8 @@ std::string dissent::blamePass(Specimen &S) {
   }
   if (Found.Where == Stage::Codegen) {
     if (S.current().Options.Passes != "verify")
-      if (std::optional<Case> Optimized = S.after(S.current().Options.pipeline())) {
+      if (std::optional<Case> Optimized =
+              S.after(S.current().Options.pipeline())) {
         Optimized->Options.Passes = "verify";
         Optimized->Options.OptFlags.clear();
         S.adopt(std::move(*Optimized), Specimen::Related);
@@ -128,7 +130,8 @@ std::string dissent::blamePass(Specimen &S) {
     std::optional<Case> Before = S.after(Prefix(Count - Kept));
     if (!Before)
       continue;
-    Before->Options.Passes = printPipeline(ArrayRef(Steps).slice(Count - Kept, Kept));
+    Before->Options.Passes =
+        printPipeline(ArrayRef(Steps).slice(Count - Kept, Kept));
     if (Kept == 1 ? adoptAlone(S, *Before, Steps[Count - 1])
                   : S.adopt(std::move(*Before), Specimen::Related))
       break;
@@ -138,14 +141,16 @@ std::string dissent::blamePass(Specimen &S) {
 }
 
 void dissent::reducePipeline(Specimen &S) {
-  std::vector<PipelineStep> Steps = parsePipeline(S.current().Options.pipeline());
+  std::vector<PipelineStep> Steps =
+      parsePipeline(S.current().Options.pipeline());
   if (Steps.size() < 2)
     return;
   deltaSearch(
       Steps.size(), Steps.size() / 2,
       [&](size_t Begin, size_t End) -> std::optional<size_t> {
         std::vector<PipelineStep> Left = Steps;
-        Left.erase(Left.begin() + ptrdiff_t(Begin), Left.begin() + ptrdiff_t(End));
+        Left.erase(Left.begin() + ptrdiff_t(Begin),
+                   Left.begin() + ptrdiff_t(End));
         if (!S.adopt(withPasses(S, printPipeline(Left))))
           return std::nullopt;
         Steps = std::move(Left);
@@ -209,10 +214,11 @@ std::optional<std::pair<Case, Case>> dissent::findRewrite(Specimen &S,
   auto Limited = [&](size_t Count) {
     Setup How = S.current().Options;
     // An interval cannot be empty, so "none" is one that never comes.
-    How.OptFlags.push_back(
-        ("-debug-counter=" + Counter->second + "=" +
-         (Count > 1 ? "0-" + utostr(Count - 1) : Count ? "0" : "99999999"))
-            .str());
+    How.OptFlags.push_back(("-debug-counter=" + Counter->second + "=" +
+                            (Count > 1 ? "0-" + utostr(Count - 1)
+                             : Count   ? "0"
+                                       : "99999999"))
+                               .str());
     return S.withSetup(How);
   };
   auto Fails = [&](size_t Count) {

@@ -7,10 +7,10 @@
 
 namespace dissent {
 
-/// Finds the first pass whose output no longer refines its input and, if it can,
-/// restates the case as that pass alone on the IR just before it. A failure of
-/// the code generator is restated on the optimized IR. Gives the pass's name as
-/// opt spells it, or "codegen".
+/// Finds the first pass whose output no longer refines its input and, if it
+/// can, restates the case as that pass alone on the IR just before it. A
+/// failure of the code generator is restated on the optimized IR. Gives the
+/// pass's name as opt spells it, or "codegen".
 std::string blamePass(Specimen &S);
 
 /// Drops the passes that the failure does not need, if several are left.
@@ -24,7 +24,8 @@ std::string blameMachinePass(Specimen &S);
 
 /// The optimizer's IR just before and after the one rewrite of \p Culprit that
 /// breaks the case, where a debug counter can tell.
-std::optional<std::pair<Case, Case>> findRewrite(Specimen &S, StringRef Culprit);
+std::optional<std::pair<Case, Case>> findRewrite(Specimen &S,
+                                                 StringRef Culprit);
 
 } // namespace dissent
 

@@ -84,7 +84,8 @@ Operations dissent::usesIn(const Function &F) {
 Cause dissent::describeCause(StringRef Culprit, const Failure &Found,
                              const Module *Before, const Module *After) {
   Cause New{Culprit.str(), Found.Signature};
-  std::map<std::string, unsigned> Old = countTokens(Before), Now = countTokens(After);
+  std::map<std::string, unsigned> Old = countTokens(Before),
+                                  Now = countTokens(After);
   New.Source.insert(make_first_range(Old).begin(), make_first_range(Old).end());
   if (Before)
     for (const Function &F : *Before)
@@ -144,5 +145,6 @@ bool dissent::fromJSON(const json::Value &Json, Cause &C, json::Path Path) {
   };
   return Fields && Fields.map("culprit", C.Culprit) &&
          Fields.map("signature", C.Signature) && Set("source", C.Source) &&
-         Set("removed", C.Removed) && Set("added", C.Added) && Set("uses", C.Uses);
+         Set("removed", C.Removed) && Set("added", C.Added) &&
+         Set("uses", C.Uses);
 }

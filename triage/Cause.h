@@ -31,8 +31,8 @@ struct Cause {
 };
 
 /// \p After is null where the failure leaves no IR to look at.
-Cause describeCause(StringRef Culprit, const Failure &Found, const Module *Before,
-                    const Module *After);
+Cause describeCause(StringRef Culprit, const Failure &Found,
+                    const Module *Before, const Module *After);
 
 /// The Uses of one function.
 Operations usesIn(const Function &F);

@@ -10,9 +10,19 @@ using namespace dissent;
 
 /// Options that write files or load code, and take the next word.
 static constexpr StringLiteral DroppedWithValue[] = {
-    "-o", "-dependency-file", "-MT", "-load", "-plugin", "-add-plugin",
-    "-opt-record-file", "-split-dwarf-output", "-serialize-diagnostic-file",
-    "-header-include-file", "-diagnostic-log-file", "-dependency-dot", "-stack-usage-file"};
+    "-o",
+    "-dependency-file",
+    "-MT",
+    "-load",
+    "-plugin",
+    "-add-plugin",
+    "-opt-record-file",
+    "-split-dwarf-output",
+    "-serialize-diagnostic-file",
+    "-header-include-file",
+    "-diagnostic-log-file",
+    "-dependency-dot",
+    "-stack-usage-file"};
 
 /// The words of the `-cc1` command, from `-cc1` to the source's name.
 static Flags findInvocation(StringRef Script) {
@@ -41,17 +51,19 @@ static Setup asTools(const Flags &Invocation) {
   return How;
 }
 
-static std::optional<Case> moveToTools(const Toolchain &Tools, const Case &Source) {
+static std::optional<Case> moveToTools(const Toolchain &Tools,
+                                       const Case &Source) {
   Case Unoptimized = Source.clone();
   Flags &Words = Unoptimized.Options.DriverFlags;
   erase_if(Words, [](StringRef Word) {
-    return Word.starts_with("-fpass-plugin=") || Word == "-S" || Word == "-emit-obj" ||
-           Word.starts_with("-emit-llvm");
+    return Word.starts_with("-fpass-plugin=") || Word == "-S" ||
+           Word == "-emit-obj" || Word.starts_with("-emit-llvm");
   });
   append_range(Words, Flags{"-emit-llvm-bc", "-disable-llvm-passes"});
   Compiled Run = runFrontend(Tools, Unoptimized);
   std::optional<Case> IR =
-      Run ? expectedToOptional(parseCase(Run.Output, "Clang's output")) : std::nullopt;
+      Run ? expectedToOptional(parseCase(Run.Output, "Clang's output"))
+          : std::nullopt;
   if (!IR)
     return std::nullopt;
   IR->Options = asTools(Source.Options.DriverFlags);
@@ -60,18 +72,21 @@ static std::optional<Case> moveToTools(const Toolchain &Tools, const Case &Sourc
   return IR;
 }
 
-Expected<Case> dissent::loadCrashScript(const std::string &Path, Toolchain &Tools) {
+Expected<Case> dissent::loadCrashScript(const std::string &Path,
+                                        Toolchain &Tools) {
   Expected<std::string> Script = readFile(Path);
   if (!Script)
     return Script.takeError();
   Flags Words = findInvocation(*Script);
   if (Words.empty())
-    return failure(Path + " is not a crash script: it has no `clang -cc1` line");
+    return failure(Path +
+                   " is not a crash script: it has no `clang -cc1` line");
   Case C;
   SmallString<128> SourcePath(sys::path::parent_path(absolutePath(Path)));
   sys::path::append(SourcePath, sys::path::filename(Words.back()));
   if (Error E = readFile(SourcePath).moveInto(C.Source))
-    return failure("the script's source must lie beside it: " + toString(std::move(E)));
+    return failure("the script's source must lie beside it: " +
+                   toString(std::move(E)));
 
   ToolchainOptions Options = Tools.options();
   Flags &Kept = C.Options.DriverFlags;
@@ -81,7 +96,8 @@ Expected<Case> dissent::loadCrashScript(const std::string &Path, Toolchain &Tool
       ++I;
     else if (!Word.consume_front("-fpass-plugin="))
       Kept.push_back(Words[I]);
-    else if (Options.Plugins.empty() || Options.Plugins != Tools.options().Plugins)
+    else if (Options.Plugins.empty() ||
+             Options.Plugins != Tools.options().Plugins)
       Options.Plugins.push_back(Word.str());
   }
   if (Error E = Toolchain::open(Options).moveInto(Tools))
@@ -92,7 +108,8 @@ Expected<Case> dissent::loadCrashScript(const std::string &Path, Toolchain &Tool
   if (std::optional<Case> IR = moveToTools(Tools, C))
     return std::move(*IR);
   Case Copy = C.clone();
-  if (Compiled Run = runFrontend(Tools, Copy); Run || Run.How == Compiled::Rejected)
+  if (Compiled Run = runFrontend(Tools, Copy);
+      Run || Run.How == Compiled::Rejected)
     return failure(findClang(Tools) + " does not crash on it" +
                    (Run ? "" : " (" + Run.Signature + ")") +
                    "; name the build that did with --llvm");

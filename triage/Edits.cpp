@@ -81,8 +81,9 @@ Function *Draft::reshape(Function *F, Type *Result, ArrayRef<unsigned> Kept,
   }
   for (const Constant *C : Added)
     Types.push_back(C->getType());
-  Function *New = Function::Create(FunctionType::get(Result, Types, F->isVarArg()),
-                                   F->getLinkage(), F->getAddressSpace());
+  Function *New =
+      Function::Create(FunctionType::get(Result, Types, F->isVarArg()),
+                       F->getLinkage(), F->getAddressSpace());
   F->getParent()->getFunctionList().insert(F->getIterator(), New);
   New->copyAttributesFrom(F);
   New->copyMetadata(F, 0);
@@ -98,7 +99,8 @@ Function *Draft::reshape(Function *F, Type *Result, ArrayRef<unsigned> Kept,
   }
   F->eraseFromParent();
 
-  if (auto Found = Copy.Inputs.find(New->getName().str()); Found != Copy.Inputs.end())
+  if (auto Found = Copy.Inputs.find(New->getName().str());
+      Found != Copy.Inputs.end())
     for (Input &In : Found->second) {
       SmallVector<Actual, 4> Arguments;
       for (unsigned Index : Kept)

@@ -63,8 +63,8 @@ struct Reduction {
   bool Exclusive = false;
 };
 
-/// Those that remove whole functions, blocks and instructions; those that change
-/// a function's type; and those that simplify what is left.
+/// Those that remove whole functions, blocks and instructions; those that
+/// change a function's type; and those that simplify what is left.
 ArrayRef<Reduction> removals();
 ArrayRef<Reduction> reshapings();
 ArrayRef<Reduction> simplifications();

@@ -16,10 +16,11 @@ namespace dissent {
 bool reduceWithLlvmReduce(Specimen &S, unsigned Jobs);
 void reduceWithCVise(Specimen &S, unsigned Jobs);
 
-/// For \p IR that crashes \p Tools and that the linked LLVM cannot read: uses that
-/// build's own llvm-reduce. Nothing if it does not crash.
-std::optional<std::string> reduceUnreadable(const Toolchain &Tools, StringRef IR,
-                                            const Setup &How, unsigned Jobs, double Seconds);
+/// For \p IR that crashes \p Tools and that the linked LLVM cannot read: uses
+/// that build's own llvm-reduce. Nothing if it does not crash.
+std::optional<std::string> reduceUnreadable(const Toolchain &Tools,
+                                            StringRef IR, const Setup &How,
+                                            unsigned Jobs, double Seconds);
 
 /// The guard: whether the file \p Candidate fails as the file \p Job describes.
 Expected<bool> stillFails(const std::string &Job, const std::string &Candidate);

@@ -20,17 +20,18 @@ std::string dissent::findingId(const Cause &Why) {
   std::string Id;
   for (char C : StringRef(Why.Culprit).take_front(40))
     Id += isAlnum(C) ? toLower(C) : '-';
-  return Id + "-" + utohexstr(xxh3_64bits(Why.key()) >> 32, /*LowerCase=*/true, 8);
+  return Id + "-" +
+         utohexstr(xxh3_64bits(Why.key()) >> 32, /*LowerCase=*/true, 8);
 }
 
 /// The fields that are plain strings, for writing and for reading.
-static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] = {
-    {"title", &Finding::Title},         {"verdict", &Finding::VerdictName},
-    {"stage", &Finding::StageName},     {"symptom", &Finding::SymptomName},
-    {"doubt", &Finding::Doubt},         {"part", &Finding::Part},
-    {"toolchain", &Finding::Version},   {"pipeline", &Finding::Pipeline},
-    {"generator", &Finding::Generator}, {"baseline", &Finding::Baseline},
-    {"note", &Finding::Note},           {"link", &Finding::Link}};
+static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] =
+    {{"title", &Finding::Title},         {"verdict", &Finding::VerdictName},
+     {"stage", &Finding::StageName},     {"symptom", &Finding::SymptomName},
+     {"doubt", &Finding::Doubt},         {"part", &Finding::Part},
+     {"toolchain", &Finding::Version},   {"pipeline", &Finding::Pipeline},
+     {"generator", &Finding::Generator}, {"baseline", &Finding::Baseline},
+     {"note", &Finding::Note},           {"link", &Finding::Link}};
 
 std::string dissent::printFinding(const Finding &F) {
   json::Object Releases;
@@ -74,7 +75,8 @@ static Error parseFinding(StringRef Text, Finding &F) {
   return Read ? Error::success() : Root.getError();
 }
 
-Expected<Finding> dissent::readFinding(const std::string &Folder, bool WithFiles) {
+Expected<Finding> dissent::readFinding(const std::string &Folder,
+                                       bool WithFiles) {
   Expected<std::string> Text = readFile(Folder + "/finding.json");
   if (!Text)
     return Text.takeError();

@@ -22,7 +22,8 @@ struct Finding {
   /// The phases of Polly or the machine pass, within the culprit.
   std::string Part;
   uint64_t Hits = 1, Instructions = 0;
-  /// The version of LLVM that it was found in, and the plugins that were loaded.
+  /// The version of LLVM that it was found in, and the plugins that were
+  /// loaded.
   std::string Version;
   Flags Plugins;
   /// What the reduced case is compiled with.

@@ -93,8 +93,8 @@ static void tidyNames(Specimen &S) {
     for (Argument &Parameter : F.args())
       Names.emplace_back(&Parameter, "a" + utostr(Parameters++));
     for (BasicBlock &Block : F) {
-      Names.emplace_back(&Block,
-                         Block.isEntryBlock() ? "entry" : "bb" + utostr(++Blocks));
+      Names.emplace_back(
+          &Block, Block.isEntryBlock() ? "entry" : "bb" + utostr(++Blocks));
       for (Instruction &I : Block)
         if (!I.getType()->isVoidTy())
           Names.emplace_back(&I, "v" + utostr(Values++));
@@ -121,7 +121,8 @@ void dissent::removeFunctions(Specimen &S) {
 void dissent::reduceModule(Specimen &S) {
   Reducer R(S);
   auto Size = [&] { return S.current().IR->getInstructionCount(); };
-  for (size_t Runs = CoarseRuns; Size() > LargeModule && Runs < Size() && !S.outOfTime();) {
+  for (size_t Runs = CoarseRuns;
+       Size() > LargeModule && Runs < Size() && !S.outOfTime();) {
     unsigned Before = Size();
     R.apply(removals(), Runs);
     if (Size() > Before * 0.9)
@@ -138,8 +139,9 @@ void dissent::reduceModule(Specimen &S) {
 
 void dissent::isolateFunction(Specimen &S) {
   const Case &Whole = S.current();
-  if (!S.failure().isMiscompile() ||
-      count_if(*Whole.IR, [](const Function &F) { return !F.isDeclaration(); }) < 2)
+  if (!S.failure().isMiscompile() || count_if(*Whole.IR, [](const Function &F) {
+                                       return !F.isDeclaration();
+                                     }) < 2)
     return;
   Observations Seen = observe(Whole, S.effort().MainSteps);
   // One compilation tries all the functions that ran.
@@ -153,20 +155,25 @@ void dissent::isolateFunction(Specimen &S) {
     const Function *Original = Whole.IR->getFunction(F.getName());
     if (F.isDeclaration() || !Original)
       continue;
-    F.setLinkage(Seen.Ran.contains(&Original->front()) ? GlobalValue::ExternalLinkage
-                                                       : GlobalValue::InternalLinkage);
+    F.setLinkage(Seen.Ran.contains(&Original->front())
+                     ? GlobalValue::ExternalLinkage
+                     : GlobalValue::InternalLinkage);
     F.setComdat(nullptr);
     ArrayRef<std::vector<Constant *>> Calls = Seen.Calls[Original];
     // What pointers pointed to is lost, so they get a few fresh buffers each.
     Choices Random(0);
-    unsigned Variants = any_of(F.args(), [](const Argument &Parameter) {
-      return Parameter.getType()->isPointerTy();
-    }) ? 8 : 1;
+    unsigned Variants = any_of(F.args(),
+                               [](const Argument &Parameter) {
+                                 return Parameter.getType()->isPointerTy();
+                               })
+                            ? 8
+                            : 1;
     std::vector<Input> Inputs =
         chooseInputs(F, Random, std::max<size_t>(Calls.size(), 1) * Variants);
     for (auto [Index, In] : enumerate(Inputs))
       if (!Calls.empty())
-        for (auto [Given, Passed] : zip(In.Arguments, Calls[Index % Calls.size()]))
+        for (auto [Given, Passed] :
+             zip(In.Arguments, Calls[Index % Calls.size()]))
           if (Passed && !Passed->getType()->isPointerTy())
             Given = {Passed};
     Parts.Inputs[F.getName().str()] = std::move(Inputs);
@@ -176,28 +183,32 @@ void dissent::isolateFunction(Specimen &S) {
                            JudgeOptions::toRepeat(S.failure(), S.effort()));
   // The smallest is the likeliest to have the bug itself, not through a callee.
   auto Size = [&](const Failure &Found) {
-    return Found.isMiscompile() ? narrowTo(Parts, Found).IR->getInstructionCount()
-                                : ~0U;
+    return Found.isMiscompile()
+               ? narrowTo(Parts, Found).IR->getInstructionCount()
+               : ~0U;
   };
   sort(Result.Failures, [&](const Failure &A, const Failure &B) {
     return std::pair(Size(A), A.Function) < std::pair(Size(B), B.Function);
   });
   for (const Failure &Found : Result.Failures)
-    if (Found.isMiscompile() && S.adopt(narrowTo(Parts, Found), Specimen::Related)) {
+    if (Found.isMiscompile() &&
+        S.adopt(narrowTo(Parts, Found), Specimen::Related)) {
       S.Progress("one function");
       return;
     }
 }
 
 void dissent::reduceOptions(Specimen &S) {
-  for (Flags Setup::*List : {&Setup::OptFlags, &Setup::LlcFlags, &Setup::DriverFlags}) {
+  for (Flags Setup::*List :
+       {&Setup::OptFlags, &Setup::LlcFlags, &Setup::DriverFlags}) {
     size_t Count = (S.current().Options.*List).size();
     deltaSearch(
         Count, Count,
         [&](size_t Begin, size_t End) -> std::optional<size_t> {
           Setup How = S.current().Options;
           Flags &Words = How.*List;
-          Words.erase(Words.begin() + ptrdiff_t(Begin), Words.begin() + ptrdiff_t(End));
+          Words.erase(Words.begin() + ptrdiff_t(Begin),
+                      Words.begin() + ptrdiff_t(End));
           size_t Left = Words.size();
           return S.adopt(S.withSetup(How)) ? std::optional(Left) : std::nullopt;
         },

@@ -20,8 +20,9 @@ void reduceModule(Specimen &S);
 /// Drops the options that the failure does not need.
 void reduceOptions(Specimen &S);
 
-/// Drops as many of \p Count items as it can, in large runs first. \p TryWithout
-/// tries without a range of them and, if that works, says how many are left.
+/// Drops as many of \p Count items as it can, in large runs first. \p
+/// TryWithout tries without a range of them and, if that works, says how many
+/// are left.
 void deltaSearch(
     size_t Count, size_t FirstRun,
     function_ref<std::optional<size_t>(size_t Begin, size_t End)> TryWithout,

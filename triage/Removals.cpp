@@ -117,7 +117,8 @@ static bool isRemovable(const Instruction *I) {
 /// Removes statements, and puts values in place of computations.
 static void removeInstructions(const Case &C, const Observations &Seen,
                                Edits &Out) {
-  for (const Instruction *I : reverse(allInstructions(C))) {
+  std::vector<const Instruction *> All = allInstructions(C);
+  for (const Instruction *I : reverse(All)) {
     if (!isRemovable(I))
       continue;
     Constant *With = Seen.Values.lookup(I);
@@ -135,7 +136,8 @@ static void removeInstructions(const Case &C, const Observations &Seen,
 
 /// Puts the \p Nth operand of an instruction's own type in its place.
 template <unsigned Nth>
-static void bypassInstructions(const Case &C, const Observations &, Edits &Out) {
+static void bypassInstructions(const Case &C, const Observations &,
+                               Edits &Out) {
   for (const Instruction *I : allInstructions(C)) {
     unsigned Count = 0;
     for (const Use &U : I->operands())
@@ -157,7 +159,8 @@ static void mergeBlocks(const Case &C, const Observations &, Edits &Out) {
       if (Block.isEntryBlock())
         continue;
       if (pred_empty(&Block))
-        Out.emplace_back([&F](Draft &D) { EliminateUnreachableBlocks(*D[&F]); });
+        Out.emplace_back(
+            [&F](Draft &D) { EliminateUnreachableBlocks(*D[&F]); });
       else if (Before && Before->getUniqueSuccessor())
         Out.emplace_back([&Block](Draft &D) {
           if (BasicBlock *Copy = D[&Block])
@@ -174,12 +177,14 @@ static void mergeBlocks(const Case &C, const Observations &, Edits &Out) {
 
 static void inlineCalls(const Case &C, const Observations &, Edits &Out) {
   for (const Function &F : *C.IR) {
-    const auto *Call = F.hasOneUse() ? dyn_cast<CallBase>(F.user_back()) : nullptr;
+    const auto *Call =
+        F.hasOneUse() ? dyn_cast<CallBase>(F.user_back()) : nullptr;
     if (Call && Call->getCalledFunction() == &F && !F.isDeclaration() &&
         Call->getFunction() != &F)
       Out.emplace_back([Call, &F](Draft &D) {
         InlineFunctionInfo Info;
-        if (InlineFunction(*D[Call], Info, false, nullptr, /*InsertLifetime=*/false)
+        if (InlineFunction(*D[Call], Info, false, nullptr,
+                           /*InsertLifetime=*/false)
                 .isSuccess())
           D[&F]->deleteBody();
       });

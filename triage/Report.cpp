@@ -17,18 +17,25 @@ static std::string fenced(StringRef Language, StringRef Text) {
 }
 
 static std::string moduleText(const Module &M, const Toolchain &Tools) {
-  std::optional<DialectText> Text = expectedToOptional(writeDialect(M, Tools.release()));
+  std::optional<DialectText> Text =
+      expectedToOptional(writeDialect(M, Tools.release()));
   return Text ? Text->Text : printModule(M);
 }
 
 std::string dissent::writeTitle(const Finding &F, const Failure &Found) {
   static constexpr std::pair<StringLiteral, StringLiteral> Labels[] = {
-      {"instcombine", "InstCombine"},     {"instsimplify", "InstSimplify"},
-      {"simplifycfg", "SimplifyCFG"},     {"slp-vectorizer", "SLP"},
-      {"loop-vectorize", "LV"},           {"vector-combine", "VectorCombine"},
-      {"jump-threading", "JumpThreading"}, {"indvars", "IndVarSimplify"},
-      {"correlated-propagation", "CVP"},  {"memcpyopt", "MemCpyOpt"},
-      {"polly", "Polly"},                 {"clang", "Clang"}};
+      {"instcombine", "InstCombine"},
+      {"instsimplify", "InstSimplify"},
+      {"simplifycfg", "SimplifyCFG"},
+      {"slp-vectorizer", "SLP"},
+      {"loop-vectorize", "LV"},
+      {"vector-combine", "VectorCombine"},
+      {"jump-threading", "JumpThreading"},
+      {"indvars", "IndVarSimplify"},
+      {"correlated-propagation", "CVP"},
+      {"memcpyopt", "MemCpyOpt"},
+      {"polly", "Polly"},
+      {"clang", "Clang"}};
   std::string Label = F.Why.Culprit;
   for (auto [Pass, Spelled] : Labels)
     if (Label == Pass)
@@ -38,7 +45,8 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found) {
   std::string Title = "[" + Label + "] ";
   if (!Found.isMiscompile())
     return Title + Found.Signature;
-  Title += toUpper(name(Found.What).front()) + name(Found.What).drop_front().str();
+  Title +=
+      toUpper(name(Found.What).front()) + name(Found.What).drop_front().str();
   Operations Shown;
   for (StringRef Token : F.Why.Removed.empty() ? F.Why.Source : F.Why.Removed)
     Shown.insert(Token.split('[').first.str());
@@ -62,8 +70,9 @@ static std::string command(const Exhibit &Shown, StringRef File) {
 /// The source as @src and the optimizer's output as @tgt, for Alive2.
 static std::string alivePair(const Exhibit &Shown) {
   std::string Text;
-  for (auto [M, Name] : {std::pair<const Module *, StringRef>(Shown.Reduced.IR.get(), "src"),
-                         {Shown.Optimized, "tgt"}}) {
+  for (auto [M, Name] :
+       {std::pair<const Module *, StringRef>(Shown.Reduced.IR.get(), "src"),
+        {Shown.Optimized, "tgt"}}) {
     std::unique_ptr<Module> Copy = CloneModule(*M);
     Function *F = Copy->getFunction(Shown.Found.Function);
     if (!F || !Copy->global_empty() || !F->use_empty())
@@ -73,7 +82,8 @@ static std::string alivePair(const Exhibit &Shown) {
     for (Function &Each : *Copy) {
       if (&Each != F && !Each.isIntrinsic())
         return "";
-      Each.setAttributes(Each.getAttributes().removeFnAttributes(M->getContext()));
+      Each.setAttributes(
+          Each.getAttributes().removeFnAttributes(M->getContext()));
     }
     for (Instruction &I : instructions(F))
       I.dropUnknownNonDebugMetadata();
@@ -86,8 +96,8 @@ static bool usesValueChangingFlags(const Module &M) {
   for (const Function &F : M)
     for (const Instruction &I : instructions(F))
       if (isa<FPMathOperator>(I) &&
-          (I.hasNoSignedZeros() || I.hasAllowReassoc() || I.hasAllowContract() ||
-           I.hasAllowReciprocal() || I.hasApproxFunc()))
+          (I.hasNoSignedZeros() || I.hasAllowReassoc() ||
+           I.hasAllowContract() || I.hasAllowReciprocal() || I.hasApproxFunc()))
         return true;
   return false;
 }
@@ -95,7 +105,8 @@ static bool usesValueChangingFlags(const Module &M) {
 static void describeMiscompile(raw_ostream &OS, const Exhibit &Shown) {
   const Failure &Found = Shown.Found;
   if (Shown.Optimized)
-    OS << "Output:\n\n" << fenced("llvm", moduleText(*Shown.Optimized, Shown.Tools));
+    OS << "Output:\n\n"
+       << fenced("llvm", moduleText(*Shown.Optimized, Shown.Tools));
   std::string Lines = "input:    " + Found.Call + "\n";
   if (!Found.Place.empty())
     Lines += "differs:  " + Found.Place + "\n";
@@ -103,9 +114,12 @@ static void describeMiscompile(raw_ostream &OS, const Exhibit &Shown) {
   if (!Found.Origin.empty())
     Lines += "the poison begins at " + Found.Origin + "\n";
   OS << fenced("", Lines)
-     << "The source is defined on this input: an interpreter that tracks poison, "
-        "undef, provenance and attributes ran it without undefined behaviour, and "
-        "no choice that LangRef leaves free gives the actual result. That result "
+     << "The source is defined on this input: an interpreter that tracks "
+        "poison, "
+        "undef, provenance and attributes ran it without undefined behaviour, "
+        "and "
+        "no choice that LangRef leaves free gives the actual result. That "
+        "result "
         "comes from "
      << (Found.Witness == Engine::Interpreter ? "interpreting the output above"
          : Found.Witness == Engine::Jit       ? "running the code with ORC"
@@ -118,7 +132,8 @@ static void describeMiscompile(raw_ostream &OS, const Exhibit &Shown) {
 std::string dissent::writeReport(const Finding &F, const Exhibit &Shown) {
   constexpr size_t ShownDiagnostic = 4000;
   const Failure &Found = Shown.Found;
-  const Module *IR = Found.Where == Stage::Frontend ? nullptr : Shown.Reduced.IR.get();
+  const Module *IR =
+      Found.Where == Stage::Frontend ? nullptr : Shown.Reduced.IR.get();
   std::string Text;
   raw_string_ostream OS(Text);
   OS << "# " << F.Title << "\n\nLLVM " << F.Version;
@@ -163,10 +178,12 @@ std::string dissent::writeLitTest(const Exhibit &Shown) {
 
   // What the right output is depends on the fix, so forbid the wrong one.
   std::string Wrong;
-  if (const Function *F =
-          Shown.Optimized ? Shown.Optimized->getFunction(Found.Function) : nullptr) {
+  if (const Function *F = Shown.Optimized
+                              ? Shown.Optimized->getFunction(Found.Function)
+                              : nullptr) {
     std::set<std::string> Before;
-    for (const Instruction &I : instructions(Shown.Reduced.IR->getFunction(Found.Function)))
+    for (const Instruction &I :
+         instructions(Shown.Reduced.IR->getFunction(Found.Function)))
       Before.insert(printed(I));
     for (const Instruction &I : instructions(F))
       if (std::string Line = printed(I); !Before.count(Line) && Wrong.empty())
@@ -179,5 +196,6 @@ std::string dissent::writeLitTest(const Exhibit &Shown) {
                                     : "update_llc_test_checks.py") +
          ".\n; CHECK-LABEL: " + Found.Function +
          (Found.Where == Stage::Opt ? "(\n" : ":\n") +
-         (Wrong.empty() ? "" : "; CHECK-NOT{LITERAL}: " + Wrong + "\n") + "\n" + Body;
+         (Wrong.empty() ? "" : "; CHECK-NOT{LITERAL}: " + Wrong + "\n") + "\n" +
+         Body;
 }

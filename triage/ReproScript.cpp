@@ -17,7 +17,8 @@ static constexpr unsigned Dialects[] = {16, 19, 22};
 
 std::string dissent::portableText(const Module &M, unsigned Release) {
   for (unsigned Older : Dialects) {
-    std::optional<DialectText> Text = expectedToOptional(writeDialect(M, Older));
+    std::optional<DialectText> Text =
+        expectedToOptional(writeDialect(M, Older));
     if (Text && (Text->Dropped.empty() || Older >= Release))
       return Text->Text;
   }
@@ -26,7 +27,9 @@ std::string dissent::portableText(const Module &M, unsigned Release) {
 
 static std::string hereDocument(StringRef File, StringRef Text) {
   // No line of IR or of hex digits can be this word.
-  return ("cat >" + File + " <<'END-OF-FILE'\n" + Text.rtrim() + "\nEND-OF-FILE\n").str();
+  return ("cat >" + File + " <<'END-OF-FILE'\n" + Text.rtrim() +
+          "\nEND-OF-FILE\n")
+      .str();
 }
 
 static std::string prologue(const Toolchain &Tools) {
@@ -45,7 +48,8 @@ cd "$work" || exit 125
 
 /// Writes the input, and defines `optimize` to run opt on it.
 static std::string optimizeFunction(const Toolchain &Tools, const Case &C) {
-  std::string Text = hereDocument("input.ll", portableText(*C.IR, Tools.release()));
+  std::string Text =
+      hereDocument("input.ll", portableText(*C.IR, Tools.release()));
   auto Spelled = [&](unsigned Release) {
     return "passes=" + shellQuote(spellPipeline(C.Options.pipeline(), Release));
   };
@@ -53,17 +57,24 @@ static std::string optimizeFunction(const Toolchain &Tools, const Case &C) {
     Text += Spelled(22) + "\n";
   else
     Text += "case $(\"$bin/opt\" --version) in\n"
-            "*'version 1'[67].*) " + Spelled(16) + " ;;\n"
-            "*'version 1'[89].* | *'version 2'[01].*) " + Spelled(19) + " ;;\n"
-            "*) " + Spelled(22) + " ;;\nesac\n";
+            "*'version 1'[67].*) " +
+            Spelled(16) +
+            " ;;\n"
+            "*'version 1'[89].* | *'version 2'[01].*) " +
+            Spelled(19) +
+            " ;;\n"
+            "*) " +
+            Spelled(22) + " ;;\nesac\n";
   Flags Arguments = Tools.optArguments(C.Options);
-  erase_if(Arguments, [](StringRef Word) { return Word.starts_with("-passes="); });
+  erase_if(Arguments,
+           [](StringRef Word) { return Word.starts_with("-passes="); });
   return Text + "optimize() { \"$@\" \"$bin/opt\" " + joinFlags(Arguments) +
          " \"-passes=$passes\" input.ll -o optimized.bc; }\n";
 }
 
 static std::string llcCommand(const Setup &How, StringRef Files) {
-  return "\"$bin/llc\" " + joinFlags(Toolchain::llcArguments(How)) + " " + Files.str();
+  return "\"$bin/llc\" " + joinFlags(Toolchain::llcArguments(How)) + " " +
+         Files.str();
 }
 
 static std::string compilerFailureScript(const Toolchain &Tools, const Case &C,
@@ -72,13 +83,15 @@ static std::string compilerFailureScript(const Toolchain &Tools, const Case &C,
       "timeout " + utostr(uint64_t(std::ceil(Tools.options().Timeout)));
   std::string Text = prologue(Tools) + "ulimit -d 4194304\n";
   if (Found.Where == Stage::Frontend)
-    Text += Limit + " \"$bin/clang\" " + joinFlags(frontendArguments(C.Options)) +
-            " -o output " + (isRawInvocation(C.Options) ? "" : "-x c ") +
-            "- <\"$here/" + Name.str() + "\"";
+    Text += Limit + " \"$bin/clang\" " +
+            joinFlags(frontendArguments(C.Options)) + " -o output " +
+            (isRawInvocation(C.Options) ? "" : "-x c ") + "- <\"$here/" +
+            Name.str() + "\"";
   else if (Found.Where == Stage::Opt)
     Text += optimizeFunction(Tools, C) + "optimize " + Limit;
   else
-    Text += optimizeFunction(Tools, C) + "optimize || exit 125\n" + Limit + " " +
+    Text += optimizeFunction(Tools, C) + "optimize || exit 125\n" + Limit +
+            " " +
             llcCommand(C.Options, C.IR->getTargetTriple().isNVPTX()
                                       ? "optimized.bc -o output"
                                       : "-filetype=obj optimized.bc -o output");
@@ -92,11 +105,13 @@ exit 125
 )";
 }
 
-/// Runs the compiled code, and matches its output. Empty if that cannot be done.
+/// Runs the compiled code, and matches its output. Empty if that cannot be
+/// done.
 static std::string nativeScript(const Toolchain &Tools, Case &C) {
   std::vector<ReferenceFunction> Entries = runReference(C, Effort::thorough());
   if (!isHost(C.IR->getTargetTriple()) || Entries.size() != 1 ||
-      Entries[0].Calls.size() != 1 || Entries[0].Standing.Result != Verdict::Agree)
+      Entries[0].Calls.size() != 1 ||
+      Entries[0].Standing.Result != Verdict::Agree)
     return "";
   const DefinedCall &Call = Entries[0].Calls[0];
   const Outcome &Run = Call.Paths.front();
@@ -108,17 +123,19 @@ static std::string nativeScript(const Toolchain &Tools, Case &C) {
   if (!C.hasMain())
     Calls.push_back({0, Entries[0].Source, &Call});
   Driver Caller(*C.IR, Calls);
-  std::string Text = prologue(Tools) + optimizeFunction(Tools, C) +
-                     "optimize || exit 125\n" +
-                     llcCommand(C.Options, "-filetype=obj optimized.bc -o program.o") +
-                     " || exit 125\n";
+  std::string Text =
+      prologue(Tools) + optimizeFunction(Tools, C) + "optimize || exit 125\n" +
+      llcCommand(C.Options, "-filetype=obj optimized.bc -o program.o") +
+      " || exit 125\n";
   if (std::unique_ptr<Module> M = Caller.build())
-    Text += "# The driver makes the call, and writes the result and the memory.\n" +
-            hereDocument("driver.ll", portableText(*M, Tools.release())) +
-            llcCommand({.LlcFlags = {"-O0"}, .CPU = C.Options.CPU,
-                        .Features = C.Options.Features},
-                       "-filetype=obj driver.ll -o driver.o") +
-            " || exit 125\n";
+    Text +=
+        "# The driver makes the call, and writes the result and the memory.\n" +
+        hereDocument("driver.ll", portableText(*M, Tools.release())) +
+        llcCommand({.LlcFlags = {"-O0"},
+                    .CPU = C.Options.CPU,
+                    .Features = C.Options.Features},
+                   "-filetype=obj driver.ll -o driver.o") +
+        " || exit 125\n";
   std::string Pattern =
       C.hasMain() ? toHex(Run.Output, true) : Caller.expectedPattern(Calls[0]);
   uint64_t Status = C.hasMain() ? Run.Result[0].Bits.getZExtValue() : 0;
@@ -128,11 +145,14 @@ static std::string nativeScript(const Toolchain &Tools, Case &C) {
 timeout 10 ./program >output
 status=$?
 actual=$(od -An -v -tx1 output | tr -d ' \n')
-expected=')" + Pattern + R"('
-echo "expected: $expected, exit status )" + utostr(Status) + R"("
+expected=')" +
+         Pattern + R"('
+echo "expected: $expected, exit status )" +
+         utostr(Status) + R"("
 echo "actual:   $actual, exit status $status"
 case $status:$actual in
-)" + utostr(Status) + R"(:$expected) exit 0 ;;
+)" + utostr(Status) +
+         R"(:$expected) exit 0 ;;
 *) exit 1 ;;
 esac
 )";
@@ -140,13 +160,15 @@ esac
 
 static bool showsBug(const std::string &Script) {
   ScratchFolder Scratch;
-  ProcessResult Run = runProgram(
-      {"/usr/bin/env", "-u", "LLVM_BIN", "sh", Scratch.write("repro.sh", Script)}, {});
+  ProcessResult Run = runProgram({"/usr/bin/env", "-u", "LLVM_BIN", "sh",
+                                  Scratch.write("repro.sh", Script)},
+                                 {});
   return Run.How == ProcessResult::Exited && Run.Code == 1;
 }
 
 std::string dissent::writeReproScript(const Toolchain &Tools, Case &Reduced,
-                                      const Failure &Found, StringRef ReducedName) {
+                                      const Failure &Found,
+                                      StringRef ReducedName) {
   if (Found.verdict() != Verdict::Mismatch && Found.Witness != Engine::Jit &&
       Found.Where != Stage::RoundTrip)
     return compilerFailureScript(Tools, Reduced, Found, ReducedName);
@@ -163,6 +185,7 @@ std::string dissent::writeReproScript(const Toolchain &Tools, Case &Reduced,
     Plugins += shellQuote("--load-pass-plugin=" + Plugin) + " ";
   return prologue(Tools) +
          "# Stock tools cannot show this bug: it takes a poison-aware run.\n"
-         "dissent check --llvm \"$bin\" " + Plugins + "\"$here/" + ReducedName.str() +
+         "dissent check --llvm \"$bin\" " +
+         Plugins + "\"$here/" + ReducedName.str() +
          "\"\nstatus=$?\n[ $status -le 1 ] && exit $status\nexit 125\n";
 }

@@ -94,7 +94,8 @@ static void computationsToParameters(const Case &C, const Observations &Seen,
 static void removeParameters(const Case &C, const Observations &, Edits &Out) {
   for (const Function *F : reshapable(C)) {
     SmallVector<unsigned> Used = allParameters(*F);
-    erase_if(Used, [&](unsigned Index) { return F->getArg(Index)->use_empty(); });
+    erase_if(Used,
+             [&](unsigned Index) { return F->getArg(Index)->use_empty(); });
     if (Used.size() < F->arg_size())
       Out.emplace_back(
           [=](Draft &D) { D.reshape(D[F], F->getReturnType(), Used); });
@@ -112,12 +113,14 @@ public:
     if (auto *Signature = dyn_cast<FunctionType>(Ty))
       return FunctionType::get(
           remapType(Signature->getReturnType()),
-          map_to_vector(Signature->params(), [&](Type *T) { return remapType(T); }),
+          map_to_vector(Signature->params(),
+                        [&](Type *T) { return remapType(T); }),
           false);
     if (auto *Struct = dyn_cast<StructType>(Ty))
-      return StructType::get(
-          Ty->getContext(),
-          map_to_vector(Struct->elements(), [&](Type *T) { return remapType(T); }));
+      return StructType::get(Ty->getContext(),
+                             map_to_vector(Struct->elements(), [&](Type *T) {
+                               return remapType(T);
+                             }));
     if (KeptLane)
       return Ty->getScalarType();
     return Ty->getScalarType() == From ? Ty->getWithNewType(To) : Ty;
@@ -130,10 +133,11 @@ public:
     SmallVector<Type *> Overloads;
     if (!Intrinsic::getIntrinsicSignature(
             Callee->getIntrinsicID(),
-            cast<FunctionType>(remapType(Callee->getFunctionType())), Overloads))
+            cast<FunctionType>(remapType(Callee->getFunctionType())),
+            Overloads))
       return Callee; // The verifier will refuse the call.
-    return Intrinsic::getOrInsertDeclaration(Callee->getParent(),
-                                             Callee->getIntrinsicID(), Overloads);
+    return Intrinsic::getOrInsertDeclaration(
+        Callee->getParent(), Callee->getIntrinsicID(), Overloads);
   }
 
   Constant *narrow(Constant *C) {
@@ -141,7 +145,8 @@ public:
     if (Ty == C->getType())
       return C;
     if (isa<UndefValue>(C) || C->isNullValue())
-      return C->isNullValue() ? Constant::getNullValue(Ty) : PoisonValue::get(Ty);
+      return C->isNullValue() ? Constant::getNullValue(Ty)
+                              : PoisonValue::get(Ty);
     if (C->getType()->isIntegerTy() && isa<ConstantInt>(C))
       return ConstantInt::get(Ty, narrow(cast<ConstantInt>(C)->getValue()));
     SmallVector<Constant *> Parts;
@@ -151,7 +156,8 @@ public:
       return PoisonValue::get(Ty);
     if (auto *Struct = dyn_cast<StructType>(Ty))
       return ConstantStruct::get(Struct, Parts);
-    return KeptLane ? Parts[*KeptLane % Parts.size()] : ConstantVector::get(Parts);
+    return KeptLane ? Parts[*KeptLane % Parts.size()]
+                    : ConstantVector::get(Parts);
   }
 
 private:
@@ -195,7 +201,8 @@ static void narrowTypes(const Case &C, const Observations &, Edits &Out) {
     bool LaneWise = true, Simple = true;
     std::set<unsigned> Widths;
     for (const Instruction &I : instructions(F)) {
-      LaneWise &= !isa<ShuffleVectorInst, ExtractElementInst, InsertElementInst>(I);
+      LaneWise &=
+          !isa<ShuffleVectorInst, ExtractElementInst, InsertElementInst>(I);
       Simple &= !isa<GetElementPtrInst, SwitchInst>(I) && !I.getDebugLoc();
       for (const Value *V : I.operands()) {
         Simple &= !V->getType()->isScalableTy() && !V->getType()->isArrayTy();

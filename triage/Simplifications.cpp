@@ -10,7 +10,8 @@ static void dropFlags(const Case &C, const Observations &, Edits &Out) {
       // inbounds implies nusw, so a GEP's flags cannot go one by one.
       unsigned All = I.getRawSubclassOptionalData();
       if (isa<GetElementPtrInst>(I) && All) {
-        Out.emplace_back([&I](Draft &D) { D[&I]->dropPoisonGeneratingFlags(); });
+        Out.emplace_back(
+            [&I](Draft &D) { D[&I]->dropPoisonGeneratingFlags(); });
         continue;
       }
       if (isa<FPMathOperator>(I)) {
@@ -29,10 +30,12 @@ static void dropFlags(const Case &C, const Observations &, Edits &Out) {
             });
         }
       } else if (popcount(All) > 1) {
-        Out.emplace_back([&I](Draft &D) { D[&I]->setHasNoUnsignedWrap(false); });
+        Out.emplace_back(
+            [&I](Draft &D) { D[&I]->setHasNoUnsignedWrap(false); });
         Out.emplace_back([&I](Draft &D) { D[&I]->setHasNoSignedWrap(false); });
       } else if (All) {
-        Out.emplace_back([&I](Draft &D) { D[&I]->dropPoisonGeneratingFlags(); });
+        Out.emplace_back(
+            [&I](Draft &D) { D[&I]->dropPoisonGeneratingFlags(); });
       }
     }
 }
@@ -61,7 +64,8 @@ static void dropAttributes(const Case &C, const Observations &, Edits &Out) {
       SmallVector<std::pair<unsigned, MDNode *>> Attached;
       I.getAllMetadata(Attached);
       for (unsigned Kind : make_first_range(Attached))
-        Out.emplace_back([&I, Kind](Draft &D) { D[&I]->setMetadata(Kind, nullptr); });
+        Out.emplace_back(
+            [&I, Kind](Draft &D) { D[&I]->setMetadata(Kind, nullptr); });
     }
     if (F.hasPersonalityFn())
       Out.emplace_back([&F](Draft &D) { D[&F]->setPersonalityFn(nullptr); });
@@ -85,10 +89,10 @@ static unsigned complexity(const Constant *C) {
   Type *Ty = C->getType();
   bool IsOne = Ty->isIntOrIntVectorTy() ? C == ConstantInt::get(Ty, 1)
                                         : C == ConstantFP::get(Ty, 1);
-  return C->isNullValue()                              ? 0
-         : IsOne                                       ? 1
+  return C->isNullValue()                          ? 0
+         : IsOne                                   ? 1
          : !Ty->isVectorTy() || C->getSplatValue() ? 2
-                                                       : 3;
+                                                   : 3;
 }
 
 template <unsigned Level>
@@ -104,15 +108,15 @@ static void simplifyConstants(const Case &C, const Observations &, Edits &Out) {
             (isa<ShuffleVectorInst>(I) && isa<PoisonValue>(Old)) ||
             complexity(Old) <= Level)
           continue;
-        Constant *New = Level == 0 ? Constant::getNullValue(Ty)
+        Constant *New = Level == 0                 ? Constant::getNullValue(Ty)
                         : Ty->isIntOrIntVectorTy() ? ConstantInt::get(Ty, 1)
                                                    : ConstantFP::get(Ty, 1);
         if (Level == 2) {
           Constant *First = Old->getAggregateElement(0U);
           if (!First)
             continue;
-          New = ConstantVector::getSplat(cast<VectorType>(Ty)->getElementCount(),
-                                         First);
+          New = ConstantVector::getSplat(
+              cast<VectorType>(Ty)->getElementCount(), First);
         }
         Out.emplace_back([&I, New, Index = U.getOperandNo()](Draft &D) {
           D[&I]->setOperand(Index, New);

@@ -21,7 +21,8 @@ Specimen::Specimen(const Toolchain &Tools, Case Failing, Failure Found,
 }
 
 bool Specimen::matches(const Failure &Other, Likeness Wanted) const {
-  if (Other.Where != Found.Where || (Found.Doubt.empty() && !Other.Doubt.empty()))
+  if (Other.Where != Found.Where ||
+      (Found.Doubt.empty() && !Other.Doubt.empty()))
     return false;
   if (Found.isMiscompile())
     return Wanted == Same ? Other.What == Found.What : Other.isMiscompile();
@@ -105,7 +106,8 @@ std::optional<Case> Specimen::after(const std::string &Passes) const {
   std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Current.IR));
   Setup How = Current.Options;
   How.Passes = Passes;
-  Compiled Run = IR ? Tools.optimize(IR->Text, How) : Compiled{Compiled::Rejected};
+  Compiled Run =
+      IR ? Tools.optimize(IR->Text, How) : Compiled{Compiled::Rejected};
   std::optional<std::unique_ptr<Module>> M =
       Run ? expectedToOptional(parseModule(Run.Output, *Current.Context))
           : std::nullopt;

@@ -11,7 +11,8 @@ namespace dissent {
 /// the same way, so whenever time runs out it holds the best so far.
 class Specimen {
 public:
-  Specimen(const Toolchain &Tools, Case Failing, Failure Found, double Deadline);
+  Specimen(const Toolchain &Tools, Case Failing, Failure Found,
+           double Deadline);
 
   const Case &current() const { return Current; }
   const Failure &failure() const { return Found; }
@@ -27,7 +28,8 @@ public:
   enum Likeness : uint8_t {
     /// The same symptom or signature, and no new free choice.
     Same,
-    /// Any miscompile for a miscompile, any crash for a crash. Blame needs this:
+    /// Any miscompile for a miscompile, any crash for a crash. Blame needs
+    /// this:
     /// one pass's poison is a later pass's wrong value.
     Related
   };

@@ -21,7 +21,8 @@ double Stats::get(const Twine &Name) const {
 std::map<std::string, double> Stats::group(StringRef Group) const {
   std::map<std::string, double> Members;
   for (const auto &[Name, Count] : Counters)
-    if (auto [Head, Rest] = StringRef(Name).rsplit('/'); Head == Group && !Rest.empty())
+    if (auto [Head, Rest] = StringRef(Name).rsplit('/');
+        Head == Group && !Rest.empty())
       Members[Rest.str()] = Count;
   return Members;
 }
@@ -36,7 +37,8 @@ double Stats::cpuSeconds() const {
 void Stats::add(const Stats &Other) {
   Sample Last = Timeline.empty() ? Sample() : Timeline.back();
   for (const Sample &Next : Other.Timeline)
-    Timeline.push_back({cpuSeconds() + Next.CpuSeconds, get("functions") + Next.Functions,
+    Timeline.push_back({cpuSeconds() + Next.CpuSeconds,
+                        get("functions") + Next.Functions,
                         std::max(Last.Findings, Next.Findings),
                         std::max(Last.Blocks, Next.Blocks)});
   for (const auto &[Name, Count] : Other.Counters)
@@ -53,12 +55,14 @@ void Stats::sample(size_t Findings) {
       return TooClose;
     });
   }
-  Timeline.push_back({cpuSeconds(), get("functions"), double(Findings), get("blocks")});
+  Timeline.push_back(
+      {cpuSeconds(), get("functions"), double(Findings), get("blocks")});
 }
 
 static json::Value number(double Value) {
-  return Value == std::floor(Value) ? json::Value(int64_t(Value))
-                                    : json::Value(std::round(Value * 1e6) / 1e6);
+  return Value == std::floor(Value)
+             ? json::Value(int64_t(Value))
+             : json::Value(std::round(Value * 1e6) / 1e6);
 }
 
 std::string Stats::print() const {
@@ -69,13 +73,16 @@ std::string Stats::print() const {
     All["verdicts/" + Name];
   for (StringRef Name : FeatureNames)
     All["features/" + Name];
-  for (StringRef Name : {"generate", "interpret", "compile", "execute", "triage"})
+  for (StringRef Name :
+       {"generate", "interpret", "compile", "execute", "triage"})
     All["seconds/" + Name];
   for (const auto &[Path, Functions] : Counters)
-    if (StringRef Family = Path;
-        Family.starts_with("families/") && Family.consume_back("functions") && Functions) {
+    if (StringRef Family = Path; Family.starts_with("families/") &&
+                                 Family.consume_back("functions") &&
+                                 Functions) {
       All[Family + Ratios[0]] =
-          get(Family + "seconds") / std::max(cpuSeconds() - get("seconds/triage"), 1e-9);
+          get(Family + "seconds") /
+          std::max(cpuSeconds() - get("seconds/triage"), 1e-9);
       All[Family + Ratios[1]] = get(Family + "wasted") / Functions;
       All[Family + Ratios[2]] = get(Family + "changed") / Functions;
     }

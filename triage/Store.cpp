@@ -28,7 +28,8 @@ private:
 } // namespace
 
 Store Store::at(const std::string &Path) {
-  return Store(sys::fs::is_directory(Path + "/findings") ? Path + "/findings" : Path);
+  return Store(sys::fs::is_directory(Path + "/findings") ? Path + "/findings"
+                                                         : Path);
 }
 
 Expected<std::vector<Finding>> Store::load(bool WithFiles) const {
@@ -44,7 +45,8 @@ Expected<std::vector<Finding>> Store::load(bool WithFiles) const {
 Error Store::write(const Finding &F) const {
   // A campaign stages beside findings/, so that this holds only findings.
   std::string Staging =
-      Folder + (sys::path::filename(Folder) == "findings" ? "/../.staging" : "/.staging");
+      Folder + (sys::path::filename(Folder) == "findings" ? "/../.staging"
+                                                          : "/.staging");
   std::string Final = pathOf(F.Id);
   std::ignore = sys::fs::remove_directories(Staging);
   if (Error E = makeFolder(Staging))
@@ -57,8 +59,8 @@ Error Store::write(const Finding &F) const {
   if (!std::rename(Staging.c_str(), Final.c_str()))
     return Error::success();
   // Some file systems cannot exchange. The old example then stays.
-  bool Exchanged = !renameat2(AT_FDCWD, Staging.c_str(), AT_FDCWD, Final.c_str(),
-                              RENAME_EXCHANGE);
+  bool Exchanged = !renameat2(AT_FDCWD, Staging.c_str(), AT_FDCWD,
+                              Final.c_str(), RENAME_EXCHANGE);
   std::ignore = sys::fs::remove_directories(Staging);
   return Exchanged ? Error::success()
                    : writeFile(Final + "/finding.json", printFinding(F));
@@ -83,9 +85,11 @@ Expected<Finding> Store::add(Finding New) const {
     New.Id = Old->Id;
     Old->Hits = New.Hits += Old->Hits;
     for (std::string Finding::*Field : {&Finding::Note, &Finding::Link})
-      (*Old).*Field = New.*Field = (New.*Field).empty() ? (*Old).*Field : New.*Field;
+      (*Old).*Field = New.*Field =
+                          (New.*Field).empty() ? (*Old).*Field : New.*Field;
     if (Rank(*Old) <= Rank(New)) {
-      if (Error E = writeFile(pathOf(Old->Id) + "/finding.json", printFinding(*Old)))
+      if (Error E =
+              writeFile(pathOf(Old->Id) + "/finding.json", printFinding(*Old)))
         return E;
       return *Old;
     }

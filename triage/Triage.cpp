@@ -10,8 +10,8 @@
 
 using namespace dissent;
 
-Triage::Triage(const Toolchain &Tools, const Case &Failing, const Failure &Found,
-               double Seconds)
+Triage::Triage(const Toolchain &Tools, const Case &Failing,
+               const Failure &Found, double Seconds)
     : Tools(Tools), Original(narrowTo(Failing, Found)), First(Found),
       Subject(Tools, Failing.clone(), Found, wallSeconds() + Seconds),
       Culprit(name(Found.Where)), Why{Culprit, Found.Signature} {}
@@ -52,7 +52,8 @@ std::optional<Cause> Triage::blame() {
   if (Subject.failure().Where != Stage::Frontend) {
     isolateFunction(Subject);
     // Bisecting a pipeline is much quicker once few functions are left.
-    if (!Subject.failure().isMiscompile() && Subject.failure().What != Symptom::Hang)
+    if (!Subject.failure().isMiscompile() &&
+        Subject.failure().What != Symptom::Hang)
       removeFunctions(Subject);
   }
   Culprit = blamePass(Subject);
@@ -65,8 +66,8 @@ Cause Triage::reduce() {
     return Why;
   isolateFunction(Subject);
   // A smaller case may fail in a single pass where the larger did not.
-  for (std::string Before; Before != Subject.current().Options.Passes &&
-                           !Subject.outOfTime();) {
+  for (std::string Before;
+       Before != Subject.current().Options.Passes && !Subject.outOfTime();) {
     reducePipeline(Subject);
     Before = Subject.current().Options.Passes;
     reduceModule(Subject);
@@ -83,13 +84,15 @@ Cause Triage::reduce() {
   return Why = describe(/*Reduced=*/true);
 }
 
-Verdict dissent::retry(const Toolchain &Tools, const Case &C, const Failure &Like) {
+Verdict dissent::retry(const Toolchain &Tools, const Case &C,
+                       const Failure &Like) {
   Case Copy = C.clone();
   JudgeOptions Options = JudgeOptions::toRepeat(Like, Effort::thorough());
   if (Like.Where == Stage::Frontend)
     Copy.IR.reset();
-  Judgement Result = Like.isMiscompile() || !Copy.IR ? judge(Tools, Copy, Options)
-                                                     : judge(Tools, Copy, {}, Options);
+  Judgement Result = Like.isMiscompile() || !Copy.IR
+                         ? judge(Tools, Copy, Options)
+                         : judge(Tools, Copy, {}, Options);
   if (const Failure *Found = Result.failure())
     return Found->verdict();
   // For a crash, compiling is all that counts.
@@ -105,14 +108,17 @@ bool Triage::failsWith(const Toolchain &Other) const {
 bool Triage::isOutsideDefaults() const {
   if (Subject.failure().Where != Stage::Opt)
     return false;
-  std::optional<std::string> Default = expectedToOptional(Tools.expandPipeline({}));
-  return Default && none_of(parsePipeline(*Default), [&](const PipelineStep &Step) {
+  std::optional<std::string> Default =
+      expectedToOptional(Tools.expandPipeline({}));
+  return Default &&
+         none_of(parsePipeline(*Default), [&](const PipelineStep &Step) {
            return Step.name() == Culprit;
          });
 }
 
 /// Which pipelines and releases show the bug.
-void Triage::survey(Finding &F, const Case &Reduced, const Toolchain *Baseline) {
+void Triage::survey(Finding &F, const Case &Reduced,
+                    const Toolchain *Baseline) {
   const Failure &Found = Subject.failure();
   F.Releases[Tools.version()] = "fails";
   if (Found.What == Symptom::Hang)
@@ -124,17 +130,20 @@ void Triage::survey(Finding &F, const Case &Reduced, const Toolchain *Baseline) 
       return isFinding(retry(Tools, Copy, Found));
     };
     if (Found.Where == Stage::Opt &&
-        (Reaches(Reduced) || Original.Options.pipeline() == ("default<" + Level + ">").str()))
+        (Reaches(Reduced) ||
+         Original.Options.pipeline() == ("default<" + Level + ">").str()))
       F.ReachedBy.push_back("-" + Level.str());
   }
   auto Word = [](Verdict V) {
-    return isFinding(V) ? "fails" : V == Verdict::Agree ? "passes" : "cannot run";
+    return isFinding(V)          ? "fails"
+           : V == Verdict::Agree ? "passes"
+                                 : "cannot run";
   };
   // A plugin is built for one release.
   for (unsigned Release : Toolchain::installedReleases())
     if (Release != Tools.release() && Tools.options().Plugins.empty())
-      if (std::optional<Toolchain> Other = expectedToOptional(Toolchain::open(
-              {utostr(Release), {}, Tools.options().Timeout})))
+      if (std::optional<Toolchain> Other = expectedToOptional(
+              Toolchain::open({utostr(Release), {}, Tools.options().Timeout})))
         F.Releases[Other->version()] = Word(retry(*Other, Reduced, Found));
   if (!Baseline)
     return;
@@ -154,7 +163,8 @@ confirm(const Toolchain &Tools, const Case &C, const Failure &Like) {
     Copy.IR.reset();
   } else {
     Copy.Source.clear();
-    std::optional<Case> Read = expectedToOptional(parseCase(printCase(Copy), "reduced.ll"));
+    std::optional<Case> Read =
+        expectedToOptional(parseCase(printCase(Copy), "reduced.ll"));
     if (!Read)
       return std::nullopt;
     Copy = std::move(*Read);
@@ -163,8 +173,9 @@ confirm(const Toolchain &Tools, const Case &C, const Failure &Like) {
   Options.RetryHangs = true;
   bool HasTools = !Tools.tool("opt").empty() && !Tools.tool("llc").empty();
   Toolchain Fresh = HasTools ? Tools.throughTools() : Tools;
-  Judgement Result = Like.isMiscompile() || !Copy.IR ? judge(Fresh, Copy, Options)
-                                                     : judge(Fresh, Copy, {}, Options);
+  Judgement Result = Like.isMiscompile() || !Copy.IR
+                         ? judge(Fresh, Copy, Options)
+                         : judge(Fresh, Copy, {}, Options);
   erase_if(Result.Failures, [&](const Failure &Found) {
     return Found.Where != Like.Where || Found.verdict() != Like.verdict();
   });
@@ -198,18 +209,22 @@ std::optional<Finding> Triage::finish(const Toolchain *Baseline) {
   F.Title = writeTitle(F, Found);
   survey(F, Reduced, Baseline);
 
-  std::string Language = is_contained(Original.Options.DriverFlags, "c++") ? ".cpp" : ".c";
-  F.Files["original" + (Original.Source.empty() ? ".ll" : Language)] = printCase(Original);
+  std::string Language =
+      is_contained(Original.Options.DriverFlags, "c++") ? ".cpp" : ".c";
+  F.Files["original" + (Original.Source.empty() ? ".ll" : Language)] =
+      printCase(Original);
   F.Files["reduced" + (Reduced.IR ? ".ll" : Language)] = printCase(Reduced);
   std::unique_ptr<Module> Optimized;
   if (Found.isMiscompile() && Found.Where == Stage::Opt)
-    consumeError(parseModule(Result.Optimized, *Reduced.Context).moveInto(Optimized));
+    consumeError(
+        parseModule(Result.Optimized, *Reduced.Context).moveInto(Optimized));
   if (Optimized)
     F.Files["optimized.ll"] = printModule(*Optimized);
   Exhibit Shown{Tools, Reduced, Found, Optimized.get(), isOutsideDefaults()};
   F.Files["report.md"] = writeReport(F, Shown);
   if (Reduced.IR)
     F.Files["test.ll"] = writeLitTest(Shown);
-  F.Files["repro.sh"] = writeReproScript(Tools, Reduced, Found, F.reducedName());
+  F.Files["repro.sh"] =
+      writeReproScript(Tools, Reduced, Found, F.reducedName());
   return F;
 }

@@ -29,7 +29,8 @@ public:
   /// Whether the current case also fails with \p Other.
   bool failsWith(const Toolchain &Other) const;
   unsigned instructionCount() const {
-    return Subject.current().IR ? Subject.current().IR->getInstructionCount() : 0;
+    return Subject.current().IR ? Subject.current().IR->getInstructionCount()
+                                : 0;
   }
   Specimen &specimen() { return Subject; }
   const Case &original() const { return Original; }

@@ -53,11 +53,15 @@ static Value *breaksIR(Instruction &I, Builder &) {
 /// engines apart: the interpreter puts code lowest, and the JIT highest.
 template <uint64_t Low, uint64_t High>
 static Value *wrongAtAddress(Instruction &I, Builder &B) {
-  if (!isa<ReturnInst>(I) || !I.getNumOperands() || !I.getOperand(0)->getType()->isIntegerTy())
+  if (!isa<ReturnInst>(I) || !I.getNumOperands() ||
+      !I.getOperand(0)->getType()->isIntegerTy())
     return nullptr;
   Value *Address = B.CreatePtrToInt(I.getFunction(), B.getInt64Ty());
-  Value *Inside = B.CreateICmpULT(B.CreateAdd(Address, B.getInt64(-Low)), B.getInt64(High - Low));
-  I.setOperand(0, B.CreateXor(I.getOperand(0), B.CreateZExt(Inside, I.getOperand(0)->getType())));
+  Value *Inside = B.CreateICmpULT(B.CreateAdd(Address, B.getInt64(-Low)),
+                                  B.getInt64(High - Low));
+  I.setOperand(0,
+               B.CreateXor(I.getOperand(0),
+                           B.CreateZExt(Inside, I.getOperand(0)->getType())));
   return &I;
 }
 
@@ -75,7 +79,9 @@ static Value *duplicatesFreeze(Instruction &I, Builder &) {
 }
 
 static Value *pushesFreezePastFlags(Instruction &I, Builder &B) {
-  auto *Op = isa<FreezeInst>(I) ? dyn_cast<OverflowingBinaryOperator>(I.getOperand(0)) : nullptr;
+  auto *Op = isa<FreezeInst>(I)
+                 ? dyn_cast<OverflowingBinaryOperator>(I.getOperand(0))
+                 : nullptr;
   if (!Op || !isa<Instruction>(Op))
     return nullptr;
   Instruction *Copy = cast<Instruction>(Op)->clone();
@@ -107,34 +113,40 @@ static Value *serializesPhis(Instruction &I, Builder &) {
     return nullptr;
   for (Use &U : Phi->incoming_values())
     if (auto *Other = dyn_cast<PHINode>(U);
-        Other && Other->getParent() == Phi->getParent() && Other->comesBefore(Phi))
+        Other && Other->getParent() == Phi->getParent() &&
+        Other->comesBefore(Phi))
       U.set(Other->getIncomingValueForBlock(Phi->getIncomingBlock(U)));
   return &I;
 }
 
 static Value *swapsPhiConstants(Instruction &I, Builder &) {
-  if (!isa<PHINode>(I) || I.getNumOperands() != 2 || !isa<Constant>(I.getOperand(0)) ||
-      !isa<Constant>(I.getOperand(1)))
+  if (!isa<PHINode>(I) || I.getNumOperands() != 2 ||
+      !isa<Constant>(I.getOperand(0)) || !isa<Constant>(I.getOperand(1)))
     return nullptr;
   I.getOperandUse(0).swap(I.getOperandUse(1));
   return &I;
 }
 
 static Value *dropsOffsetUnderCast(Instruction &I, Builder &B) {
-  auto *GEP = isa<AddrSpaceCastInst>(I) ? dyn_cast<GetElementPtrInst>(I.getOperand(0)) : nullptr;
-  return GEP ? B.CreateAddrSpaceCast(GEP->getPointerOperand(), I.getType()) : nullptr;
+  auto *GEP = isa<AddrSpaceCastInst>(I)
+                  ? dyn_cast<GetElementPtrInst>(I.getOperand(0))
+                  : nullptr;
+  return GEP ? B.CreateAddrSpaceCast(GEP->getPointerOperand(), I.getType())
+             : nullptr;
 }
 
 /// Forwards a store past another, as if address spaces never aliased.
 static Value *assumesSpacesDisjoint(Instruction &I, Builder &) {
   auto *Load = dyn_cast<LoadInst>(&I);
-  for (Instruction *Before = I.getPrevNode(); Load && Before; Before = Before->getPrevNode()) {
+  for (Instruction *Before = I.getPrevNode(); Load && Before;
+       Before = Before->getPrevNode()) {
     auto *Store = dyn_cast<StoreInst>(Before);
     if (Store && Store->getPointerOperand() == Load->getPointerOperand() &&
         Store->getValueOperand()->getType() == I.getType())
       return Store->getValueOperand();
     if (Before->mayWriteToMemory() &&
-        (!Store || Store->getPointerAddressSpace() == Load->getPointerAddressSpace()))
+        (!Store ||
+         Store->getPointerAddressSpace() == Load->getPointerAddressSpace()))
       break;
   }
   return nullptr;
@@ -143,7 +155,8 @@ static Value *assumesSpacesDisjoint(Instruction &I, Builder &) {
 static Value *speculatesDivision(Instruction &I, Builder &) {
   BasicBlock *Before = I.getParent()->getSinglePredecessor();
   if (!I.isIntDivRem() || !Before || any_of(I.operands(), [&](Value *V) {
-        return isa<Instruction>(V) && cast<Instruction>(V)->getParent() == I.getParent();
+        return isa<Instruction>(V) &&
+               cast<Instruction>(V)->getParent() == I.getParent();
       }))
     return nullptr;
   I.moveBefore(Before->getTerminator()->getIterator());
@@ -152,7 +165,8 @@ static Value *speculatesDivision(Instruction &I, Builder &) {
 
 static Value *turnsSelectIntoAnd(Instruction &I, Builder &B) {
   Value *X = nullptr, *Y = nullptr;
-  return match(&I, m_Select(m_Value(X), m_Value(Y), m_Zero())) && X->getType() == I.getType()
+  return match(&I, m_Select(m_Value(X), m_Value(Y), m_Zero())) &&
+                 X->getType() == I.getType()
              ? B.CreateAnd(X, Y)
              : nullptr;
 }
@@ -161,7 +175,8 @@ static Value *keepsNswWhenRegrouping(Instruction &I, Builder &B) {
   Value *X = nullptr;
   const APInt *First = nullptr, *Second = nullptr;
   return match(&I, m_NSWAdd(m_Add(m_Value(X), m_APInt(First)), m_APInt(Second)))
-             ? B.CreateNSWAdd(X, ConstantInt::get(I.getType(), *First + *Second))
+             ? B.CreateNSWAdd(X,
+                              ConstantInt::get(I.getType(), *First + *Second))
              : nullptr;
 }
 
@@ -174,8 +189,9 @@ static Value *keepsNswWhenNegating(Instruction &I, Builder &B) {
 }
 
 static Value *shiftsLogically(Instruction &I, Builder &B) {
-  return I.getOpcode() == Instruction::AShr ? B.CreateLShr(I.getOperand(0), I.getOperand(1))
-                                            : nullptr;
+  return I.getOpcode() == Instruction::AShr
+             ? B.CreateLShr(I.getOperand(0), I.getOperand(1))
+             : nullptr;
 }
 
 /// Three faults in one pass.
@@ -242,14 +258,17 @@ static bool addFault(StringRef Name, FunctionPassManager &Passes) {
 
 static void registerFaults(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(
-      [](StringRef Name, FunctionPassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+      [](StringRef Name, FunctionPassManager &Passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
         return Name.consume_front("fault-") && addFault(Name, Passes);
       });
-  // Clang cannot be given a pipeline, so this plants a fault in the default ones.
-  Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
-    if (const char *Name = std::getenv("DISSENT_FAULT"))
-      addFault(Name, Passes);
-  });
+  // Clang cannot be given a pipeline, so this plants a fault in the default
+  // ones.
+  Builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        if (const char *Name = std::getenv("DISSENT_FAULT"))
+          addFault(Name, Passes);
+      });
 }
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
