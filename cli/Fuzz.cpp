@@ -10,7 +10,7 @@
 using namespace dissent;
 
 /// Generated programs are small, so a compiler this slow on them has hung.
-static constexpr double DefaultTimeout = 10;
+static constexpr double DefaultTimeout = 5;
 static constexpr double LogInterval = 10;
 
 static unsigned parseShard(StringRef Text) {

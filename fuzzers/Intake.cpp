@@ -65,16 +65,15 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
                     Found.Pass, Found.Signature)
                 .str();
   // Some signatures say too little to stand for one bug without blame.
-  bool Telling =
-      Found.What == Symptom::Crash || Found.Where == Stage::RoundTrip;
-  if (!Telling && !Signature.empty())
+  if (Found.Pass.empty() && !Signature.empty())
     Signature += " " + C.Options.Passes;
   if (auto Seen = BySignature.find(Signature); Seen != BySignature.end()) {
     hit(Bugs.at(Seen->second));
     return;
   }
   auto Settle = [&](KnownBug &Bug) {
-    if (!Signature.empty())
+    if (!Signature.empty() &&
+        (Bug.Stored.Why.isTelling() || Found.What == Symptom::Hang))
       BySignature[Signature] = Bug.Stored.Id;
     hit(Bug);
   };
@@ -102,8 +101,8 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
   }
   KnownBug *Likely =
       FindBug([&](const Cause &Known) { return Known.explains(*Rough); });
-  if (Likely && (!Found.isMiscompile() || !canAffordTriage() ||
-                 Random.below(++Likely->Presumed) > 2)) {
+  if (Likely && ((!Found.isMiscompile() && Likely->Stored.Why.isTelling()) ||
+                 !canAffordTriage() || Random.below(++Likely->Presumed) > 2)) {
     Settle(*Likely);
     return;
   }

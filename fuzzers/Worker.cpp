@@ -33,7 +33,7 @@ public:
 private:
   StringRef chooseGenerator() const;
   void runCase(StringRef Name, uint64_t Seed);
-  void judgeBatch(Case &C, const JudgeOptions &Options);
+  void judgeBatch(const Toolchain &Tools, Case &C, const JudgeOptions &Options);
   void split(const Case &C, const Failure &Found, const JudgeOptions &Options);
   void compareWithBaseline(Case &C, const Judgement &Result,
                            const JudgeOptions &Options);
@@ -115,13 +115,16 @@ void Worker::split(const Case &C, const Failure &Found,
     std::rotate(Names.begin(), Named, Named + 1);
     Cut = 1;
   }
+  // Each half of a batch that hangs would take the whole time limit again.
+  Toolchain Tools = Plan.Tools.withTimeout(
+      Plan.Tools.options().Timeout / (Found.What == Symptom::Hang ? 5 : 1));
   unsigned Before = CrashesInBatch;
   for (ArrayRef<std::string> Part :
        {ArrayRef(Names).take_front(Cut), ArrayRef(Names).drop_front(Cut)}) {
     if (CrashesInBatch >= MaxCrashesPerBatch || interrupted())
       return;
     Case Smaller = C.only(Part);
-    judgeBatch(Smaller, Options);
+    judgeBatch(Tools, Smaller, Options);
   }
   // It takes functions of both parts. A hang may then only be a big batch.
   if (CrashesInBatch == Before && Found.What != Symptom::Hang) {
@@ -161,8 +164,9 @@ void Worker::compareWithBaseline(Case &C, const Judgement &Result,
       Findings.take(C, Found, /*OfBaseline=*/true);
 }
 
-void Worker::judgeBatch(Case &C, const JudgeOptions &Options) {
-  Judgement Result = judge(Plan.Tools, C, Options, &Spent);
+void Worker::judgeBatch(const Toolchain &Tools, Case &C,
+                        const JudgeOptions &Options) {
+  Judgement Result = judge(Tools, C, Options, &Spent);
   if (interrupted())
     return;
   const Failure *Worst = Result.failure();
@@ -196,15 +200,15 @@ void Worker::runCase(StringRef Name, uint64_t Seed) {
                       !Plan.Fixed.Triple.empty();
     CrashesInBatch = 0;
     ++Recent["pipelines/" + Source.pipelineKind()];
-    judgeBatch(
-        *C, {.Limits = Effort::quick(),
-             .Native =
-                 Random.chance(Plan.Fixed.Passes.empty() ? NativePercent : 5) ||
-                 ForCodegen,
-             .Jit = Random.chance(JitPercent),
-             .RoundTrip = Random.chance(RoundTripPercent),
-             .CApi = Random.chance(25),
-             .RetryHangs = false});
+    judgeBatch(Plan.Tools, *C,
+               {.Limits = Effort::quick(),
+                .Native = Random.chance(
+                              Plan.Fixed.Passes.empty() ? NativePercent : 5) ||
+                          ForCodegen,
+                .Jit = Random.chance(JitPercent),
+                .RoundTrip = Random.chance(RoundTripPercent),
+                .CApi = Random.chance(25),
+                .RetryHangs = false});
   }
   double Total =
       cpuSeconds() - Start - (Recent.get("seconds/triage") - TriageBefore);

@@ -167,7 +167,7 @@ Fault Settler::blame(Interpreter &Reference, const Function &F, const Input &In,
 /// The fault that spoils the most inputs, unless enough are left.
 std::optional<Fault> Settler::examine(Interpreter &Reference,
                                       const Function &F) {
-  const std::vector<Input> &Inputs = Draft.Inputs[F.getName().str()];
+  std::vector<Input> &Inputs = Draft.Inputs[F.getName().str()];
   Lanes &Returned = Results[&F];
   Returned.clear();
   SmallVector<std::pair<const Input *, Outcome>, 0> Spoiled;
@@ -180,7 +180,11 @@ std::optional<Fault> Settler::examine(Interpreter &Reference,
         return std::nullopt;
     } else if (Run.How == Ending::Unsupported) {
       return std::nullopt;
-    } else if (!hasPoison(In) && Run.How != Ending::OutOfSteps) {
+    } else if (Run.How == Ending::OutOfSteps) {
+      // A mutant may loop for ever. Later inputs would only cost as much again.
+      Inputs.resize(std::max<size_t>(&In - Inputs.data(), 1));
+      return std::nullopt;
+    } else if (!hasPoison(In)) {
       Spoiled.emplace_back(&In, std::move(Run));
     }
   }

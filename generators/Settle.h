@@ -9,7 +9,7 @@
 namespace dissent {
 
 /// The longest that a generated function may run on one input.
-constexpr uint64_t GeneratedStepLimit = 200'000;
+constexpr uint64_t GeneratedStepLimit = 50'000;
 
 /// Chooses inputs for each entry of \p Draft and runs it. Repairs whatever
 /// makes too many runs undefined or leaves them nothing to compare, and adds

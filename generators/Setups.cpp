@@ -103,7 +103,7 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
   How.LlcFlags = {Random.pick({"-O0", "-O1", "-O2", "-O2", "-O2", "-O3"})};
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-fast-isel");
-  else if (Random.chance(6) && !Target.isNVPTX())
+  else if (Random.chance(3) && !Target.isNVPTX())
     append_range(How.LlcFlags, splitFlags("-global-isel -global-isel-abort=0"));
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-verify-machineinstrs");

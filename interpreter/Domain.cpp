@@ -32,8 +32,10 @@ void Domain::stop(Ending How, const Twine &Why) {
 bool Domain::requireDefined(const Lane &L, const Twine &What) {
   if (!L.isPoison() && !L.isUndef())
     return true;
-  if (!Stopped)
+  if (!Stopped) {
     Run.Origin = L.poisonOrigin();
+    Run.StoppedByPoison = L.isPoison();
+  }
   if (L.isUncertainPoison())
     stop(Ending::Nondeterministic,
          What + " may be poison, depending on a free choice");

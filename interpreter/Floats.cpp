@@ -226,10 +226,7 @@ Lane Floats::allowRewrites(const FloatOperator &Op, ArrayRef<Lane> X,
     return anyResult(Op, X);
   if (!TracksHistory && !Reciprocal)
     return Result;
-  if (Op.Op <= FloatOp::Mul && any_of(X, [&](const Lane &L) {
-        return !(possibleClasses(L, *Op.In) & ~fcNan);
-      }))
-    return Result;
+
   History After = Rounded ? History() : historyAfter(Op, X, Result);
   bool Exact = After.fits(*Op.Out);
   if (!Exact && (Regroups || Reciprocal))

@@ -140,8 +140,7 @@ bool Guards::derivesFrom(ProvenanceId Id, ProvenanceId Ancestor) {
   return Id;
 }
 
-bool Guards::checkParameter(ParameterGuard &Guard, const Access &A,
-                            bool IsThrough) {
+void Guards::checkParameter(ParameterGuard &Guard, Access &A, bool IsThrough) {
   if (IsThrough && !isModSet(Guard.Allowed) &&
       (A.IsWrite || !isRefSet(Guard.Allowed)))
     D.undefined(A.IsWrite ? "a write through a readonly or readnone parameter"
@@ -149,9 +148,8 @@ bool Guards::checkParameter(ParameterGuard &Guard, const Access &A,
   bool WriteOnly = Guard.Allowed == ModRefInfo::Mod;
   if (!Guard.NoAlias && (!IsThrough || (!WriteOnly && !Guard.DeadOnReturn &&
                                         Guard.Initializes.empty())))
-    return true;
+    return;
 
-  bool Readable = true;
   for (uint64_t Offset = A.Offset; Offset < A.Offset + A.Size; ++Offset) {
     uint8_t &How = Guard.Touched[Offset];
     if (IsThrough && !(How & WrittenThrough)) {
@@ -161,7 +159,8 @@ bool Guards::checkParameter(ParameterGuard &Guard, const Access &A,
       if (Listed && A.IsWrite && A.IsVolatileOrAtomic)
         D.undefined("`initializes` memory is first written by a volatile or "
                     "atomic access");
-      Readable &= A.IsWrite || !(Listed || WriteOnly);
+      if (!A.IsWrite && (Listed || WriteOnly))
+        A.Unreadable.push_back(Offset);
     }
     How |= IsThrough ? Through : Around;
     if (A.IsWrite)
@@ -170,11 +169,9 @@ bool Guards::checkParameter(ParameterGuard &Guard, const Access &A,
       D.undefined("modified memory is accessed both through a noalias "
                   "parameter and another way");
   }
-  return Readable;
 }
 
-bool Guards::checkEffects(CallGuard &Call, const Access &A,
-                          bool ThroughArgument) {
+void Guards::checkEffects(CallGuard &Call, Access &A, bool ThroughArgument) {
   ModRefInfo Allowed = Call.Effects.getModRef(
       ThroughArgument ? IRMemLocation::ArgMem : IRMemLocation::Other);
   // LLVM counts an access through an unknown pointer under both kinds, so for
@@ -182,30 +179,27 @@ bool Guards::checkEffects(CallGuard &Call, const Access &A,
   if (ThroughArgument && D.isWitness())
     Allowed |= Call.Effects.getModRef(IRMemLocation::Other);
   if (Allowed == ModRefInfo::ModRef || (!A.IsWrite && A.Target->ReadOnly))
-    return true;
+    return;
   if (!isModSet(Allowed)) {
     if (A.IsWrite || !isRefSet(Allowed))
       D.undefined(Twine(A.IsWrite ? "a write" : "a read") +
                   " that the memory attribute of a running call forbids");
-    return true;
+    return;
   }
-  bool Readable = true;
   for (uint64_t I = 0; I < A.Size; ++I) {
     uint64_t Address = A.Target->Address + A.Offset + I;
     if (A.IsWrite)
       Call.WrittenAddresses.insert(Address);
-    else
-      Readable &= Call.WrittenAddresses.contains(Address);
+    else if (!Call.WrittenAddresses.contains(Address))
+      A.Unreadable.push_back(A.Offset + I);
   }
-  return Readable;
 }
 
-bool Guards::check(const Access &A) {
+void Guards::check(Access &A) {
   for (ProvenanceId Id = A.Via; Id; Id = Heap.node(Id).Parent)
     if (!(A.IsWrite ? isModSet : isRefSet)(Heap.node(Id).Allowed))
       D.undefined("an access through a pointer that a finished call promised "
                   "not to capture");
-  bool Readable = true;
   for (CallGuard &Call : reverse(Active)) {
     if (A.Target->Serial >= Call.FirstOwnSerial)
       break;
@@ -227,11 +221,10 @@ bool Guards::check(const Access &A) {
         continue;
       bool IsThrough = derivesFrom(A.Via, Guard.Node);
       ThroughArgument |= IsThrough;
-      Readable &= checkParameter(Guard, A, IsThrough);
+      checkParameter(Guard, A, IsThrough);
     }
-    Readable &= checkEffects(Call, A, ThroughArgument);
+    checkEffects(Call, A, ThroughArgument);
   }
-  return Readable;
 }
 
 void Guards::checkSideEffect() {

@@ -18,6 +18,8 @@ struct Access {
   bool IsVolatileOrAtomic = false;
   /// 0 if the pointer came from an integer, and might be based on anything.
   ProvenanceId Via = 0;
+  /// Offsets into the object at which a read gives poison, whatever is there.
+  SmallVector<uint64_t, 0> Unreadable;
 };
 
 /// The promises of one pointer parameter, while its call runs.
@@ -58,17 +60,16 @@ public:
              uint64_t FirstCallerSerial);
   void leave(size_t Depth);
 
-  /// Stops the run if \p A breaks a promise. False if \p A is a read that gives
-  /// poison.
-  bool check(const Access &A);
+  /// Stops the run if \p A breaks a promise, and notes what it cannot read.
+  void check(Access &A);
   /// For output, and for other effects that no pointer leads to.
   void checkSideEffect();
   void checkFree(const Object &O);
 
 private:
   bool derivesFrom(ProvenanceId Id, ProvenanceId Ancestor);
-  bool checkParameter(ParameterGuard &Guard, const Access &A, bool Through);
-  bool checkEffects(CallGuard &Call, const Access &A, bool ThroughArgument);
+  void checkParameter(ParameterGuard &Guard, Access &A, bool IsThrough);
+  void checkEffects(CallGuard &Call, Access &A, bool ThroughArgument);
   void finishParameter(ParameterGuard &Guard);
 
   Domain &D;

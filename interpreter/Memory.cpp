@@ -59,10 +59,9 @@ Memory::Located Memory::locate(const Lane &Pointer, uint64_t Size,
 
   Located Place{{O, Address - O->Address, Size, IsWrite,
                  By && (By->isVolatile() || By->isAtomic()),
-                 Pointer.Provenance},
-                O->Alive};
+                 Pointer.Provenance}};
   if (Promises.anyActive() || Pointer.Provenance != O->Root)
-    Place.Readable &= Promises.check(Place);
+    Promises.check(Place);
   bool Annotated = By && By->hasMetadataOtherThanDebugLoc();
   Aliasing.checkType(Place, Annotated ? By->getMetadata(LLVMContext::MD_tbaa)
                                       : nullptr);
@@ -117,6 +116,8 @@ Lane Memory::readScalar(const Object &O, uint64_t Offset, unsigned Width,
 }
 
 void Memory::writeScalar(Object &O, uint64_t Offset, const Lane &L) {
+  if (L.isPoison())
+    D.Run.StoredPoison.insert(opcodeOf(L.poisonOrigin()));
   if (L.width() % 8 == 0) {
     O.Data.write(Offset, L);
     return;
@@ -166,15 +167,30 @@ void Memory::write(Object &O, uint64_t Offset, ArrayRef<Lane> Row, Type *Ty) {
   }
 }
 
+/// Copies what the read \p From sees.
+void Memory::copyOut(const Access &From, Contents &To, uint64_t Offset) {
+  To.copy(Offset, From.Target->Data, From.Offset, From.Size);
+  for (uint64_t At : From.Unreadable)
+    To.write(Offset + At - From.Offset, D.poison(8));
+  for (uint64_t I = 0; !From.Target->Alive && I < From.Size; ++I)
+    To.write(Offset + I, D.poison(8));
+}
+
 Lanes Memory::load(const Lane &Pointer, Type *Ty, uint64_t Alignment,
                    const Instruction *By) {
   Lanes Row;
   Located Place = locate(Pointer, storeSizeOf(Ty), Alignment, false, By);
-  if (Place && Place.Readable)
-    read(*Place.Target, Place.Offset, Ty, Row);
-  else
+  if (!Place) {
     for (Type *Scalar : laneTypes(Ty))
       Row.push_back(D.poison(widthOf(Scalar)));
+  } else if (Place.Target->Alive && Place.Unreadable.empty()) {
+    read(*Place.Target, Place.Offset, Ty, Row);
+  } else {
+    Object Seen;
+    Seen.Data.reset(Place.Size, ByteKind::Plain, Layout.isBigEndian());
+    copyOut(Place, Seen.Data, 0);
+    read(Seen, 0, Ty, Row);
+  }
   return Row;
 }
 
@@ -196,11 +212,7 @@ void Memory::copy(const Lane &To, const Lane &From, uint64_t Size,
       Source.Offset != Dest.Offset &&
       AbsoluteDifference(Source.Offset, Dest.Offset) < Size)
     D.undefined("the source and destination of a memcpy overlap");
-  Dest.Target->Data.copy(Dest.Offset, Source.Target->Data, Source.Offset, Size);
-  // Where only some bytes are unreadable, the optimized run keeps them all.
-  if (!Source.Readable && (!D.isWitness() || !Source.Target->Alive))
-    for (uint64_t I = 0; I < Size; ++I)
-      Dest.Target->Data.write(Dest.Offset + I, D.poison(8));
+  copyOut(Source, Dest.Target->Data, Dest.Offset);
 }
 
 void Memory::fill(const Lane &To, const Lane &Byte, uint64_t Size) {
@@ -216,7 +228,7 @@ void Memory::fill(const Lane &To, const Lane &Byte, uint64_t Size) {
     return;
   }
   for (uint64_t I = 0; I < Size; ++I)
-    Data.write(Dest.Offset + I, Byte);
+    writeScalar(*Dest.Target, Dest.Offset + I, Byte);
 }
 
 Lanes Memory::bitcast(ArrayRef<Lane> Row, Type *To) {

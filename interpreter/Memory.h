@@ -44,8 +44,6 @@ public:
                               const Twine &What);
 
   struct Located : Access {
-    /// False if the bytes read as poison.
-    bool Readable = true;
     explicit operator bool() const { return Target; }
   };
   /// Checks an access. If that stops the run, the result is false. \p By is the
@@ -69,6 +67,7 @@ public:
   size_t Depth = 0;
 
 private:
+  void copyOut(const Access &From, Contents &To, uint64_t Offset);
   void read(const Object &O, uint64_t Offset, Type *Ty, Lanes &Into);
   Lane readScalar(const Object &O, uint64_t Offset, unsigned Width,
                   bool IsPointer);

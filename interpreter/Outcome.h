@@ -52,6 +52,7 @@ struct Outcome {
   /// Unless it finished: why not, where, and where the poison to blame began.
   std::string Why;
   const Instruction *At = nullptr, *Origin = nullptr;
+  bool StoppedByPoison = false;
 
   Lanes Result;
   std::string Output;
@@ -76,6 +77,9 @@ struct Outcome {
   /// It changed state that a caller cannot put back before the next call.
   bool LeftHiddenState = false;
   bool CalledUnknown = false;
+  /// For each poison that it stored, the opcode that made it; 0 for an argument
+  /// or a constant.
+  std::set<unsigned> StoredPoison;
 
   bool finished() const { return How <= Ending::Aborted; }
   /// Whether a reference run has fixed some bit of what it computed: its
@@ -84,6 +88,10 @@ struct Outcome {
   /// Why it did not finish, with the instructions involved.
   std::string explanation() const;
 };
+
+inline unsigned opcodeOf(const Instruction *I) {
+  return I ? I->getOpcode() : 0;
+}
 
 /// "`%x = add ...` in @f".
 std::string describeInstruction(const Instruction &I);

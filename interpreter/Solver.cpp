@@ -111,7 +111,7 @@ Answer Translation::solve(const Terms &Table, ArrayRef<TermId> Cone,
                   Z3_mk_bvand(Z, number(T.FreeBits), anything(T.Op.Width)))
             : operation(T.Op, Operands, Table[T.Operands[0]].Op.Width);
   }
-  Z3_solver Solver = Z3_mk_solver_for_logic(Z, Z3_mk_string_symbol(Z, "QF_BV"));
+  Z3_solver Solver = Z3_mk_simple_solver(Z);
   Z3_solver_inc_ref(Z, Solver);
   Z3_params Parameters = Z3_mk_params(Z);
   Z3_params_inc_ref(Z, Parameters);
@@ -135,5 +135,11 @@ Answer Translation::solve(const Terms &Table, ArrayRef<TermId> Cone,
 
 Answer dissent::askSolver(const Terms &Table, ArrayRef<TermId> Cone,
                           ArrayRef<Constraint> Wanted) {
-  return Translation().solve(Table, Cone, Wanted);
+  // A context costs more than most questions, but keeps all their terms.
+  constexpr unsigned QuestionsPerContext = 200;
+  static unsigned Questions = 0;
+  static std::optional<Translation> Shared;
+  if (Questions++ % QuestionsPerContext == 0)
+    Shared.emplace();
+  return Shared->solve(Table, Cone, Wanted);
 }

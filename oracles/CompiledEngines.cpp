@@ -46,6 +46,15 @@ static std::string whyNeverRun(const Case &C, const Setup &How) {
   return "";
 }
 
+/// Whether the C ABI settles how \p F is called.
+static bool hasPlainSignature(const Function &F) {
+  return all_of(F.getFunctionType()->subtypes(), [](const Type *Ty) {
+    return Ty->isVoidTy() || Ty->isPointerTy() || Ty->isFloatTy() ||
+           Ty->isDoubleTy() ||
+           (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
+  });
+}
+
 CompiledEngines::CompiledEngines(const Toolchain &Tools, const Case &Source,
                                  const Setup &How,
                                  MutableArrayRef<ReferenceFunction> Entries,
@@ -61,6 +70,10 @@ CompiledEngines::CompiledEngines(const Toolchain &Tools, const Case &Source,
   for (auto [Index, Entry] : enumerate(Entries))
     for (const DefinedCall &Call : Entry.Calls) {
       StringRef Why = whyNotCallable(*Entry.Source, Call, Source.hasMain());
+      if (is_contained(How.LlcFlags, "-global-isel") &&
+          !hasPlainSignature(*Entry.Source))
+        Why = "two instruction selectors need not agree on how to pass its "
+              "values";
       if (!Why.empty()) {
         WhyNone = Why;
         continue;

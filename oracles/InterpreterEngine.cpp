@@ -35,8 +35,11 @@ static std::optional<Failure> judgeRun(ReferenceFunction &Entry,
              .Actual = Run.Why};
     if (Run.At && Run.How == Ending::Undefined)
       Found->Actual += ", at " + describeInstruction(*Run.At);
-    if (Run.Origin)
-      Found->Origin = describeInstruction(*Run.Origin);
+    if (Run.How == Ending::Undefined)
+      copy_if(Run.Why, std::back_inserter(Found->Mechanism),
+              [](char C) { return !isDigit(C) && C != '-'; });
+    if (Run.StoppedByPoison)
+      blamePoison(*Found, Call.Paths.front(), Run.Origin);
   }
   if (!Found)
     return std::nullopt;

@@ -11,7 +11,7 @@
 
 using namespace dissent;
 
-static constexpr double RetryFactor = 4;
+static constexpr double RetryFactor = 3;
 
 JudgeOptions JudgeOptions::toRepeat(const Failure &Found,
                                     const Effort &Limits) {

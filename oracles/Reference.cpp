@@ -8,8 +8,8 @@
 
 using namespace dissent;
 
-/// A function that keeps passing the step limit will not stop doing so.
-static constexpr unsigned MaxEndlessInputs = 8;
+/// Once one in this many inputs has passed the step limit, the rest get less.
+static constexpr unsigned EndlessShare = 32;
 
 Failure ReferenceFunction::attribute(Failure Found,
                                      const DefinedCall &Call) const {
@@ -64,7 +64,8 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
            : Run.How == Ending::Nondeterministic ? Verdict::Nondeterministic
                                                  : Verdict::Unsupported,
            [&] { return Run.explanation(); });
-      if (Run.How == Ending::OutOfSteps && ++Endless >= MaxEndlessInputs)
+      if (Run.How == Ending::OutOfSteps &&
+          ++Endless > Limits.Inputs / EndlessShare)
         Options.StepLimit = Limits.FunctionSteps / 100;
       continue;
     }

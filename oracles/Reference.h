@@ -16,7 +16,7 @@ struct Effort {
   unsigned SolverQueries;
 
   static constexpr Effort thorough() { return {MaxSteps, 2'000'000, 256, 64}; }
-  static constexpr Effort quick() { return {20'000'000, 200'000, 16, 1}; }
+  static constexpr Effort quick() { return {20'000'000, 50'000, 16, 1}; }
 };
 
 /// A call on which the source is defined, and all that it may do.

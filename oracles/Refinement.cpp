@@ -53,6 +53,18 @@ std::string dissent::describeOutcome(const Function &F, const Outcome &Run) {
                             : "prints " + quoted(Run.Output) + " and " + Text;
 }
 
+void dissent::blamePoison(Failure &Found, const Outcome &Source,
+                          const Instruction *Origin) {
+  if (Origin)
+    Found.Origin = describeInstruction(*Origin);
+  // LLVM merges neighbouring bytes into wider integers, poison or not.
+  if (Source.StoredPoison.count(opcodeOf(Origin))) {
+    Found.Doubt = "it may only spread poison that the source keeps in memory, "
+                  "which LangRef has no full model of";
+    Found.Mechanism = "poison spreads through memory";
+  }
+}
+
 bool Comparison::differ(const Twine &Place, std::string Expected,
                         std::string Actual) {
   Found.Place = Place.str();
@@ -77,10 +89,12 @@ bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
   }
   if (Got.isPoison() || (Got.isUndef() && !Permitted.isUndef())) {
     Found.What = Symptom::NewPoison;
-    if (const Instruction *Origin = Got.poisonOrigin())
-      Found.Origin = describeInstruction(*Origin);
-    if (Permitted.isUndef())
+    if (Got.isPoison())
+      blamePoison(Found, Source, Got.poisonOrigin());
+    if (Permitted.isUndef()) {
       Found.Doubt = "it only turns undef into poison, as LLVM knowingly does";
+      Found.Mechanism = "undef becomes poison";
+    }
   } else if (!((Permitted.Bits ^ Got.Bits) | Got.unknown())
                   .intersects(~Permitted.unknown())) {
     if (Permitted.term())

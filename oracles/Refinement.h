@@ -15,6 +15,11 @@ std::optional<Failure> findDifference(const Function &F,
                                       const Outcome &Actual,
                                       SolverBudget &Budget);
 
+/// Says in \p Found that poison from \p Origin is to blame, and whether that is
+/// in doubt after the \p Source's run.
+void blamePoison(Failure &Found, const Outcome &Source,
+                 const Instruction *Origin);
+
 /// The result and output of \p Run, for people.
 std::string describeOutcome(const Function &F, const Outcome &Run);
 

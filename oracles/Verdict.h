@@ -87,6 +87,9 @@ struct Failure {
   std::string Call, Place, Expected, Actual;
   /// The optimized instruction where the poison began.
   std::string Origin;
+  /// How new poison or undefined behaviour came about, without names or
+  /// numbers.
+  std::string Mechanism;
 
   // For a compiler that failed; see Compiled.
   std::string Signature, Pass, Diagnostic;

@@ -5,7 +5,6 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(dissent-tests ${unit_sources})
 target_link_libraries(dissent-tests PRIVATE dissent-fuzzers GTest::gmock GTest::gtest_main)
 target_precompile_headers(dissent-tests REUSE_FROM dissent-program)
-target_compile_options(dissent-tests PRIVATE -O1)
 gtest_discover_tests(dissent-tests DISCOVERY_MODE PRE_TEST)
 
 # Passes with planted faults. LLVM's symbols come from whatever loads them.

@@ -36,7 +36,15 @@ static constexpr StringLiteral HandlerFrames[] = {"llvm::sys::",
                                                   "__",
                                                   "dissent",
                                                   "llvm::report_fatal",
-                                                  "llvm::llvm_unreachable"};
+                                                  "llvm::llvm_unreachable",
+                                                  "llvm::FPPassManager",
+                                                  "llvm::PassManager",
+                                                  "llvm::legacy::",
+                                                  "llvm::ModuleToFunction",
+                                                  "llvm::MachineFunctionPass",
+                                                  "llvm::detail::",
+                                                  "main",
+                                                  "_start"};
 
 static std::string replaceAll(StringRef Text, StringRef Pattern,
                               StringRef With) {

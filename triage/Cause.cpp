@@ -61,11 +61,17 @@ static SmallVector<std::string, 2> tokensOf(const Instruction &I) {
 
 static std::map<std::string, unsigned> countTokens(const Module *M) {
   std::map<std::string, unsigned> Counts;
-  if (M)
-    for (const Function &F : *M)
-      for (const Instruction &I : instructions(F))
-        for (const std::string &Token : tokensOf(I))
-          ++Counts[Token];
+  if (!M)
+    return Counts;
+  for (const Function &F : *M) {
+    for (auto Kind : {Attribute::NoFPClass, Attribute::Range,
+                      Attribute::NoUndef, Attribute::NonNull})
+      if (!F.isDeclaration() && F.hasRetAttribute(Kind))
+        ++Counts["returns " + Attribute::getNameFromAttrKind(Kind).str()];
+    for (const Instruction &I : instructions(F))
+      for (const std::string &Token : tokensOf(I))
+        ++Counts[Token];
+  }
   return Counts;
 }
 
@@ -92,6 +98,16 @@ Cause dissent::describeCause(StringRef Culprit, const Failure &Found,
       New.Uses.merge(usesIn(F));
   if (!After)
     return New;
+  // A pass that rebuilds control flow leaves a different trace each time. What
+  // stays the same is how the result goes wrong.
+  if (!Found.Mechanism.empty() &&
+      (!Found.Doubt.empty() || Old.count("br") || Old.count("alloca"))) {
+    New.Signature = Found.Mechanism;
+    return New;
+  }
+  if (Old.count("br") && Old.count("phi") && Now.count("br") &&
+      Culprit != "instcombine")
+    return New;
   for (const auto &[Token, Count] : Old)
     if (Now[Token] < Count)
       New.Removed.insert(Token);
@@ -101,13 +117,35 @@ Cause dissent::describeCause(StringRef Culprit, const Failure &Found,
   return New;
 }
 
+bool Cause::isTelling() const {
+  return !Signature.empty() &&
+         !StringRef(Signature).starts_with("does not finish") &&
+         StringRef(Signature).split(" (").first != "crash";
+}
+
+/// \p Tokens without those that any loop or function needs.
+static Operations distinctive(Operations Tokens) {
+  Operations Fewer = Tokens;
+  for (const char *Common :
+       {"br", "phi", "icmp", "addsub", "getelementptr", "load", "store",
+        "alloca", "addrspacecast", "insertvalue", "freeze"})
+    Fewer.erase(Common);
+  return Fewer.empty() ? Tokens : Fewer;
+}
+
 std::string Cause::key() const {
-  if (!Signature.empty())
+  if (isTelling())
     return Culprit + ": " + Signature;
   if (Removed.empty() && Added.empty())
-    return Culprit + ": " + join(Source, " ");
-  return Culprit + ": " + (Removed.empty() ? "nothing" : join(Removed, " ")) +
-         " -> " + (Added.empty() ? "nothing" : join(Added, " "));
+    return Culprit + ": " + Signature + " " + join(distinctive(Source), " ");
+  // An inferred attribute is wrong for a reason that lies in the source's
+  // flags.
+  Operations From = distinctive(Removed);
+  for (StringRef Token : Removed.empty() ? Source : Operations())
+    if (Token.contains('['))
+      From.insert(Token.substr(Token.find('[')).str());
+  return Culprit + ": " + join(From, " ") + " -> " +
+         join(distinctive(Added), " ");
 }
 
 static bool within(const Operations &Part, const Operations &Whole) {
@@ -115,15 +153,20 @@ static bool within(const Operations &Part, const Operations &Whole) {
 }
 
 bool Cause::sameAs(const Cause &Other) const {
-  if (Culprit != Other.Culprit || Signature != Other.Signature)
+  if (Culprit != Other.Culprit)
     return false;
-  return key() == Other.key() || Uses == Other.Uses;
+  // Two releases may rewrite one source differently, or lack a debug counter.
+  return key() == Other.key() ||
+         (Uses == Other.Uses && !Uses.empty() && Signature == Other.Signature);
 }
 
 bool Cause::explains(const Cause &Unreduced) const {
-  if (Culprit != Unreduced.Culprit || Signature != Unreduced.Signature)
+  if (Culprit != Unreduced.Culprit)
     return false;
-  return !Signature.empty() || within(Source, Unreduced.Source);
+  if (isTelling())
+    return Signature == Unreduced.Signature;
+  return (Signature.empty() || Signature == Unreduced.Signature) &&
+         within(distinctive(Source), Unreduced.Source);
 }
 
 json::Value dissent::toJSON(const Cause &C) {

@@ -14,7 +14,8 @@ using Operations = std::set<std::string>;
 /// Holds nothing that depends on a seed, a machine or a build of LLVM.
 struct Cause {
   std::string Culprit;
-  /// For a crash, its assertion or stack; for a miscompile, nothing.
+  /// For a crash, its assertion or stack. For a miscompile, the rule that the
+  /// output breaks, where that says more than the operations do.
   std::string Signature;
   /// For a miscompile: the operations of the source, and those that the
   /// culprit removed and added.
@@ -22,6 +23,8 @@ struct Cause {
   /// Each "user < operand" of the source.
   Operations Uses;
 
+  /// Whether the signature alone tells this bug from others of its culprit.
+  bool isTelling() const;
   /// A line that names the cause, for people and for a folder's name.
   std::string key() const;
   /// Whether two reduced failures are one bug.

@@ -91,6 +91,37 @@ static void computationsToParameters(const Case &C, const Observations &Seen,
     }
 }
 
+/// Drops the fields of a returned struct that have become constants.
+static void dropReturnedFields(const Case &C, const Observations &,
+                               Edits &Out) {
+  for (const Function *F : reshapable(C)) {
+    const auto *Return = dyn_cast<ReturnInst>(F->back().getTerminator());
+    const auto *Last = Return && Return->getNumOperands()
+                           ? dyn_cast<InsertValueInst>(Return->getOperand(0))
+                           : nullptr;
+    SmallVector<const Instruction *> Fields;
+    for (const auto *Insert = Last; Insert;
+         Insert = dyn_cast<InsertValueInst>(Insert->getAggregateOperand()))
+      if (const auto *Field =
+              dyn_cast<Instruction>(Insert->getInsertedValueOperand()))
+        Fields.insert(Fields.begin(), Field);
+    if (Fields.size() < 2 || !Last->getType()->isStructTy() ||
+        Fields.size() >= Last->getType()->getStructNumElements())
+      continue;
+    Out.emplace_back([=](Draft &D) {
+      IRBuilder<> B(D[Return]);
+      Value *Packed = PoisonValue::get(StructType::get(
+          B.getContext(), map_to_vector(Fields, [](const Instruction *I) {
+            return I->getType();
+          })));
+      for (auto [Index, Field] : enumerate(Fields))
+        Packed = B.CreateInsertValue(Packed, D[Field], Index);
+      D.release(D[Last]);
+      returnAfter(D, cast<Instruction>(Packed), Packed);
+    });
+  }
+}
+
 static void removeParameters(const Case &C, const Observations &, Edits &Out) {
   for (const Function *F : reshapable(C)) {
     SmallVector<unsigned> Used = allParameters(*F);
@@ -233,6 +264,7 @@ static constexpr Reduction Table[] = {
     {"results", returnEarlier, /*Exclusive=*/true},
     {"computations", computationsToParameters, /*Exclusive=*/true},
     {"parameters", removeParameters},
+    {"results", dropReturnedFields, /*Exclusive=*/true},
     {"types", narrowTypes, /*Exclusive=*/true}};
 
 ArrayRef<Reduction> dissent::reshapings() { return Table; }

@@ -29,8 +29,10 @@ Cause Triage::describe(bool Reduced) {
       Cause Step = describeCause(Name, Found, Rewrite->first.IR.get(),
                                  Rewrite->second.IR.get());
       Cause Whole = describeCause(Name, Found, C.IR.get(), After.get());
-      Whole.Removed = Step.Removed;
-      Whole.Added = Step.Added;
+      if (Whole.Signature.empty() && Step.Removed.size() + Step.Added.size()) {
+        Whole.Removed = Step.Removed;
+        Whole.Added = Step.Added;
+      }
       return Whole;
     }
   }

@@ -129,19 +129,37 @@ static constexpr std::pair<StringLiteral, StringLiteral> Signatures[] = {
     {"overflows|itofp", "i"}, {"fptoi|is.fpclass", "f"}, {"ldexp", "=x"},
     {"bitcast", "o"}};
 
-static SmallVector<StringRef, 12> alternatives(StringRef Spelling) {
+static ArrayRef<StringRef> alternatives(StringRef Spelling) {
+  // Spellings come from constant tables, and are asked for again and again.
+  static StringMap<std::vector<StringRef>> Parsed;
+  auto [Entry, IsNew] = Parsed.try_emplace(Spelling);
+  if (!IsNew)
+    return Entry->second;
+  Spelling = Entry->first();
   for (auto [Name, Members] : Classes)
     if (Name == Spelling)
       Spelling = Members;
-  return SmallVector<StringRef, 12>(split(Spelling, '|'));
+  append_range(Entry->second, split(Spelling, '|'));
+  return Entry->second;
 }
 
 static bool covers(StringRef Spelling, StringRef Name) {
-  SmallVector<StringRef, 12> Members = alternatives(Spelling);
+  ArrayRef<StringRef> Members = alternatives(Spelling);
   return Members.size() == 1 ? Spelling == Name
                              : any_of(Members, [&](StringRef Member) {
                                  return covers(Member, Name);
                                });
+}
+
+/// The first class that holds the operator \p Name, or "".
+static StringRef classOf(StringRef Name) {
+  // The search is recursive, and generation would spend most of its time in it.
+  static StringMap<StringRef> Found;
+  auto [Entry, IsNew] = Found.try_emplace(Name);
+  for (auto [Class, Members] : Classes)
+    if (IsNew && Entry->second.empty() && covers(Class, Name))
+      Entry->second = Class;
+  return Entry->second;
 }
 
 IdiomWriter::Node::Node(StringRef Text) {
@@ -213,17 +231,15 @@ uint64_t IdiomWriter::choiceFor(StringRef Spelling) {
 }
 
 static StringRef resolve(StringRef Spelling, Choices &Random) {
-  SmallVector<StringRef, 12> Members = alternatives(Spelling);
+  ArrayRef<StringRef> Members = alternatives(Spelling);
   return Members.size() == 1 ? Spelling : resolve(Random.pick(Members), Random);
 }
 
 StringRef IdiomWriter::chooseOperator(StringRef Spelling) {
   Choices Shared(choiceFor(Spelling));
   StringRef Name = resolve(Spelling.rtrim('\''), Shared);
-  if (slips())
-    for (auto [Class, Members] : Classes)
-      if (covers(Class, Name))
-        return resolve(Class, B.Random);
+  if (slips() && !classOf(Name).empty())
+    return resolve(classOf(Name), B.Random);
   return Name;
 }
 

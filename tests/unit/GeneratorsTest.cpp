@@ -1,0 +1,60 @@
+//===- GeneratorsTest.cpp - Properties of every family --------------------===//
+
+#include "generators/Families.h"
+#include "oracles/InterpreterEngine.h"
+#include "program/Targets.h"
+#include "tests/unit/Testing.h"
+
+using namespace dissent;
+
+namespace {
+class FamilyTest : public testing::TestWithParam<const Family *> {};
+} // namespace
+
+TEST_P(FamilyTest, VerifiesEndsAgreesWithItselfAndRepeats) {
+  constexpr unsigned Count = 150;
+  uint64_t Seed = testSeed();
+  Choices Random(Seed), Again(Seed);
+  Case C = generateFunctions(*GetParam(), Random, Count);
+  ASSERT_EQ(verifierComplaint(*C.IR), "");
+  std::string Text = printCase(C);
+  ASSERT_EQ(Text, printCase(generateFunctions(*GetParam(), Again, Count)));
+
+  // Judge the file form, so that the record is tested too.
+  Case Read = parse(Text);
+  EXPECT_EQ(printCase(Read), Text);
+  std::vector<ReferenceFunction> Entries = runReference(Read, Effort::quick());
+  ASSERT_EQ(Entries.size(), Count);
+  unsigned Wasted = 0;
+  for (auto [Entry, Result] :
+       zip(Entries, interpretOptimized(*C.IR, Entries))) {
+    EXPECT_NE(Entry.Standing.Result, Verdict::Unsupported)
+        << Entry.Standing.Why;
+    Wasted += Entry.Standing.Result != Verdict::Agree;
+    EXPECT_FALSE(Result.Found) << Result.Found.value_or(Failure()).describe();
+  }
+  EXPECT_LT(Wasted, Count / 20);
+}
+
+TEST_P(FamilyTest, VerifiesOnEveryTarget) {
+  Choices Random(testSeed());
+  for (const TargetRow &Row : allTargets())
+    EXPECT_EQ(
+        verifierComplaint(
+            *generateFunctions(*GetParam(), Random, 10, Row.TripleName).IR),
+        "")
+        << Row.TripleName.str();
+}
+
+TEST_P(FamilyTest, AnyBytesDecodeToAValidProgram) {
+  for (uint8_t Byte : {0, 1, 0x55, 0xff}) {
+    std::vector<uint8_t> Bytes(300, Byte);
+    Choices Random(Bytes);
+    EXPECT_EQ(verifierComplaint(*generateFunctions(*GetParam(), Random, 2).IR),
+              "");
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, FamilyTest,
+                         testing::ValuesIn(allFamilies().vec()),
+                         [](const auto &Row) { return Row.param->Name.str(); });

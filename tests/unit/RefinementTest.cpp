@@ -1,0 +1,108 @@
+//===- RefinementTest.cpp - Which rewrites are permitted ------------------===//
+
+#include "oracles/InterpreterEngine.h"
+#include "tests/unit/Testing.h"
+
+using namespace dissent;
+
+/// The symptom of rewriting one body of @f into another, or "agree".
+static std::string rewrite(StringRef Signature, StringRef From, StringRef To) {
+  auto Define = [&](StringRef Body) {
+    return parse(("declare void @use(i32)\ndeclare i32 @pure(i32) memory(none) "
+                  "willreturn nounwind\n"
+                  "define " +
+                  Signature + " {\n" + Body + "\n}")
+                     .str());
+  };
+  Case Source = Define(From), Target = Define(To);
+  std::vector<ReferenceFunction> Entries =
+      runReference(Source, Effort::thorough());
+  EngineResult Result = interpretOptimized(*Target.IR, Entries).front();
+  if (!Result.Found)
+    return Result.Ran ? "agree" : "skipped";
+  return name(Result.Found->What).str() +
+         (Result.Found->Doubt.empty() ? "" : "?");
+}
+
+TEST(Refinement, MayOnlyBecomeMoreDefined) {
+  StringRef Plain = "%r = add i32 %x, 1\nret i32 %r",
+            Flagged = "%r = add nsw i32 %x, 1\nret i32 %r";
+  EXPECT_EQ(rewrite("i32 @f(i32 %x)", Flagged, Plain), "agree");
+  EXPECT_EQ(rewrite("i32 @f(i32 %x)", Plain, Flagged), "new poison");
+  EXPECT_EQ(rewrite("i32 @f(i32 %x)", Plain, "ret i32 %x"), "wrong value");
+  EXPECT_EQ(rewrite("i32 @f(i32 %x)", "ret i32 0", "udiv i32 1, %x\nret i32 0"),
+            "new undefined behaviour");
+  EXPECT_EQ(rewrite("i32 @f()", "ret i32 0", "br label %l\nl:\nbr label %l"),
+            "endless run");
+  EXPECT_EQ(rewrite("i32 @f()", "ret i32 undef", "ret i32 poison"),
+            "new poison?");
+}
+
+TEST(Refinement, OneFrozenValueMustNotBecomeTwo) {
+  StringRef Pair =
+      "\n%v = insertelement <2 x i32> poison, i32 %a, i32 0\n"
+      "%w = insertelement <2 x i32> %v, i32 %b, i32 1\nret <2 x i32> %w";
+  std::string One = ("%a = freeze i32 poison\n%b = mul i32 %a, 3" + Pair).str();
+  std::string Two =
+      ("%a = freeze i32 poison\n%c = freeze i32 poison\n%b = mul i32 %c, 3" +
+       Pair)
+          .str();
+  EXPECT_EQ(rewrite("<2 x i32> @f()", One, Two), "wrong value");
+  EXPECT_EQ(rewrite("<2 x i32> @f()", Two, One), "agree");
+  EXPECT_EQ(
+      rewrite("<2 x i32> @f()", One, "ret <2 x i32> <i32 12345, i32 37035>"),
+      "agree");
+  EXPECT_EQ(rewrite("<2 x i32> @f()", One, "ret <2 x i32> undef"),
+            "new poison");
+}
+
+TEST(Refinement, EitherBranchOfAFreeChoiceIsPermitted) {
+  StringRef Forks = "%c = freeze i1 poison\nbr i1 %c, label %a, label %b\n"
+                    "a:\nret i32 1\nb:\nret i32 2";
+  EXPECT_EQ(rewrite("i32 @f()", Forks, "ret i32 1"), "agree");
+  EXPECT_EQ(rewrite("i32 @f()", Forks, "ret i32 2"), "agree");
+  EXPECT_EQ(rewrite("i32 @f()", Forks, "ret i32 3"), "wrong value");
+}
+
+TEST(Refinement, FloatFreedomNeedsItsFlag) {
+  auto AddZero = [](StringRef Flag) {
+    return rewrite("float @f(float %x)",
+                   ("%r = fadd " + Flag + " float %x, 0.0\nret float %r").str(),
+                   "ret float %x");
+  };
+  EXPECT_EQ(AddZero("nsz"), "agree");
+  EXPECT_EQ(AddZero(""), "wrong value");
+  auto Cancel = [](StringRef Flag) {
+    return rewrite("float @f(float %x, float %y)",
+                   formatv("%s = fadd {0} float %x, %y\n%r = fsub {0} float "
+                           "%s, %y\nret float %r",
+                           Flag)
+                       .str(),
+                   "ret float %x");
+  };
+  EXPECT_EQ(Cancel("reassoc nsz"), "agree");
+  EXPECT_EQ(Cancel("nsz"), "wrong value");
+}
+
+TEST(Refinement, ComparesMemoryAndTriesAliasing) {
+  StringRef Stores = "store i32 1, ptr %p\nstore i32 2, ptr %q\nret void";
+  StringRef Swapped = "store i32 2, ptr %q\nstore i32 1, ptr %p\nret void";
+  EXPECT_EQ(rewrite("void @f(ptr %p, ptr %q)", Stores, Swapped), "wrong value");
+  EXPECT_EQ(rewrite("void @f(ptr noalias %p, ptr %q)", Stores, Swapped),
+            "agree");
+  EXPECT_EQ(rewrite("ptr @f(ptr %p)",
+                    "%r = getelementptr i8, ptr %p, i64 1\nret ptr %r",
+                    "ret ptr %p"),
+            "wrong value");
+}
+
+TEST(Refinement, ComparesCallsThatCannotBeRemoved) {
+  StringRef Calls = "call void @use(i32 %x)\nret void";
+  EXPECT_EQ(rewrite("void @f(i32 %x)", Calls, "ret void"), "wrong value");
+  EXPECT_EQ(
+      rewrite("void @f(i32 %x)", Calls, "call void @use(i32 0)\nret void"),
+      "wrong value");
+  EXPECT_EQ(rewrite("void @f(i32 %x)", "call i32 @pure(i32 %x)\nret void",
+                    "ret void"),
+            "agree");
+}

@@ -1,0 +1,51 @@
+//===- StoreTest.cpp - Findings and counters on disk ----------------------===//
+
+#include "triage/Store.h"
+#include "tests/unit/Testing.h"
+#include "triage/Stats.h"
+
+using namespace dissent;
+
+static Finding findingOf(StringRef Body) {
+  Case C = parse(
+      ("define void @f(i8 %x, i64 %y) {\n" + Body + "\nret void\n}").str());
+  Case After = parse("define void @f() {\nret void\n}");
+  Finding F{.Why = describeCause("gvn", {}, C.IR.get(), After.IR.get()),
+            .Instructions = C.IR->getInstructionCount()};
+  F.Id = findingId(F.Why);
+  F.Files["reduced.ll"] = Body;
+  return F;
+}
+
+TEST(Store, KeepsOneFindingForACauseWithItsSmallestExample) {
+  ScratchFolder Scratch;
+  Store Findings(Scratch.file("findings"));
+  for (StringRef Body :
+       {"udiv i8 %x, 3\nudiv i8 %x, 5", "udiv i64 %y, 7", "mul i8 %x, 3"})
+    cantFail(Findings.add(findingOf(Body)));
+  std::vector<Finding> All = cantFail(Findings.load(/*WithFiles=*/true));
+  ASSERT_EQ(All.size(), 2U);
+  Finding &Division = All[All[0].Hits == 1];
+  EXPECT_EQ(Division.Hits, 2U);
+  EXPECT_EQ(Division.Files["reduced.ll"], "udiv i64 %y, 7");
+}
+
+TEST(Store, RefusesAnotherFormatByName) {
+  ScratchFolder Scratch;
+  Scratch.write("finding.json", R"({"format": 2})");
+  EXPECT_THAT(toString(readFinding(Scratch.path(), false).takeError()),
+              testing::HasSubstr("format 2"));
+}
+
+TEST(Stats, AddUpThroughTheirFileForm) {
+  Stats One;
+  One["families/cfg/functions"] = 10;
+  One["families/cfg/wasted"] = 1;
+  One["seconds/compile"] = 1.5;
+  One.sample(/*Findings=*/1);
+  Stats Sum = cantFail(Stats::parse(One.print()));
+  Sum.add(cantFail(Stats::parse(One.print())));
+  EXPECT_EQ(Sum.get("families/cfg/functions"), 20);
+  EXPECT_EQ(Sum.Timeline.back().CpuSeconds, 3);
+  EXPECT_THAT(Sum.print(), testing::HasSubstr("\"waste\": 0.1"));
+}
