@@ -1,3 +1,9 @@
 add_executable(dissent-family-benchmark FamilyBenchmark.cpp)
 target_link_libraries(dissent-family-benchmark PRIVATE dissent-generators)
 target_precompile_headers(dissent-family-benchmark REUSE_FROM dissent-program)
+
+find_package(benchmark REQUIRED)
+add_executable(dissent-interpreter-benchmark InterpreterBenchmark.cpp)
+target_link_libraries(dissent-interpreter-benchmark PRIVATE
+  dissent-interpreter dissent-toolchain benchmark::benchmark_main)
+target_precompile_headers(dissent-interpreter-benchmark REUSE_FROM dissent-program)
