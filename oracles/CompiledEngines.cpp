@@ -103,9 +103,10 @@ CompiledEngines::CompiledEngines(const Toolchain &Tools, const Case &Source,
   if (!isHost(M->getTargetTriple()))
     Plain.LlcFlags = {"-O0", "-fast-isel=false", "-global-isel=false"};
   Expected<DialectText> IR = Tools.encode(*M);
-  Compiled Object = IR ? Tools.generateCode(IR->Text, Plain)
-                       : Compiled{.How = Compiled::Rejected,
-                                  .Signature = toString(IR.takeError())};
+  Compiled Object =
+      IR ? Tools.withCoverage(nullptr).generateCode(IR->Text, Plain)
+         : Compiled{.How = Compiled::Rejected,
+                    .Signature = toString(IR.takeError())};
   if (Object)
     Objects = {Scratch.write("driver.o", Object.Output)};
   else

@@ -50,6 +50,9 @@ Case &Case::operator=(Case &&Other) noexcept {
   IR = std::move(Other.IR);
   Context = std::move(Other.Context);
   Source = std::move(Other.Source);
+  IsFortran = Other.IsFortran;
+  ExpectedOutput = std::move(Other.ExpectedOutput);
+  OptimizerOnly = Other.OptimizerOnly;
   Options = std::move(Other.Options);
   Inputs = std::move(Other.Inputs);
   Generator = std::move(Other.Generator);
@@ -81,6 +84,8 @@ Case Case::with(std::unique_ptr<Module> Other) const {
 Case Case::clone() const {
   Case Result = with(IR ? CloneModule(*IR) : nullptr);
   Result.Source = Source;
+  Result.IsFortran = IsFortran;
+  Result.ExpectedOutput = ExpectedOutput;
   return Result;
 }
 
@@ -104,7 +109,16 @@ Case Case::only(ArrayRef<std::string> Names) const {
   return with(std::move(Copy));
 }
 
+StringRef Case::extension() const {
+  return Source.empty()                             ? ".ll"
+         : IsFortran                                ? ".f90"
+         : is_contained(Options.DriverFlags, "c++") ? ".cpp"
+                                                    : ".c";
+}
+
 bool Case::hasMain() const {
+  if (!IR)
+    return true;
   Function *Main = IR->getFunction("main");
   return Main && !Main->isDeclaration() && !Main->hasLocalLinkage();
 }

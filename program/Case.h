@@ -53,8 +53,13 @@ struct Case {
   std::shared_ptr<LLVMContext> Context;
   /// Null for C source that has not been through the front end yet.
   std::unique_ptr<Module> IR;
-  /// The text of a C program; empty for IR.
+  /// The text of a C or Fortran program; empty for IR.
   std::string Source;
+  /// Fortran never gets a module: it is judged by what it prints.
+  bool IsFortran = false;
+  std::optional<std::string> ExpectedOutput;
+  /// A campaign kept it without generating code for it.
+  bool OptimizerOnly = false;
   Setup Options;
   /// By function name. Dissent chooses inputs for functions that have none.
   std::map<std::string, std::vector<Input>> Inputs;
@@ -78,6 +83,8 @@ struct Case {
   /// externally visible function.
   std::vector<Function *> entries() const;
   bool hasMain() const;
+  /// That of its file: ".ll", ".c", ".cpp" or ".f90".
+  StringRef extension() const;
 };
 
 /// Gives \p M a triple, \p TripleName or else this machine's, and that

@@ -20,7 +20,7 @@ using namespace dissent;
 
 static constexpr StringLiteral RecordName = "dissent.case";
 static constexpr StringLiteral InputsName = "dissent.inputs";
-static constexpr StringLiteral SourceRecordPrefix = "// dissent.case ";
+
 static constexpr StringLiteral FormatVersion = "1";
 
 using Record = std::map<std::string, std::string>;
@@ -59,8 +59,11 @@ static Record makeRecord(const Case &C) {
                    {"llc-flags", joinFlags(C.Options.LlcFlags)},
                    {"driver-flags", joinFlags(C.Options.DriverFlags)},
                    {"mcpu", C.Options.CPU},
-                   {"mattr", C.Options.Features}};
+                   {"mattr", C.Options.Features},
+                   {"stages", C.OptimizerOnly ? "opt" : ""}};
   std::erase_if(Fields, [](const auto &Field) { return Field.second.empty(); });
+  if (C.ExpectedOutput)
+    Fields["expect"] = *C.ExpectedOutput;
   return Fields;
 }
 
@@ -77,6 +80,9 @@ static Error applyRecord(Record Fields, Case &C) {
   C.Options.DriverFlags = splitFlags(Fields["driver-flags"]);
   C.Options.CPU = Fields["mcpu"];
   C.Options.Features = Fields["mattr"];
+  C.OptimizerOnly = Fields["stages"] == "opt";
+  if (Fields.count("expect"))
+    C.ExpectedOutput = Fields["expect"];
   return Error::success();
 }
 
@@ -214,14 +220,19 @@ std::string dissent::writeBitcode(const Module &M) {
   return Bytes;
 }
 
+/// In C and Fortran, the record is a comment on the first line.
+static std::string recordPrefix(const Case &C) {
+  return (Twine(C.IsFortran ? "! " : "// ") + RecordName + " ").str();
+}
+
 std::string dissent::printCase(const Case &C) {
   if (C.Source.empty())
     return printModule(*moduleWithRecord(C));
   json::Object Fields;
   for (const auto &[Key, Text] : makeRecord(C))
     Fields[Key] = Text;
-  return SourceRecordPrefix.str() + printed(json::Value(std::move(Fields))) +
-         "\n" + C.Source;
+  return recordPrefix(C) + printed(json::Value(std::move(Fields))) + "\n" +
+         C.Source;
 }
 
 static bool isBitcodeText(StringRef Contents) {
@@ -308,12 +319,14 @@ Expected<Case> dissent::parseCase(StringRef Contents, StringRef Name,
   return C;
 }
 
-static Expected<Case> parseSource(StringRef Contents, StringRef Name) {
+static Expected<Case> parseSource(StringRef Contents, StringRef Name,
+                                  bool IsFortran) {
   Expected<StringRef> Text = plainText(Contents, Name);
   if (!Text)
     return Text.takeError();
   Case C;
-  if (Text->consume_front(SourceRecordPrefix)) {
+  C.IsFortran = IsFortran;
+  if (Text->consume_front(recordPrefix(C))) {
     auto [Line, Rest] = Text->split('\n');
     Expected<Record> Fields = json::parse<Record>(Line);
     if (Error E = Fields ? applyRecord(*Fields, C) : Fields.takeError())
@@ -328,9 +341,8 @@ Expected<Case> dissent::readCase(StringRef Path, StringRef TripleName) {
   Expected<std::string> Contents = readFile(Path);
   if (!Contents)
     return Contents.takeError();
-  if (Path.ends_with_insensitive(".f90"))
-    return failure(Path + ": Dissent does not read Fortran");
-  if (Path.ends_with(".c"))
-    return parseSource(*Contents, Path);
+  bool IsFortran = Path.ends_with_insensitive(".f90");
+  if (IsFortran || Path.ends_with(".c") || Path.ends_with(".cpp"))
+    return parseSource(*Contents, Path, IsFortran);
   return parseCase(*Contents, Path == "-" ? "<stdin>" : Path, TripleName);
 }

@@ -12,7 +12,7 @@
 
 namespace dissent {
 
-/// Reads an `.ll`, `.bc` or `.c` file; "-" is IR on standard input. A
+/// Reads an `.ll`, `.bc`, `.c` or `.f90` file; "-" is IR on standard input. A
 /// non-empty \p TripleName replaces the module's own.
 Expected<Case> readCase(StringRef Path, StringRef TripleName = "");
 
@@ -29,7 +29,7 @@ Expected<std::unique_ptr<Module>> parseModule(StringRef Contents,
 /// A copy of the case's module that holds its record.
 std::unique_ptr<Module> moduleWithRecord(const Case &C);
 
-/// The file form of \p C: its C source if it has any, and otherwise its IR.
+/// The file form of \p C: its source if it has any, and otherwise its IR.
 std::string printCase(const Case &C);
 
 /// \p M as text, without the header lines that name a file.

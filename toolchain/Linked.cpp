@@ -2,6 +2,7 @@
 
 #include "toolchain/Linked.h"
 #include "program/CaseFile.h"
+#include "toolchain/Coverage.h"
 
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -110,7 +111,33 @@ LinkedRun::LinkedRun(StringRef IR, const Flags &Arguments) {
                                  codegen::getFeaturesStr(), *M);
 }
 
-int dissent::linkedOpt(StringRef IR, const Flags &Arguments) {
+static void creditAfterEachPass(PassInstrumentationCallbacks &Callbacks,
+                                Coverage &Probe) {
+  Callbacks.registerAfterPassCallback(
+      [&Probe](StringRef, Any Unit, const PreservedAnalyses &) {
+        if (const auto *F = any_cast<const Function *>(&Unit))
+          Probe.credit((*F)->getName());
+      });
+}
+
+namespace {
+/// Follows the last machine pass, function by function.
+struct CreditPass : FunctionPass {
+  explicit CreditPass(Coverage &Probe) : FunctionPass(ID), Probe(Probe) {}
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesAll();
+  }
+  bool runOnFunction(Function &F) override {
+    Probe.credit(F.getName());
+    return false;
+  }
+
+  static inline char ID = 0;
+  Coverage &Probe;
+};
+} // namespace
+
+int dissent::linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe) {
   LinkedRun Run(IR, Arguments);
   rejectIf(prepareLinked(Run.Plugins));
   // Like opt, go on without a machine if the target is unknown.
@@ -135,6 +162,7 @@ int dissent::linkedOpt(StringRef IR, const Flags &Arguments) {
 #define HANDLE_EXTENSION(Name)                                                 \
   get##Name##PluginInfo().RegisterPassBuilderCallbacks(Passes);
 #include "llvm/Support/Extension.def"
+
   Passes.registerModuleAnalyses(Modules);
   Passes.registerCGSCCAnalyses(CallGraph);
   Passes.registerFunctionAnalyses(Functions);
@@ -151,7 +179,13 @@ int dissent::linkedOpt(StringRef IR, const Flags &Arguments) {
     // opt prints the verifier that it adds.
     outs() << ",verify";
   } else {
+    if (Probe) {
+      creditAfterEachPass(Callbacks, *Probe);
+      Probe->begin();
+    }
     Pipeline.run(*Run.M, Modules);
+    if (Probe)
+      Probe->end();
     if (verifyModule(*Run.M, &errs()))
       report_fatal_error("Broken module found, compilation aborted!");
     outs() << writeBitcode(*Run.M);
@@ -161,7 +195,7 @@ int dissent::linkedOpt(StringRef IR, const Flags &Arguments) {
   std::_Exit(0);
 }
 
-int dissent::linkedLlc(StringRef IR, const Flags &Arguments) {
+int dissent::linkedLlc(StringRef IR, const Flags &Arguments, Coverage *Probe) {
   LinkedRun Run(IR, Arguments);
   const Triple &Target = Run.M->getTargetTriple();
   std::unique_ptr<TargetMachine> Machine;
@@ -178,7 +212,13 @@ int dissent::linkedLlc(StringRef IR, const Flags &Arguments) {
                                        : CodeGenFileType::ObjectFile,
                                    /*DisableVerify=*/false))
     rejectIf(failure("the target cannot write an object file"));
+  if (Probe) {
+    Passes.add(new CreditPass(*Probe));
+    Probe->begin();
+  }
   Passes.run(*Run.M);
+  if (Probe)
+    Probe->end();
   outs() << Object;
   outs().flush();
   std::_Exit(Run.Context->getDiagHandlerPtr()->HasErrors);

@@ -16,14 +16,17 @@
 
 namespace dissent {
 
+class Coverage;
+
 /// Does once, before any fork, what each fork would otherwise repeat.
 Error prepareLinked(const Flags &Plugins);
 
 /// False if an option belongs to a tool and not to the library.
 bool linkedKnowsOptions(const Flags &Arguments);
 
-int linkedOpt(StringRef IR, const Flags &Arguments);
-int linkedLlc(StringRef IR, const Flags &Arguments);
+/// \p Probe may be null.
+int linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe);
+int linkedLlc(StringRef IR, const Flags &Arguments, Coverage *Probe);
 int linkedJit(StringRef IR, const Flags &Libraries, const Flags &Arguments);
 
 /// What the three have in common.

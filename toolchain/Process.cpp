@@ -149,8 +149,13 @@ static void applyLimits(const ProcessLimits &Limits) {
   // In a group of its own, Ctrl-C reaches it only through us.
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (int Signal : {SIGINT, SIGTERM, SIGXFSZ})
+  // In a libFuzzer target, its handlers would take the child for the fuzzer.
+  for (int Signal : {SIGINT, SIGTERM, SIGXFSZ, SIGALRM, SIGABRT, SIGSEGV,
+                     SIGBUS, SIGILL, SIGFPE, SIGTRAP})
     std::signal(Signal, SIG_DFL);
+#if LLVM_ADDRESS_SANITIZER_BUILD
+  __sanitizer_set_death_callback(nullptr);
+#endif
   auto Limit = [](auto Resource, uint64_t Amount) {
     rlimit Bounds = {};
     getrlimit(Resource, &Bounds);

@@ -7,11 +7,16 @@
 
 namespace dissent {
 
+/// Whether this program was built with AddressSanitizer.
+constexpr bool IsSanitized = LLVM_ADDRESS_SANITIZER_BUILD;
+
 struct ProcessLimits {
+  static constexpr uint64_t Unlimited = ~uint64_t(0);
+
   /// CPU time, so that a busy machine does not look like a hang. A child that
   /// sleeps gets ten times as long by the clock.
   double Seconds = 60;
-  uint64_t MemoryBytes = uint64_t(4) << 30;
+  uint64_t MemoryBytes = IsSanitized ? Unlimited : uint64_t(4) << 30;
   uint64_t OutputBytes = uint64_t(1) << 30;
   /// Forbids it to start programs, open sockets or change files.
   bool Confined = false;

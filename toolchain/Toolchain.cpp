@@ -3,6 +3,7 @@
 #include "toolchain/Toolchain.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "toolchain/Coverage.h"
 #include "toolchain/Linked.h"
 
 #include "llvm/Support/Regex.h"
@@ -56,7 +57,13 @@ Expected<Toolchain> Toolchain::open(ToolchainOptions Options) {
   }
   if (Error E = findBinFolder(New.Options.LLVM).moveInto(New.Bin))
     return E;
-  ProcessResult Run = runProgram({New.tool("opt"), "--version"}, {});
+  auto Ask = [&] {
+    return New.withTimeout(60).runTool("opt", {"--version"}, "");
+  };
+  ProcessResult Run = Ask();
+  New.ToolsAreSanitized = StringRef(Run.Errors).contains("Sanitizer");
+  if (New.ToolsAreSanitized)
+    Run = Ask();
   SmallVector<StringRef, 3> Match;
   if (!Regex("LLVM version (([0-9]+)[^[:space:]]*)").match(Run.Output, &Match))
     return failure(New.tool("opt") + " --version names no version (" +
@@ -83,7 +90,38 @@ Toolchain Toolchain::withTimeout(double Seconds) const {
 Toolchain Toolchain::throughTools() const {
   Toolchain Copy = *this;
   Copy.Options.LLVM = Bin;
+  Copy.ToolsAreSanitized |= isLinked() && IsSanitized;
   return Copy;
+}
+
+Toolchain Toolchain::withCoverage(Coverage *NewProbe) const {
+  Toolchain Copy = *this;
+  Copy.Probe = NewProbe;
+  return Copy;
+}
+
+ProcessLimits Toolchain::limits() const {
+  ProcessLimits Limits{.Seconds = Options.Timeout};
+  if (ToolsAreSanitized)
+    Limits.MemoryBytes = ProcessLimits::Unlimited;
+  return Limits;
+}
+
+Compiled Toolchain::runLinked(function_ref<int(Coverage *)> Body) const {
+  if (Probe)
+    Probe->prepareFork();
+  ProcessResult Run = runForked(
+      [&] {
+        if (Probe)
+          Probe->watchTraps();
+        return Body(Probe);
+      },
+      limits());
+  // LLVM blocks all signals while it closes a file, and a breakpoint then kills
+  // it.
+  if (Probe && Run.How == ProcessResult::Signaled && Run.Code == SIGTRAP)
+    return withCoverage(nullptr).runLinked(Body);
+  return classifyCompile(std::move(Run));
 }
 
 Expected<DialectText> Toolchain::encode(const Module &M) const {
@@ -129,8 +167,8 @@ ProcessResult Toolchain::runTool(StringRef Name, const Flags &Arguments,
 Compiled Toolchain::optimize(StringRef IR, const Setup &How) const {
   Flags Arguments = optArguments(How);
   if (isLinked() && linkedKnowsOptions(Arguments))
-    return classifyCompile(
-        runForked([&] { return linkedOpt(IR, Arguments); }, limits()));
+    return runLinked(
+        [&](Coverage *Given) { return linkedOpt(IR, Arguments, Given); });
   Arguments.push_back("-f");
   return classifyCompile(runTool("opt", Arguments, IR));
 }
@@ -138,8 +176,8 @@ Compiled Toolchain::optimize(StringRef IR, const Setup &How) const {
 Compiled Toolchain::generateCode(StringRef IR, const Setup &How) const {
   Flags Arguments = llcArguments(How);
   if (isLinked() && linkedKnowsOptions(Arguments))
-    return classifyCompile(
-        runForked([&] { return linkedLlc(IR, Arguments); }, limits()));
+    return runLinked(
+        [&](Coverage *Given) { return linkedLlc(IR, Arguments, Given); });
   // NVPTX has no object files.
   if (!Triple(How.Triple).isNVPTX())
     Arguments.push_back("-filetype=obj");

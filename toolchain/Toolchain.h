@@ -8,6 +8,8 @@
 
 namespace dissent {
 
+class Coverage;
+
 struct ToolchainOptions {
   /// A release number or a folder; empty for the linked LLVM.
   std::string LLVM;
@@ -39,6 +41,11 @@ public:
   Toolchain withTimeout(double Seconds) const;
   /// The same LLVM through its tools, as a bug report's reader will run it.
   Toolchain throughTools() const;
+  /// The same LLVM, telling \p NewProbe, which may be null, what it runs.
+  Toolchain withCoverage(Coverage *NewProbe) const;
+  /// Runs \p Body in a fork. It gets the probe, if there is one, to begin and
+  /// end.
+  Compiled runLinked(function_ref<int(Coverage *)> Body) const;
 
   /// \p M in a form that optimize() and generateCode() take.
   Expected<DialectText> encode(const Module &M) const;
@@ -58,18 +65,23 @@ public:
   /// Fails if this LLVM does not know a pass, an option or a CPU of \p How.
   Error validate(const Setup &How, StringRef TripleName = "") const;
 
+  /// For one run of a compiler.
+  ProcessLimits limits() const;
+
   /// What follows `opt` or `llc` on a command line, besides the files.
   Flags optArguments(const Setup &How) const;
   static Flags llcArguments(const Setup &How);
 
 private:
-  ProcessLimits limits() const { return {.Seconds = Options.Timeout}; }
   ProcessResult runTool(StringRef Name, const Flags &Arguments,
                         StringRef Input) const;
 
   ToolchainOptions Options;
   std::string Bin, Version;
   unsigned Release = 0;
+  /// A sanitizer reserves terabytes, so such tools can have no memory limit.
+  bool ToolsAreSanitized = false;
+  Coverage *Probe = nullptr;
 };
 
 } // namespace dissent
