@@ -10,6 +10,14 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# OSS-Fuzz and ClusterFuzzLite give these two through the environment.
+set(DISSENT_FUZZING_ENGINE "$ENV{LIB_FUZZING_ENGINE}" CACHE STRING
+  "What links a libFuzzer target, such as -fsanitize=fuzzer; none are built without it")
+set(DISSENT_FUZZER_DIR "$ENV{OUT}" CACHE PATH "Where the libFuzzer targets go")
+if(NOT DISSENT_FUZZER_DIR)
+  set(DISSENT_FUZZER_DIR ${PROJECT_BINARY_DIR}/fuzzers)
+endif()
+
 include(CTest)
 include(cmake/LLVM.cmake)
 include(cmake/Library.cmake)

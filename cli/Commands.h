@@ -12,6 +12,8 @@ namespace dissent {
 
 /// The command line, as given. Each subcommand reads the fields that it has.
 struct CommandLine {
+  /// As `main` got them.
+  char **Words = nullptr;
   std::vector<std::string> Paths;
   std::string Output;
 
@@ -20,12 +22,13 @@ struct CommandLine {
   std::string Passes, Triple, CPU, Features;
   std::vector<std::string> OptFlags, LlcFlags, DriverFlags;
 
-  std::string Time, Corpus, Shard;
+  std::string Time, Corpus, Shard, Coverage = "guide";
   std::vector<std::string> Generators;
   std::optional<uint64_t> Seed;
   unsigned Jobs = 0;
 
   std::string Note, Link;
+  std::string Markdown, JUnit;
   bool Json = false, ReduceSource = false;
 };
 
@@ -38,6 +41,7 @@ int reduceCommand(const CommandLine &Given);
 int acceptCommand(const CommandLine &Given);
 int replayCommand(const CommandLine &Given);
 int mergeCommand(const CommandLine &Given);
+int pruneCommand(const CommandLine &Given);
 int reportCommand(const CommandLine &Given);
 int doctorCommand(const CommandLine &Given);
 /// The interestingness test that llvm-reduce and C-Vise call.

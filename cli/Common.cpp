@@ -67,14 +67,11 @@ std::vector<Finding> dissent::knownOf(const CommandLine &Given) {
   return require(Store::at(Given.Known).load(/*WithFiles=*/false));
 }
 
-Flags dissent::programsIn(const std::string &Folder) {
-  Flags Paths = listFolder(Folder, /*Recursive=*/true);
-  erase_if(Paths, [](StringRef Path) {
-    return !is_contained({".ll", ".bc", ".c"}, sys::path::extension(Path)) ||
-           sys::path::filename(Path).starts_with(".") ||
-           !sys::fs::is_regular_file(Path);
-  });
-  return Paths;
+Expected<std::unique_ptr<Coverage>>
+dissent::coverageOf(const Toolchain &Tools) {
+  if (!Tools.isLinked())
+    return failure("only the linked LLVM can be given breakpoints");
+  return Coverage::open();
 }
 
 Error dissent::checkSpelling(const Toolchain &Tools, const Setup &How,

@@ -8,6 +8,7 @@
 #define DISSENT_CLI_COMMON_H
 
 #include "cli/Commands.h"
+#include "fuzzers/Corpus.h"
 #include "oracles/Judge.h"
 #include "program/Files.h"
 #include "triage/Finding.h"
@@ -34,8 +35,8 @@ Toolchain toolchainOf(const CommandLine &Given, double DefaultTimeout = 60);
 std::optional<Toolchain> baselineOf(const CommandLine &Given,
                                     const Toolchain &Tools);
 std::vector<Finding> knownOf(const CommandLine &Given);
-/// The programs under \p Folder.
-Flags programsIn(const std::string &Folder);
+/// Fails, with the reason, if there can be no coverage of \p Tools.
+Expected<std::unique_ptr<Coverage>> coverageOf(const Toolchain &Tools);
 
 /// Fails if neither \p Tools nor the linked LLVM knows \p How: that is a typing
 /// mistake. What only \p Tools rejects is left for the verdict.

@@ -27,6 +27,11 @@ static void showToolchain(const Toolchain &Tools) {
   Tool("llvm-reduce",
        "no last reduction step, and none for IR that only it reads");
   Tool("llvm-c-test", "no round trip through the C API");
+  Expected<std::unique_ptr<Coverage>> Probe = coverageOf(Tools);
+  std::string Why = toString(Probe.takeError());
+  show("coverage",
+       Why.empty() ? utostr((*Probe)->blockCount()) + " blocks" : "",
+       "campaigns run unguided; " + Why);
   show("Polly",
        errorToBool(Tools.expandPipeline({"polly"}).takeError()) ? ""
                                                                 : "built in",

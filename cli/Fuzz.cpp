@@ -54,11 +54,11 @@ static CampaignPlan makePlan(const CommandLine &Given) {
 static std::string statusLine(const Stats &Run, double Elapsed) {
   return formatv(
       "{0,5:f0}s  {1:f0} functions ({2:f0}/s)  {3:f0} failures  {4} findings  "
-      "{5} known",
+      "{5} known  {6:f0} blocks",
       Elapsed, Run.get("functions"), Run.get("functions") / Elapsed,
       Run.get("verdicts/mismatch") + Run.get("verdicts/crash") +
           Run.get("verdicts/hang"),
-      Run.group("found").size(), Run.group("known").size());
+      Run.group("found").size(), Run.group("known").size(), Run.get("blocks"));
 }
 
 static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
@@ -68,8 +68,7 @@ static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
         Run.get("baseline/different"), Run.get("baseline/cases"));
   if (Plan.Baseline && !Run.get("baseline/different"))
     errs() << "dissent: warning: no case was compiled differently, so this run "
-              "says "
-              "nothing about the change\n";
+              "says nothing about the change\n";
   if (double Count = Run.get("unreadable"))
     errs() << formatv("dissent: warning: LLVM {0} wrote IR that the linked "
                       "LLVM cannot read in "
@@ -82,6 +81,12 @@ static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
 
 int dissent::fuzzCommand(const CommandLine &Given) {
   CampaignPlan Plan = makePlan(Given);
+  std::unique_ptr<Coverage> Probe;
+  if (Given.Coverage != "off")
+    if (Error E = coverageOf(Plan.Tools).moveInto(Probe))
+      outs() << "Running unguided: " << toString(std::move(E)) << ".\n";
+  Plan.Probe = Probe.get();
+  Plan.Guided = Probe && Given.Coverage == "guide";
   outs() << formatv("Fuzzing LLVM {0} for {1:f0}s with {2} job(s), seed {3}.\n",
                     Plan.Tools.version(), Plan.Seconds, Plan.Jobs, Plan.Seed);
   catchInterrupts();
@@ -114,10 +119,8 @@ int dissent::fuzzCommand(const CommandLine &Given) {
       return "known";
     if (!Run.get("found/" + F.Id))
       return "earlier";
-    Fails |= F.counts();
-    return F.isDoubtful()       ? "doubtful"
-           : F.Baseline.empty() ? "new"
-                                : F.Baseline;
+    Fails |= F.fails(Plan.Known);
+    return F.state(Plan.Known);
   });
   outs() << (Findings.empty()
                  ? "No findings.\n"

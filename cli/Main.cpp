@@ -91,6 +91,11 @@ static constexpr Subcommand Subcommands[] = {
            ->check(CLI::PositiveNumber);
        Command.add_option("--shard", Given.Shard,
                           "I/N: one of N campaigns of one seed");
+       Command
+           .add_option("--coverage", Given.Coverage,
+                       "Let coverage of LLVM guide, only count it, or go "
+                       "without [guide]")
+           ->check(CLI::IsMember({"guide", "count", "off"}));
        addGeneratorOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
@@ -167,6 +172,17 @@ static constexpr Subcommand Subcommands[] = {
     {"report", "Write DIR/report.html", "report campaign", reportCommand,
      [](CLI::App &Command, CommandLine &Given) {
        addPath(Command, Given, "DIR", "A campaign, or a folder of findings");
+       Command.add_option("--markdown", Given.Markdown,
+                          "Also write a summary to this file");
+       Command.add_option("--junit", Given.JUnit,
+                          "Also write JUnit XML to this file");
+       addKnownOption(Command, Given);
+     }},
+    {"prune", "Remove the corpus cases that reach nothing of their own",
+     "prune campaign", pruneCommand,
+     [](CLI::App &Command, CommandLine &Given) {
+       addPath(Command, Given, "DIR", "A campaign");
+       addCompilerOptions(Command, Given);
      }},
     {"doctor", "List the toolchains and tools found",
      "doctor --llvm ~/llvm/build", doctorCommand, addCompilerOptions},
@@ -185,6 +201,7 @@ int main(int Count, char **Words) try {
   App.set_version_flag("--version", "dissent " DISSENT_VERSION);
   App.require_subcommand(1);
   CommandLine Given;
+  Given.Words = Words;
   for (const Subcommand &Row : Subcommands)
     Row.AddOptions(
         *App.add_subcommand(Row.Name, Row.Purpose)

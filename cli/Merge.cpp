@@ -17,10 +17,13 @@ static void mergeCases(const std::string &From, const std::string &To) {
   for (const std::string &Path : programsIn(From)) {
     std::string Contents = require(readFile(Path));
     uint64_t Hash = xxh3_64bits(Contents);
-    if (Present.insert(Hash).second)
-      require(writeFile(formatv("{0}/{1}-{2:x-8}{3}", To, sys::path::stem(Path),
-                                Hash >> 32, sys::path::extension(Path)),
-                        Contents));
+    if (!Present.insert(Hash).second)
+      continue;
+    std::string Copy = To + "/" + sys::path::filename(Path).str();
+    if (sys::fs::exists(Copy))
+      Copy = formatv("{0}/{1}-{2:x-8}{3}", To, sys::path::stem(Path),
+                     Hash >> 32, sys::path::extension(Path));
+    require(writeFile(Copy, Contents));
   }
 }
 
@@ -48,9 +51,12 @@ int dissent::mergeCommand(const CommandLine &Given) {
   Store Joined = Store::at(Given.Output);
   for (Finding &F : Findings)
     require(Joined.add(std::move(F)));
-  for (const std::string &Folder : Folders)
+  for (const std::string &Folder : Folders) {
     for (const char *Part : {"/corpus", "/pending"})
       mergeCases(Folder + Part, Given.Output + Part);
+    Totals["blocks"] = std::max<double>(
+        Totals["blocks"], require(mergeCoverage(Folder, Given.Output)));
+  }
   Findings = require(Joined.load(/*WithFiles=*/false));
   Totals.sample(Findings.size());
   require(Totals.write(Given.Output));

@@ -1,11 +1,14 @@
 //===- Reduce.cpp - dissent reduce ----------------------------------------===//
 
 #include "cli/Common.h"
+#include "fuzzers/FuzzTarget.h"
 #include "program/CaseFile.h"
 #include "triage/CrashScript.h"
 #include "triage/ExternalReducers.h"
 #include "triage/Store.h"
 #include "triage/Triage.h"
+
+#include <unistd.h>
 
 using namespace dissent;
 
@@ -45,6 +48,37 @@ static Expected<Case> loadThroughReduction(const std::string &Path,
   std::_Exit(0);
 }
 
+/// What the libFuzzer artifact at \p Path decodes to in the first target that
+/// fails on it. Nothing if it is a program's file.
+static std::optional<Case> loadArtifact(const std::string &Path,
+                                        const Setup &How,
+                                        const Toolchain &Tools) {
+  if (Path == "-" || sys::path::has_extension(Path))
+    return std::nullopt;
+  if (sys::fs::exists(Path + ".ll"))
+    return require(loadCase(Path + ".ll", How, Tools));
+  std::string Bytes = require(readFile(Path));
+  if (!errorToBool(parseCase(Bytes, Path).takeError()))
+    return std::nullopt;
+  for (const FuzzTarget &Target : allFuzzTargets())
+    if (Case C = InputCodec(Target, Tools, How).decode(Bytes);
+        judge(Tools, C, Target.Oracles).failure())
+      return C;
+  return std::nullopt;
+}
+
+/// Becomes the sanitized build of this program, if `make fuzzers` has made one.
+static void retrySanitized(const CommandLine &Given) {
+  std::string Program =
+      (sys::path::parent_path(sys::fs::getMainExecutable(nullptr, nullptr)) +
+       "/../fuzzers/dissent")
+          .str();
+  if (IsSanitized || !sys::fs::can_execute(Program))
+    return;
+  errs() << "It does not fail here; trying under the sanitizers.\n";
+  execv(Program.c_str(), Given.Words);
+}
+
 /// The optimizer alone shows most failures, and is quick on a huge module.
 static Judgement firstFailure(const Toolchain &Tools, Case &C) {
   if (C.IR)
@@ -82,7 +116,9 @@ int dissent::reduceCommand(const CommandLine &Given) {
   unsigned Jobs = jobsOf(Given);
   Toolchain Tools = toolchainOf(Given);
   Setup How = setupOf(Given);
-  Case C = StringRef(Path).ends_with(".sh")
+  std::optional<Case> Artifact = loadArtifact(Path, How, Tools);
+  Case C = Artifact ? std::move(*Artifact)
+           : StringRef(Path).ends_with(".sh")
                ? require(loadCrashScript(Path, Tools))
                : require(loadThroughReduction(Path, How, Tools, Jobs,
                                               (Deadline - wallSeconds()) * 0.8,
@@ -94,6 +130,8 @@ int dissent::reduceCommand(const CommandLine &Given) {
   require(makeFolder(Given.Output + "/findings"));
   Judgement Result = firstFailure(Tools, C);
   if (!Result.failure()) {
+    if (Tools.isLinked() && Path != "-" && !C.Generator.empty())
+      retrySanitized(Given);
     errs() << "dissent: nothing to reduce: the verdict is "
            << name(Result.verdict()) << (Result.reason().empty() ? "" : ": ")
            << Result.reason() << '\n';
@@ -128,14 +166,7 @@ int dissent::reduceCommand(const CommandLine &Given) {
     New->Files["reduced.c"] = *Source;
   Store Findings = Store::at(Given.Output);
   Finding Stored = require(Findings.add(std::move(*New)));
-  printFindings(Stored, [&](const Finding &F) {
-    return any_of(Known,
-                  [&](const Finding &Old) { return Old.Why.sameAs(F.Why); })
-               ? "known"
-           : F.isDoubtful()     ? "doubtful"
-           : F.Baseline.empty() ? "new"
-                                : F.Baseline;
-  });
+  printFindings(Stored, [&](const Finding &F) { return F.state(Known); });
   outs() << "\nThe report is " << Findings.pathOf(Stored.Id) << "/report.md\n";
   return 0;
 }

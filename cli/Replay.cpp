@@ -57,13 +57,24 @@ void Replay::rerun(const std::string &Path, StringRef Name,
   if (Stored && !Stored->Plugins.empty() && Tools.options().Plugins.empty())
     return Say("could not run", "it needs --load-pass-plugin, as " +
                                     join(Stored->Plugins, ", "));
+  if (Stored && needsSanitizer(Stored->Why.Signature) && Tools.isLinked() &&
+      !IsSanitized)
+    return Say("could not run",
+               "it takes the sanitized build, fuzzers/dissent");
   // A bug of the optimizer is fixed even if the code generator has another.
   bool InOpt = Stored && Stored->StageName == name(Stage::Opt);
-  Judgement Result = judge(Tools, *C,
-                           {.Native = !InOpt,
-                            .Jit = !InOpt,
-                            .RoundTrip = !InOpt,
-                            .CApi = Stored && !InOpt});
+  JudgeOptions Options{.Native = !InOpt,
+                       .Jit = !InOpt,
+                       .RoundTrip = !InOpt,
+                       .CApi = Stored && !InOpt};
+  // A campaign keeps thousands of cases, so they get just the oracles that they
+  // passed.
+  if (!Stored && !C->Generator.empty())
+    Options = {.Limits = Effort::quick(),
+               .Native = !C->OptimizerOnly,
+               .Jit = false,
+               .RoundTrip = false};
+  Judgement Result = judge(Tools, *C, Options);
   bool WasMismatch = !Stored || Stored->VerdictName == name(Verdict::Mismatch);
   bool InCodegen = Stored && Stored->StageName == name(Stage::Codegen);
   if (const Failure *Found = Result.failure()) {

@@ -3,6 +3,7 @@
 #include "cli/Common.h"
 #include "triage/HtmlReport.h"
 #include "triage/Store.h"
+#include "triage/Summary.h"
 
 using namespace dissent;
 
@@ -13,9 +14,15 @@ int dissent::reportCommand(const CommandLine &Given) {
   std::vector<Finding> Findings =
       require(Store::at(Folder).load(/*WithFiles=*/true));
   std::string Name = sys::path::filename(absolutePath(Folder)).str();
-  require(
-      writeFile(Folder + "/report.html",
-                writeHtmlReport(Name, Findings, require(Stats::read(Folder)))));
+  Stats Totals = require(Stats::read(Folder));
+  std::vector<Finding> Known = knownOf(Given);
+  require(writeFile(Folder + "/report.html",
+                    writeHtmlReport(Name, Findings, Totals)));
+  if (!Given.Markdown.empty())
+    require(writeFile(Given.Markdown,
+                      writeMarkdownSummary(Findings, Known, Totals)));
+  if (!Given.JUnit.empty())
+    require(writeFile(Given.JUnit, writeJUnitSummary(Findings, Known, Totals)));
   outs() << "Wrote " << Folder << "/report.html\n";
   return 0;
 }

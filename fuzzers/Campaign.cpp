@@ -1,6 +1,7 @@
 //===- Campaign.cpp - Starting, hearing from and replacing workers --------===//
 
 #include "fuzzers/Campaign.h"
+#include "fuzzers/Corpus.h"
 #include "fuzzers/Worker.h"
 #include "program/Files.h"
 #include "triage/Store.h"
@@ -113,6 +114,11 @@ Error Supervisor::save() {
     return Counter.first.starts_with("found/");
   });
   Total["cases"] = double(Shared.NextCase);
+  if (Plan.Probe) {
+    Total["blocks"] = ThisRun["blocks"] = double(Plan.Probe->reachedCount());
+    if (Error E = saveCoverage(Plan.Folder, *Plan.Probe))
+      return E;
+  }
   Total.sample(listFolder(Plan.Folder + "/findings").size());
   return Total.write(Plan.Folder);
 }
@@ -180,6 +186,9 @@ dissent::runCampaign(const CampaignPlan &Plan,
     return Earlier.takeError();
   if (Error E = Store::at(Plan.Folder).load(/*WithFiles=*/false).takeError())
     return E;
+
+  if (Plan.Probe)
+    restoreCoverage(Plan.Folder, *Plan.Probe);
 
   // A killed worker cannot remove its scratch folders, so they go in ours.
   ScratchFolder Scratch;

@@ -24,6 +24,10 @@ struct CampaignPlan {
   uint64_t Seed = 0;
   /// Shards of one seed get different cases.
   unsigned Shard = 0;
+  /// Null without coverage.
+  Coverage *Probe = nullptr;
+  /// Whether coverage steers the campaign, and is not only counted.
+  bool Guided = false;
 
   unsigned oldestRelease() const {
     return std::min(Tools.release(), Baseline.value_or(Tools).release());

@@ -108,9 +108,8 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
   }
 
   // From here on it is worth keeping, should this process be killed.
-  std::string Pending =
-      formatv("{0}/pending/{1}-{2}.{3}", Plan.Folder, getpid(), C.Seed,
-              C.Source.empty() ? "ll" : "c");
+  std::string Pending = formatv("{0}/pending/{1}-{2}{3}", Plan.Folder, getpid(),
+                                C.Seed, C.extension());
   require(writeFile(Pending, printCase(Work.original())));
   Cause Exact = Work.reduce();
   KnownBug *Same =

@@ -1,10 +1,14 @@
 //===- Worker.cpp - One core's share of a campaign ------------------------===//
 
 #include "fuzzers/Worker.h"
+#include "fuzzers/Corpus.h"
 #include "fuzzers/Intake.h"
+#include "fuzzers/Payoff.h"
 #include "generators/Generator.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "program/Targets.h"
+#include "toolchain/Native.h"
 
 #include "llvm/IR/StructuralHash.h"
 
@@ -15,9 +19,18 @@ using namespace dissent;
 /// The percentage of optimized cases that each dearer oracle sees.
 static constexpr unsigned NativePercent = 15, JitPercent = 4,
                           RoundTripPercent = 2;
-static constexpr unsigned CorpusCasesPerGenerator = 4;
+/// The percentage of cases that are written for an emulated target.
+static constexpr unsigned EmulatedPercent = 12;
+/// Without coverage to go by, the corpus holds only samples.
+static constexpr unsigned SamplesPerGenerator = 4;
+static constexpr unsigned MaxKeptFunctions = 4;
 /// After this many crashes in one batch, the rest is not worth more tries.
 static constexpr unsigned MaxCrashesPerBatch = 3;
+
+/// Prefixes and random orders are too many to tell apart, and are all long.
+static StringRef shortName(StringRef Passes) {
+  return Passes.size() > 80 ? "long" : Passes;
+}
 
 namespace {
 class Worker {
@@ -25,20 +38,34 @@ public:
   Worker(const CampaignPlan &Plan, double Deadline)
       : Plan(Plan), Deadline(Deadline),
         Source(Plan.Tools, Plan.Fixed, Plan.oldestRelease(), Plan.Corpus),
-        Findings(Plan, Deadline, Recent) {}
+        Findings(Plan, Deadline, Recent) {
+    if (Plan.Guided) {
+      Kept = programsIn(Plan.Folder + "/corpus");
+      Source.guide(Kept, [this](StringRef Passes) {
+        return Pipelines.favour(shortName(Passes));
+      });
+    }
+    // Options and passes that the user gives are meant for one target.
+    if (Plan.Fixed == Setup())
+      for (const TargetRow &Row : allTargets())
+        if (Triple Target(Row.TripleName);
+            !isHost(Target) && whyNotRunnable(Target).empty())
+          Emulated.push_back(Row.TripleName);
+  }
 
   void run(unsigned Index, SharedState &Shared,
            function_ref<void(const Stats &)> Report);
 
 private:
-  StringRef chooseGenerator() const;
+  double weightOf(StringRef Name) const;
+  JudgeOptions chooseOracles(const Case &C, Choices &Random) const;
   void runCase(StringRef Name, uint64_t Seed);
   void judgeBatch(const Toolchain &Tools, Case &C, const JudgeOptions &Options);
   void split(const Case &C, const Failure &Found, const JudgeOptions &Options);
   void compareWithBaseline(Case &C, const Judgement &Result,
                            const JudgeOptions &Options);
   void count(const Case &C, const Judgement &Result);
-  void keepInCorpus(const Case &C);
+  void keepInCorpus(const Case &C, const Judgement &Result);
 
   const CampaignPlan &Plan;
   double Deadline;
@@ -47,26 +74,28 @@ private:
   Stats Recent, Reported;
   Costs Spent;
   Intake Findings;
+  std::vector<StringRef> Emulated;
+  /// By generator: its time so far, each second divided by its weight then.
+  StringMap<double> Charged;
+  Payoff Generators, Pipelines;
+  Flags Kept;
   unsigned CrashesInBatch = 0;
+  size_t NewBlocksInBatch = 0;
 };
 } // namespace
 
-/// The generator that is furthest behind its share of the time.
-StringRef Worker::chooseGenerator() const {
-  auto Lead = [&](const std::string &Name) {
-    auto Counter = [&](StringRef Field) {
-      std::string Path = "families/" + Name + "/" + Field.str();
-      return Recent.get(Path) + Reported.get(Path);
-    };
-    double Weight = Source.weight(Name);
-    // To test given passes, favour the programs that they change.
-    if (!Plan.Fixed.Passes.empty())
-      Weight *= 0.05 + std::sqrt((Counter("changed") + 1) /
-                                 (Counter("functions") + 50));
-    return (Counter("seconds") + (Name == "csmith" ? 0.2 : 0.001)) / Weight;
+/// In proportion to the time that a generator should get now.
+double Worker::weightOf(StringRef Name) const {
+  auto Counter = [&](StringRef Field) {
+    std::string Path = ("families/" + Name + "/" + Field).str();
+    return Recent.get(Path) + Reported.get(Path);
   };
-  return *min_element(Plan.Generators,
-                      [&](auto &A, auto &B) { return Lead(A) < Lead(B); });
+  double Weight = Source.weight(Name) * Generators.favour(Name);
+  // To test given passes, favour the programs that they change.
+  if (!Plan.Fixed.Passes.empty())
+    Weight *= 0.05 +
+              std::sqrt((Counter("changed") + 1) / (Counter("functions") + 50));
+  return Weight;
 }
 
 void Worker::count(const Case &C, const Judgement &Result) {
@@ -87,15 +116,30 @@ void Worker::count(const Case &C, const Judgement &Result) {
   Recent["rejected"] += Result.Rejected;
 }
 
-void Worker::keepInCorpus(const Case &C) {
-  double &Kept = Reported["corpus/" + C.Generator];
-  if (Kept == CorpusCasesPerGenerator)
+void Worker::keepInCorpus(const Case &C, const Judgement &Result) {
+  Discovery Found = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery();
+  NewBlocksInBatch += Found.Blocks.size();
+  Flags Agreed, Credited;
+  for (const FunctionVerdict &F : Result.Functions) {
+    if (F.Result == Verdict::Agree)
+      Agreed.push_back(F.Name);
+    if (F.Result == Verdict::Agree && is_contained(Found.Functions, F.Name))
+      Credited.push_back(F.Name);
+  }
+  double &Samples = Reported["samples/" + C.Generator];
+  if (Agreed.empty() || (!C.IR && Result.failure()) ||
+      (Plan.Guided ? Found.Blocks.empty() : ++Samples > SamplesPerGenerator))
     return;
-  std::string Path = formatv("{0}/corpus/{1}-{2}.{3}", Plan.Folder, C.Generator,
-                             unsigned(Kept++), C.Source.empty() ? "ll" : "c");
-  if (!sys::fs::exists(Path))
-    if (Error E = writeFile(Path, printCase(C)))
-      giveUp(toString(std::move(E)));
+  // Early on every function is new, and the later ones have found the rarer
+  // blocks.
+  ArrayRef<std::string> Names = Credited.empty() ? Agreed : Credited;
+  Case Entry =
+      C.hasMain() ? C.clone() : C.only(Names.take_back(MaxKeptFunctions));
+  Entry.OptimizerOnly = Entry.IR && Result.Object.empty();
+  Expected<std::string> Path = addToCorpus(Plan.Folder, Entry);
+  if (!Path)
+    giveUp(toString(Path.takeError()));
+  Kept.push_back(*Path);
 }
 
 /// Judges parts of a batch that the compiler failed on as a whole.
@@ -116,8 +160,9 @@ void Worker::split(const Case &C, const Failure &Found,
     Cut = 1;
   }
   // Each half of a batch that hangs would take the whole time limit again.
-  Toolchain Tools = Plan.Tools.withTimeout(
-      Plan.Tools.options().Timeout / (Found.What == Symptom::Hang ? 5 : 1));
+  Toolchain Tools = Plan.Tools.withCoverage(Plan.Probe)
+                        .withTimeout(Plan.Tools.options().Timeout /
+                                     (Found.What == Symptom::Hang ? 5 : 1));
   unsigned Before = CrashesInBatch;
   for (ArrayRef<std::string> Part :
        {ArrayRef(Names).take_front(Cut), ArrayRef(Names).drop_front(Cut)}) {
@@ -176,42 +221,59 @@ void Worker::judgeBatch(const Toolchain &Tools, Case &C,
   }
   CrashesInBatch += Worst && !Worst->isMiscompile();
   count(C, Result);
+  keepInCorpus(C, Result);
   if (C.IR)
     Findings.learn(C, Result);
   for (const Failure &Found : Result.Failures)
     Findings.take(C, Found, /*OfBaseline=*/false);
   if (Plan.Baseline && !Result.Rejected)
     compareWithBaseline(C, Result, Options);
-  if (Result.verdict() == Verdict::Agree)
-    keepInCorpus(C);
+}
+
+JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
+  bool ForCodegen = C.Options.Passes == "verify" || C.hasMain() ||
+                    !Plan.Fixed.LlcFlags.empty() ||
+                    is_contained(Emulated, C.IR->getTargetTriple().str()) ||
+                    !Plan.Fixed.Triple.empty();
+  if (Source.pipelineKind() == "kept")
+    ForCodegen =
+        C.Options.Passes == "verify" || (!C.OptimizerOnly && Random.chance(70));
+  return {.Limits = Effort::quick(),
+          .Native =
+              Random.chance(Plan.Fixed.Passes.empty() ? NativePercent : 5) ||
+              ForCodegen,
+          .Jit = Random.chance(JitPercent),
+          .RoundTrip = Random.chance(RoundTripPercent),
+          .CApi = Random.chance(25),
+          .RetryHangs = false};
 }
 
 void Worker::runCase(StringRef Name, uint64_t Seed) {
   double Start = cpuSeconds();
-  std::optional<Case> C = Source.generate(Name, Seed);
+  Choices Random(~Seed);
+  std::optional<Case> C =
+      Source.generate(Name, Seed,
+                      !Emulated.empty() && Random.chance(EmulatedPercent)
+                          ? Random.pick(ArrayRef(Emulated))
+                          : "");
   if (C && C->IR)
     Findings.steer(*C);
   Spent = {.Generate = cpuSeconds() - Start};
   double TriageBefore = Recent.get("seconds/triage");
+  CrashesInBatch = NewBlocksInBatch = 0;
   if (C && (!C->IR || !C->entries().empty())) {
-    Choices Random(~Seed);
-    bool ForCodegen = C->Options.Passes == "verify" || Name == "csmith" ||
-                      !Plan.Fixed.LlcFlags.empty() ||
-                      !Plan.Fixed.Triple.empty();
-    CrashesInBatch = 0;
     ++Recent["pipelines/" + Source.pipelineKind()];
-    judgeBatch(Plan.Tools, *C,
-               {.Limits = Effort::quick(),
-                .Native = Random.chance(
-                              Plan.Fixed.Passes.empty() ? NativePercent : 5) ||
-                          ForCodegen,
-                .Jit = Random.chance(JitPercent),
-                .RoundTrip = Random.chance(RoundTripPercent),
-                .CApi = Random.chance(25),
-                .RetryHangs = false});
+    judgeBatch(Plan.Tools.withCoverage(Plan.Probe), *C,
+               chooseOracles(*C, Random));
   }
   double Total =
       cpuSeconds() - Start - (Recent.get("seconds/triage") - TriageBefore);
+  Charged[Name] += Total / weightOf(Name);
+  // Coverage does not see Flang.
+  if (Plan.Guided && C && C->IR) {
+    Generators.record(Name, NewBlocksInBatch, Total);
+    Pipelines.record(shortName(C->Options.Passes), NewBlocksInBatch, Total);
+  }
   Recent["families/" + Name + "/seconds"] += Total;
   Recent["seconds/generate"] += Spent.Generate;
   Recent["seconds/compile"] += Spent.Compile;
@@ -232,7 +294,10 @@ void Worker::run(unsigned Index, SharedState &Shared,
     Findings.resumePending();
   for (double LastReport = wallSeconds();
        wallSeconds() < Deadline && !interrupted();) {
-    StringRef Name = chooseGenerator();
+    StringRef Name =
+        *min_element(Plan.Generators, [&](StringRef A, StringRef B) {
+          return Charged.lookup(A) < Charged.lookup(B);
+        });
     uint64_t Seed = scramble(scramble(scramble(Plan.Seed) + Plan.Shard) +
                              Shared.NextCase++) >>
                     16;

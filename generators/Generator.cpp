@@ -10,11 +10,15 @@
 #include "program/Targets.h"
 #include "toolchain/Frontend.h"
 
+#include "llvm/Transforms/Utils/Cloning.h"
+
 using namespace dissent;
 
 /// Starting a tool costs as much as a batch, so give it several at once.
 static constexpr unsigned ExternalBatches = 3;
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
+static constexpr unsigned MutantInstructions = 500,
+                          PollyMutantInstructions = 100;
 
 Generator::Generator(const Toolchain &Tools, Setup Fixed,
                      unsigned OldestRelease, Flags Corpus)
@@ -49,7 +53,7 @@ Error Generator::check(StringRef Name) const {
 unsigned Generator::weight(StringRef Name) const {
   if (const Family *Kind = findFamily(Name))
     return Kind->Weight;
-  return Name == "csmith" ? 2 : Corpus.empty() ? 8 : 100;
+  return Name == "csmith" ? 2 : !Corpus.empty() ? 100 : Kept ? 25 : 8;
 }
 
 void Generator::restrict(Case &C) const {
@@ -59,24 +63,74 @@ void Generator::restrict(Case &C) const {
   };
   if (none_of(*C.IR, IsTooNew))
     return;
-  Flags Kept;
+  Flags Names;
   for (const Function *F : C.entries())
     if (Case Alone = C.only(F->getName().str()); none_of(*Alone.IR, IsTooNew))
-      Kept.push_back(F->getName().str());
-  C = C.only(Kept);
+      Names.push_back(F->getName().str());
+  C = C.only(Names);
 }
 
-Case Generator::fromFamily(const Family &Kind, Choices &Random) {
-  std::string Target = Setups.fixed().Triple;
-  // Only GPUs have address spaces that are disjoint.
-  if (Target.empty() && &Kind == &AddrSpaceFamily && Random.chance(30))
-    Target = findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
-  unsigned Count = Kind.BatchSize;
-  if (!Tools.isLinked() && &Kind != &ScopFamily)
-    Count *= ExternalBatches;
-  Case C = generateFunctions(Kind, Random, Count, Target);
-  C.Options = Setups.choose(Random, Kind.Pipelines, C.IR->getTargetTriple(),
+void Generator::guide(const Flags &KeptCases, SetupChooser::Preference Favour) {
+  Kept = &KeptCases;
+  Setups.Favour = std::move(Favour);
+}
+
+unsigned Generator::batchSize(const Family &Kind) const {
+  return Kind.BatchSize *
+         (Tools.isLinked() || &Kind == &ScopFamily ? 1 : ExternalBatches);
+}
+
+void Generator::chooseSetup(Case &C, Choices &Random) {
+  const Family *Kind = findFamily(C.Generator);
+  // A mutant no longer knows its family, so any pass may suit it.
+  if (!Kind)
+    Kind = StringRef(C.Options.Passes).contains("polly")
+               ? &ScopFamily
+               : Random.pick(allFamilies().drop_back());
+  C.Options = Setups.choose(Random, Kind->Pipelines, C.IR->getTargetTriple(),
                             PipelineKind);
+}
+
+Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
+                           StringRef TripleName) {
+  if (!Setups.fixed().Triple.empty())
+    TripleName = Setups.fixed().Triple;
+  // Only GPUs have address spaces that are disjoint.
+  else if (&Kind == &AddrSpaceFamily)
+    TripleName =
+        Random.chance(30)
+            ? findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName
+            : "";
+  Case C = generateFunctions(Kind, Random, Count, TripleName);
+  chooseSetup(C, Random);
+  return C;
+}
+
+/// Copies of the functions of a kept case, enough to be worth a compiler run.
+std::optional<Case> Generator::fromKept(Choices &Random) {
+  // The newest have been mutated least.
+  size_t Index = Random.below(Kept->size());
+  Index = std::max(Index, Random.below(Kept->size()));
+  std::optional<Case> C =
+      expectedToOptional(readCase((*Kept)[Index], Setups.fixed().Triple));
+  if (!C || !C->IR)
+    return std::nullopt;
+  C->Options = Setups.fixed().over(C->Options);
+  PipelineKind = "kept";
+  if (Random.chance(30))
+    chooseSetup(*C, Random);
+  std::vector<Function *> Entries = C->entries();
+  unsigned Wanted = StringRef(C->Options.Passes).contains("polly")
+                        ? PollyMutantInstructions
+                        : MutantInstructions;
+  for (size_t Count = Entries.size();
+       Count && Count < MaxMutations && !C->hasMain() &&
+       C->IR->getInstructionCount() < Wanted;
+       ++Count) {
+    ValueToValueMapTy Copies;
+    CloneFunction(Entries[Count % Entries.size()], Copies);
+  }
+  C->Inputs.clear();
   return C;
 }
 
@@ -89,11 +143,13 @@ std::optional<Case> Generator::fromCsmith(Choices &Random) {
 }
 
 std::optional<Case> Generator::mutationSeed(Choices &Random) {
+  if (Kept && !Kept->empty() && Random.chance(Corpus.empty() ? 80 : 30))
+    return fromKept(Random);
   if (!Corpus.empty()) {
     const std::string &Path = Random.pick(ArrayRef(Corpus));
     std::optional<Case> C =
         expectedToOptional(readCase(Path, Setups.fixed().Triple));
-    if (C && !C->IR)
+    if (C && !C->IR && !C->IsFortran)
       runFrontend(Tools, *C, Path);
     if (!C || !C->IR)
       return std::nullopt;
@@ -113,7 +169,7 @@ std::optional<Case> Generator::mutationSeed(Choices &Random) {
   const Family *Kind =
       Random.pick({&PeepholeFamily, &PeepholeFamily, &FloatFamily, &CfgFamily,
                    &LoopsFamily, &MemoryFamily});
-  Case C = fromFamily(*Kind, Random);
+  Case C = fromFamily(*Kind, Random, batchSize(*Kind));
   restrict(C);
   std::optional<DialectText> IR = expectedToOptional(Tools.encode(*C.IR));
   Setup First{Random.pick(
@@ -139,11 +195,11 @@ std::optional<Case> Generator::mutant(Choices &Random) {
   C->Source.clear();
   std::vector<Function *> Entries = C->entries();
   if (Entries.size() > MaxSeedFunctions) {
-    Flags Kept;
+    Flags Names;
     for (size_t Left = MaxSeedFunctions, At = Random.below(Entries.size());
          Left; --Left)
-      Kept.push_back(Entries[At++ % Entries.size()]->getName().str());
-    *C = C->only(Kept);
+      Names.push_back(Entries[At++ % Entries.size()]->getName().str());
+    *C = C->only(Names);
   }
   for (size_t Left = std::min(Entries.size(), MaxMutations); Left; --Left)
     mutate(*C, Random);
@@ -153,12 +209,14 @@ std::optional<Case> Generator::mutant(Choices &Random) {
   return C;
 }
 
-std::optional<Case> Generator::generate(StringRef Name, uint64_t Seed) {
+std::optional<Case> Generator::generate(StringRef Name, uint64_t Seed,
+                                        StringRef TripleName) {
   Choices Random(Seed);
   const Family *Kind = findFamily(Name);
-  std::optional<Case> C = Kind               ? fromFamily(*Kind, Random)
-                          : Name == "csmith" ? fromCsmith(Random)
-                                             : mutant(Random);
+  std::optional<Case> C =
+      Kind ? fromFamily(*Kind, Random, batchSize(*Kind), TripleName)
+      : Name == "csmith" ? fromCsmith(Random)
+                         : mutant(Random);
   if (!C)
     return C;
   if (C->IR && C->Source.empty())

@@ -23,13 +23,25 @@ public:
   /// Its usual share of a campaign's time.
   unsigned weight(StringRef Name) const;
 
-  /// The same for the same name and seed. Nothing if the generator gave up.
-  std::optional<Case> generate(StringRef Name, uint64_t Seed);
+  /// The same for the same name and seed. Nothing if the generator gave up. A
+  /// family writes for \p TripleName, unless the target is fixed.
+  std::optional<Case> generate(StringRef Name, uint64_t Seed,
+                               StringRef TripleName = "");
+  /// \p Count functions of one family, and a setup for them.
+  Case fromFamily(const Family &Kind, Choices &Random, unsigned Count,
+                  StringRef TripleName = "");
+  /// Gives \p C a new setup that suits it.
+  void chooseSetup(Case &C, Choices &Random);
+
+  /// From now on `mutate` also starts from the files in \p KeptCases, oldest
+  /// first, and pipelines come up more often the higher their \p Favour.
+  void guide(const Flags &KeptCases, SetupChooser::Preference Favour);
   /// The kind of the latest case's pipeline; see SetupChooser.
   StringRef pipelineKind() const { return PipelineKind; }
 
 private:
-  Case fromFamily(const Family &Kind, Choices &Random);
+  unsigned batchSize(const Family &Kind) const;
+  std::optional<Case> fromKept(Choices &Random);
   std::optional<Case> fromCsmith(Choices &Random);
   std::optional<Case> mutationSeed(Choices &Random);
   std::optional<Case> mutant(Choices &Random);
@@ -39,6 +51,7 @@ private:
   SetupChooser Setups;
   unsigned OldestRelease;
   Flags Corpus;
+  const Flags *Kept = nullptr;
   StringRef PipelineKind;
 };
 

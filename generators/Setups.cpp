@@ -123,6 +123,14 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
   Kind = "given";
   How.Passes = Fixed.Passes.empty() ? choosePipeline(Random, Suited, Kind)
                                     : Fixed.Passes;
+  // Draw a second, and choose between the two by their favour.
+  if (Favour && Fixed.Passes.empty()) {
+    StringRef OtherKind;
+    std::string Other = choosePipeline(Random, Suited, OtherKind);
+    if (Random.chance(unsigned(100 * Favour(Other) /
+                               (Favour(Other) + Favour(How.Passes)))))
+      std::tie(How.Passes, Kind) = std::tie(Other, OtherKind);
+  }
   StringRef Passes = How.Passes;
   bool AddsPolly = Kind == "default" && Suited.starts_with("polly");
   if (AddsPolly)

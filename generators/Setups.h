@@ -23,6 +23,10 @@ public:
 
   const Setup &fixed() const { return Fixed; }
 
+  using Preference = std::function<double(StringRef Pipeline)>;
+  /// If set, pipelines come up more often the higher it is.
+  Preference Favour;
+
 private:
   std::string choosePipeline(Choices &Random, StringRef Suited,
                              StringRef &Kind);

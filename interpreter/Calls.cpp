@@ -121,7 +121,8 @@ static void checkReturned(Domain &D, ArrayRef<Lane> Passed,
   if (Passed.size() != Result.size())
     return;
   for (auto [In, Out] : zip(Passed, Result))
-    if (In.isFixed() && Out.isFixed() && In.Bits != Out.Bits)
+    if (In.isFixed() && !Out.isPoison() && !Out.isUndef() && !Out.term() &&
+        (!Out.isFixed() || In.Bits != Out.Bits))
       D.undefined("a function does not return its `returned` argument");
 }
 

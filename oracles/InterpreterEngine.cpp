@@ -50,9 +50,10 @@ static std::optional<Failure> judgeRun(ReferenceFunction &Entry,
 
 static EngineResult interpretFunction(Interpreter &Runner,
                                       const Function &Optimized,
-                                      ReferenceFunction &Entry) {
+                                      ReferenceFunction &Entry,
+                                      ArrayRef<DefinedCall> Calls) {
   EngineResult Result;
-  for (const DefinedCall &Call : Entry.Calls) {
+  for (const DefinedCall &Call : Calls) {
     uint64_t Steps = 0;
     for (const Outcome &Path : Call.Paths)
       Steps = std::max(Steps, Path.Steps);
@@ -94,8 +95,21 @@ dissent::interpretOptimized(const Module &Optimized,
                "the pipeline removed the function, or changed its type"});
       continue;
     }
-    Results.push_back(interpretFunction(Runner, *F, Entry));
+    Results.push_back(interpretFunction(Runner, *F, Entry, Entry.Calls));
     Entry.Standing.Ran.merge(pollyFeatures(*F, Runner.takeVisitedBlocks()));
   }
   return Results;
+}
+
+std::string dissent::failureOfSource(ReferenceFunction &Entry,
+                                     const Failure &Found) {
+  const DefinedCall &Call = *find_if(Entry.Calls, [&](const DefinedCall &Each) {
+    return Each.InputIndex == Found.InputIndex;
+  });
+  // Without a choice, a second run could only repeat the first.
+  if (none_of(Call.Paths, [](const Outcome &Path) { return Path.MadeChoice; }))
+    return "";
+  Interpreter Runner(*Entry.Source->getParent(), Mode::Witness);
+  EngineResult Own = interpretFunction(Runner, *Entry.Source, Entry, Call);
+  return Own.Found ? Own.Found->Actual : "";
 }

@@ -13,6 +13,10 @@ std::vector<EngineResult>
 interpretOptimized(const Module &Optimized,
                    MutableArrayRef<ReferenceFunction> Entries);
 
+/// How the source itself fails on the input that \p Found names, when it is run
+/// as an optimized module is; or "". Such an input proves nothing.
+std::string failureOfSource(ReferenceFunction &Entry, const Failure &Found);
+
 } // namespace dissent
 
 #endif

@@ -121,6 +121,11 @@ void Trial::record(Engine Witness, std::vector<EngineResult> Results) {
   std::optional<Verdict> &Overall = Result.Engines[size_t(Witness)];
   std::string Why;
   for (auto [Index, Own] : enumerate(Results)) {
+    if (std::string Excuse =
+            Own.Found ? failureOfSource(Entries[Index], *Own.Found) : "";
+        !Excuse.empty())
+      Own = {.WhySkipped =
+                 "with some choice the source itself goes wrong: " + Excuse};
     if (!Own.Ran) {
       if (!Own.WhySkipped.empty())
         Why = Own.WhySkipped;

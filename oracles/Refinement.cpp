@@ -53,10 +53,26 @@ std::string dissent::describeOutcome(const Function &F, const Outcome &Run) {
                             : "prints " + quoted(Run.Output) + " and " + Text;
 }
 
+/// The kind of promise whose breach made \p Origin poison.
+static std::string brokenPromise(const Instruction *Origin) {
+  if (!Origin)
+    return "an argument or a constant";
+  const auto *Call = dyn_cast<CallBase>(Origin);
+  if (isa<ReturnInst>(Origin))
+    return "a return attribute";
+  if (Call && Call->getAttributes().hasRetAttrs())
+    return "an attribute of a call";
+  if (isa<FPMathOperator>(Origin))
+    return "a fast-math flag";
+  return Origin->hasPoisonGeneratingAnnotations() ? "a flag"
+                                                  : Origin->getOpcodeName();
+}
+
 void dissent::blamePoison(Failure &Found, const Outcome &Source,
                           const Instruction *Origin) {
   if (Origin)
     Found.Origin = describeInstruction(*Origin);
+  Found.Promise = brokenPromise(Origin);
   // LLVM merges neighbouring bytes into wider integers, poison or not.
   if (Source.StoredPoison.count(opcodeOf(Origin))) {
     Found.Doubt = "it may only spread poison that the source keeps in memory, "
@@ -71,6 +87,14 @@ bool Comparison::differ(const Twine &Place, std::string Expected,
   Found.Expected = std::move(Expected);
   Found.Actual = std::move(Actual);
   return false;
+}
+
+static bool isQuieted(const Lane &Before, const Lane &After, const Type *Ty) {
+  if (!Ty || !Ty->isFloatingPointTy() || !Before.isFixed())
+    return false;
+  APFloat Number(Ty->getFltSemantics(), Before.Bits);
+  return Number.isSignaling() &&
+         Number.makeQuiet().bitcastToAPInt() == After.Bits;
 }
 
 bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
@@ -100,6 +124,9 @@ bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
     if (Permitted.term())
       Wanted.push_back({Permitted.term(), Got.Bits, Permitted.Unknown});
     return true;
+  } else if (isQuieted(Permitted, Got, Ty)) {
+    Found.Doubt = "it only quiets a signaling NaN, as LangRef admits that some "
+                  "back ends do";
   }
   return differ(Place, describeLane(Permitted, Ty), describeLane(Got, Ty));
 }

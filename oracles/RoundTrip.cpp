@@ -3,6 +3,7 @@
 #include "oracles/RoundTrip.h"
 #include "oracles/Judge.h"
 #include "program/CaseFile.h"
+#include "toolchain/Coverage.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/ModuleSlotTracker.h"
@@ -64,27 +65,29 @@ static std::vector<std::string> fingerprint(Module &M, bool OnlyOperations) {
 }
 
 /// What a forked reader makes of \p IR; its crash is a finding too.
-static Compiled readFingerprint(StringRef IR, const Module *Original,
-                                bool OnlyOperations) {
-  return classifyCompile(runForked(
-      [&] {
-        LLVMContext Context;
-        std::unique_ptr<Module> Read;
-        if (Error E = Original ? Error::success()
-                               : parseModule(IR, Context).moveInto(Read)) {
-          errs() << toString(std::move(E));
-          return 1;
-        }
-        // This is a fork, so the original may be changed.
-        outs() << join(
-            fingerprint(Original ? const_cast<Module &>(*Original) : *Read,
-                        OnlyOperations),
-            "\n");
-        outs().flush();
-        std::_Exit(0);
-        return 0;
-      },
-      {}));
+static Compiled readFingerprint(const Toolchain &Tools, StringRef IR,
+                                const Module *Original, bool OnlyOperations) {
+  return Tools.runLinked([&](Coverage *Probe) {
+    if (Probe)
+      Probe->begin();
+    LLVMContext Context;
+    std::unique_ptr<Module> Read;
+    if (Error E = Original ? Error::success()
+                           : parseModule(IR, Context).moveInto(Read)) {
+      errs() << toString(std::move(E));
+      return 1;
+    }
+    // This is a fork, so the original may be changed.
+    outs() << join(
+        fingerprint(Original ? const_cast<Module &>(*Original) : *Read,
+                    OnlyOperations),
+        "\n");
+    if (Probe)
+      Probe->end();
+    outs().flush();
+    std::_Exit(0);
+    return 0;
+  });
 }
 
 static std::optional<Failure> compareTrip(StringRef Route, StringRef Before,
@@ -130,7 +133,7 @@ std::optional<Failure> dissent::checkRoundTrips(const Toolchain &Tools,
     return std::nullopt;
   // The dialect's text is the original of an external LLVM's trip.
   const Module *Original = Tools.isLinked() ? &M : nullptr;
-  Compiled Before = readFingerprint(Dialect->Text, Original, false);
+  Compiled Before = readFingerprint(Tools, Dialect->Text, Original, false);
   if (!Before)
     return std::nullopt;
 
@@ -138,16 +141,23 @@ std::optional<Failure> dissent::checkRoundTrips(const Toolchain &Tools,
   for (StringRef Route : {"text", "bitcode"}) {
     Compiled Written;
     if (Tools.isLinked())
-      Written.Output = Route == "text" ? Dialect->Text : writeBitcode(M);
+      Written = Tools.runLinked([&](Coverage *Probe) {
+        if (Probe)
+          Probe->begin();
+        outs() << (Route == "text" ? printModule(M) : writeBitcode(M));
+        if (Probe)
+          Probe->end();
+        return 0;
+      });
     else
       Written = classifyCompile(
-          runProgram({Tools.tool("opt"), Route == "text" ? "-S" : "-f"}, {},
-                     Dialect->Text));
+          runProgram({Tools.tool("opt"), Route == "text" ? "-S" : "-f"},
+                     Tools.limits(), Dialect->Text));
     if (Written.How == Compiled::Rejected)
       return std::nullopt;
     if (std::optional<Failure> Found = compareTrip(
             Route, Before.Output,
-            Written ? readFingerprint(Written.Output, nullptr, false)
+            Written ? readFingerprint(Tools, Written.Output, nullptr, false)
                     : Written))
       return Found;
     Bitcode = std::move(Written.Output);
@@ -161,8 +171,8 @@ std::optional<Failure> dissent::checkRoundTrips(const Toolchain &Tools,
       runProgram({Tools.tool("llvm-c-test"), "--echo"}, {}, Bitcode);
   if (!Echo.succeeded())
     return std::nullopt;
-  Before = readFingerprint(Bitcode, nullptr, true);
-  Compiled After = readFingerprint(Echo.Output, nullptr, true);
+  Before = readFingerprint(Tools, Bitcode, nullptr, true);
+  Compiled After = readFingerprint(Tools, Echo.Output, nullptr, true);
   if (!Before || !After)
     return std::nullopt;
   std::optional<Failure> Found = compareTrip("c-api", Before.Output, After);

@@ -90,6 +90,8 @@ struct Failure {
   /// How new poison or undefined behaviour came about, without names or
   /// numbers.
   std::string Mechanism;
+  /// What made that poison, such as "a flag".
+  std::string Promise;
 
   // For a compiler that failed; see Compiled.
   std::string Signature, Pass, Diagnostic;

@@ -23,6 +23,8 @@ static constexpr StringLiteral DeliberateAborts[] = {
     "Unsupported calling convention",
     "Unsupported dynamic alloca",
     "Bad address space in addrspacecast",
+    "cannot lower memory intrinsic in address space",
+    "not yet implemented",
     "is not supported",
     "not supported on",
 };

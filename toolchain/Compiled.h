@@ -30,6 +30,11 @@ struct Compiled {
   explicit operator bool() const { return How == Done; }
 };
 
+/// Whether only a sanitized build shows the failure with this signature.
+inline bool needsSanitizer(StringRef Signature) {
+  return Signature.contains("Sanitizer: ");
+}
+
 /// Reads a compiler's exit status and messages.
 Compiled classifyCompile(ProcessResult Run);
 

@@ -24,6 +24,15 @@ static constexpr int NotStarted = SIGUSR2;
 static constexpr uint64_t StackBytes = uint64_t(64) << 20;
 static volatile std::sig_atomic_t Interrupted = 0;
 
+#if LLVM_ADDRESS_SANITIZER_BUILD
+// LLVM's headers poison their arenas, and a library that was built without the
+// sanitizer never unpoisons them. A large quarantine makes each fork slow.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" const char *__asan_default_options() {
+  return "allow_user_poisoning=0:quarantine_size_mb=8:malloc_context_size=4";
+}
+#endif
+
 void dissent::catchInterrupts() {
   struct sigaction Action = {};
   Action.sa_handler = [](int) { Interrupted = 1; };

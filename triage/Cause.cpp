@@ -96,12 +96,26 @@ Cause dissent::describeCause(StringRef Culprit, const Failure &Found,
   if (Before)
     for (const Function &F : *Before)
       New.Uses.merge(usesIn(F));
+  // What doubtful miscompiles have in common is the rule that they rest on.
+  if (Found.isMiscompile() && !Found.Doubt.empty()) {
+    New.Signature = Found.Mechanism.empty() ? Found.Doubt : Found.Mechanism;
+    return New;
+  }
   if (!After)
     return New;
+  // Which operations surround it says nothing about a freeze that is lost.
+  if (!Found.Promise.empty() && Old.count("freeze") && !Old.count("phi")) {
+    New.Signature = "a freeze no longer stops poison from " + Found.Promise;
+    return New;
+  }
+  if (StringRef(Found.Mechanism).starts_with("noundef return") &&
+      Now.count("returns noundef") > Old.count("returns noundef")) {
+    New.Signature = "infers noundef despite " + Found.Promise;
+    return New;
+  }
   // A pass that rebuilds control flow leaves a different trace each time. What
   // stays the same is how the result goes wrong.
-  if (!Found.Mechanism.empty() &&
-      (!Found.Doubt.empty() || Old.count("br") || Old.count("alloca"))) {
+  if (!Found.Mechanism.empty() && (Old.count("br") || Old.count("alloca"))) {
     New.Signature = Found.Mechanism;
     return New;
   }
@@ -124,26 +138,47 @@ bool Cause::isTelling() const {
 }
 
 /// \p Tokens without those that any loop or function needs.
-static Operations distinctive(Operations Tokens) {
-  Operations Fewer = Tokens;
+static Operations withoutCommon(Operations Tokens) {
   for (const char *Common :
        {"br", "phi", "icmp", "addsub", "getelementptr", "load", "store",
         "alloca", "addrspacecast", "insertvalue", "freeze"})
-    Fewer.erase(Common);
+    Tokens.erase(Common);
+  return Tokens;
+}
+
+static Operations distinctive(const Operations &Tokens) {
+  Operations Fewer = withoutCommon(Tokens);
   return Fewer.empty() ? Tokens : Fewer;
+}
+
+/// The kinds of flags among \p Tokens.
+static Operations promises(const Operations &Tokens) {
+  Operations Kinds;
+  for (StringRef Token : Tokens)
+    if (Token.contains('['))
+      Kinds.insert(Token.substr(Token.find('[')).str());
+  return Kinds;
 }
 
 std::string Cause::key() const {
   if (isTelling())
     return Culprit + ": " + Signature;
+  // It rebuilds whole trees, with all that merely moves values to and from the
+  // lanes that go wrong.
+  if (Culprit == "slp-vectorizer" && Signature.empty()) {
+    Operations Computed = distinctive(Source);
+    for (const char *Mover : {"select", "memcpy", "memmove", "memset"})
+      Computed.erase(Mover);
+    return Culprit + ": " +
+           join(promises(Source).empty() ? Computed : promises(Source), " ");
+  }
   if (Removed.empty() && Added.empty())
     return Culprit + ": " + Signature + " " + join(distinctive(Source), " ");
   // An inferred attribute is wrong for a reason that lies in the source's
   // flags.
-  Operations From = distinctive(Removed);
-  for (StringRef Token : Removed.empty() ? Source : Operations())
-    if (Token.contains('['))
-      From.insert(Token.substr(Token.find('[')).str());
+  Operations From = Removed.empty() ? promises(Source) : distinctive(Removed);
+  if (Removed.empty() && From.count("[nsz]"))
+    From = {"[nsz]"};
   return Culprit + ": " + join(From, " ") + " -> " +
          join(distinctive(Added), " ");
 }
@@ -155,6 +190,17 @@ static bool within(const Operations &Part, const Operations &Whole) {
 bool Cause::sameAs(const Cause &Other) const {
   if (Culprit != Other.Culprit)
     return false;
+  // Broken IR trips whatever looks at it next, so there the program says more
+  // than the symptom.
+  auto IsStray = [](StringRef Signature) {
+    return Signature.starts_with("crash") ||
+           Signature.starts_with("invalid IR") ||
+           Signature.starts_with("Cannot select");
+  };
+  if (IsStray(Signature) && IsStray(Other.Signature) &&
+      !withoutCommon(Source).empty() &&
+      withoutCommon(Source) == withoutCommon(Other.Source))
+    return true;
   // Two releases may rewrite one source differently, or lack a debug counter.
   return key() == Other.key() ||
          (Uses == Other.Uses && !Uses.empty() && Signature == Other.Signature);

@@ -9,8 +9,15 @@ using namespace dissent;
 
 static constexpr int64_t FormatVersion = 1;
 
+std::string Finding::state(ArrayRef<Finding> Known) const {
+  if (any_of(Known, [&](const Finding &F) { return F.Why.sameAs(Why); }))
+    return "known";
+  return isDoubtful() ? "doubtful" : Baseline.empty() ? "new" : Baseline;
+}
+
 std::string Finding::reducedName() const {
-  for (const char *Name : {"reduced.ll", "reduced.c", "reduced.cpp"})
+  for (const char *Name :
+       {"reduced.ll", "reduced.c", "reduced.cpp", "reduced.f90"})
     if (Files.count(Name))
       return Name;
   return "reduced.ll";

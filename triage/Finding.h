@@ -42,9 +42,11 @@ struct Finding {
   std::map<std::string, std::string> Files;
 
   bool isDoubtful() const { return !Doubt.empty(); }
-  /// Whether it fails a run in which it is not known.
-  bool counts() const {
-    return !isDoubtful() && (Baseline.empty() || Baseline == Regression);
+  /// "known", "doubtful", how it relates to the baseline, or else "new".
+  std::string state(ArrayRef<Finding> Known) const;
+  /// Whether it fails a run.
+  bool fails(ArrayRef<Finding> Known) const {
+    return state(Known) == "new" || state(Known) == Regression;
   }
   /// The name of the file that holds the reduced case.
   std::string reducedName() const;

@@ -81,7 +81,9 @@ static std::string compilerFailureScript(const Toolchain &Tools, const Case &C,
                                          const Failure &Found, StringRef Name) {
   std::string Limit =
       "timeout " + utostr(uint64_t(std::ceil(Tools.options().Timeout)));
-  std::string Text = prologue(Tools) + "ulimit -d 4194304\n";
+  std::string Text = prologue(Tools);
+  if (Found.What == Symptom::OutOfMemory)
+    Text += "ulimit -d 4194304\n";
   if (Found.Where == Stage::Frontend)
     Text += Limit + " \"$bin/clang\" " +
             joinFlags(frontendArguments(C.Options)) + " -o output " +
@@ -100,7 +102,7 @@ status=$?
 cat errors >&2
 [ $status -eq 0 ] && exit 0
 [ $status -eq 124 ] || [ $status -gt 128 ] && exit 1
-grep -q -e 'Stack dump' -e 'Broken module' -e 'Bad machine code' errors && exit 1
+grep -q -e 'Stack dump' -e 'Broken module' -e 'Bad machine code' -e 'Sanitizer: ' errors && exit 1
 exit 125
 )";
 }
@@ -169,8 +171,9 @@ static bool showsBug(const std::string &Script) {
 std::string dissent::writeReproScript(const Toolchain &Tools, Case &Reduced,
                                       const Failure &Found,
                                       StringRef ReducedName) {
-  if (Found.verdict() != Verdict::Mismatch && Found.Witness != Engine::Jit &&
-      Found.Where != Stage::RoundTrip)
+  bool TakesOurSanitizer = needsSanitizer(Found.Signature) && Tools.isLinked();
+  if (!TakesOurSanitizer && Found.verdict() != Verdict::Mismatch &&
+      Found.Witness != Engine::Jit && Found.Where != Stage::RoundTrip)
     return compilerFailureScript(Tools, Reduced, Found, ReducedName);
   // The script runs its program unconfined, so only one that has already run
   // natively, and gone wrong there, gets such a script.
@@ -183,9 +186,13 @@ std::string dissent::writeReproScript(const Toolchain &Tools, Case &Reduced,
   std::string Plugins;
   for (const std::string &Plugin : Tools.options().Plugins)
     Plugins += shellQuote("--load-pass-plugin=" + Plugin) + " ";
-  return prologue(Tools) +
-         "# Stock tools cannot show this bug: it takes a poison-aware run.\n"
-         "dissent check --llvm \"$bin\" " +
-         Plugins + "\"$here/" + ReducedName.str() +
+  std::string Check =
+      TakesOurSanitizer
+          ? "# Only a sanitized build shows this bug.\n" +
+                shellQuote(sys::fs::getMainExecutable(nullptr, nullptr)) +
+                " check "
+          : "# Stock tools cannot show this bug: it takes a poison-aware run.\n"
+            "dissent check --llvm \"$bin\" ";
+  return prologue(Tools) + Check + Plugins + "\"$here/" + ReducedName.str() +
          "\"\nstatus=$?\n[ $status -le 1 ] && exit $status\nexit 125\n";
 }

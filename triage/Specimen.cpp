@@ -22,7 +22,7 @@ Specimen::Specimen(const Toolchain &Tools, Case Failing, Failure Found,
 
 bool Specimen::matches(const Failure &Other, Likeness Wanted) const {
   if (Other.Where != Found.Where ||
-      (Found.Doubt.empty() && !Other.Doubt.empty()))
+      (Wanted == Same && Found.Doubt.empty() && !Other.Doubt.empty()))
     return false;
   if (Found.isMiscompile())
     return Wanted == Same ? Other.What == Found.What : Other.isMiscompile();

@@ -29,8 +29,9 @@ public:
     /// The same symptom or signature, and no new free choice.
     Same,
     /// Any miscompile for a miscompile, any crash for a crash. Blame needs
-    /// this:
-    /// one pass's poison is a later pass's wrong value.
+    /// this: one pass's poison is a later pass's wrong value, and if that
+    /// poison
+    /// is in doubt, so is all that follows from it.
     Related
   };
   /// Whether \p Candidate is valid, and fails likewise.

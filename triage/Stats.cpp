@@ -41,8 +41,10 @@ void Stats::add(const Stats &Other) {
                         get("functions") + Next.Functions,
                         std::max(Last.Findings, Next.Findings),
                         std::max(Last.Blocks, Next.Blocks)});
+  // Two campaigns reach many of the same blocks.
   for (const auto &[Name, Count] : Other.Counters)
-    Counters[Name] += Count;
+    Counters[Name] = Name == "blocks" ? std::max(Counters[Name], Count)
+                                      : Counters[Name] + Count;
 }
 
 void Stats::sample(size_t Findings) {

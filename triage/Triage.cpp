@@ -174,7 +174,10 @@ confirm(const Toolchain &Tools, const Case &C, const Failure &Like) {
   JudgeOptions Options = JudgeOptions::toRepeat(Like, Effort::thorough());
   Options.RetryHangs = true;
   bool HasTools = !Tools.tool("opt").empty() && !Tools.tool("llc").empty();
-  Toolchain Fresh = HasTools ? Tools.throughTools() : Tools;
+  // The tools may lack the sanitizer that we have.
+  Toolchain Fresh = HasTools && !needsSanitizer(Like.Signature)
+                        ? Tools.throughTools()
+                        : Tools;
   Judgement Result = Like.isMiscompile() || !Copy.IR
                          ? judge(Fresh, Copy, Options)
                          : judge(Fresh, Copy, {}, Options);

@@ -1,0 +1,175 @@
+//===- Main.cpp - The entry points that libFuzzer calls -------------------===//
+//
+// Built once for each row of allFuzzTargets(), which DISSENT_TARGET names. Our
+// own options start with two dashes, which libFuzzer ignores and passes on.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuzzers/FuzzTarget.h"
+#include "program/CaseFile.h"
+#include "program/Files.h"
+#include "toolchain/Coverage.h"
+#include "triage/Store.h"
+#include "triage/Triage.h"
+
+#include "llvm/Support/SHA1.h"
+
+using namespace dissent;
+
+/// libFuzzer has 2^21 features: eight for each counter, by its highest bits.
+/// Each block of LLVM is given one of them.
+static constexpr uint8_t CounterValues[] = {1, 2, 3, 4, 8, 16, 32, 128};
+__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t
+    ExtraCounters[1 << 18];
+
+static constexpr double CompileSeconds = 5, TriageSeconds = 15;
+
+template <typename T> static T require(Expected<T> Result) {
+  if (!Result)
+    giveUp(toString(Result.takeError()));
+  return std::move(*Result);
+}
+
+namespace {
+class Harness {
+public:
+  explicit Harness(Flags Words);
+
+  /// False if the input should stay out of the corpus.
+  bool test(StringRef Bytes);
+  InputCodec &codec() { return Codec; }
+
+private:
+  /// What follows the last `NAME=`, or \p Default.
+  std::string option(StringRef Name, StringRef Default = "") const;
+  Toolchain openTools() const;
+  std::optional<Cause> newCause(const Case &C, const Failure &Found) const;
+  [[noreturn]] void fail(StringRef Bytes, const Case &C, const Failure &Found,
+                         const Cause &Why) const;
+
+  Flags Words;
+  std::string Folder =
+      sys::path::parent_path(sys::fs::getMainExecutable(nullptr, nullptr))
+          .str();
+  const FuzzTarget &Target = *find_if(allFuzzTargets(), [](const auto &Row) {
+    return Row.Name == DISSENT_TARGET;
+  });
+  Toolchain Tools = openTools();
+  InputCodec Codec{Target, Tools, {option("--passes")}};
+  std::vector<Finding> Known;
+  std::unique_ptr<Coverage> Probe;
+};
+} // namespace
+
+std::string Harness::option(StringRef Name, StringRef Default) const {
+  for (StringRef Word : reverse(Words))
+    if (Word.consume_front(Name) && Word.consume_front("="))
+      return Word.str();
+  return Default.str();
+}
+
+Toolchain Harness::openTools() const {
+  ToolchainOptions Options{.Timeout = CompileSeconds};
+  if (std::string Plugin = option("--load-pass-plugin"); !Plugin.empty())
+    Options.Plugins = {Plugin};
+  return require(Toolchain::open(Options));
+}
+
+Harness::Harness(Flags Given) : Words(std::move(Given)) {
+  if (Error E = Tools.validate(
+          {option("--passes", Target.Name == "polly" ? "polly" : "")}))
+    giveUp(toString(std::move(E)));
+  if (std::string Path = option("--known");
+      !Path.empty() && !sys::fs::is_directory(Path))
+    giveUp("--known: there is no folder " + Path);
+  Known = require(Store::at(option("--known", Folder + "/known"))
+                      .load(/*WithFiles=*/false));
+  if (Target.CoversLLVM && option("--coverage") != "off")
+    if (Error E = Coverage::open().moveInto(Probe))
+      errs() << "Running unguided: " << toString(std::move(E)) << ".\n";
+}
+
+/// Nothing if \p Found is known or doubtful, or does not happen again.
+std::optional<Cause> Harness::newCause(const Case &C,
+                                       const Failure &Found) const {
+  if (!Found.Doubt.empty())
+    return std::nullopt;
+  Triage Work(Tools, C, Found, TriageSeconds);
+  std::optional<Cause> Why = Work.blame();
+  if (!Why ||
+      any_of(Known, [&](const Finding &F) { return F.Why.explains(*Why); }))
+    return std::nullopt;
+  Why = Work.reduce();
+  if (!Work.specimen().failure().Doubt.empty() ||
+      any_of(Known, [&](const Finding &F) { return F.Why.sameAs(*Why); }))
+    return std::nullopt;
+  return Why;
+}
+
+void Harness::fail(StringRef Bytes, const Case &C, const Failure &Found,
+                   const Cause &Why) const {
+  // This is the name that libFuzzer is about to give the input.
+  std::string Path =
+      option("-exact_artifact_path",
+             option("-artifact_prefix", "./") + "crash-" +
+                 toHex(SHA1::hash(arrayRefFromStringRef(Bytes)), true)) +
+      ".ll";
+  errs() << "\n==Dissent== " << name(Found.verdict()) << " in " << Why.Culprit
+         << '\n'
+         << Found.describe() << Found.Diagnostic
+         << "DEDUP_TOKEN: " << findingId(Why) << '\n';
+  if (Error E = writeFile(Path, printCase(C)))
+    errs() << toString(std::move(E)) << '\n';
+  Flags Command = {Folder + "/dissent", "reduce", Path, "--out", "bugs"};
+  for (const std::string &Plugin : Tools.options().Plugins)
+    Command.push_back("--load-pass-plugin=" + Plugin);
+  errs() << "For a report, run: " << joinFlags(Command) << "\n\n";
+  std::abort();
+}
+
+bool Harness::test(StringRef Bytes) {
+  Case C = Codec.decode(Bytes);
+  Judgement Result = judge(Tools.withCoverage(Probe.get()), C, Target.Oracles);
+  Discovery Reached = Probe ? Probe->takeDiscovery() : Discovery();
+  for (const Failure &Found : Result.Failures)
+    if (std::optional<Cause> Why = newCause(C, Found))
+      fail(Bytes, C, Found, *Why);
+  if (Result.failure()) {
+    if (Probe)
+      Probe->forget(Reached.Blocks);
+    return false;
+  }
+  for (uint32_t Block : Reached.Blocks)
+    ExtraCounters[Block % std::size(ExtraCounters)] =
+        CounterValues[Block / std::size(ExtraCounters) %
+                      std::size(CounterValues)];
+  return true;
+}
+
+/// Never destroyed, since libFuzzer exits from wherever it is.
+static Harness *TheHarness = nullptr;
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer gives these names.
+extern "C" int LLVMFuzzerInitialize(int *Count, char ***Words) {
+  // The usual 4096 bytes hold few of our programs. A later flag overrides this.
+  static std::string MaxLength = "-max_len=32768";
+  static std::vector<char *> Longer(*Words, *Words + *Count + 1);
+  TheHarness = new Harness({*Words, *Words + *Count});
+  Longer.insert(Longer.begin() + 1, MaxLength.data());
+  ++*Count;
+  *Words = Longer.data();
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
+  return TheHarness->test(toStringRef(ArrayRef(Data, Size))) ? 0 : -1;
+}
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size,
+                                          size_t MaxSize, unsigned Seed) {
+  std::string Text = TheHarness->codec().mutate(
+      toStringRef(ArrayRef(Data, Size)), MaxSize, Seed);
+  copy(Text, Data);
+  return Text.size();
+}
+// NOLINTEND(readability-identifier-naming)
