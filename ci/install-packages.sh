@@ -8,7 +8,7 @@ packages="ca-certificates cmake ninja-build ccache g++ binutils clang-22 lld-22
   zlib1g-dev libcli11-dev libseccomp-dev libz3-dev libgtest-dev libgmock-dev
   libbenchmark-dev csmith libcsmith-dev"
 case ${1:-} in
-test) packages="$packages llvm-19 clang-19 cvise qemu-user chromium python3" ;;
+test) packages="$packages llvm-19 clang-19 flang-22 flang-19 gfortran cvise qemu-user chromium python3" ;;
 lint) packages="$packages clang-format-22 clang-tidy-22 shellcheck" ;;
 esac
 

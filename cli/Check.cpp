@@ -56,6 +56,7 @@ static void printJson(StringRef Path, const Checked &File) {
     Add("expected", Found->Expected);
     Add("actual", Found->Actual);
     Add("origin", Found->Origin);
+    Add("others", Found->Opinions);
     Add("signature", Found->Signature);
     Add("excuse", File.Excuses[Found - Result.Failures.data()]);
   }

@@ -19,7 +19,7 @@ struct CommandLine {
 
   std::string LLVM, Baseline, Known, Timeout;
   std::vector<std::string> Plugins;
-  std::string Passes, Triple, CPU, Features;
+  std::string Passes, FirPasses, Triple, CPU, Features;
   std::vector<std::string> OptFlags, LlcFlags, DriverFlags;
 
   std::string Time, Corpus, Shard, Coverage = "guide";

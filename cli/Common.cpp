@@ -2,6 +2,7 @@
 
 #include "cli/Common.h"
 #include "program/CaseFile.h"
+#include "toolchain/Flang.h"
 #include "toolchain/Frontend.h"
 #include "triage/Store.h"
 #include "triage/Triage.h"
@@ -40,7 +41,7 @@ Setup dissent::setupOf(const CommandLine &Given) {
   return {Given.Passes,          Words(Given.OptFlags),
           Words(Given.LlcFlags), Words(Given.DriverFlags),
           Given.Triple,          Given.CPU,
-          Given.Features};
+          Given.Features,        Given.FirPasses};
 }
 
 Toolchain dissent::toolchainOf(const CommandLine &Given,
@@ -85,6 +86,29 @@ Error dissent::checkSpelling(const Toolchain &Tools, const Setup &How,
   return Error::success();
 }
 
+/// What the linked LLVM's Flang accepts is left for the verdict.
+static Expected<Case> checkFortran(const Toolchain &Tools, StringRef Path,
+                                   Case C) {
+  if (findFlang(Tools).empty())
+    return failure(Path + ": Fortran needs Flang; install the package flang-" +
+                   Twine(Tools.release()));
+  if (Path.ends_with(".F90") && !is_contained(C.Options.DriverFlags, "-cpp")) {
+    if (C.Options.DriverFlags.empty())
+      C.Options.DriverFlags = {"-O3"};
+    C.Options.DriverFlags.emplace_back("-cpp");
+  }
+  Compiled Run = FortranBuild(Tools).checkSyntax(C.Source, C.Options);
+  if (Run.How == Compiled::Rejected &&
+      (Tools.isLinked() || !FortranBuild(require(Toolchain::open({})))
+                                .checkSyntax(C.Source, C.Options)))
+    return failure(Path + ": " + StringRef(Run.Diagnostic).rtrim());
+  if (!C.Options.FirPasses.empty())
+    if (Run = FortranBuild(Tools).withFlang("end\n", C.Options);
+        Run.How == Compiled::Rejected)
+      return failure("--fir-passes: " + Run.Signature);
+  return C;
+}
+
 Expected<Case> dissent::loadCase(const std::string &Path, const Setup &Given,
                                  const Toolchain &Tools) {
   Expected<Case> C = readCase(Path, Given.Triple);
@@ -93,6 +117,8 @@ Expected<Case> dissent::loadCase(const std::string &Path, const Setup &Given,
   C->Options = Given.over(C->Options);
   if (C->IR || isRawInvocation(C->Options))
     return C;
+  if (C->IsFortran)
+    return checkFortran(Tools, Path, std::move(*C));
   if (Compiled Run = runFrontend(Tools, *C, Path);
       Run.How == Compiled::Rejected)
     return failure(Run.Diagnostic.empty()

@@ -2,6 +2,7 @@
 
 #include "cli/Common.h"
 #include "program/Targets.h"
+#include "toolchain/Flang.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/Native.h"
 
@@ -24,6 +25,8 @@ static void showToolchain(const Toolchain &Tools) {
   Tool("llc", "no native or JIT engine", true);
   Tool("lli", "no JIT engine", true);
   Tool("clang", "C goes through the linked LLVM's clang, if that has one");
+  show("flang", findFlang(Tools),
+       "no Fortran (package flang-" + Twine(Tools.release()) + ")");
   Tool("llvm-reduce",
        "no last reduction step, and none for IR that only it reads");
   Tool("llvm-c-test", "no round trip through the C API");
@@ -54,6 +57,8 @@ int dissent::doctorCommand(const CommandLine &Given) {
   show("csmith",
        csmithIncludeFolder().empty() ? "" : findProgram(StringRef("csmith")),
        "no csmith generator (packages csmith and libcsmith-dev)");
+  show("gfortran", findProgram(StringRef("gfortran")),
+       "no third opinion on Fortran");
   show("cvise", findProgram(StringRef("cvise")),
        "C and C++ source is not reduced");
   show("compiler-rt", builtinsLibrary(),

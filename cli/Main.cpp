@@ -37,8 +37,10 @@ static void addSetupOptions(CLI::App &Command, CommandLine &Given) {
       ->allow_extra_args(false);
   Command
       .add_option("--driver-flags", Given.DriverFlags,
-                  "Options for clang, for C files")
+                  "Options for clang or flang, for C and Fortran")
       ->allow_extra_args(false);
+  Command.add_option("--fir-passes", Given.FirPasses,
+                     "For Fortran: passes for fir-opt, with commas between");
 }
 
 static void addKnownOption(CLI::App &Command, CommandLine &Given) {
@@ -57,7 +59,7 @@ static void addGeneratorOptions(CLI::App &Command, CommandLine &Given) {
   Command
       .add_option("--generator", Given.Generators,
                   "peephole, float, memory, addrspace, cfg, loops, scop, "
-                  "csmith or mutate")
+                  "csmith, mutate or fortran")
       ->allow_extra_args(false);
   Command.add_option("--corpus", Given.Corpus,
                      "A folder of programs for `mutate`");
@@ -99,7 +101,7 @@ static constexpr Subcommand Subcommands[] = {
        addGeneratorOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
-    {"check", "Judge .ll, .bc and .c files",
+    {"check", "Judge .ll, .bc, .c and .f90 files",
      "check --passes=instcombine test.ll", checkCommand,
      [](CLI::App &Command, CommandLine &Given) {
        Command.add_option("FILE", Given.Paths, "- is standard input")
@@ -127,7 +129,8 @@ static constexpr Subcommand Subcommands[] = {
     {"reduce", "Turn a failing program or Clang's crash script into a finding",
      "reduce big.ll --passes='default<O2>' --out bugs", reduceCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       addPath(Command, Given, "FILE", "IR, C or a crash script");
+       addPath(Command, Given, "FILE",
+               "IR, C, Fortran, a libFuzzer artifact or a crash script");
        Command
            .add_option("--out", Given.Output,
                        "The finding goes in DIR/findings")

@@ -9,6 +9,9 @@ using namespace dissent;
 int dissent::runCommand(const CommandLine &Given) {
   const std::string &Path = Given.Paths.front();
   Case C = require(loadCase(Path, setupOf(Given), toolchainOf(Given)));
+  if (C.IsFortran)
+    giveUp(Path +
+           ": the reference runs IR and C; `dissent check` takes Fortran");
   if (!C.IR)
     giveUp(Path + ": Clang failed on it; `dissent check` shows how");
   if (!C.hasMain())

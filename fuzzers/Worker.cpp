@@ -135,6 +135,8 @@ void Worker::keepInCorpus(const Case &C, const Judgement &Result) {
   ArrayRef<std::string> Names = Credited.empty() ? Agreed : Credited;
   Case Entry =
       C.hasMain() ? C.clone() : C.only(Names.take_back(MaxKeptFunctions));
+  // Inputs would make up most of the file, and a mutant gets new ones anyway.
+  Entry.Inputs.clear();
   Entry.OptimizerOnly = Entry.IR && Result.Object.empty();
   Expected<std::string> Path = addToCorpus(Plan.Folder, Entry);
   if (!Path)
@@ -245,7 +247,8 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
           .Jit = Random.chance(JitPercent),
           .RoundTrip = Random.chance(RoundTripPercent),
           .CApi = Random.chance(25),
-          .RetryHangs = false};
+          .RetryHangs = false,
+          .OtherOpinions = false};
 }
 
 void Worker::runCase(StringRef Name, uint64_t Seed) {

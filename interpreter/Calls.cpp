@@ -161,6 +161,27 @@ void Machine::finishCall(const Function &Callee, const CallBase &Site,
     return;
   if (Site.doesNotReturn())
     D.undefined("a noreturn call returns");
+  const Frame &Caller = Frames.back();
+  for (auto [Index, Passed] : enumerate(Site.args())) {
+    if (Callee.isIntrinsic())
+      break;
+    ArrayRef<Lane> Row =
+        Caller.row(Caller.Body->Operands[Caller.At->FirstOperand + Index]);
+    if (Site.getAttributes().hasParamAttr(Index, Attribute::Returned))
+      checkReturned(D, Row, Result);
+    // An argument that breaks nnan or ninf makes the result poison, whether or
+    // not the callee looks at it.
+    if (Type *Ty = Passed->getType();
+        isa<FPMathOperator>(Site) && Ty->isFPOrFPVectorTy() && !D.isWitness())
+      for (const Lane &L : Row)
+        if (!L.isPoison() &&
+            FP.apply(FloatOperator::make(FloatOp::Move, Ty, Ty,
+                                         Site.getFastMathFlags()),
+                     L)
+                .isPoison())
+          for (Lane &Out : Result)
+            Out = D.poison(Out.Bits);
+  }
   if (!Result.empty()) {
     if (!Callee.isIntrinsic())
       applyMathFlags(Result, Site);

@@ -26,6 +26,11 @@ void Domain::stop(Ending How, const Twine &Why) {
   if (How == Ending::Undefined && UnprovenPath) {
     Run.How = Ending::Nondeterministic;
     Run.Why = "depending on a free choice, " + Run.Why;
+  } else if (How == Ending::Undefined && Run.Invented && !isWitness()) {
+    Run.How = Ending::Unsupported;
+    Run.Why = ("with the definition that Dissent picks for @" +
+               Run.Invented->getName() + ", " + Run.Why)
+                  .str();
   }
 }
 

@@ -33,6 +33,13 @@ void LibraryCall::storeBytes(const Lane &Pointer, StringRef Bytes) const {
       Place.Target->Data.write(Place.Offset + Index, Lane(8, Byte));
 }
 
+void LibraryCall::forbidOverlap(const Lane &To, uint64_t Written,
+                                const Lane &From, uint64_t Read) const {
+  if (!M.D.stopped() && M.Mem.objectOf(To) == M.Mem.objectOf(From) &&
+      To.Bits.ult(From.Bits + Read) && From.Bits.ult(To.Bits + Written))
+    M.D.undefined("a library function copies between objects that overlap");
+}
+
 Lane LibraryCall::result(uint64_t Value) const {
   return {Site.getType()->isVoidTy() ? 1 : M.Mem.widthOf(Site.getType()),
           Value};
@@ -125,6 +132,68 @@ static Lane findFirstSet(Call C) {
   return C.result(Bits ? countr_zero(Bits) + 1 : 0);
 }
 
+/// Whether how often \p F is called, and on what, cannot show.
+static bool hasNoEffects(const Function &F) {
+  return !F.isDeclaration() &&
+         all_of(instructions(F), [](const Instruction &I) {
+           if (const auto *Store = dyn_cast<StoreInst>(&I))
+             return isa<AllocaInst>(Store->getPointerOperand());
+           const auto *Site = dyn_cast<CallBase>(&I);
+           const Function *Callee = Site ? Site->getCalledFunction() : nullptr;
+           return !I.mayWriteToMemory() || I.isLifetimeStartOrEnd() ||
+                  (Callee && Callee->isDeclaration() &&
+                   Callee->getName().ends_with("cmp"));
+         });
+}
+
+static Lane sortElements(Call C) {
+  Domain &D = C.M.D;
+  uint64_t Count = C.number(1), Size = C.number(2);
+  const Object *Code = C.M.Mem.objectOf(C[3]);
+  const auto *Compare =
+      dyn_cast_or_null<Function>(Code ? Code->Origin : nullptr);
+  if (!Compare || !hasNoEffects(*Compare) || Compare->arg_size() != 2 ||
+      !Compare->getReturnType()->isIntegerTy(32) ||
+      !all_of(Compare->getFunctionType()->params(),
+              [](Type *Ty) { return Ty->isPointerTy(); })) {
+    D.unsupported(
+        "qsort is modelled only with a comparison that has no effects");
+    return {};
+  }
+  if (Count < 2 || !Size)
+    return {};
+  Memory::Located Array =
+      C.M.Mem.locate(C[0], SaturatingMultiply(Count, Size), 1, true);
+  if (!Array)
+    return {};
+  Contents Before = Array.Target->Data;
+  auto Bytes = [&](uint64_t Index) {
+    return ArrayRef(Before.Bytes).slice(Array.Offset + Index * Size, Size);
+  };
+  auto IsLess = [&](uint64_t A, uint64_t B) {
+    Lanes Pair[] = {{Memory::advance(C[0], A * Size)},
+                    {Memory::advance(C[0], B * Size)}};
+    Lanes Result = D.stopped() ? Lanes() : C.M.callToCompletion(*Compare, Pair);
+    auto Holds = [&](CmpInst::Predicate Test) {
+      return !D.stopped() && D.resolve(D.compare(Test, Result[0], Lane(32, 0)),
+                                       "a comparison for qsort")
+                                 .isOne();
+    };
+    if (Holds(CmpInst::ICMP_EQ) && Bytes(A) != Bytes(B) && D.isReference())
+      D.stop(Ending::Nondeterministic,
+             "qsort may put equal elements in any order");
+    return Holds(CmpInst::ICMP_SLT);
+  };
+  // Unlike std::sort, this is safe with a comparison that is no ordering.
+  std::vector<uint64_t> Order;
+  for (uint64_t Index = 0; Index < Count && !D.stopped(); ++Index)
+    Order.insert(upper_bound(Order, Index, IsLess), Index);
+  for (auto [To, From] : enumerate(Order))
+    Array.Target->Data.copy(Array.Offset + To * Size, Before,
+                            Array.Offset + From * Size, Size);
+  return {};
+}
+
 // With one thread, the caller of the OpenMP loop does all its iterations.
 static Lane startParallelLoop(Call C) {
   for (auto [Index, Bound] : enumerate(C.M.ParallelLoop))
@@ -156,6 +225,7 @@ static constexpr LibraryFunction RuntimeFunctions[] = {
     {"strdup", "pp", [](Call C) { return duplicate(C, C.string(0)); }},
     {"strndup", "ppi",
      [](Call C) { return duplicate(C, C.string(0, C.number(1))); }},
+    {"qsort", "vpiip", sortElements},
     {"exit", "vi", exitProgram},
     {"abort", "v", abortProgram},
     {"__assert_fail", "vppip", abortProgram},

@@ -29,6 +29,8 @@ struct LibraryCall {
     return stringAt(X[Index][0], Limit);
   }
   void storeBytes(const Lane &Pointer, StringRef Bytes) const;
+  void forbidOverlap(const Lane &To, uint64_t Written, const Lane &From,
+                     uint64_t Read) const;
   /// \p Value as the call's result.
   Lane result(uint64_t Value) const;
 };

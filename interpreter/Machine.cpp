@@ -248,6 +248,8 @@ void Machine::collectGarbage() {
     AddRoots(Running.Registers);
   for (const Event &Call : D.Run.Events)
     AddRoots(Call.Arguments);
+  for (const Contents &Part : make_second_range(Mem.Fragments))
+    Part.forEachProvenance([&](ProvenanceId Id) { Roots.push_back(Id); });
   Heap.collect(Roots);
 }
 
@@ -258,6 +260,7 @@ Outcome Machine::run(const Function &F, const Input &In,
   Heap.rewind();
   Buffers.clear();
   Mem.Promises.reset();
+  Mem.Fragments.clear();
   Mem.Aliasing.leave(0);
   for (auto [Origin, O] : Statics)
     if (O)

@@ -100,6 +100,14 @@ Lane Memory::readScalar(const Object &O, uint64_t Offset, unsigned Width,
       Whole ? std::move(*Whole) : O.Data.merged(Offset, Size, D.isReference());
   if (!IsPointer && !D.isReference())
     L.Provenance = 0;
+  if (!Whole && L.isFree() && Width % 8 == 0 && D.isReference()) {
+    L = D.freeze(L);
+    if (L.term()) {
+      Contents &Kept = Fragments[L.term()];
+      Kept.reset(Size, ByteKind::Plain, Layout.isBigEndian());
+      Kept.copy(0, O.Data, Offset, Size);
+    }
+  }
   if (L.isPoison() && D.isWitness())
     for (uint64_t I = 0; I < Size; ++I)
       if (!O.Data.merged(Offset + I, 1, false).isPoison())
@@ -118,6 +126,11 @@ Lane Memory::readScalar(const Object &O, uint64_t Offset, unsigned Width,
 void Memory::writeScalar(Object &O, uint64_t Offset, const Lane &L) {
   if (L.isPoison())
     D.Run.StoredPoison.insert(opcodeOf(L.poisonOrigin()));
+  if (auto Kept = Fragments.find(L.term());
+      Kept != Fragments.end() && Kept->second.size() * 8 == L.width()) {
+    O.Data.copy(Offset, Kept->second, 0, Kept->second.size());
+    return;
+  }
   if (L.width() % 8 == 0) {
     O.Data.write(Offset, L);
     return;

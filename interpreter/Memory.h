@@ -65,6 +65,9 @@ public:
   AliasMetadata Aliasing;
   /// Of the running call.
   size_t Depth = 0;
+  /// The bytes behind each loaded part of an address or of a free value, by its
+  /// term, so that a copy made piece by piece is whole again.
+  std::map<TermId, Contents> Fragments;
 
 private:
   void copyOut(const Access &From, Contents &To, uint64_t Offset);

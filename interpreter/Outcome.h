@@ -77,6 +77,8 @@ struct Outcome {
   /// It changed state that a caller cannot put back before the next call.
   bool LeftHiddenState = false;
   bool CalledUnknown = false;
+  /// The last declared function whose result or writes we had to make up.
+  const Function *Invented = nullptr;
   /// For each poison that it stored, the opcode that made it; 0 for an argument
   /// or a constant.
   std::set<unsigned> StoredPoison;

@@ -64,6 +64,9 @@ Lane Memory::addOffset(const Lane &Pointer, const Lane &Bytes,
     return D.onWitnesses({Pointer, Bytes}, [&](ArrayRef<Lane> X) {
       return addOffset(X[0], X[1], Wrap);
     });
+  if (const Object *O = objectOf(Pointer);
+      O && O->Kind == ObjectKind::Code && !D.isWitness())
+    D.unsupported("arithmetic on the address of code is not modelled");
   if (!Pointer.isFixed() || !Bytes.isPlain())
     return Promises ? D.uncertainPoison(Pointer.width())
                     : D.integer(IntOp::Add, Pointer, Bytes);
@@ -83,8 +86,9 @@ Lane Memory::addOffset(const Lane &Pointer, const Lane &Bytes,
     return D.isReference() ? D.uncertainPoison(Result.width()) : Result;
   }
   const Object &O = Heap.target(Pointer.Provenance);
-  if (O.contains(Pointer.Bits.getLimitedValue(), 0) &&
-      O.contains(Result.Bits.getLimitedValue(), 0))
+  // A declaration need not give a variable's true size.
+  if (O.Opaque || (O.contains(Pointer.Bits.getLimitedValue(), 0) &&
+                   O.contains(Result.Bits.getLimitedValue(), 0)))
     return Result;
   if (Wrap.isInBounds())
     return D.poison(Result.Bits);

@@ -18,6 +18,8 @@ struct Formatted {
   bool Cut = false;
   /// Its length, or even just the sign of a NaN, depends on a choice.
   bool Varies = false;
+  /// Where each string that it was made from starts, and its length.
+  SmallVector<std::pair<Lane, uint64_t>, 2> Sources;
 };
 
 class Formatter {
@@ -165,7 +167,10 @@ void Formatter::convert() {
   } else if (StringRef("fFeEgGaA").contains(Conversion)) {
     printFloat(Conversion, Length);
   } else if (Conversion == 's' && Length.empty()) {
-    print("s", C.stringAt(take(Pointer), int64_t(Precision)).c_str());
+    Lane Start = take(Pointer);
+    std::string Text = C.stringAt(Start, int64_t(Precision));
+    Result.Sources.emplace_back(Start, Text.size());
+    print("s", Text.c_str());
   } else if (Conversion == 'p') {
     Lane Address = take(Pointer);
     if (D.isReference() && !Address.isPlain())
@@ -238,8 +243,13 @@ static Lane printToString(Call C, bool HasSize, bool FromList) {
   if (Piece.Varies)
     C.M.D.stop(Ending::Nondeterministic,
                "a free choice is printed into a string");
-  if (uint64_t Size = HasSize ? C.number(1) : ~0ULL)
-    C.storeBytes(C[0], Piece.Text.substr(0, Size - 1) + '\0');
+  Piece.Sources.emplace_back(C[1 + HasSize], C.string(1 + HasSize).size());
+  if (uint64_t Size = HasSize ? C.number(1) : ~0ULL) {
+    std::string Text = Piece.Text.substr(0, Size - 1) + '\0';
+    for (const auto &[Start, Length] : Piece.Sources)
+      C.forbidOverlap(C[0], Text.size(), Start, Length + 1);
+    C.storeBytes(C[0], Text);
+  }
   return C.result(Piece.Text.size());
 }
 

@@ -67,14 +67,18 @@ static Lane copyString(Call C, bool ReturnsEnd) {
 
 static Lane copyPadded(Call C, bool ReturnsEnd) {
   uint64_t Size = C.number(2), Length = C.string(1, Size).size();
+  C.forbidOverlap(C[0], Size, C[1], std::min(Length + 1, Size));
   C.M.Mem.copy(C[0], C[1], Length, /*MayOverlap=*/false);
   C.M.Mem.fill(found(C, Length), Lane(8, 0), Size - Length);
   return found(C, ReturnsEnd ? Length : 0);
 }
 
 static Lane append(Call C, uint64_t Limit) {
-  Lane End = found(C, C.string(0).size());
-  C.storeBytes(End, withTerminator(C.string(1, Limit)));
+  uint64_t Length = C.string(0).size();
+  std::string Added = C.string(1, Limit);
+  C.forbidOverlap(C[0], Length + Added.size() + 1, C[1],
+                  std::min<uint64_t>(Added.size() + 1, Limit));
+  C.storeBytes(found(C, Length), withTerminator(Added));
   return C[0];
 }
 
@@ -103,6 +107,28 @@ static Lane findCharacter(Call C, bool Backwards) {
 static Lane changeCase(Call C, char (*Change)(char)) {
   uint64_t Code = C.number(0);
   return C.result(Code < 128 ? Change(char(Code)) : Code);
+}
+
+/// C says only that the result is not zero where the test holds.
+template <bool (*Test)(char)> static Lane classify(Call C) {
+  uint64_t Code = C.number(0);
+  return ordering(C, Code < 128 && Test(char(Code)), /*HasSign=*/false);
+}
+
+template <bool Signed> static Lane parseWithBase(Call C) {
+  std::string Text = C.string(0);
+  int Base = int(C.number(2));
+  char *End = Text.data();
+  errno = 0;
+  uint64_t Value = Signed ? std::strtoll(Text.c_str(), &End, Base)
+                          : std::strtoull(Text.c_str(), &End, Base);
+  if (errno || C.result(0).width() != 64)
+    C.M.D.unsupported(
+        "only a conversion to 64 bits that sets no errno is modelled");
+  if (!C[1].isPlain() || !C[1].Bits.isZero())
+    C.M.Mem.store(C[1], found(C, End - Text.data()),
+                  C.Site.getArgOperand(0)->getType(), 1);
+  return C.result(Value);
 }
 
 static constexpr LibraryFunction Functions[] = {
@@ -166,6 +192,19 @@ static constexpr LibraryFunction Functions[] = {
     {"atoi", "ip", parseInteger},
     {"atol", "ip", parseInteger},
     {"atoll", "ip", parseInteger},
+    {"strtol", "ippi", parseWithBase<true>},
+    {"strtoll", "ippi", parseWithBase<true>},
+    {"strtoul", "ippi", parseWithBase<false>},
+    {"strtoull", "ippi", parseWithBase<false>},
+    {"isalnum", "ii", classify<isAlnum>},
+    {"isalpha", "ii", classify<isAlpha>},
+    {"isdigit", "ii", classify<isDigit>},
+    {"islower", "ii", classify<isLower>},
+    {"isprint", "ii", classify<isPrint>},
+    {"ispunct", "ii", classify<isPunct>},
+    {"isspace", "ii", classify<isSpace>},
+    {"isupper", "ii", classify<isUpper>},
+    {"isxdigit", "ii", classify<isHexDigit>},
     {"toupper", "ii", [](Call C) { return changeCase(C, toUpper); }},
     {"tolower", "ii", [](Call C) { return changeCase(C, toLower); }},
 };

@@ -8,6 +8,7 @@
 
 #include "interpreter/Machine.h"
 #include "program/Choices.h"
+#include "llvm/IR/ConstantRange.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Support/xxhash.h"
@@ -24,13 +25,30 @@ static bool isReservedName(StringRef Name) {
          Name.starts_with("omp_") || Name.starts_with("objc_");
 }
 
-static Lane inventResult(Machine &M, Type *Scalar, Choices &Random) {
+static Lane inventResult(Machine &M, const Function &Callee, Type *Scalar,
+                         Choices &Random) {
   if (Scalar->isFloatingPointTy())
     return Lane(
         chooseFloat(Random, Scalar->getFltSemantics()).bitcastToAPInt());
   APInt Bits = chooseInteger(Random, M.Mem.widthOf(Scalar));
+  if (Attribute Range = Callee.getRetAttribute(Attribute::Range);
+      Range.isValid() && !Range.getRange().contains(Bits))
+    Bits = Range.getRange().getLower();
   return Lane(Scalar->isPointerTy() ? APInt::getZero(Bits.getBitWidth())
                                     : Bits);
+}
+
+/// What a callee that writes nothing leaves of the memory that it initializes.
+static void forgetInitialized(Machine &M, const Lane &Pointer,
+                              Attribute Initializes) {
+  if (!Initializes.isValid())
+    return;
+  for (const ConstantRange &Range : Initializes.getInitializes())
+    if (Memory::Located Place = M.Mem.locate(
+            Memory::advance(Pointer, Range.getLower().getSExtValue()),
+            (Range.getUpper() - Range.getLower()).getZExtValue(), 1,
+            /*IsWrite=*/true))
+      Place.Target->Data.forget(Place.Offset, Place.Size);
 }
 
 Lanes Machine::callUnknown(const CallBase &Call, const Function &Callee,
@@ -44,6 +62,20 @@ Lanes Machine::callUnknown(const CallBase &Call, const Function &Callee,
     return {};
   }
   D.Run.CalledUnknown = true;
+  if (!Call.use_empty())
+    D.Run.Invented = &Callee;
+  for (auto [Index, Passed] : enumerate(Call.args())) {
+    if (!Passed->getType()->isPointerTy())
+      continue;
+    if (!Call.onlyReadsMemory() && !Call.onlyReadsMemory(Index))
+      D.Run.Invented = &Callee;
+    forgetInitialized(
+        *this, X[Index][0],
+        Call.getAttributes().getParamAttr(Index, Attribute::Initializes));
+    forgetInitialized(
+        *this, X[Index][0],
+        Callee.getAttributes().getParamAttr(Index, Attribute::Initializes));
+  }
   uint64_t Hash = xxh3_64bits(Callee.getName());
   // Only the declaration counts: passes add attributes to single calls.
   bool IsEvent = isModSet(
@@ -85,8 +117,14 @@ Lanes Machine::callUnknown(const CallBase &Call, const Function &Callee,
       return Lanes(Row);
   if (Call.getType()->isPointerTy() && IsEvent) {
     unsigned Space = Call.getType()->getPointerAddressSpace();
-    Object *O = Mem.allocate(ObjectKind::Heap, ReturnedObjectSize,
-                             BufferAlignment, &Call, Space);
+    Object *O = Mem.allocate(
+        ObjectKind::Heap,
+        std::max(ReturnedObjectSize,
+                 Callee.getAttributes().getRetDereferenceableBytes()),
+        std::max<uint64_t>(
+            BufferAlignment,
+            Callee.getAttributes().getRetAlignment().valueOrOne().value()),
+        &Call, Space);
     if (O)
       O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
     return {Mem.pointerTo(O, Space)};
@@ -94,6 +132,6 @@ Lanes Machine::callUnknown(const CallBase &Call, const Function &Callee,
   Choices Random(Hash);
   Lanes Result;
   for (Type *Scalar : laneTypes(Call.getType()))
-    Result.push_back(inventResult(*this, Scalar, Random));
+    Result.push_back(inventResult(*this, Callee, Scalar, Random));
   return Result;
 }

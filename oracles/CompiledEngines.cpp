@@ -30,6 +30,11 @@ static std::string whyNeverRun(const Case &C, const Setup &How) {
              (G.isThreadLocal() || G.getAddressSpace() ||
               G.isDiscardableIfUnused()))
       return "the driver cannot reach a global";
+  if (any_of(M, [](const Function &F) {
+        return F.hasPrologueData() || F.hasPrefixData() ||
+               F.hasFnAttribute(Attribute::Naked);
+      }))
+    return "a function brings machine code of its own";
   if (!isHost(Target))
     return "";
   for (const Function &F : M) {

@@ -2,6 +2,8 @@
 
 #include "oracles/Judge.h"
 #include "oracles/CompiledEngines.h"
+#include "oracles/Excuses.h"
+#include "oracles/FortranJudge.h"
 #include "oracles/InterpreterEngine.h"
 #include "oracles/RoundTrip.h"
 #include "program/CaseFile.h"
@@ -21,7 +23,8 @@ JudgeOptions JudgeOptions::toRepeat(const Failure &Found,
           .Jit = Codegen && Found.Witness == Engine::Jit,
           .RoundTrip = Found.Where == Stage::RoundTrip,
           .CApi = Found.Pass == "c-api",
-          .RetryHangs = false};
+          .RetryHangs = false,
+          .OtherOpinions = false};
 }
 
 Failure dissent::compilerFailure(const Compiled &Run, Stage Where) {
@@ -126,6 +129,9 @@ void Trial::record(Engine Witness, std::vector<EngineResult> Results) {
         !Excuse.empty())
       Own = {.WhySkipped =
                  "with some choice the source itself goes wrong: " + Excuse};
+    if (std::string Excuse = Own.Found ? whyUnproven(*C.IR, *Own.Found) : "";
+        !Excuse.empty())
+      Own = {.WhySkipped = Excuse};
     if (!Own.Ran) {
       if (!Own.WhySkipped.empty())
         Why = Own.WhySkipped;
@@ -186,6 +192,12 @@ void Trial::runCompiled() {
   });
   if (Object.How == Compiled::Rejected) {
     Result.Notes.push_back("jit and native skipped: " + Object.Signature);
+    return;
+  }
+  if (std::string Why =
+          Object ? "" : whyNotCompilable(*C.IR, How, Object.Signature);
+      !Why.empty()) {
+    Result.Notes.push_back("jit and native skipped: " + Why);
     return;
   }
   if (!Object) {
@@ -257,6 +269,10 @@ Judgement dissent::judge(const Toolchain &Tools, const Case &C,
 
 Judgement dissent::judge(const Toolchain &Tools, Case &C,
                          const JudgeOptions &Options, Costs *Spent) {
+  if (C.IsFortran) {
+    Costs Ignored;
+    return judgeFortran(Tools, C, Options, Spent ? *Spent : Ignored);
+  }
   if (!C.IR) {
     Compiled Run = runFrontend(Tools, C);
     if (!C.IR)

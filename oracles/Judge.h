@@ -14,6 +14,8 @@ struct JudgeOptions {
   bool Native = true, Jit = true, RoundTrip = true, CApi = false;
   /// Try a compiler that does not finish again, for longer.
   bool RetryHangs = true;
+  /// Ask other compilers about Fortran that does not print what is expected.
+  bool OtherOpinions = true;
 
   /// Just what it takes to see \p Found again.
   static JudgeOptions toRepeat(const Failure &Found, const Effort &Limits);

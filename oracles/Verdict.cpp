@@ -23,6 +23,7 @@ std::string Failure::describe() const {
   Line("expected", Expected);
   Line("actual", Actual);
   Line("began at", Origin);
+  Line("others", Opinions);
   Line("doubtful", Doubt);
   return Text;
 }

@@ -92,6 +92,8 @@ struct Failure {
   std::string Mechanism;
   /// What made that poison, such as "a flag".
   std::string Promise;
+  /// For Fortran: what other compilers make of it.
+  std::string Opinions;
 
   // For a compiler that failed; see Compiled.
   std::string Signature, Pass, Diagnostic;

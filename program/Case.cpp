@@ -15,7 +15,7 @@ Setup Setup::over(const Setup &Other) const {
   return {Either(&Setup::Passes),   Either(&Setup::OptFlags),
           Either(&Setup::LlcFlags), Either(&Setup::DriverFlags),
           Either(&Setup::Triple),   Either(&Setup::CPU),
-          Either(&Setup::Features)};
+          Either(&Setup::Features), Either(&Setup::FirPasses)};
 }
 
 std::string dissent::describeInput(const Function &F, const Input &In) {
@@ -73,6 +73,7 @@ Case Case::with(std::unique_ptr<Module> Other) const {
   Result.Context = Context;
   Result.IR = std::move(Other);
   Result.Options = Options;
+  Result.IsFortran = IsFortran;
   Result.Generator = Generator;
   Result.Seed = Seed;
   for (const auto &Entry : Inputs)
@@ -84,7 +85,6 @@ Case Case::with(std::unique_ptr<Module> Other) const {
 Case Case::clone() const {
   Case Result = with(IR ? CloneModule(*IR) : nullptr);
   Result.Source = Source;
-  Result.IsFortran = IsFortran;
   Result.ExpectedOutput = ExpectedOutput;
   return Result;
 }

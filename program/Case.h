@@ -14,6 +14,8 @@ struct Setup {
   std::string Passes;
   Flags OptFlags, LlcFlags, DriverFlags;
   std::string Triple, CPU, Features;
+  /// For Fortran: passes for fir-opt to run on the HLFIR, with commas between.
+  std::string FirPasses;
 
   /// This setup, with \p Other's values wherever it has none.
   Setup over(const Setup &Other) const;

@@ -58,6 +58,7 @@ static Record makeRecord(const Case &C) {
                    {"opt-flags", joinFlags(C.Options.OptFlags)},
                    {"llc-flags", joinFlags(C.Options.LlcFlags)},
                    {"driver-flags", joinFlags(C.Options.DriverFlags)},
+                   {"fir-passes", C.Options.FirPasses},
                    {"mcpu", C.Options.CPU},
                    {"mattr", C.Options.Features},
                    {"stages", C.OptimizerOnly ? "opt" : ""}};
@@ -78,6 +79,7 @@ static Error applyRecord(Record Fields, Case &C) {
   C.Options.OptFlags = splitFlags(Fields["opt-flags"]);
   C.Options.LlcFlags = splitFlags(Fields["llc-flags"]);
   C.Options.DriverFlags = splitFlags(Fields["driver-flags"]);
+  C.Options.FirPasses = Fields["fir-passes"];
   C.Options.CPU = Fields["mcpu"];
   C.Options.Features = Fields["mattr"];
   C.OptimizerOnly = Fields["stages"] == "opt";

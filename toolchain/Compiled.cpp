@@ -103,8 +103,9 @@ static std::string crashSignature(const ProcessResult &Run) {
   StringRef Errors = Run.Errors;
   for (StringRef Pattern :
        {"(Assertion .* failed)", "\\*\\*\\* (Bad machine code: .*) \\*\\*\\*",
-        "(Cannot select: )", "LLVM ERROR: (.*)", "error in backend: (.*)",
-        "(ERROR: [A-Za-z]*Sanitizer: [-a-z]*)"}) {
+        "(Cannot select: )", "fatal internal error: (.*) at ",
+        "error: loc\\([^)]*\\): (.*)", "LLVM ERROR: (.*)",
+        "error in backend: (.*)", "(ERROR: [A-Za-z]*Sanitizer: [-a-z]*)"}) {
     std::string Message = firstMatch(Errors, Pattern);
     if (Message == "Cannot select: ")
       return Message +
@@ -126,7 +127,8 @@ Compiled dissent::classifyCompile(ProcessResult Run) {
   Compiled Result;
   if (Run.succeeded()) {
     Result.Output = std::move(Run.Output);
-  } else if (Run.How == ProcessResult::TimedOut) {
+  } else if (Run.How == ProcessResult::TimedOut ||
+             Says("CPU time limit exceeded")) {
     Result = {.How = Compiled::Hung, .Signature = "does not finish"};
   } else if (Says("out of memory") || Says("std::bad_alloc")) {
     Result = {.How = Compiled::OutOfMemory, .Signature = "runs out of memory"};
@@ -135,6 +137,17 @@ Compiled dissent::classifyCompile(ProcessResult Run) {
     Result = {.How = Compiled::InvalidOutput,
               .Signature =
                   "invalid IR: " + generalize(Errors.split('\n').first)};
+  } else if ((Says("Lowering to LLVM IR failed") ||
+              Says("verification of lowering to FIR failed") ||
+              Says("' op ")) &&
+             Run.How == ProcessResult::Exited && !Says("Stack dump:") &&
+             !Says("not yet implemented")) {
+    std::string Message = firstMatch(Errors, "error: (.*)");
+    Result = {.How = Compiled::InvalidOutput,
+              .Signature =
+                  "invalid IR: " +
+                  generalize(replaceAll(
+                      Message, "loc\\([^)]*\\): |'?!(hl)?fir\\..*", ""))};
   } else if ((Run.How == ProcessResult::Signaled || Says("Stack dump:") ||
               Says("Bad machine code") || Says("Sanitizer: ")) &&
              Run.How != ProcessResult::Disturbed &&

@@ -172,6 +172,8 @@ static void applyLimits(const ProcessLimits &Limits) {
     setrlimit(Resource, &Bounds);
   };
   Limit(RLIMIT_CORE, 0);
+  // The timers below do not reach the processes that a driver starts.
+  Limit(RLIMIT_CPU, uint64_t(Limits.Seconds) + 2);
   Limit(RLIMIT_DATA, Limits.MemoryBytes);
   Limit(RLIMIT_FSIZE, Limits.OutputBytes);
   if (Limits.Confined)
@@ -185,12 +187,14 @@ static void applyLimits(const ProcessLimits &Limits) {
   Alarm(ITIMER_REAL, 10 * Limits.Seconds + 5);
   // The symbolizer takes seconds, and exported names are enough for us.
   setenv("LLVM_DISABLE_SYMBOLIZATION", "1", /*replace=*/1);
+  for (const auto &[Name, Text] : Limits.Environment)
+    setenv(Name.c_str(), Text.c_str(), /*replace=*/1);
   if (!Limits.Folder.empty() && chdir(Limits.Folder.c_str()))
     failToStart(Limits.Folder.c_str());
 }
 
 static ProcessResult::Kind classifySignal(int Signal) {
-  if (Signal == SIGPROF || Signal == SIGALRM)
+  if (is_contained({SIGPROF, SIGALRM, SIGXCPU}, Signal))
     return ProcessResult::TimedOut;
   if (Signal == SIGXFSZ)
     return ProcessResult::TooMuchOutput;

@@ -22,6 +22,8 @@ struct ProcessLimits {
   bool Confined = false;
   /// Where it runs; by default, where we do.
   std::string Folder;
+  /// Variables to add to its environment.
+  std::map<std::string, std::string> Environment;
 };
 
 struct ProcessResult {

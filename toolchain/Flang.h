@@ -1,0 +1,47 @@
+//===- Flang.h - From Fortran to a program that runs ------------*- C++ -*-===//
+
+#ifndef DISSENT_TOOLCHAIN_FLANG_H
+#define DISSENT_TOOLCHAIN_FLANG_H
+
+#include "program/Files.h"
+#include "toolchain/Toolchain.h"
+
+namespace dissent {
+
+/// The Flang of \p Tools, or "". Before 20 it is called flang-new.
+std::string findFlang(const Toolchain &Tools);
+
+/// The commands that turn the file \p Input, Fortran or `.fir`, into `program`
+/// in the current folder. Each starts with "flang" or "fir-opt".
+std::vector<Flags> flangCommands(const Setup &How, StringRef Input);
+
+/// Makes glibc fill new and freed memory, so that a temporary which is read too
+/// early or too late shows on every run.
+constexpr StringLiteral PerturbName = "MALLOC_PERTURB_", PerturbByte = "165";
+
+/// A folder that holds the program that was built last.
+class FortranBuild {
+public:
+  explicit FortranBuild(const Toolchain &Tools) : Tools(Tools) {}
+
+  Compiled checkSyntax(StringRef Source, const Setup &How) const;
+  Compiled withFlang(StringRef Source, const Setup &How) const;
+  /// From HLFIR or FIR, without optimizing it further.
+  Compiled fromFir(StringRef Fir) const;
+  /// Rejected if gfortran is not installed, or fails in any way.
+  Compiled withGfortran(StringRef Source, const Flags &Options) const;
+  /// What lowering makes of \p Source; empty if it fails.
+  std::string hlfir(StringRef Source) const;
+  /// Runs the program, confined.
+  ProcessResult run() const;
+
+private:
+  Compiled runCommands(ArrayRef<Flags> Commands) const;
+
+  Toolchain Tools;
+  ScratchFolder Scratch;
+};
+
+} // namespace dissent
+
+#endif
