@@ -255,6 +255,9 @@ std::optional<Data> Machine::callFunction(const Node &N,
     erase_if(Dummy.Route, [&](size_t Guard) { return Guard >= Guards; });
   SaveAndRestore Scope(Locals, Dummies);
   const Declaration &Decl = N.Decl;
+  if (Decl.Ty == DataType::Unlimited ||
+      (Decl.Kept == Storage::Fixed && !widthOf(Decl.Ty, Decl.Length)))
+    return reject("not a result of a pure function");
   std::optional<Data> Value = value(N.Kids.back());
   if (!Value)
     return std::nullopt;

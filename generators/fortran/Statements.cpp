@@ -151,6 +151,8 @@ bool Machine::reallocate(const Declaration &Decl, const Data &Given) {
       converted(Given, Decl.Ty, Width ? Width : Given.Width);
   if (!Value)
     return false;
+  if (Decl.Ty == DataType::Unlimited && Store.isConcurrent())
+    return reject("may free a polymorphic variable");
   auto Old = Globals.find(Decl.Name);
   bool IsAllocated = Old != Globals.end();
   if (Value->rank() != Decl.Extents.size() && (Value->rank() || !IsAllocated))
@@ -237,7 +239,8 @@ bool Machine::print(const Node &N) {
     return reject("cannot print");
   // The writer loops over the elements of an array of boxes.
   if (Value->Ty == DataType::Box &&
-      (N.Kids[0].Is != Op::Name || Value->rank() > 1))
+      (N.Kids[0].Is != Op::Name || Value->rank() > 1 ||
+       int64_t(Value->rank()) != N.Number))
     return reject("cannot print");
   SmallVector<std::string> Items;
   for (ArrayRef<int64_t> Cells : Value->Elements) {
@@ -420,13 +423,16 @@ bool Machine::loop(const Node &N) {
 /// ASSOCIATE, SELECT TYPE or CALL.
 bool Machine::associate(const Node &N) {
   bool IsCall = N.Is == Op::Call;
-  if (IsCall && Store.isConcurrent())
-    return reject("impure call");
+  if (N.Is != Op::Associate && Store.isConcurrent())
+    return reject("may be impure");
   std::vector<View> Selectors;
   for (const Node &Bind : N.head()) {
     std::optional<View> V = selector(Bind.Kids[0]);
     if (!V || V->IsInBox)
       return reject("association with what may be freed");
+    // A call may copy its argument, which counts as reading it.
+    if (IsCall && !load(*V))
+      return false;
     Selectors.push_back(*V);
   }
   size_t Guards = Store.guardCount();

@@ -68,7 +68,7 @@ enum class Op {
   Fill,       ///< An assignment of first values, not itself under test.
   Allocate,   ///< Name, which gets its declared bounds
   Point,      ///< Name or Section with the new bounds, target
-  Print,      ///< value of type Decl.Ty
+  Print,      ///< value of type Decl.Ty; for a box, Number is the rank
   Where,      ///< Clause...
   Forall,     ///< Range..., mask?, Block
   Concurrent, ///< Range..., mask?, Block
@@ -139,6 +139,11 @@ inline Node reshaped(Node Vector, const Shape &Extents) {
     return Vector;
   return builtin("reshape", {std::move(Vector), literals(Extents), {}, {}});
 }
+
+/// \p Value written out, without its lower bounds.
+Node constantOf(const Data &Value);
+/// Whether \p N is of the form that constantOf gives.
+bool isConstant(const Node &N);
 
 /// Calls \p Visit on \p Root and all below it, parents first.
 template <typename NodeT, typename Fn> void walk(NodeT &Root, Fn Visit) {
