@@ -2,6 +2,8 @@
 
 #include "generators/fortran/Builtins.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+
 using namespace dissent;
 using namespace dissent::fortran;
 
@@ -160,7 +162,7 @@ template <typename Fn, int Identity> static Answer fold(const Operands &A) {
 
 /// The place in \p Line, counting from 1, of the largest element, the smallest
 /// or VALUE, for a \p Sign of 1, -1 or 0. Zero if there is none.
-static size_t search(const Operands &A, ArrayRef<size_t> Line, int Sign) {
+static size_t placeIn(const Operands &A, ArrayRef<size_t> Line, int Sign) {
   const Data *Back = A.find("back");
   size_t Found = 0;
   for (auto [Index, Position] : enumerate(Line)) {
@@ -182,7 +184,7 @@ template <int Sign> static Answer extremum(const Operands &A) {
     return std::nullopt;
   Data Result{Along->Rest};
   for (const auto &Line : Along->Positions) {
-    size_t Found = search(A, Line, Sign);
+    size_t Found = placeIn(A, Line, Sign);
     // The extremum of nothing depends on the processor's range.
     if (!Found)
       return std::nullopt;
@@ -199,11 +201,11 @@ template <int Sign> static Answer location(const Operands &A) {
   if (A.find("dim")) {
     Data Result{Along->Rest};
     for (const auto &Line : Along->Positions)
-      Result.Elements.push_back({int64_t(search(A, Line, Sign))});
+      Result.Elements.push_back({int64_t(placeIn(A, Line, Sign))});
     return Result;
   }
   Data Result{{int64_t(A[0].rank())}};
-  int64_t Found = search(A, Along->Positions[0], Sign), Stride = 1;
+  int64_t Found = placeIn(A, Along->Positions[0], Sign), Stride = 1;
   for (int64_t Extent : A[0].Extents) {
     Result.Elements.push_back({Found ? (Found - 1) / Stride % Extent + 1 : 0});
     Stride *= Extent;
@@ -263,7 +265,7 @@ static Shape numbersOf(const Data &Vector) {
 static Answer reshape(const Operands &A) {
   const Data *Pad = A.find("pad"), *Given = A.find("order");
   Data Result{numbersOf(A[1])};
-  Shape Natural(seq<int64_t>(1, Result.rank() + 1));
+  Shape Natural = to_vector(seq<int64_t>(1, Result.rank() + 1));
   Shape Order = Given ? numbersOf(*Given) : Natural;
   if (!A[0].rank() || !Result.rank() || Result.rank() > MaxRank ||
       (Pad && !Pad->rank()) ||

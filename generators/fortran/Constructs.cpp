@@ -4,7 +4,6 @@
 #include "generators/fortran/Evaluator.h"
 #include "generators/fortran/Fortran.h"
 
-
 using namespace dissent;
 using namespace dissent::fortran;
 
@@ -13,7 +12,8 @@ using Constructs = std::set<std::string>;
 static void addDeclaration(const Declaration &Decl, Constructs &Found) {
   // In the order of DataType and of Storage.
   static constexpr const char *Types[] = {
-      "", "real", "", "character", "derived-type", "allocatable-component",
+      "",           "real",         "",
+      "character",  "derived-type", "allocatable-component",
       "polymorphic"};
   static constexpr const char *Storages[] = {"", "allocatable", "pointer",
                                              "", "contiguous",  "value"};
@@ -28,8 +28,8 @@ static std::string builtinConstruct(const Node &N) {
   if (N.Name == "()")
     return "parentheses";
   // Which arithmetic it is hardly ever matters to a bug.
-  if (Row.Shaped == Form::Elemental && Row.Accepts.front() <= DataType::Logical &&
-      N.Name != "merge")
+  if (Row.Shaped == Form::Elemental &&
+      Row.Accepts.front() <= DataType::Logical && N.Name != "merge")
     return "";
   SmallVector<StringRef> Options;
   for (auto [Index, Kid] : enumerate(N.Kids))

@@ -98,8 +98,8 @@ std::optional<View> Machine::section(const View &Array,
     if (Next.size() > MaxElements)
       return reject("too large");
     // Repeats make a section undefinable even if another dimension is empty.
-    Part.IsDefinable &= DenseSet<int64_t>(from_range, Chosen).size() ==
-                        Chosen.size();
+    Part.IsDefinable &=
+        DenseSet<int64_t>(from_range, Chosen).size() == Chosen.size();
     Positions = std::move(Next);
     Stride *= Extent;
   }
@@ -111,7 +111,8 @@ std::optional<View> Machine::section(const View &Array,
 
 std::optional<View> Machine::component(const Node &N) {
   std::optional<View> Parent = designate(N.Kids[0]);
-  if (!Parent || Parent->Ty != (N.Name == "c" ? DataType::Box : DataType::Record))
+  if (!Parent ||
+      Parent->Ty != (N.Name == "c" ? DataType::Box : DataType::Record))
     return reject("no such component");
   // First the component of one parent, as offsets from that parent.
   View Inner = *Parent;

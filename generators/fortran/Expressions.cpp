@@ -222,13 +222,13 @@ std::optional<Data> Machine::applyBuiltin(const Node &N, const Data *Control) {
     // A compiler may diagnose a constant that is wrong, whatever the mask.
     bool MayBeMasked = Control && N.Kids.back().isDesignator() &&
                        A.Given.back()->Extents == Control->Extents;
-    Value = mapElements(A.Given, [&](Arguments Scalars,
-                                     std::optional<size_t> Position) {
-      std::optional<Data> One = Row.Compute({Row, Scalars});
-      if (!One && MayBeMasked && Position && !Control->number(*Position))
-        One = Data::of(1);
-      return One;
-    });
+    Value = mapElements(
+        A.Given, [&](Arguments Scalars, std::optional<size_t> Position) {
+          std::optional<Data> One = Row.Compute({Row, Scalars});
+          if (!One && MayBeMasked && Position && !Control->number(*Position))
+            One = Data::of(1);
+          return One;
+        });
   } else if ((Value = Row.Compute(A))) {
     Value->Width = Row.Result ? 1 : A[0].Width;
   }
@@ -263,9 +263,9 @@ std::optional<Data> Machine::callFunction(const Node &N,
     return std::nullopt;
   int64_t Width = widthOf(Decl.Ty, Decl.Length);
   Value = converted(*Value, Decl.Ty, Width ? Width : Value->Width);
-  if (!Value || (Decl.Kept == Storage::Allocatable
-                     ? Value->rank() != Decl.Extents.size()
-                     : Value->Extents != Decl.Extents))
+  if (!Value ||
+      (Decl.Kept == Storage::Allocatable ? Value->rank() != Decl.Extents.size()
+                                         : Value->Extents != Decl.Extents))
     return reject("shape mismatch");
   Value->Lower.clear();
   return Value;

@@ -198,9 +198,9 @@ void Generator::printVariables() {
   for (const Entity &E : Scope) {
     size_t Rank = E.Held.rank();
     if (E.Kept != Storage::Fixed && Rank && Random.chance(60))
-      T.Body.Kids.push_back(Print(
-          builtin(Random.pick({"lbound", "ubound"}), {named(E.Name), {}}),
-          DataType::Integer, 1));
+      T.Body.Kids.push_back(
+          Print(builtin(Random.pick({"lbound", "ubound"}), {named(E.Name), {}}),
+                DataType::Integer, 1));
     if (E.Kept == Storage::Pointer)
       continue;
     if (E.Held.Ty != DataType::Unlimited) {

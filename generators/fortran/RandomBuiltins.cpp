@@ -75,8 +75,9 @@ Node Generator::elementalCall(const Builtin &Row, const Demand &D,
     if (Keyword == "code")
       Call.Kids.push_back(within('a', 'z', D.Extents));
     else if (Keyword == "divisor")
-      Call.Kids.push_back(Random.chance(25) ? leaf(Argument)
-                                            : known(Random.pick({2, 3, -2, 5})));
+      Call.Kids.push_back(Random.chance(25)
+                              ? leaf(Argument)
+                              : known(Random.pick({2, 3, -2, 5})));
     else
       Call.Kids.push_back(Position == Shaper ? expression(Argument, Depth)
                                              : scalarOrArray(Argument, Depth));
@@ -214,10 +215,9 @@ Node Generator::builtinCall(const Builtin &Row, const Demand &D,
   case Form::Pack:
     return packCall(D, Depth);
   case Form::Unpack:
-    return builtin(Row.Name,
-                   {expression(D.shaped({sizeOf(D.Extents)}), Depth),
-                    expression({DataType::Logical, D.Extents}, Depth),
-                    scalarOrArray(D.shaped(D.Extents), Depth)});
+    return builtin(Row.Name, {expression(D.shaped({sizeOf(D.Extents)}), Depth),
+                              expression({DataType::Logical, D.Extents}, Depth),
+                              scalarOrArray(D.shaped(D.Extents), Depth)});
   case Form::Spread: {
     size_t Along = Random.below(D.rank());
     return builtin(Row.Name,

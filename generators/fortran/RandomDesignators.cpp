@@ -120,16 +120,17 @@ Node Generator::vectorSubscript(int64_t Low, int64_t Extent, int64_t Count,
       Node Values = named(E->Name);
       Start += E->Held.lower(0);
       if (Count < E->Held.Extents[0])
-        Values = {Op::Section,
-                  {Values,
-                   {Op::Triplet, {known(Start), known(Start + Count - 1), {}}}}};
+        Values = {
+            Op::Section,
+            {Values,
+             {Op::Triplet, {known(Start), known(Start + Count - 1), {}}}}};
       return plus(Values,
                   Least >= Low && Most < Low + Extent ? 0 : Low - Least);
     }
   }
   if (Count > Extent || (For == Use::Read && Random.chance(60)))
     return within(Low, Low + Extent - 1, {Count});
-  SmallVector<int64_t> Unused(seq(Low, Low + Extent));
+  SmallVector<int64_t> Unused = to_vector(seq(Low, Low + Extent));
   Node List{Op::Constructor};
   while (int64_t(List.Kids.size()) < Count) {
     int64_t *Taken = Unused.begin() + Random.below(Unused.size());
@@ -158,7 +159,9 @@ std::optional<Node> Generator::distinctSubscript(ArrayRef<Index> Parallel,
   if (const Entity *E = anyEntity(isIntegerVector);
       E && Span <= E->Held.Extents[0] &&
       all_of(E->Held.Elements,
-             [&](const Scalar &S) { return S[0] >= Low && S[0] < Low + Extent; }) &&
+             [&](const Scalar &S) {
+               return S[0] >= Low && S[0] < Low + Extent;
+             }) &&
       Random.chance(60))
     return Node{Op::Section,
                 {named(E->Name), plus(Sum, E->Held.lower(0) - Least)}};
@@ -182,7 +185,7 @@ std::optional<Node> Generator::part(const Entity &E, const Shape &Extents,
   const Data &Whole = E.Held;
   if (Extents.size() > Whole.rank())
     return std::nullopt;
-  SmallVector<size_t> Fixed(seq(Whole.rank()));
+  SmallVector<size_t> Fixed = to_vector(seq(Whole.rank()));
   while (Fixed.size() > Whole.rank() - Extents.size())
     Fixed.erase(Fixed.begin() + Random.below(Fixed.size()));
   std::vector<Index> Parallel[MaxRank];

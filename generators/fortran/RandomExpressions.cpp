@@ -81,7 +81,8 @@ Node Generator::leaf(const Demand &D) {
   });
   if (E && (D.Ty == DataType::Unlimited || Random.chance(70)))
     return builtin("reshape",
-                   {named(E->Name), literals(D.Extents),
+                   {named(E->Name),
+                    literals(D.Extents),
                     sizeOf(E->Held.Extents) < Size ? named(E->Name) : Node(),
                     {}});
   if (Size <= (D.Ty >= DataType::Record ? 2 : 8))
@@ -95,9 +96,10 @@ Node Generator::impliedDo(const Demand &Item, int64_t Count, unsigned Depth) {
   int64_t First = Random.pick({1, 1, 1, 0, -2, 5});
   int64_t Stride = Random.pick({1, 1, 1, -1, 2});
   int64_t Last = First + (Count - 1) * Stride;
-  Node Range{Op::Range,
-             {exactly(First), exactly(Last), Stride == 1 ? Node() : known(Stride)},
-             freshName("i")};
+  Node Range{
+      Op::Range,
+      {exactly(First), exactly(Last), Stride == 1 ? Node() : known(Stride)},
+      freshName("i")};
   if (!Count)
     Last = First;
   Indices.push_back(
@@ -117,9 +119,10 @@ Node Generator::constructor(const Demand &D, unsigned Depth) {
   if (D.Ty == DataType::Character && (!Left || Random.chance(50)))
     List.Decl.Length = D.Length;
   do {
-    int64_t Count = List.Kids.size() == 2 || Random.chance(45)
-                        ? Left
-                        : Random.between(!has(Feature::ZeroSizes) && Left, Left);
+    int64_t Count =
+        List.Kids.size() == 2 || Random.chance(45)
+            ? Left
+            : Random.between(!has(Feature::ZeroSizes) && Left, Left);
     Left -= Count;
     Demand Item = D.shaped({});
     if (List.Decl.Length && Random.chance(50))
@@ -138,10 +141,10 @@ Node Generator::constructor(const Demand &D, unsigned Depth) {
 
 Node Generator::structure(const Demand &D, unsigned Depth) {
   if (D.Ty == DataType::Box)
-    return typed({Op::Structure,
-                  {expression({DataType::Integer, {anyExtent()}, 1, true},
-                              Depth)}},
-                 D.Ty);
+    return typed(
+        {Op::Structure,
+         {expression({DataType::Integer, {anyExtent()}, 1, true}, Depth)}},
+        D.Ty);
   return typed({Op::Structure,
                 {expression({}, Depth),
                  scalarOrArray({DataType::Integer, {T.RecordExtent}}, Depth)}},

@@ -37,7 +37,7 @@ private:
   DenseMap<const Node *, Data> Values;
   /// The child to take at each level, to reach the current node.
   SmallVector<size_t> Path;
-  std::vector<std::pair<Cost, Test>> Found;
+  std::multimap<Cost, Test> Found;
 };
 } // namespace
 
@@ -82,8 +82,7 @@ static void substitute(Node &Root, StringRef Name, const Node &Value) {
     substitute(Kid, Name, Value);
 }
 
-static void eraseStatements(Node &Root,
-                            function_ref<bool(const Node &)> Test) {
+static void eraseStatements(Node &Root, function_ref<bool(const Node &)> Test) {
   walk(Root, [&](Node &N) {
     if (N.Is == Op::Block)
       erase_if(N.Kids, Test);
@@ -102,8 +101,9 @@ static void dropUnused(Tree &T) {
     auto IsSetUp = [&](const Node &N) {
       return (N.Is == Op::Fill || N.Is == Op::Allocate) && isAbout(N, Name);
     };
-    if (any_of(T.Body.Kids,
-               [&](const Node &N) { return !IsSetUp(N) && mentions(N, Name); }) ||
+    if (any_of(
+            T.Body.Kids,
+            [&](const Node &N) { return !IsSetUp(N) && mentions(N, Name); }) ||
         any_of(T.Variables, [&](const Declaration &D) {
           return D.Partner == Name || (D.Name == Name && !D.Partner.empty());
         }))
@@ -120,7 +120,7 @@ void Shrinker::offer(Tree Edited) {
   dropUnused(Edited);
   Cost Price = costOf(Edited);
   if (Price < Limit && evaluate(Edited).Fault.empty())
-    Found.emplace_back(Price, std::make_shared<const Tree>(std::move(Edited)));
+    Found.emplace(Price, std::make_shared<const Tree>(std::move(Edited)));
 }
 
 Tree Shrinker::with(Node Replacement) const {
@@ -326,7 +326,6 @@ std::vector<Test> Shrinker::run() {
     editVariable(Index);
   visit(T.Body);
 
-  stable_sort(Found, less_first());
   // Each one costs a compilation, so none should come twice.
   StringSet<> Sources;
   std::vector<Test> Distinct;

@@ -163,10 +163,10 @@ bool Machine::reallocate(const Declaration &Decl, const Data &Given) {
       return reject("cannot reallocate here");
     // A scalar of another length leaves the bounds as they were.
     bool KeepsBounds = IsAllocated && !Value->rank();
-    View New = Store.allocate(
-        Decl.Ty, Value->Width,
-        KeepsBounds ? Old->second.Extents : Value->Extents,
-        KeepsBounds ? Old->second.Lower : Value->lowerBounds());
+    View New =
+        Store.allocate(Decl.Ty, Value->Width,
+                       KeepsBounds ? Old->second.Extents : Value->Extents,
+                       KeepsBounds ? Old->second.Lower : Value->lowerBounds());
     New.IsTarget = Decl.IsTarget;
     if (IsAllocated)
       Store.release(Old->second);

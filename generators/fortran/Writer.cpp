@@ -88,8 +88,8 @@ static std::string typeName(const Declaration &Decl, StringRef AnyLength) {
 static std::string attributes(const Declaration &Decl, bool IsDummy) {
   std::string Text = typeName(Decl, IsDummy ? "*" : ":");
   // In the order of Storage.
-  static constexpr const char *Names[] = {
-      "", ", allocatable", ", pointer", "", ", contiguous", ", value"};
+  static constexpr const char *Names[] = {"", ", allocatable", ", pointer",
+                                          "", ", contiguous",  ", value"};
   return Text + Names[size_t(Decl.Kept)] + (Decl.IsTarget ? ", target" : "");
 }
 
@@ -396,8 +396,8 @@ Lines Writer::typeDefinitions() const {
       Text.insert(Text.begin() + 1, "  sequence");
   }
   if (Uses(DataType::Box))
-    append_range(Text, Lines{"type box", "  integer, allocatable :: c(:)",
-                             "end type"});
+    append_range(
+        Text, Lines{"type box", "  integer, allocatable :: c(:)", "end type"});
   return Text;
 }
 
@@ -413,7 +413,8 @@ Lines Writer::write() {
   // Pure procedures may not read a volatile variable, so this is none.
   if (HidesNumbers) {
     Current.declare("integer", "zero");
-    Current.Body.insert(Current.Body.begin(), "zero = command_argument_count()");
+    Current.Body.insert(Current.Body.begin(),
+                        "zero = command_argument_count()");
   }
   Lines Text = {"  implicit none"};
   appendIndented(Text, typeDefinitions());
