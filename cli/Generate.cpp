@@ -24,6 +24,10 @@ int dissent::generateCommand(const CommandLine &Given) {
   if (!C)
     giveUp(Name + " made no usable program from this seed");
   StringRef Extension = sys::path::extension(Given.Output);
+  if (C->IsFortran != Extension.equals_insensitive(".f90") &&
+      Given.Output != "-")
+    giveUp(C->IsFortran ? "fortran makes Fortran; name the file .f90"
+                        : Name + " makes no Fortran; name the file .ll");
   if (Extension == ".c" && C->Source.empty())
     giveUp(Name + " makes IR; name the file .ll or .bc");
   if (C->IR && (Extension == ".ll" || Extension == ".bc"))

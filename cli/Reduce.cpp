@@ -2,6 +2,7 @@
 
 #include "cli/Common.h"
 #include "fuzzers/FuzzTarget.h"
+#include "generators/FortranCases.h"
 #include "program/CaseFile.h"
 #include "triage/CrashScript.h"
 #include "triage/ExternalReducers.h"
@@ -102,9 +103,7 @@ static void showProgress(Specimen &S) {
     Last = Elapsed;
     const Case &C = S.current();
     errs() << (Live ? "\r\033[K" : "")
-           << formatv("{0,4:f0}s  {1} {2} left ({3})", Elapsed,
-                      C.IR ? C.IR->getInstructionCount()
-                           : count(C.Source, '\n'),
+           << formatv("{0,4:f0}s  {1} {2} left ({3})", Elapsed, C.size(),
                       C.IR ? "instructions" : "lines", Step)
            << (Live ? "\r" : "\n");
   };
@@ -144,10 +143,16 @@ int dissent::reduceCommand(const CommandLine &Given) {
   showProgress(S);
   if (!Work.blame() && !S.outOfTime())
     giveUp("the failure did not happen a second time");
-  if (S.failure().Where == Stage::Frontend)
+  // No tool can vouch that a cut leaves Fortran conforming, which wrong code
+  // needs.
+  bool HasTree = C.IsFortran && regenerate(Work.original());
+  if (C.IsFortran && !HasTree && S.failure().isMiscompile())
+    errs() << "Wrong code in Fortran that Dissent did not generate is blamed, "
+              "but not reduced.\n";
+  else if (S.failure().Where == Stage::Frontend && !HasTree)
     reduceWithCVise(S, Jobs);
   Work.reduce();
-  if (Work.instructionCount() > SmallEnough && reduceWithLlvmReduce(S, Jobs))
+  if (S.current().size() > SmallEnough && reduceWithLlvmReduce(S, Jobs))
     Work.reduce();
   std::optional<std::string> Source;
   if (Given.ReduceSource && C.IR && !C.Source.empty()) {

@@ -1,4 +1,4 @@
-dissent_library(fuzzers dissent-generators dissent-triage)
+dissent_library(fuzzers dissent-triage)
 
 if(NOT DISSENT_FUZZING_ENGINE)
   return()

@@ -10,7 +10,8 @@
 using namespace dissent;
 
 /// By the clock, for one failure, and past the end of the campaign.
-static constexpr double TriageLimit = 30, Overtime = 4;
+static constexpr double TriageLimit = 30, HangLimit = 6, FortranLimit = 180,
+                        Overtime = 4;
 /// While triage has had less than this share of the time, it checks failures
 /// that look known, in case a new bug hides among them.
 static constexpr double TriageShare = 0.15;
@@ -57,6 +58,19 @@ bool Intake::canAffordTriage() const {
   return TriageSeconds < TriageShare * (cpuSeconds() - StartSeconds);
 }
 
+/// Whether reducing \p C would use up what is left of a mixed campaign.
+bool Intake::mustWait(const Case &C) const {
+  return C.IsFortran && Plan.Generators.size() > 1 &&
+         Deadline - wallSeconds() < FortranLimit;
+}
+
+std::string Intake::keepPending(const Case &C) const {
+  std::string Path = formatv("{0}/pending/{1}-{2}{3}", Plan.Folder, getpid(),
+                             C.Seed, C.extension());
+  require(writeFile(Path, printCase(C)));
+  return Path;
+}
+
 void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
   std::string Signature =
       Found.isMiscompile()
@@ -81,7 +95,9 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
     refresh();
     KnownBug *Best = nullptr;
     auto Rank = [](const KnownBug &Bug) {
-      return std::pair(Bug.Stored.Why.Uses.size(), Bug.Accepted);
+      return std::pair(Bug.Stored.Why.Uses.size() +
+                           Bug.Stored.Why.Constructs.size(),
+                       Bug.Accepted);
     };
     for (KnownBug &Bug : make_second_range(Bugs))
       if (Fits(Bug.Stored.Why) &&
@@ -91,9 +107,15 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
     return Best;
   };
 
-  Triage Work(
-      OfBaseline ? *Plan.Baseline : Plan.Tools, C, Found,
-      std::clamp(Deadline + Overtime - wallSeconds(), 1.0, TriageLimit));
+  double Limit = C.IsFortran                   ? FortranLimit
+                 : Found.What == Symptom::Hang ? HangLimit
+                                               : TriageLimit;
+  Triage Work(OfBaseline ? *Plan.Baseline : Plan.Tools, C, Found,
+              std::clamp(Deadline + Overtime - wallSeconds(), 1.0, Limit));
+  if (mustWait(C)) {
+    keepPending(Work.original());
+    return;
+  }
   std::optional<Cause> Rough = Work.blame();
   if (!Rough) {
     Counters["unconfirmed"] += !interrupted();
@@ -108,20 +130,19 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
   }
 
   // From here on it is worth keeping, should this process be killed.
-  std::string Pending = formatv("{0}/pending/{1}-{2}{3}", Plan.Folder, getpid(),
-                                C.Seed, C.extension());
-  require(writeFile(Pending, printCase(Work.original())));
+  std::string Pending = keepPending(Work.original());
   Cause Exact = Work.reduce();
   KnownBug *Same =
       FindBug([&](const Cause &Known) { return Known.sameAs(Exact); });
   // Half reduced, it could be taken for a new cause.
   if (Work.specimen().outOfTime() && !Same)
     Same = Likely;
-  if (!Same && Work.specimen().outOfTime() && Found.isMiscompile() &&
+  if (!Same && Work.specimen().outOfTime() &&
+      (Found.isMiscompile() || C.IsFortran) &&
       (interrupted() || wallSeconds() > Deadline))
     return;
   if (Same && (Same->Accepted ||
-               Same->Stored.Instructions <= Work.instructionCount())) {
+               Same->Stored.Instructions <= Work.specimen().current().size())) {
     Settle(*Same);
   } else if (std::optional<Finding> New = Work.finish(
                  Plan.Baseline && !OfBaseline ? &*Plan.Baseline : nullptr)) {
@@ -157,7 +178,10 @@ void Intake::resumePending() {
         to_integer(sys::path::filename(Path).split('-').first, Owner) &&
         getpgid(Owner) == getpgrp())
       continue;
-    if (std::optional<Case> C = expectedToOptional(readCase(Path)))
+    std::optional<Case> C = expectedToOptional(readCase(Path));
+    if (C && mustWait(*C))
+      continue;
+    if (C)
       if (Judgement Result = judge(Plan.Tools, *C, {Effort::quick()});
           Result.failure())
         take(*C, *Result.failure(), /*OfBaseline=*/false);

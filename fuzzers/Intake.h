@@ -46,6 +46,8 @@ private:
   void investigate(const Case &C, const Failure &Found, bool OfBaseline);
   void hit(KnownBug &Bug);
   bool canAffordTriage() const;
+  bool mustWait(const Case &C) const;
+  std::string keepPending(const Case &C) const;
 
   const CampaignPlan &Plan;
   double Deadline;

@@ -4,7 +4,9 @@
 #include "fuzzers/Corpus.h"
 #include "fuzzers/Intake.h"
 #include "fuzzers/Payoff.h"
+#include "generators/FortranCases.h"
 #include "generators/Generator.h"
+#include "oracles/FortranJudge.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/Targets.h"
@@ -144,9 +146,13 @@ void Worker::keepInCorpus(const Case &C, const Judgement &Result) {
   Kept.push_back(*Path);
 }
 
-/// Judges parts of a batch that the compiler failed on as a whole.
-void Worker::split(const Case &C, const Failure &Found,
-                   const JudgeOptions &Options) {
+/// Two parts of a batch, of which the first is the likelier to have \p Found.
+static std::array<Case, 2> halve(const Case &C, const Failure &Found) {
+  if (C.IsFortran) {
+    size_t Count = countTests(C), Cut = Count / 2;
+    return {fortranBatch(C.Seed, Cut, C.Options),
+            fortranBatch(C.Seed + Cut, Count - Cut, C.Options)};
+  }
   Flags Names;
   for (const Function *F : C.entries())
     Names.push_back(F->getName().str());
@@ -161,17 +167,22 @@ void Worker::split(const Case &C, const Failure &Found,
     std::rotate(Names.begin(), Named, Named + 1);
     Cut = 1;
   }
+  return {C.only(ArrayRef(Names).take_front(Cut)),
+          C.only(ArrayRef(Names).drop_front(Cut))};
+}
+
+/// Judges parts of a batch that the compiler failed on as a whole.
+void Worker::split(const Case &C, const Failure &Found,
+                   const JudgeOptions &Options) {
   // Each half of a batch that hangs would take the whole time limit again.
   Toolchain Tools = Plan.Tools.withCoverage(Plan.Probe)
                         .withTimeout(Plan.Tools.options().Timeout /
                                      (Found.What == Symptom::Hang ? 5 : 1));
   unsigned Before = CrashesInBatch;
-  for (ArrayRef<std::string> Part :
-       {ArrayRef(Names).take_front(Cut), ArrayRef(Names).drop_front(Cut)}) {
+  for (Case &Part : halve(C, Found)) {
     if (CrashesInBatch >= MaxCrashesPerBatch || interrupted())
       return;
-    Case Smaller = C.only(Part);
-    judgeBatch(Tools, Smaller, Options);
+    judgeBatch(Tools, Part, Options);
   }
   // It takes functions of both parts. A hang may then only be a big batch.
   if (CrashesInBatch == Before && Found.What != Symptom::Hang) {
@@ -233,6 +244,9 @@ void Worker::judgeBatch(const Toolchain &Tools, Case &C,
 }
 
 JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
+  if (!C.IR)
+    return {
+        .Limits = Effort::quick(), .RetryHangs = false, .OtherOpinions = false};
   bool ForCodegen = C.Options.Passes == "verify" || C.hasMain() ||
                     !Plan.Fixed.LlcFlags.empty() ||
                     is_contained(Emulated, C.IR->getTargetTriple().str()) ||
@@ -271,7 +285,9 @@ void Worker::runCase(StringRef Name, uint64_t Seed) {
   }
   double Total =
       cpuSeconds() - Start - (Recent.get("seconds/triage") - TriageBefore);
-  Charged[Name] += Total / weightOf(Name);
+  // Reducing Fortran is so slow that it would crowd out the other generators.
+  Charged[Name] += (Name == FortranGenerator ? cpuSeconds() - Start : Total) /
+                   weightOf(Name);
   // Coverage does not see Flang.
   if (Plan.Guided && C && C->IR) {
     Generators.record(Name, NewBlocksInBatch, Total);

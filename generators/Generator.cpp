@@ -3,11 +3,13 @@
 #include "generators/Generator.h"
 #include "generators/Csmith.h"
 #include "generators/Families.h"
+#include "generators/FortranCases.h"
 #include "generators/Mutate.h"
 #include "generators/Settle.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/Targets.h"
+#include "toolchain/Flang.h"
 #include "toolchain/Frontend.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -16,6 +18,7 @@ using namespace dissent;
 
 /// Starting a tool costs as much as a batch, so give it several at once.
 static constexpr unsigned ExternalBatches = 3;
+static constexpr size_t FortranBatchSize = 24;
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
 static constexpr unsigned MutantInstructions = 500,
                           PollyMutantInstructions = 100;
@@ -29,8 +32,27 @@ std::vector<StringRef> Generator::names() {
   std::vector<StringRef> Names;
   for (const Family *Kind : allFamilies())
     Names.push_back(Kind->Name);
-  append_range(Names, ArrayRef<StringRef>{"csmith", "mutate"});
+  append_range(Names,
+               ArrayRef<StringRef>{"csmith", "mutate", FortranGenerator});
   return Names;
+}
+
+Error Generator::checkFortran() const {
+  if (findFlang(Tools).empty())
+    return failure("the fortran generator needs Flang; install the package "
+                   "flang-" +
+                   Twine(Tools.release()));
+  const Setup &Given = Setups.fixed();
+  if (Given != Setup{.DriverFlags = Given.DriverFlags,
+                     .FirPasses = Given.FirPasses} ||
+      !Tools.options().Plugins.empty())
+    return failure(
+        "the fortran generator takes only --driver-flags and --fir-passes");
+  if (Given == Setup())
+    return Error::success();
+  Compiled Run = FortranBuild(Tools.withTimeout(60)).withFlang("end\n", Given);
+  return Run ? Error::success()
+             : failure("Flang refuses the options: " + Run.Signature);
 }
 
 Error Generator::check(StringRef Name) const {
@@ -43,6 +65,8 @@ Error Generator::check(StringRef Name) const {
   if (Name == "csmith" && !Target.empty() &&
       !isHost(Triple(Triple::normalize(Target))))
     return failure("the csmith generator works only for this machine");
+  if (Name == FortranGenerator)
+    return checkFortran();
   if (Name == "scop" && Setups.fixed().Passes.empty())
     if (Error E = Tools.expandPipeline({"polly"}).takeError())
       return failure("the scop generator needs Polly: " +
@@ -53,6 +77,8 @@ Error Generator::check(StringRef Name) const {
 unsigned Generator::weight(StringRef Name) const {
   if (const Family *Kind = findFamily(Name))
     return Kind->Weight;
+  if (Name == FortranGenerator)
+    return 8;
   return Name == "csmith" ? 2 : !Corpus.empty() ? 100 : Kept ? 25 : 8;
 }
 
@@ -142,6 +168,16 @@ std::optional<Case> Generator::fromCsmith(Choices &Random) {
                         Random);
 }
 
+Case Generator::fromFortran(uint64_t Seed) {
+  Choices Random(~Seed);
+  Setup How = Setups.fixed() != Setup()
+                  ? Setups.fixed()
+                  : chooseFortranSetup(Random, OldestRelease,
+                                       !Tools.tool("fir-opt").empty());
+  PipelineKind = How.FirPasses.empty() ? "flang" : "fir-opt";
+  return fortranBatch(Seed, FortranBatchSize, How);
+}
+
 std::optional<Case> Generator::mutationSeed(Choices &Random) {
   if (Kept && !Kept->empty() && Random.chance(Corpus.empty() ? 80 : 30))
     return fromKept(Random);
@@ -215,8 +251,9 @@ std::optional<Case> Generator::generate(StringRef Name, uint64_t Seed,
   const Family *Kind = findFamily(Name);
   std::optional<Case> C =
       Kind ? fromFamily(*Kind, Random, batchSize(*Kind), TripleName)
-      : Name == "csmith" ? fromCsmith(Random)
-                         : mutant(Random);
+      : Name == "csmith"         ? fromCsmith(Random)
+      : Name == FortranGenerator ? fromFortran(Seed)
+                                 : mutant(Random);
   if (!C)
     return C;
   if (C->IR && C->Source.empty())

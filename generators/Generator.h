@@ -16,7 +16,7 @@ public:
   Generator(const Toolchain &Tools, Setup Fixed, unsigned OldestRelease,
             Flags Corpus = {});
 
-  /// The families, then csmith and mutate.
+  /// The families, then csmith, mutate and fortran.
   static std::vector<StringRef> names();
   /// Why \p Name cannot run here, if so.
   Error check(StringRef Name) const;
@@ -40,6 +40,8 @@ public:
   StringRef pipelineKind() const { return PipelineKind; }
 
 private:
+  Error checkFortran() const;
+  Case fromFortran(uint64_t Seed);
   unsigned batchSize(const Family &Kind) const;
   std::optional<Case> fromKept(Choices &Random);
   std::optional<Case> fromCsmith(Choices &Random);

@@ -103,13 +103,10 @@ private:
 } // namespace
 
 std::optional<ProcessResult> FortranTrial::unoptimized() const {
-  Setup Plain{.DriverFlags = C.Options.DriverFlags};
-  erase_if(Plain.DriverFlags,
-           [](StringRef Word) { return Word.starts_with("-O"); });
-  Plain.DriverFlags.emplace_back("-O0");
   FortranBuild Build(Tools);
-  return Build.withFlang(C.Source, Plain) ? std::optional(Build.run())
-                                          : std::nullopt;
+  return Build.withFlang(C.Source, atFlangLevel(C.Options, "-O0"))
+             ? std::optional(Build.run())
+             : std::nullopt;
 }
 
 std::optional<ProcessResult>

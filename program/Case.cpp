@@ -82,6 +82,10 @@ Case Case::with(std::unique_ptr<Module> Other) const {
   return Result;
 }
 
+size_t Case::size() const {
+  return IR ? IR->getInstructionCount() : count(Source, '\n');
+}
+
 Case Case::clone() const {
   Case Result = with(IR ? CloneModule(*IR) : nullptr);
   Result.Source = Source;

@@ -85,6 +85,8 @@ struct Case {
   /// externally visible function.
   std::vector<Function *> entries() const;
   bool hasMain() const;
+  /// Its instructions or, without a module, its lines.
+  size_t size() const;
   /// That of its file: ".ll", ".c", ".cpp" or ".f90".
   StringRef extension() const;
 };

@@ -39,6 +39,20 @@ std::vector<Flags> dissent::flangCommands(const Setup &How, StringRef Input) {
   return Commands;
 }
 
+Setup dissent::atFlangLevel(const Setup &How, StringRef Level) {
+  Setup Plain{.DriverFlags = How.DriverFlags};
+  erase_if(Plain.DriverFlags,
+           [](StringRef Word) { return Word.starts_with("-O"); });
+  Plain.DriverFlags.push_back(Level.str());
+  return Plain;
+}
+
+std::string dissent::describeFlangSetup(const Setup &How) {
+  return !How.FirPasses.empty()    ? How.FirPasses
+         : How.DriverFlags.empty() ? "-O3"
+                                   : join(How.DriverFlags, " ");
+}
+
 Compiled FortranBuild::runCommands(ArrayRef<Flags> Commands) const {
   ProcessLimits Limits = Tools.limits();
   Limits.Folder = Limits.Environment["TMPDIR"] = Scratch.path();

@@ -15,6 +15,12 @@ std::string findFlang(const Toolchain &Tools);
 /// in the current folder. Each starts with "flang" or "fir-opt".
 std::vector<Flags> flangCommands(const Setup &How, StringRef Input);
 
+/// \p How at a \p Level such as "-O0", and without fir-opt.
+Setup atFlangLevel(const Setup &How, StringRef Level);
+
+/// The options of Flang, or the passes of fir-opt, as one line.
+std::string describeFlangSetup(const Setup &How);
+
 /// Makes glibc fill new and freed memory, so that a temporary which is read too
 /// early or too late shows on every run.
 constexpr StringLiteral PerturbName = "MALLOC_PERTURB_", PerturbByte = "165";

@@ -9,14 +9,22 @@
 
 using namespace dissent;
 
-/// The least N in (Low, High] for which \p Fails, given that High does.
-static size_t firstFailing(size_t Low, size_t High,
-                           function_ref<bool(size_t)> Fails) {
+size_t dissent::firstFailing(size_t Low, size_t High,
+                             function_ref<bool(size_t)> Fails) {
   while (High - Low > 1) {
     size_t Middle = Low + (High - Low) / 2;
     (Fails(Middle) ? High : Low) = Middle;
   }
   return High;
+}
+
+Flags dissent::bisectedPasses(StringRef Diagnostic) {
+  Flags Names;
+  Regex Line("^BISECT: running pass \\([0-9]+\\) (.*) on ");
+  for (StringRef Text : split(Diagnostic, '\n'))
+    if (SmallVector<StringRef, 2> Match; Line.match(Text, &Match))
+      Names.push_back(Match[1].split(" on ").first.str());
+  return Names;
 }
 
 /// The steps of the current pipeline, with aliases like default<O2> expanded.
@@ -74,11 +82,7 @@ static std::string blameByBisectLimit(Specimen &S, Flags Setup::*List) {
   Compiled Run = List == &Setup::OptFlags
                      ? S.tools().optimize(IR->Text, All)
                      : S.tools().generateCode(S.optimized(), All);
-  SmallVector<std::string> Names;
-  Regex Line("^BISECT: running pass \\([0-9]+\\) (.*) on ");
-  for (StringRef Text : split(Run.Diagnostic, '\n'))
-    if (SmallVector<StringRef, 2> Match; Line.match(Text, &Match))
-      Names.push_back(Match[1].split(" on ").first.str());
+  Flags Names = bisectedPasses(Run.Diagnostic);
   auto Fails = [&](size_t Limit) {
     Case Candidate = Limited(int64_t(Limit));
     return S.fails(Candidate, Specimen::Related);

@@ -7,6 +7,12 @@
 
 namespace dissent {
 
+/// The least N in (Low, High] for which \p Fails, given that High does.
+size_t firstFailing(size_t Low, size_t High, function_ref<bool(size_t)> Fails);
+
+/// The passes that a compiler lists under `-opt-bisect-limit`, in order.
+Flags bisectedPasses(StringRef Diagnostic);
+
 /// Finds the first pass whose output no longer refines its input and, if it
 /// can, restates the case as that pass alone on the IR just before it. A
 /// failure of the code generator is restated on the optimized IR. Gives the

@@ -1,4 +1,4 @@
-dissent_library(triage dissent-oracles)
+dissent_library(triage dissent-oracles dissent-generators)
 
 # The page's sources become string literals, so that the binary stands alone.
 foreach(name Page.mustache Page.css Page.js)

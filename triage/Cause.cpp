@@ -163,6 +163,8 @@ static Operations promises(const Operations &Tokens) {
 std::string Cause::key() const {
   if (isTelling())
     return Culprit + ": " + Signature;
+  if (!Constructs.empty())
+    return Culprit + ": " + Signature + " " + join(Constructs, " ");
   // It rebuilds whole trees, with all that merely moves values to and from the
   // lanes that go wrong.
   if (Culprit == "slp-vectorizer" && Signature.empty()) {
@@ -190,6 +192,11 @@ static bool within(const Operations &Part, const Operations &Whole) {
 bool Cause::sameAs(const Cause &Other) const {
   if (Culprit != Other.Culprit)
     return false;
+  // The reducer cannot always remove a construct that merely feeds the bug.
+  if (!isTelling() && !Constructs.empty() && !Other.Constructs.empty())
+    return Signature == Other.Signature &&
+           (within(Constructs, Other.Constructs) ||
+            within(Other.Constructs, Constructs));
   // Broken IR trips whatever looks at it next, so there the program says more
   // than the symptom.
   auto IsStray = [](StringRef Signature) {
@@ -212,7 +219,8 @@ bool Cause::explains(const Cause &Unreduced) const {
   if (isTelling())
     return Signature == Unreduced.Signature;
   return (Signature.empty() || Signature == Unreduced.Signature) &&
-         within(distinctive(Source), Unreduced.Source);
+         within(distinctive(Source), Unreduced.Source) &&
+         within(Constructs, Unreduced.Constructs);
 }
 
 json::Value dissent::toJSON(const Cause &C) {
@@ -221,19 +229,20 @@ json::Value dissent::toJSON(const Cause &C) {
                       {"source", json::Array(C.Source)},
                       {"removed", json::Array(C.Removed)},
                       {"added", json::Array(C.Added)},
-                      {"uses", json::Array(C.Uses)}};
+                      {"uses", json::Array(C.Uses)},
+                      {"constructs", json::Array(C.Constructs)}};
 }
 
 bool dissent::fromJSON(const json::Value &Json, Cause &C, json::Path Path) {
   json::ObjectMapper Fields(Json, Path);
   auto Set = [&](StringLiteral Name, Operations &Into) {
     std::vector<std::string> List;
-    bool Read = Fields.map(Name, List);
+    bool Read = Fields.mapOptional(Name, List);
     Into = {List.begin(), List.end()};
     return Read;
   };
   return Fields && Fields.map("culprit", C.Culprit) &&
          Fields.map("signature", C.Signature) && Set("source", C.Source) &&
          Set("removed", C.Removed) && Set("added", C.Added) &&
-         Set("uses", C.Uses);
+         Set("uses", C.Uses) && Set("constructs", C.Constructs);
 }

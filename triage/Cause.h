@@ -22,6 +22,8 @@ struct Cause {
   Operations Source, Removed, Added;
   /// Each "user < operand" of the source.
   Operations Uses;
+  /// For Fortran, in place of those four: the constructs of the program.
+  Operations Constructs;
 
   /// Whether the signature alone tells this bug from others of its culprit.
   bool isTelling() const;

@@ -3,6 +3,7 @@
 #include "triage/ExternalReducers.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "toolchain/Flang.h"
 
 #include <cmath>
 
@@ -17,20 +18,18 @@ static std::string writeGuard(const ScratchFolder &Scratch,
                               const Toolchain &Tools, const Case &Template,
                               const Failure &Found, bool Raw,
                               StringRef Candidate) {
-  json::Object Job{
-      {"llvm", Tools.options().LLVM},
-      {"plugins", Tools.options().Plugins},
-      {"timeout", Tools.options().Timeout},
-      {"template",
-       Scratch.write(Template.Source.empty() ? "template.ll" : "template.c",
-                     printCase(Template))},
-      {"raw", Raw},
-      {"symptom", int(Found.What)},
-      {"stage", int(Found.Where)},
-      {"engine", int(Found.Witness)},
-      {"doubt", Found.Doubt},
-      {"signature", json::fixUTF8(Found.Signature)},
-      {"pass", json::fixUTF8(Found.Pass)}};
+  json::Object Job{{"llvm", Tools.options().LLVM},
+                   {"plugins", Tools.options().Plugins},
+                   {"timeout", Tools.options().Timeout},
+                   {"template", Scratch.write("template" + Template.extension(),
+                                              printCase(Template))},
+                   {"raw", Raw},
+                   {"symptom", int(Found.What)},
+                   {"stage", int(Found.Where)},
+                   {"engine", int(Found.Witness)},
+                   {"doubt", Found.Doubt},
+                   {"signature", json::fixUTF8(Found.Signature)},
+                   {"pass", json::fixUTF8(Found.Pass)}};
   std::string Command = joinFlags(
       {sys::fs::getMainExecutable(nullptr, nullptr), "still-fails",
        Scratch.write("job.json", printed(json::Value(std::move(Job))))});
@@ -102,6 +101,12 @@ Expected<bool> dissent::stillFails(const std::string &JobPath,
     Candidate = Template->with(std::move(*M));
   if (!Candidate.IR && Candidate.Source.empty())
     return false;
+  // Flang may crash before it would have found the program invalid.
+  if (FortranBuild Other(*Tools);
+      Candidate.IsFortran &&
+      !Other.withGfortran(Candidate.Source, {"-fsyntax-only"}) &&
+      Other.withGfortran(Template->Source, {"-fsyntax-only"}))
+    return false;
   // The recorded inputs fit only the function types that they were made for.
   for (const auto &Entry : Candidate.Inputs)
     if (Candidate.IR->getFunction(Entry.first)->getFunctionType() !=
@@ -156,15 +161,19 @@ bool dissent::reduceWithLlvmReduce(Specimen &S, unsigned Jobs) {
 void dissent::reduceWithCVise(Specimen &S, unsigned Jobs) {
   const Case &C = S.current();
   ScratchFolder Scratch;
-  std::string Name =
-      is_contained(C.Options.DriverFlags, "c++") ? "source.cpp" : "source.c";
+  std::string Name = "source" + C.extension().str();
   Scratch.write(Name, C.Source);
-  std::optional<std::string> Text = runReducer(
-      Scratch,
-      {findProgram(StringRef("cvise")), "--n", utostr(Jobs), "--tidy",
-       "--skip-key-off",
-       writeGuard(Scratch, S.tools(), C, S.failure(), false, Name), Name},
-      S.secondsLeft() * TimeShare, Name);
+  Flags Command = {findProgram(StringRef("cvise")),
+                   "--n",
+                   utostr(Jobs),
+                   "--tidy",
+                   "--skip-key-off",
+                   writeGuard(Scratch, S.tools(), C, S.failure(), false, Name),
+                   Name};
+  if (C.IsFortran)
+    Command.emplace_back("--not-c");
+  std::optional<std::string> Text =
+      runReducer(Scratch, Command, S.secondsLeft() * TimeShare, Name);
   if (!Text || Text->empty())
     return;
   Case Smaller = C.with(nullptr);

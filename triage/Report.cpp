@@ -2,11 +2,14 @@
 
 #include "triage/Report.h"
 #include "program/CaseFile.h"
+#include "toolchain/Flang.h"
 #include "toolchain/Frontend.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
+
+static constexpr size_t ShownDiagnostic = 4000;
 
 static std::string fenced(StringRef Language, StringRef Text) {
   // The fence must be longer than any run of backquotes in the text.
@@ -35,7 +38,8 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found) {
       {"correlated-propagation", "CVP"},
       {"memcpyopt", "MemCpyOpt"},
       {"polly", "Polly"},
-      {"clang", "Clang"}};
+      {"clang", "Clang"},
+      {"flang-lowering", "flang"}};
   std::string Label = F.Why.Culprit;
   for (auto [Pass, Spelled] : Labels)
     if (Label == Pass)
@@ -43,6 +47,14 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found) {
   if (Found.Where == Stage::Codegen)
     Label = F.Part.empty() ? "CodeGen" : F.Part;
   std::string Title = "[" + Label + "] ";
+  if (!F.Why.Constructs.empty() && Label != "flang")
+    Title.insert(0, "[flang]");
+  if (!F.Why.Constructs.empty() && !F.Why.isTelling()) {
+    Title += Found.isMiscompile() ? "Wrong code" : Found.Signature;
+    return F.Generator.empty()
+               ? Title
+               : Title + " from " + join(F.Why.Constructs, ", ");
+  }
   if (!Found.isMiscompile())
     return Title + Found.Signature;
   Title +=
@@ -129,19 +141,37 @@ static void describeMiscompile(raw_ostream &OS, const Exhibit &Shown) {
     OS << "For Alive2 (`alive-tv`):\n\n" << fenced("llvm", Pair);
 }
 
-std::string dissent::writeReport(const Finding &F, const Exhibit &Shown) {
-  constexpr size_t ShownDiagnostic = 4000;
+static void describeFortran(raw_ostream &OS, const Exhibit &Shown) {
+  const Case &C = Shown.Reduced;
   const Failure &Found = Shown.Found;
-  const Module *IR =
-      Found.Where == Stage::Frontend ? nullptr : Shown.Reduced.IR.get();
-  std::string Text;
-  raw_string_ostream OS(Text);
-  OS << "# " << F.Title << "\n\nLLVM " << F.Version;
-  if (!F.Part.empty())
-    OS << "; the part to blame is " << F.Part;
-  OS << ".\n\n"
-     << (IR ? fenced("llvm", moduleText(*IR, Shown.Tools))
-            : fenced("c++", Shown.Reduced.Source))
+  std::string Commands;
+  for (const Flags &Command : flangCommands(C.Options, "reduced.f90"))
+    Commands += joinFlags(Command) + "\n";
+  if (Found.isMiscompile())
+    Commands += (PerturbName + "=" + PerturbByte + " ./program").str();
+  OS << fenced("fortran", C.Source) << fenced("sh", Commands);
+  if (Found.isMiscompile())
+    OS << fenced("", "differs:  " + Found.Place + "\nexpected: " +
+                         Found.Expected + "\nactual:   " + Found.Actual)
+       << (C.Generator.empty() || !C.ExpectedOutput
+               ? ""
+               : "The expected output comes from an evaluator that ran the "
+                 "program and found it conforming. ")
+       << "Other builds: " << Found.Opinions << ".\n\n";
+  else
+    OS << fenced("", Found.Diagnostic.substr(0, ShownDiagnostic));
+  if (std::string Lowered = FortranBuild(Shown.Tools).hlfir(C.Source);
+      !Lowered.empty())
+    OS << "<details><summary>HLFIR</summary>\n\n"
+       << fenced("mlir", Lowered) << "</details>\n\n";
+}
+
+static void describeFailure(raw_ostream &OS, const Finding &F,
+                            const Exhibit &Shown) {
+  const Failure &Found = Shown.Found;
+  OS << (Found.Where == Stage::Frontend
+             ? fenced("c++", Shown.Reduced.Source)
+             : fenced("llvm", moduleText(*Shown.Reduced.IR, Shown.Tools)))
      << fenced("sh", command(Shown, F.reducedName()));
   if (Found.isMiscompile())
     describeMiscompile(OS, Shown);
@@ -151,6 +181,22 @@ std::string dissent::writeReport(const Finding &F, const Exhibit &Shown) {
     OS << fenced("", Found.Diagnostic.empty()
                          ? Found.Signature
                          : Found.Diagnostic.substr(0, ShownDiagnostic));
+}
+
+std::string dissent::writeReport(const Finding &F, const Exhibit &Shown) {
+  const Failure &Found = Shown.Found;
+  const Module *IR =
+      Found.Where == Stage::Frontend ? nullptr : Shown.Reduced.IR.get();
+  std::string Text;
+  raw_string_ostream OS(Text);
+  OS << "# " << F.Title << "\n\nLLVM " << F.Version;
+  if (!F.Part.empty())
+    OS << "; the part to blame is " << F.Part;
+  OS << ".\n\n";
+  if (Shown.Reduced.IsFortran)
+    describeFortran(OS, Shown);
+  else
+    describeFailure(OS, F, Shown);
 
   for (const auto &[Version, Result] : F.Releases)
     OS << "- LLVM " << Version << ": " << Result << "\n";

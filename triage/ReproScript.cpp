@@ -5,6 +5,7 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/Targets.h"
+#include "toolchain/Flang.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/Native.h"
 
@@ -77,10 +78,24 @@ static std::string llcCommand(const Setup &How, StringRef Files) {
          Files.str();
 }
 
+static std::string timeLimit(const Toolchain &Tools) {
+  return "timeout " + utostr(uint64_t(std::ceil(Tools.options().Timeout)));
+}
+
+/// Follows a compiler's command, and ends the script by how that ended.
+static constexpr StringLiteral JudgeCompiler = R"( 2>errors
+status=$?
+cat errors >&2
+[ $status -eq 0 ] && exit 0
+[ $status -eq 124 ] || [ $status -gt 128 ] && exit 1
+grep -q -e 'Stack dump' -e 'Broken module' -e 'Bad machine code' -e 'Sanitizer: ' \
+  -e "' op " -e 'to LLVM IR failed' -e 'to FIR failed' errors && exit 1
+exit 125
+)";
+
 static std::string compilerFailureScript(const Toolchain &Tools, const Case &C,
                                          const Failure &Found, StringRef Name) {
-  std::string Limit =
-      "timeout " + utostr(uint64_t(std::ceil(Tools.options().Timeout)));
+  std::string Limit = timeLimit(Tools);
   std::string Text = prologue(Tools);
   if (Found.What == Symptom::OutOfMemory)
     Text += "ulimit -d 4194304\n";
@@ -97,14 +112,7 @@ static std::string compilerFailureScript(const Toolchain &Tools, const Case &C,
             llcCommand(C.Options, C.IR->getTargetTriple().isNVPTX()
                                       ? "optimized.bc -o output"
                                       : "-filetype=obj optimized.bc -o output");
-  return Text + R"( 2>errors
-status=$?
-cat errors >&2
-[ $status -eq 0 ] && exit 0
-[ $status -eq 124 ] || [ $status -gt 128 ] && exit 1
-grep -q -e 'Stack dump' -e 'Broken module' -e 'Bad machine code' -e 'Sanitizer: ' errors && exit 1
-exit 125
-)";
+  return Text + JudgeCompiler.str();
 }
 
 /// Runs the compiled code, and matches its output. Empty if that cannot be
@@ -160,6 +168,40 @@ esac
 )";
 }
 
+/// Defines the shell function \p Name, which builds `program` as \p How says.
+static std::string flangFunction(StringRef Name, const Setup &How) {
+  SmallVector<std::string> Lines;
+  for (const Flags &Command : flangCommands(How, "input.f90"))
+    Lines.push_back((Command.front() == "flang"
+                         ? "\"$@\" \"$flang\" "
+                         : "\"$@\" \"$bin/" + Command.front() + "\" ") +
+                    joinFlags(ArrayRef(Command).drop_front()));
+  return Name.str() + "() {\n  " + join(Lines, " &&\n  ") + "\n}\n";
+}
+
+static std::string fortranScript(const Toolchain &Tools, const Case &C,
+                                 const Failure &Found) {
+  std::string Text = prologue(Tools) + R"(flang=$bin/flang
+[ -x "$flang" ] || flang=$bin/flang-new
+cp "$here/reduced.f90" input.f90 || exit 125
+)" + flangFunction("build", C.Options);
+  if (!Found.isMiscompile())
+    return Text + "build " + timeLimit(Tools) + JudgeCompiler.str();
+  Text += ("export " + PerturbName + "=" + PerturbByte + "\n").str();
+  if (C.ExpectedOutput)
+    Text +=
+        "printf %s " + shellQuote(*C.ExpectedOutput) + " >expected\nwanted=0\n";
+  else
+    Text +=
+        flangFunction("reference", atFlangLevel(C.Options, "-O0")) +
+        "reference || exit 125\ntimeout 10 ./program >expected\nwanted=$?\n";
+  return Text + R"(build || exit 125
+timeout 10 ./program >actual
+[ $? -eq $wanted ] || exit 1
+diff expected actual || exit 1
+)";
+}
+
 static bool showsBug(const std::string &Script) {
   ScratchFolder Scratch;
   ProcessResult Run = runProgram({"/usr/bin/env", "-u", "LLVM_BIN", "sh",
@@ -171,13 +213,17 @@ static bool showsBug(const std::string &Script) {
 std::string dissent::writeReproScript(const Toolchain &Tools, Case &Reduced,
                                       const Failure &Found,
                                       StringRef ReducedName) {
+  // A script cannot compare with gfortran, which spaces its output differently.
+  if (Reduced.IsFortran &&
+      (Reduced.ExpectedOutput || !Found.isMiscompile() || Found.Doubt.empty()))
+    return fortranScript(Tools, Reduced, Found);
   bool TakesOurSanitizer = needsSanitizer(Found.Signature) && Tools.isLinked();
   if (!TakesOurSanitizer && Found.verdict() != Verdict::Mismatch &&
       Found.Witness != Engine::Jit && Found.Where != Stage::RoundTrip)
     return compilerFailureScript(Tools, Reduced, Found, ReducedName);
   // The script runs its program unconfined, so only one that has already run
   // natively, and gone wrong there, gets such a script.
-  if (Found.isMiscompile() &&
+  if (Found.isMiscompile() && Reduced.IR &&
       judge(Tools, Reduced, {.Jit = false, .RoundTrip = false})
               .Engines[size_t(Engine::Native)] == Verdict::Mismatch)
     if (std::string Script = nativeScript(Tools, Reduced);
@@ -191,7 +237,8 @@ std::string dissent::writeReproScript(const Toolchain &Tools, Case &Reduced,
           ? "# Only a sanitized build shows this bug.\n" +
                 shellQuote(sys::fs::getMainExecutable(nullptr, nullptr)) +
                 " check "
-          : "# Stock tools cannot show this bug: it takes a poison-aware run.\n"
+          : "# Stock tools cannot show this bug: it takes Dissent's own "
+            "comparison.\n"
             "dissent check --llvm \"$bin\" ";
   return prologue(Tools) + Check + Plugins + "\"$here/" + ReducedName.str() +
          "\"\nstatus=$?\n[ $status -le 1 ] && exit $status\nexit 125\n";

@@ -1,6 +1,8 @@
 //===- Specimen.cpp - A failing case, kept on one bug ---------------------===//
 
 #include "triage/Specimen.h"
+#include "generators/FortranCases.h"
+#include "oracles/FortranJudge.h"
 #include "program/CaseFile.h"
 #include "toolchain/Frontend.h"
 
@@ -40,7 +42,9 @@ std::optional<Specimen::Evidence> Specimen::examine(Case &Candidate,
   JudgeOptions Options = JudgeOptions::toRepeat(Found, Limits);
   Evidence Seen;
   Judgement Result;
-  if (Found.Where == Stage::Frontend) {
+  if (Candidate.IsFortran) {
+    Result = judge(Tools, Candidate, Options);
+  } else if (Found.Where == Stage::Frontend) {
     Result = judgeFrontend(runFrontend(Tools, Candidate));
   } else {
     if (!Candidate.IR)
@@ -89,7 +93,7 @@ bool Specimen::adopt(Case Candidate, Likeness Wanted) {
   HasChoice = Seen->HasChoice;
   // An edit that makes a loop endless should be given up on quickly.
   Limits.MainSteps = Limits.FunctionSteps = 2 * Seen->Steps + 2000;
-  if (Found.isMiscompile()) {
+  if (Found.isMiscompile() && Current.IR) {
     std::vector<Input> &Inputs = Current.Inputs[Found.Function];
     Inputs = {Inputs[std::exchange(Found.InputIndex, 0)]};
   }
@@ -115,7 +119,11 @@ std::optional<Case> Specimen::after(const std::string &Passes) const {
 }
 
 Case dissent::narrowTo(const Case &Failing, const Failure &Found) {
-  if (!Found.isMiscompile() || Failing.hasMain())
+  if (uint64_t Index = 0; Failing.Generator == FortranGenerator &&
+                          countTests(Failing) > 1 &&
+                          to_integer(Found.Function, Index))
+    return fortranBatch(Failing.Seed + Index, 1, Failing.Options);
+  if (!Found.isMiscompile() || !Failing.IR || Failing.hasMain())
     return Failing.clone();
   Case Alone = Failing.only(Found.Function);
   std::vector<Input> &Inputs = Alone.Inputs[Found.Function];

@@ -1,12 +1,18 @@
 //===- Triage.cpp - From a failure to a finding ---------------------------===//
 
 #include "triage/Triage.h"
+#include "generators/FortranCases.h"
 #include "program/CaseFile.h"
+#include "toolchain/Flang.h"
 #include "toolchain/Pipeline.h"
 #include "triage/Blame.h"
+#include "triage/FortranBlame.h"
+#include "triage/FortranReducer.h"
 #include "triage/Reducer.h"
 #include "triage/Report.h"
 #include "triage/ReproScript.h"
+
+#include "llvm/Support/xxhash.h"
 
 using namespace dissent;
 
@@ -19,6 +25,13 @@ Triage::Triage(const Toolchain &Tools, const Case &Failing,
 Cause Triage::describe(bool Reduced) {
   const Failure &Found = Subject.failure();
   const Case &C = Subject.current();
+  // Nothing but its text tells a user's program from another.
+  if (C.IsFortran)
+    return {.Culprit = Culprit,
+            .Signature = Found.Signature,
+            .Constructs = Tree ? fortran::constructsOf(Tree)
+                               : Operations{"source " +
+                                            utohexstr(xxh3_64bits(C.Source))}};
   std::string Name = Culprit;
   if (Found.Where == Stage::Codegen)
     Name = C.IR->getTargetTriple().getArchName().str() + "-" + Name;
@@ -46,10 +59,15 @@ std::optional<Cause> Triage::blame() {
   // A function may fail only beside the others, through what they let a pass
   // infer.
   if (!Subject.adopt(Original.clone(), Specimen::Related)) {
-    if (!First.isMiscompile() ||
+    if (!First.isMiscompile() || Original.IsFortran ||
         !Subject.adopt(Subject.current().clone(), Specimen::Related))
       return std::nullopt;
     Original = Subject.current().clone();
+  }
+  if (Original.IsFortran) {
+    Tree = regenerate(Original);
+    Culprit = blameFortran(Subject);
+    return Why = describe(/*Reduced=*/false);
   }
   if (Subject.failure().Where != Stage::Frontend) {
     isolateFunction(Subject);
@@ -63,6 +81,13 @@ std::optional<Cause> Triage::blame() {
 }
 
 Cause Triage::reduce() {
+  if (Original.IsFortran) {
+    if (Tree)
+      Tree = reduceFortran(Subject, Tree);
+    if (Tree && !Subject.outOfTime())
+      Culprit = blameFortran(Subject);
+    return Why = describe(/*Reduced=*/true);
+  }
   reduceOptions(Subject);
   if (Subject.failure().Where == Stage::Frontend)
     return Why;
@@ -172,7 +197,7 @@ confirm(const Toolchain &Tools, const Case &C, const Failure &Like) {
     Copy = std::move(*Read);
   }
   JudgeOptions Options = JudgeOptions::toRepeat(Like, Effort::thorough());
-  Options.RetryHangs = true;
+  Options.RetryHangs = Options.OtherOpinions = true;
   bool HasTools = !Tools.tool("opt").empty() && !Tools.tool("llc").empty();
   // The tools may lack the sanitizer that we have.
   Toolchain Fresh = HasTools && !needsSanitizer(Like.Signature)
@@ -205,20 +230,17 @@ std::optional<Finding> Triage::finish(const Toolchain *Baseline) {
             .Doubt = Found.Doubt,
             .Why = Why,
             .Part = Part,
-            .Instructions = Reduced.IR ? Reduced.IR->getInstructionCount()
-                                       : uint64_t(count(Reduced.Source, '\n')),
+            .Instructions = Reduced.size(),
             .Version = Tools.version(),
             .Plugins = Tools.options().Plugins,
-            .Pipeline = Reduced.Options.pipeline(),
+            .Pipeline = Reduced.IsFortran ? describeFlangSetup(Reduced.Options)
+                                          : Reduced.Options.pipeline(),
             .Generator = Original.Generator};
   F.Title = writeTitle(F, Found);
   survey(F, Reduced, Baseline);
 
-  std::string Language =
-      is_contained(Original.Options.DriverFlags, "c++") ? ".cpp" : ".c";
-  F.Files["original" + (Original.Source.empty() ? ".ll" : Language)] =
-      printCase(Original);
-  F.Files["reduced" + (Reduced.IR ? ".ll" : Language)] = printCase(Reduced);
+  F.Files["original" + Original.extension().str()] = printCase(Original);
+  F.Files["reduced" + Reduced.extension().str()] = printCase(Reduced);
   std::unique_ptr<Module> Optimized;
   if (Found.isMiscompile() && Found.Where == Stage::Opt)
     consumeError(

@@ -3,6 +3,7 @@
 #ifndef DISSENT_TRIAGE_TRIAGE_H
 #define DISSENT_TRIAGE_TRIAGE_H
 
+#include "generators/fortran/Fortran.h"
 #include "triage/Finding.h"
 #include "triage/Specimen.h"
 
@@ -28,10 +29,6 @@ public:
 
   /// Whether the current case also fails with \p Other.
   bool failsWith(const Toolchain &Other) const;
-  unsigned instructionCount() const {
-    return Subject.current().IR ? Subject.current().IR->getInstructionCount()
-                                : 0;
-  }
   Specimen &specimen() { return Subject; }
   const Case &original() const { return Original; }
 
@@ -44,6 +41,8 @@ private:
   Case Original;
   Failure First;
   Specimen Subject;
+  /// That of the current case, if it is generated Fortran.
+  fortran::Test Tree;
   std::string Culprit, Part;
   Cause Why;
 };

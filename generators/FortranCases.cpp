@@ -1,0 +1,60 @@
+//===- FortranCases.cpp - Fortran tests as cases --------------------------===//
+
+#include "generators/FortranCases.h"
+
+using namespace dissent;
+
+Case dissent::fortranCase(ArrayRef<fortran::Test> Tests, const Setup &How) {
+  fortran::Program Written = fortran::writeProgram(Tests);
+  Case C;
+  C.IsFortran = true;
+  C.Source = std::move(Written.Source);
+  C.ExpectedOutput = std::move(Written.Expected);
+  C.Options = How;
+  C.Generator = FortranGenerator;
+  return C;
+}
+
+static fortran::Test testOf(uint64_t Seed) {
+  Choices Random(Seed);
+  return fortran::generateTest(Random);
+}
+
+Case dissent::fortranBatch(uint64_t FirstSeed, size_t Count, const Setup &How) {
+  std::vector<fortran::Test> Tests;
+  while (Tests.size() < Count)
+    Tests.push_back(testOf(FirstSeed + Tests.size()));
+  Case C = fortranCase(Tests, How);
+  C.Seed = FirstSeed;
+  return C;
+}
+
+fortran::Test dissent::regenerate(const Case &C) {
+  if (C.Generator != FortranGenerator)
+    return nullptr;
+  fortran::Test Tree = testOf(C.Seed);
+  return fortran::writeProgram(Tree).Source == C.Source ? Tree : nullptr;
+}
+
+Setup dissent::chooseFortranSetup(Choices &Random, unsigned Release,
+                                  bool HasFirOpt) {
+  // In the order of Flang's own pipeline, each with the release that we first
+  // know to have it.
+  static constexpr std::pair<StringLiteral, unsigned> Passes[] = {
+      {"hlfir-expression-simplification", 22},
+      {"simplify-hlfir-intrinsics", 19},
+      {"inline-elementals", 19},
+      {"canonicalize", 19},
+      {"cse", 19},
+      {"opt-bufferization", 19},
+      {"inline-hlfir-assign", 22}};
+  // LLVM's own passes take most of the time above -O0. Through fir-opt, the
+  // HLFIR passes come without them.
+  if (!HasFirOpt || Random.chance(55))
+    return {.DriverFlags = {Random.pick({"-O0", "-O1", "-O1", "-O2", "-O3"})}};
+  SmallVector<StringRef> Chosen;
+  for (auto [Name, Since] : Passes)
+    if (Random.chance(70) && Release >= Since)
+      Chosen.push_back(Name);
+  return {.DriverFlags = {"-O0"}, .FirPasses = join(Chosen, ",")};
+}

@@ -1,0 +1,134 @@
+//===- FortranBlame.cpp - Which part of Flang went wrong ------------------===//
+
+#include "triage/FortranBlame.h"
+#include "toolchain/Flang.h"
+#include "triage/Blame.h"
+
+using namespace dissent;
+
+/// HLFIR has no reference, so wrong code at -O0 cannot be pinned on one of the
+/// passes that always run.
+static constexpr StringLiteral Lowering = "flang-lowering";
+
+/// \p How, with each of \p Options after \p Prefix.
+static Setup passing(Setup How, StringRef Prefix, ArrayRef<StringRef> Options) {
+  if (How.DriverFlags.empty())
+    How.DriverFlags = {"-O3"};
+  for (StringRef Option : Options)
+    append_range(How.DriverFlags, Flags{Prefix.str(), Option.str()});
+  return How;
+}
+
+namespace {
+struct Snapshot {
+  StringRef Pass, Text;
+};
+} // namespace
+
+/// Splits MLIR's dumps at "// -----// IR Dump After Name (pass) ... //-----
+/// //".
+static std::vector<Snapshot> snapshotsIn(StringRef Diagnostic) {
+  std::vector<Snapshot> All;
+  for (StringRef Part : drop_begin(split(Diagnostic, "// -----// IR Dump "))) {
+    auto [Header, Text] = Part.split('\n');
+    All.push_back({Header.split('(').second.split(')').first, Text});
+  }
+  return All;
+}
+
+/// The pass that was running when the compiler failed.
+static std::string blameCrash(const Specimen &S) {
+  if (!S.failure().Pass.empty())
+    return S.failure().Pass;
+  Compiled Run = FortranBuild(S.tools()).withFlang(
+      S.current().Source,
+      passing(S.current().Options, "-mmlir",
+              {"--mlir-print-ir-before-all", "--mlir-disable-threading"}));
+  std::vector<Snapshot> Dumps = snapshotsIn(Run.Diagnostic);
+  return Dumps.empty() ? Lowering.str() : Dumps.back().Pass.str();
+}
+
+static std::string blameFirPass(Specimen &S) {
+  SmallVector<std::string> Kept(
+      map_range(split(S.current().Options.FirPasses, ','),
+                [](StringRef Name) { return Name.str(); }));
+  for (size_t Index = Kept.size(); Index-- && Kept.size() > 1;) {
+    SmallVector<std::string> Fewer = Kept;
+    Fewer.erase(Fewer.begin() + Index);
+    Setup How = S.current().Options;
+    How.FirPasses = join(Fewer, ",");
+    if (S.adopt(S.withSetup(How), Specimen::Related))
+      Kept = std::move(Fewer);
+  }
+  return Kept.back();
+}
+
+/// Finishes each of Flang's intermediate modules without optimization, to find
+/// the first that is wrong.
+static std::string blameSnapshot(const Specimen &S) {
+  const Case &C = S.current();
+  FortranBuild Build(S.tools());
+  if (!Build.withFlang(C.Source, atFlangLevel(C.Options, "-O0")))
+    return "flang";
+  std::string Right = Build.run().Output;
+  Compiled Run = Build.withFlang(
+      C.Source,
+      passing(C.Options, "-mmlir",
+              {"--mlir-print-ir-after-all", "--mlir-print-ir-after-change",
+               "--mlir-print-ir-module-scope", "--mlir-disable-threading"}));
+  std::vector<Snapshot> Dumps = snapshotsIn(Run.Diagnostic);
+  // The last ones are too low for Flang to take back.
+  size_t Unfinished = Dumps.size() + 1;
+  size_t First = firstFailing(0, Dumps.size() + 1, [&](size_t Count) {
+    if (!Build.fromFir(Dumps[Count - 1].Text)) {
+      Unfinished = Count;
+      return true;
+    }
+    ProcessResult Got = Build.run();
+    return !Got.succeeded() || Got.Output != Right;
+  });
+  return First == Unfinished ? "flang-codegen" : Dumps[First - 1].Pass.str();
+}
+
+static std::string blameOptimized(Specimen &S) {
+  auto With = [&](StringRef Option) {
+    return S.withSetup(passing(S.current().Options, "-mllvm", Option));
+  };
+  auto FailsAfter = [&](size_t Limit) {
+    Case Candidate = With("-opt-bisect-limit=" + utostr(Limit));
+    return S.fails(Candidate, Specimen::Related);
+  };
+  if (FailsAfter(0))
+    return blameSnapshot(S);
+  // A pass of LLVM that trusts a wrong alias tag is not to blame.
+  if (Case Untagged = With("-disable-fir-alias-tags");
+      judge(S.tools(), Untagged, {.OtherOpinions = false}).verdict() ==
+      Verdict::Agree)
+    return "fir-add-alias-tags";
+  Flags Names = bisectedPasses(
+      FortranBuild(S.tools())
+          .withFlang(S.current().Source, With("-opt-bisect-limit=-1").Options)
+          .Diagnostic);
+  return Names.empty() ? "flang"
+                       : Names[firstFailing(0, Names.size(), FailsAfter) - 1];
+}
+
+std::string dissent::blameFortran(Specimen &S) {
+  auto AdoptAt = [&](StringRef Level) {
+    Setup How = atFlangLevel(S.current().Options, Level);
+    if (How == S.current().Options)
+      return true;
+    // Without a record, -O0 is the reference, and only gfortran can differ.
+    return S.adopt(S.withSetup(How), S.current().ExpectedOutput
+                                         ? Specimen::Related
+                                         : Specimen::Same);
+  };
+  bool Unoptimized = AdoptAt("-O0");
+  if (!Unoptimized && !S.current().Options.FirPasses.empty())
+    return blameFirPass(S);
+  if (!Unoptimized)
+    AdoptAt("-O1");
+  if (!S.failure().isMiscompile())
+    return blameCrash(S);
+  return Unoptimized ? Lowering.str() : blameOptimized(S);
+}
