@@ -84,7 +84,7 @@ size_t dissent::pruneCorpus(const std::string &Campaign, const Toolchain &Tools,
     if (!C || !C->IR)
       continue;
     Judgement Result =
-        judge(Tools.withCoverage(&Probe), *C, {},
+        judge(Tools.withResident().withCoverage(&Probe), *C, {},
               {.Native = !C->OptimizerOnly, .Jit = false, .RoundTrip = false});
     // A case that could not be compiled has not shown that it is of no use.
     if (Probe.takeDiscovery().Blocks.empty() && !Result.Rejected &&

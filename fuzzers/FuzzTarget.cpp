@@ -14,7 +14,12 @@ ArrayRef<FuzzTarget> dissent::allFuzzTargets() {
                                    &MemoryFamily,   &AddrSpaceFamily,
                                    &CfgFamily,      &LoopsFamily};
   auto Only = [](bool JudgeOptions::*Oracle) {
-    JudgeOptions Options{Effort::quick(), false, false, false, false, false};
+    JudgeOptions Options{.Limits = Effort::quick(),
+                         .Native = false,
+                         .Jit = false,
+                         .RoundTrip = false,
+                         .RetryHangs = false,
+                         .SkimUnchanged = true};
     if (Oracle)
       Options.*Oracle = true;
     return Options;

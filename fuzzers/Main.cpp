@@ -129,7 +129,8 @@ void Harness::fail(StringRef Bytes, const Case &C, const Failure &Found,
 
 bool Harness::test(StringRef Bytes) {
   Case C = Codec.decode(Bytes);
-  Judgement Result = judge(Tools.withCoverage(Probe.get()), C, Target.Oracles);
+  Judgement Result =
+      judge(Tools.withResident().withCoverage(Probe.get()), C, Target.Oracles);
   Discovery Reached = Probe ? Probe->takeDiscovery() : Discovery();
   for (const Failure &Found : Result.Failures)
     if (std::optional<Cause> Why = newCause(C, Found))

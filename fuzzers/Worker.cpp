@@ -39,7 +39,8 @@ class Worker {
 public:
   Worker(const CampaignPlan &Plan, double Deadline)
       : Plan(Plan), Deadline(Deadline),
-        Source(Plan.Tools, Plan.Fixed, Plan.oldestRelease(), Plan.Corpus),
+        Tools(Plan.Tools.withResident().withCoverage(Plan.Probe)),
+        Source(Uncounted, Plan.Fixed, Plan.oldestRelease(), Plan.Corpus),
         Findings(Plan, Deadline, Recent) {
     if (Plan.Guided) {
       Kept = programsIn(Plan.Folder + "/corpus");
@@ -62,7 +63,7 @@ private:
   double weightOf(StringRef Name) const;
   JudgeOptions chooseOracles(const Case &C, Choices &Random) const;
   void runCase(StringRef Name, uint64_t Seed);
-  void judgeBatch(const Toolchain &Tools, Case &C, const JudgeOptions &Options);
+  void judgeBatch(const Toolchain &With, Case &C, const JudgeOptions &Options);
   void split(const Case &C, const Failure &Found, const JudgeOptions &Options);
   void compareWithBaseline(Case &C, const Judgement &Result,
                            const JudgeOptions &Options);
@@ -71,6 +72,9 @@ private:
 
   const CampaignPlan &Plan;
   double Deadline;
+  Toolchain Tools;
+  /// What a generator compiles for itself is no case, and earns no coverage.
+  Toolchain Uncounted = Tools.withCoverage(nullptr);
   Generator Source;
   /// Since the last report, and before it.
   Stats Recent, Reported;
@@ -175,14 +179,13 @@ static std::array<Case, 2> halve(const Case &C, const Failure &Found) {
 void Worker::split(const Case &C, const Failure &Found,
                    const JudgeOptions &Options) {
   // Each half of a batch that hangs would take the whole time limit again.
-  Toolchain Tools = Plan.Tools.withCoverage(Plan.Probe)
-                        .withTimeout(Plan.Tools.options().Timeout /
-                                     (Found.What == Symptom::Hang ? 5 : 1));
+  Toolchain Quicker = Tools.withTimeout(Plan.Tools.options().Timeout /
+                                        (Found.What == Symptom::Hang ? 5 : 1));
   unsigned Before = CrashesInBatch;
   for (Case &Part : halve(C, Found)) {
     if (CrashesInBatch >= MaxCrashesPerBatch || interrupted())
       return;
-    judgeBatch(Tools, Part, Options);
+    judgeBatch(Quicker, Part, Options);
   }
   // It takes functions of both parts. A hang may then only be a big batch.
   if (CrashesInBatch == Before && Found.What != Symptom::Hang) {
@@ -222,9 +225,9 @@ void Worker::compareWithBaseline(Case &C, const Judgement &Result,
       Findings.take(C, Found, /*OfBaseline=*/true);
 }
 
-void Worker::judgeBatch(const Toolchain &Tools, Case &C,
+void Worker::judgeBatch(const Toolchain &With, Case &C,
                         const JudgeOptions &Options) {
-  Judgement Result = judge(Tools, C, Options, &Spent);
+  Judgement Result = judge(With, C, Options, &Spent);
   if (interrupted())
     return;
   const Failure *Worst = Result.failure();
@@ -262,7 +265,8 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
           .RoundTrip = Random.chance(RoundTripPercent),
           .CApi = Random.chance(25),
           .RetryHangs = false,
-          .OtherOpinions = false};
+          .OtherOpinions = false,
+          .SkimUnchanged = true};
 }
 
 void Worker::runCase(StringRef Name, uint64_t Seed) {
@@ -280,8 +284,7 @@ void Worker::runCase(StringRef Name, uint64_t Seed) {
   CrashesInBatch = NewBlocksInBatch = 0;
   if (C && (!C->IR || !C->entries().empty())) {
     ++Recent["pipelines/" + Source.pipelineKind()];
-    judgeBatch(Plan.Tools.withCoverage(Plan.Probe), *C,
-               chooseOracles(*C, Random));
+    judgeBatch(Tools, *C, chooseOracles(*C, Random));
   }
   double Total =
       cpuSeconds() - Start - (Recent.get("seconds/triage") - TriageBefore);

@@ -10,7 +10,6 @@ using namespace dissent;
 
 /// A program of many tests gets the compiler's time limit for each few of them.
 static constexpr size_t TestsPerTimeout = 8;
-static constexpr double RetryFactor = 3;
 
 /// The output of each test, or the whole if it has no headers.
 static SmallVector<StringRef> sections(StringRef Output) {
@@ -214,7 +213,7 @@ Judgement FortranTrial::run(const JudgeOptions &Options) {
   double Start = cpuSeconds();
   Compiled Made = Build->withFlang(C.Source, C.Options);
   if (Made.How == Compiled::Hung && Options.RetryHangs)
-    Made = Build.emplace(Tools.withTimeout(Seconds * RetryFactor))
+    Made = Build.emplace(Tools.withTimeout(Seconds * HangRetryFactor))
                .withFlang(C.Source, C.Options);
   Spent.Compile += cpuSeconds() - Start;
   if (!Made) {

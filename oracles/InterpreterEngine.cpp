@@ -11,7 +11,7 @@ using namespace dissent;
 static constexpr uint64_t StepFactor = 10, SpareSteps = 10'000,
                           RetryFactor = 100;
 
-/// The types live in two contexts, so compare their shapes.
+/// Reading a module makes new named structs, so compare the shapes of types.
 static bool sameShape(const Type *A, const Type *B) {
   if (A->getTypeID() != B->getTypeID() || laneCount(A) != laneCount(B) ||
       A->getScalarSizeInBits() != B->getScalarSizeInBits() ||

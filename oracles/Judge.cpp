@@ -6,14 +6,11 @@
 #include "oracles/FortranJudge.h"
 #include "oracles/InterpreterEngine.h"
 #include "oracles/RoundTrip.h"
+#include "oracles/Unchanged.h"
 #include "program/CaseFile.h"
 #include "toolchain/Frontend.h"
 
-#include "llvm/IR/StructuralHash.h"
-
 using namespace dissent;
-
-static constexpr double RetryFactor = 3;
 
 JudgeOptions JudgeOptions::toRepeat(const Failure &Found,
                                     const Effort &Limits) {
@@ -56,20 +53,28 @@ Judgement dissent::judgeFrontend(const Compiled &Run) {
 namespace {
 class Trial {
 public:
-  Trial(const Toolchain &Tools, const Case &C,
-        MutableArrayRef<ReferenceFunction> Entries, const JudgeOptions &Options,
+  /// Runs the optimizer.
+  Trial(const Toolchain &Tools, const Case &C, const JudgeOptions &Options,
         Costs &Spent)
-      : Tools(Tools), C(C), How(C.Options), Entries(Entries), Options(Options),
-        Spent(Spent), Ran(Entries.size()), Found(Entries.size()),
-        WhySkipped(Entries.size()) {
+      : Tools(Tools), C(C), How(C.Options), Options(Options), Spent(Spent) {
     How.Triple = C.IR->getTargetTriple().str();
+    if ((HasOutput = optimize()))
+      readOptimized();
   }
 
-  Judgement run();
+  /// Whether any engine will run code other than the source's own for \p F.
+  bool needsManyCalls(const Function &F) const {
+    return HasOutput && (runsCompiled() || !Unchanged.contains(&F));
+  }
+  Judgement compareWith(MutableArrayRef<ReferenceFunction> Reference);
 
 private:
   Compiled compile(function_ref<Compiled(const Toolchain &)> Step);
   bool optimize();
+  void readOptimized();
+  bool runsCompiled() const {
+    return Options.Native || Options.Jit || Result.Unreadable;
+  }
   void interpret();
   void runCompiled();
   void record(Engine Witness, std::vector<EngineResult> Results);
@@ -83,6 +88,11 @@ private:
   Costs &Spent;
 
   Judgement Result;
+  bool HasOutput = false;
+  /// The optimizer's output, or else why it cannot be read.
+  std::unique_ptr<Module> Optimized;
+  std::string Complaint;
+  DenseSet<const Function *> Unchanged;
   /// By entry: whether any engine ran it, the first failure, and why not.
   std::vector<bool> Ran;
   std::vector<std::optional<Failure>> Found;
@@ -94,7 +104,7 @@ Compiled Trial::compile(function_ref<Compiled(const Toolchain &)> Step) {
   ScopedTimer Timer(Spent.Compile);
   Compiled Run = Step(Tools);
   if (Run.How == Compiled::Hung && Options.RetryHangs)
-    return Step(Tools.withTimeout(Tools.options().Timeout * RetryFactor));
+    return Step(Tools.withTimeout(Tools.options().Timeout * HangRetryFactor));
   return Run;
 }
 
@@ -151,20 +161,24 @@ void Trial::record(Engine Witness, std::vector<EngineResult> Results) {
     Result.Notes.push_back((name(Witness) + " skipped: " + Why).str());
 }
 
-void Trial::interpret() {
-  if (Entries.empty())
-    return;
+void Trial::readOptimized() {
   ScopedTimer Timer(Spent.Interpret);
-  LLVMContext Context;
-  Expected<std::unique_ptr<Module>> Optimized =
-      parseModule(Result.Optimized, Context);
+  Complaint =
+      toString(parseModule(Result.Optimized, *C.Context).moveInto(Optimized));
   // Only a newer writer can give what does not verify here.
-  std::string Complaint = !Optimized ? toString(Optimized.takeError())
-                          : Tools.release() > LLVM_VERSION_MAJOR
-                              ? verifierComplaint(**Optimized)
-                              : "";
-  if (!Complaint.empty()) {
-    Result.Unreadable = true;
+  if (Optimized && Tools.release() > LLVM_VERSION_MAJOR)
+    Complaint = verifierComplaint(*Optimized);
+  if ((Result.Unreadable = !Complaint.empty()))
+    return;
+  for (const Function *F : C.entries())
+    if (const Function *After = Optimized->getFunction(F->getName());
+        After && isUnchanged(*F, *After))
+      Unchanged.insert(F);
+}
+
+void Trial::interpret() {
+  ScopedTimer Timer(Spent.Interpret);
+  if (Result.Unreadable) {
     record(
         Engine::Interpreter,
         {Entries.size(),
@@ -174,11 +188,9 @@ void Trial::interpret() {
                                 StringRef(Complaint).split('\n').first)}});
     return;
   }
-  record(Engine::Interpreter, interpretOptimized(**Optimized, Entries));
+  record(Engine::Interpreter, interpretOptimized(*Optimized, Entries));
   for (ReferenceFunction &Entry : Entries)
-    if (const Function *F = (*Optimized)->getFunction(Entry.Source->getName()))
-      Entry.Standing.Changed = StructuralHash(*F, /*DetailedHash=*/true) !=
-                               StructuralHash(*Entry.Source, true);
+    Entry.Standing.Changed = !Unchanged.contains(Entry.Source);
 }
 
 void Trial::runCompiled() {
@@ -242,12 +254,17 @@ void Trial::conclude() {
   }
 }
 
-Judgement Trial::run() {
-  if (optimize()) {
+Judgement Trial::compareWith(MutableArrayRef<ReferenceFunction> Reference) {
+  Entries = Reference;
+  Ran.resize(Entries.size());
+  Found.resize(Entries.size());
+  WhySkipped.resize(Entries.size());
+  for (ReferenceFunction &Entry : Entries)
+    Entry.Budget = {Options.Limits.SolverQueries};
+  if (HasOutput && !Entries.empty())
     interpret();
-    if (Options.Native || Options.Jit || Result.Unreadable)
-      runCompiled();
-  }
+  if (HasOutput && runsCompiled())
+    runCompiled();
   if (Options.RoundTrip && !Result.Rejected) {
     ScopedTimer Timer(Spent.Compile);
     if (std::optional<Failure> Changed =
@@ -262,25 +279,26 @@ Judgement dissent::judge(const Toolchain &Tools, const Case &C,
                          MutableArrayRef<ReferenceFunction> Entries,
                          const JudgeOptions &Options, Costs *Spent) {
   Costs Ignored;
-  for (ReferenceFunction &Entry : Entries)
-    Entry.Budget = {Options.Limits.SolverQueries};
-  return Trial(Tools, C, Entries, Options, Spent ? *Spent : Ignored).run();
+  return Trial(Tools, C, Options, Spent ? *Spent : Ignored)
+      .compareWith(Entries);
 }
 
 Judgement dissent::judge(const Toolchain &Tools, Case &C,
                          const JudgeOptions &Options, Costs *Spent) {
-  if (C.IsFortran) {
-    Costs Ignored;
-    return judgeFortran(Tools, C, Options, Spent ? *Spent : Ignored);
-  }
+  Costs Ignored, &Account = Spent ? *Spent : Ignored;
+  if (C.IsFortran)
+    return judgeFortran(Tools, C, Options, Account);
   if (!C.IR) {
     Compiled Run = runFrontend(Tools, C);
     if (!C.IR)
       return judgeFrontend(Run);
   }
+  Trial Run(Tools, C, Options, Account);
   double Start = cpuSeconds();
-  std::vector<ReferenceFunction> Entries = runReference(C, Options.Limits);
-  if (Spent)
-    Spent->Interpret += cpuSeconds() - Start;
-  return judge(Tools, C, Entries, Options, Spent);
+  std::vector<ReferenceFunction> Entries =
+      runReference(C, Options.Limits, [&](const Function &F) {
+        return Options.SkimUnchanged && !Run.needsManyCalls(F);
+      });
+  Account.Interpret += cpuSeconds() - Start;
+  return Run.compareWith(Entries);
 }

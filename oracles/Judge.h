@@ -8,6 +8,9 @@
 
 namespace dissent {
 
+/// A compiler has hung only if it also passes this many times its limit.
+constexpr double HangRetryFactor = 3;
+
 /// Which oracles to ask. The optimizer and the interpreter always run.
 struct JudgeOptions {
   Effort Limits = Effort::thorough();
@@ -16,6 +19,8 @@ struct JudgeOptions {
   bool RetryHangs = true;
   /// Ask other compilers about Fortran that does not print what is expected.
   bool OtherOpinions = true;
+  /// Compare just one call of a function that the optimizer has left alone.
+  bool SkimUnchanged = false;
 
   /// Just what it takes to see \p Found again.
   static JudgeOptions toRepeat(const Failure &Found, const Effort &Limits);

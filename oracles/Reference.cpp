@@ -39,7 +39,7 @@ static bool narrowsToABit(const Outcome &Path, SolverBudget &Budget) {
 
 static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
                         ArrayRef<Input> Inputs, bool IsMain,
-                        const Effort &Limits) {
+                        const Effort &Limits, bool OneCallSuffices) {
   FunctionVerdict &Standing = Entry.Standing;
   Standing = {Entry.Source->getName().str(), Verdict::Unsupported,
               "no inputs can be made for its parameters"};
@@ -85,12 +85,15 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
     if (Run.FrozePoison)
       Standing.Ran.insert(Feature::FreezeOfPoison);
     Entry.Calls.push_back({Index, &In, std::move(Paths)});
+    if (OneCallSuffices && Standing.Result == Verdict::Agree)
+      break;
   }
   Standing.Ran.merge(sourceFeatures(Visited));
 }
 
-std::vector<ReferenceFunction> dissent::runReference(Case &C,
-                                                     const Effort &Limits) {
+std::vector<ReferenceFunction>
+dissent::runReference(Case &C, const Effort &Limits,
+                      function_ref<bool(const Function &)> OneCallSuffices) {
   std::vector<ReferenceFunction> Entries;
   Interpreter Runner(*C.IR, Mode::Reference);
   for (const Function *F : C.entries()) {
@@ -100,7 +103,8 @@ std::vector<ReferenceFunction> dissent::runReference(Case &C,
       Inputs = chooseInputs(*F, Random, Limits.Inputs);
     }
     Entries.push_back({.Source = F, .Budget = {Limits.SolverQueries}});
-    runFunction(Runner, Entries.back(), Inputs, C.hasMain(), Limits);
+    runFunction(Runner, Entries.back(), Inputs, C.hasMain(), Limits,
+                OneCallSuffices && OneCallSuffices(*F));
     Entries.back().Budget = {Limits.SolverQueries};
   }
   return Entries;

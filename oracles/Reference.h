@@ -38,8 +38,11 @@ struct ReferenceFunction {
 };
 
 /// Runs each entry of \p C, after choosing inputs for those that have none. The
-/// result points into \p C.
-std::vector<ReferenceFunction> runReference(Case &C, const Effort &Limits);
+/// result points into \p C. An entry for which \p OneCallSuffices runs only
+/// until it gives something to compare.
+std::vector<ReferenceFunction>
+runReference(Case &C, const Effort &Limits,
+             function_ref<bool(const Function &)> OneCallSuffices = nullptr);
 
 /// What one engine made of one function; neither field is set if it skipped it.
 struct EngineResult {

@@ -215,11 +215,13 @@ std::string dissent::printModule(const Module &M) {
 }
 
 std::string dissent::writeBitcode(const Module &M) {
-  std::string Bytes;
-  raw_string_ostream OS(Bytes);
+  SmallVector<char, 0> Bytes;
+  // Unlike WriteBitcodeToFile, this leaves out the linker's symbol table.
+  BitcodeWriter Writer(Bytes);
   // Passes walk use lists, so their order can decide whether a bug shows.
-  WriteBitcodeToFile(M, OS, /*ShouldPreserveUseListOrder=*/true);
-  return Bytes;
+  Writer.writeModule(M, /*ShouldPreserveUseListOrder=*/true);
+  Writer.writeStrtab();
+  return {Bytes.begin(), Bytes.end()};
 }
 
 /// In C and Fortran, the record is a comment on the first line.

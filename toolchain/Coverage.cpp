@@ -210,8 +210,26 @@ void Coverage::watchTraps() {
   sigaction(SIGTRAP, &Action, nullptr);
 }
 
-static bool moveMapping(void *From, void *To, size_t Size) {
-  return mremap(From, Size, Size, MREMAP_MAYMOVE | MREMAP_FIXED, To) == To;
+/// Addresses for a mapping like \p Like. With the same alignment, moving it
+/// there moves whole page tables.
+static uint8_t *roomFor(ArrayRef<uint8_t> Like) {
+  constexpr uintptr_t TableSpan = 2 << 20;
+  auto *Room =
+      static_cast<uint8_t *>(mmap(nullptr, Like.size() + TableSpan, PROT_NONE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  return Room + uintptr_t(Like.data() - Room) % TableSpan;
+}
+
+/// Moves the code that runs to \p Out, and \p In to its place.
+static void exchangeCode(ArrayRef<uint8_t> Code, void *Out, void *In) {
+  void *Place = const_cast<uint8_t *>(Code.data());
+  for (auto [From, To] : {std::pair(Place, Out), {In, Place}})
+    if (mremap(From, Code.size(), Code.size(), MREMAP_MAYMOVE | MREMAP_FIXED,
+               To) != To)
+      std::_Exit(1);
+  // Nothing else may take the room meanwhile.
+  mmap(In, Code.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+       0);
 }
 
 void Coverage::begin() {
@@ -219,26 +237,23 @@ void Coverage::begin() {
   fill(Counters, 0);
   if (!Patched)
     return;
-  SetAside =
-      mmap(nullptr, Code.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  auto *Place = const_cast<uint8_t *>(Code.data());
-  if (!moveMapping(Place, SetAside, Code.size()) ||
-      mmap(Place, Code.size(), PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
-           PatchedFile, 0) == MAP_FAILED)
-    std::_Exit(1);
+  if (!RealAside) {
+    RealAside = roomFor(Code);
+    PatchedAside = mmap(roomFor(Code), Code.size(), PROT_READ | PROT_EXEC,
+                        MAP_SHARED | MAP_FIXED, PatchedFile, 0);
+  }
+  exchangeCode(Code, RealAside, PatchedAside);
 }
 
 void Coverage::end() {
   for (auto [Block, Count] : enumerate(Counters))
     if (Count)
       reach(Block);
-  if (Patched &&
-      !moveMapping(SetAside, const_cast<uint8_t *>(Code.data()), Code.size()))
-    std::_Exit(1);
+  if (Patched)
+    exchangeCode(Code, PatchedAside, RealAside);
 }
 
 void Coverage::credit(StringRef Function) {
-
   if (std::exchange(Own->Credited, Own->BlockCount) == Own->BlockCount ||
       Own->NamesSize + Function.size() >= Own->Names.size())
     return;

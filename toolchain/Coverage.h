@@ -85,8 +85,8 @@ private:
   ArrayRef<uint8_t> Code;
   uint8_t *Patched = nullptr;
   int PatchedFile = -1;
-  /// Where a fork has moved the real code to.
-  void *SetAside = nullptr;
+  /// In a fork: where each of the two waits while the other runs.
+  void *RealAside = nullptr, *PatchedAside = nullptr;
   std::vector<uint32_t> Offsets;
   std::vector<uint8_t> FirstBytes;
 };

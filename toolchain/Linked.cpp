@@ -88,6 +88,21 @@ bool dissent::linkedKnowsOptions(const Flags &Arguments) {
   });
 }
 
+bool dissent::linkedCanReset(const Flags &Arguments) {
+  // Others may count, or be read once into a static, as debug counters are.
+  static constexpr StringLiteral Plain[] = {
+      "-mcpu=",           "-mattr=",         "-relocation-model=",
+      "-fast-isel",       "-global-isel",    "-verify-",
+      "-polly",           "-slp-threshold=", "-prefer-predicate-",
+      "-assume-default-", "-force-vector-",  "-enable-",
+      "-unroll-"};
+  return all_of(Arguments, [](StringRef Word) {
+    return takeToolOption(Word, nullptr) ||
+           any_of(Plain,
+                  [&](StringRef Prefix) { return Word.starts_with(Prefix); });
+  });
+}
+
 void dissent::rejectIf(Error E) {
   if (!E)
     return;
@@ -96,19 +111,44 @@ void dissent::rejectIf(Error E) {
 }
 
 LinkedRun::LinkedRun(StringRef IR, const Flags &Arguments) {
-  EnablePrettyStackTrace();
-  sys::PrintStackTraceOnErrorSignal("");
-  install_out_of_memory_new_handler();
+  [[maybe_unused]] static const bool Installed = [] {
+    EnablePrettyStackTrace();
+    sys::PrintStackTraceOnErrorSignal("");
+    install_out_of_memory_new_handler();
+    return true;
+  }();
+  copy_if(Arguments, std::back_inserter(Options),
+          [&](StringRef Word) { return !takeToolOption(Word, this); });
   SmallVector<const char *> Words = {"dissent"};
-  for (const std::string &Word : Arguments)
-    if (!takeToolOption(Word, this))
-      Words.push_back(Word.c_str());
+  for (const std::string &Word : Options)
+    Words.push_back(Word.c_str());
   if (Words.size() > 1 && !cl::ParseCommandLineOptions(
                               int(Words.size()), Words.data(), "", &errs()))
     std::_Exit(1);
   rejectIf(parseModule(IR, *Context).moveInto(M));
   codegen::setFunctionAttributes(codegen::getCPUStr(),
                                  codegen::getFeaturesStr(), *M);
+}
+
+LinkedRun::~LinkedRun() {
+  for (StringRef Word : Options)
+    cl::getRegisteredOptions()
+        .lookup(Word.ltrim('-').split('=').first)
+        ->reset();
+}
+
+/// Null if the target is unknown; like opt, we go on without one then. Setting
+/// one up takes longer than a small pipeline, so it is kept.
+static TargetMachine *machineForOpt(const Triple &Target) {
+  static StringMap<std::unique_ptr<TargetMachine>> Machines;
+  std::unique_ptr<TargetMachine> &Machine =
+      Machines[Target.str() + " " + codegen::getCPUStr() + " " +
+               codegen::getFeaturesStr()];
+  if (!Machine && Target.getArch() != Triple::UnknownArch)
+    consumeError(codegen::createTargetMachineForTriple(Target.str(),
+                                                       CodeGenOptLevel::None)
+                     .moveInto(Machine));
+  return Machine.get();
 }
 
 static void creditAfterEachPass(PassInstrumentationCallbacks &Callbacks,
@@ -140,13 +180,6 @@ struct CreditPass : FunctionPass {
 int dissent::linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe) {
   LinkedRun Run(IR, Arguments);
   rejectIf(prepareLinked(Run.Plugins));
-  // Like opt, go on without a machine if the target is unknown.
-  std::unique_ptr<TargetMachine> Machine;
-  if (Run.M->getTargetTriple().getArch() != Triple::UnknownArch)
-    consumeError(codegen::createTargetMachineForTriple(
-                     Run.M->getTargetTriple().str(), CodeGenOptLevel::None)
-                     .moveInto(Machine));
-
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager CallGraph;
@@ -155,8 +188,8 @@ int dissent::linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe) {
   StandardInstrumentations Standard(*Run.Context, /*DebugLogging=*/false,
                                     Run.VerifyEach);
   Standard.registerCallbacks(Callbacks, &Modules);
-  PassBuilder Passes(Machine.get(), PipelineTuningOptions(), std::nullopt,
-                     &Callbacks);
+  PassBuilder Passes(machineForOpt(Run.M->getTargetTriple()),
+                     PipelineTuningOptions(), std::nullopt, &Callbacks);
   for (const std::string &Path : Run.Plugins)
     loadedPlugins().at(Path).registerPassBuilderCallbacks(Passes);
 #define HANDLE_EXTENSION(Name)                                                 \
@@ -190,9 +223,7 @@ int dissent::linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe) {
       report_fatal_error("Broken module found, compilation aborted!");
     outs() << writeBitcode(*Run.M);
   }
-  // Tearing all this down would cost more than many a pipeline.
-  outs().flush();
-  std::_Exit(0);
+  return 0;
 }
 
 int dissent::linkedLlc(StringRef IR, const Flags &Arguments, Coverage *Probe) {
@@ -220,6 +251,5 @@ int dissent::linkedLlc(StringRef IR, const Flags &Arguments, Coverage *Probe) {
   if (Probe)
     Probe->end();
   outs() << Object;
-  outs().flush();
-  std::_Exit(Run.Context->getDiagHandlerPtr()->HasErrors);
+  return Run.Context->getDiagHandlerPtr()->HasErrors;
 }

@@ -24,6 +24,9 @@ Error prepareLinked(const Flags &Plugins);
 /// False if an option belongs to a tool and not to the library.
 bool linkedKnowsOptions(const Flags &Arguments);
 
+/// Whether a run with these options leaves none of them behind.
+bool linkedCanReset(const Flags &Arguments);
+
 /// \p Probe may be null.
 int linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe);
 int linkedLlc(StringRef IR, const Flags &Arguments, Coverage *Probe);
@@ -33,11 +36,15 @@ int linkedJit(StringRef IR, const Flags &Libraries, const Flags &Arguments);
 struct LinkedRun {
   /// Sets LLVM's options and reads \p IR. Exits with 1 if it cannot.
   LinkedRun(StringRef IR, const Flags &Arguments);
+  /// Puts the options back.
+  ~LinkedRun();
 
   std::unique_ptr<LLVMContext> Context = std::make_unique<LLVMContext>();
   std::unique_ptr<Module> M;
   std::string Pipeline;
   Flags Plugins;
+  /// Those that LLVM has been given.
+  Flags Options;
   CodeGenOptLevel Level = CodeGenOptLevel::Default;
   bool VerifyEach = false;
 };

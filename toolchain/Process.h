@@ -22,7 +22,7 @@ struct ProcessLimits {
   bool Confined = false;
   /// Where it runs; by default, where we do.
   std::string Folder;
-  /// Variables to add to its environment.
+  /// Variables to add to a program's environment.
   std::map<std::string, std::string> Environment;
 };
 
@@ -67,7 +67,7 @@ bool interrupted();
 /// Lets children run again, to save what an interrupted job has reached.
 void clearInterrupt();
 
-/// CPU time of this process and of the children that it has waited for.
+/// CPU time of this process and of its children, as far as they have finished.
 double cpuSeconds();
 double wallSeconds();
 

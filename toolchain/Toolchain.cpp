@@ -100,11 +100,23 @@ Toolchain Toolchain::withCoverage(Coverage *NewProbe) const {
   return Copy;
 }
 
+Toolchain Toolchain::withResident() const {
+  Toolchain Copy = *this;
+  Copy.UsesResident = true;
+  return Copy;
+}
+
 ProcessLimits Toolchain::limits() const {
   ProcessLimits Limits{.Seconds = Options.Timeout};
   if (ToolsAreSanitized)
     Limits.MemoryBytes = ProcessLimits::Unlimited;
   return Limits;
+}
+
+/// LLVM blocks all signals while it closes a file, and a breakpoint then kills
+/// it.
+static bool hitBlockedTrap(const ProcessResult &Run) {
+  return Run.How == ProcessResult::Signaled && Run.Code == SIGTRAP;
 }
 
 Compiled Toolchain::runLinked(function_ref<int(Coverage *)> Body) const {
@@ -117,10 +129,19 @@ Compiled Toolchain::runLinked(function_ref<int(Coverage *)> Body) const {
         return Body(Probe);
       },
       limits());
-  // LLVM blocks all signals while it closes a file, and a breakpoint then kills
-  // it.
-  if (Probe && Run.How == ProcessResult::Signaled && Run.Code == SIGTRAP)
+  if (Probe && hitBlockedTrap(Run))
     return withCoverage(nullptr).runLinked(Body);
+  return classifyCompile(std::move(Run));
+}
+
+Compiled Toolchain::runLinked(ResidentTool Tool, StringRef IR,
+                              const Flags &Arguments) const {
+  if (!UsesResident || !linkedCanReset(Arguments))
+    return runLinked(
+        [&](Coverage *Given) { return Tool(IR, Arguments, Given); });
+  ProcessResult Run = runResident(Tool, IR, Arguments, Probe, limits());
+  if (Probe && hitBlockedTrap(Run))
+    Run = runResident(Tool, IR, Arguments, nullptr, limits());
   return classifyCompile(std::move(Run));
 }
 
@@ -167,8 +188,7 @@ ProcessResult Toolchain::runTool(StringRef Name, const Flags &Arguments,
 Compiled Toolchain::optimize(StringRef IR, const Setup &How) const {
   Flags Arguments = optArguments(How);
   if (isLinked() && linkedKnowsOptions(Arguments))
-    return runLinked(
-        [&](Coverage *Given) { return linkedOpt(IR, Arguments, Given); });
+    return runLinked(linkedOpt, IR, Arguments);
   Arguments.push_back("-f");
   return classifyCompile(runTool("opt", Arguments, IR));
 }
@@ -176,8 +196,7 @@ Compiled Toolchain::optimize(StringRef IR, const Setup &How) const {
 Compiled Toolchain::generateCode(StringRef IR, const Setup &How) const {
   Flags Arguments = llcArguments(How);
   if (isLinked() && linkedKnowsOptions(Arguments))
-    return runLinked(
-        [&](Coverage *Given) { return linkedLlc(IR, Arguments, Given); });
+    return runLinked(linkedLlc, IR, Arguments);
   // NVPTX has no object files.
   if (!Triple(How.Triple).isNVPTX())
     Arguments.push_back("-filetype=obj");

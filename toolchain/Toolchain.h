@@ -5,10 +5,9 @@
 
 #include "toolchain/Compiled.h"
 #include "toolchain/Dialect.h"
+#include "toolchain/Resident.h"
 
 namespace dissent {
-
-class Coverage;
 
 struct ToolchainOptions {
   /// A release number or a folder; empty for the linked LLVM.
@@ -18,8 +17,8 @@ struct ToolchainOptions {
   double Timeout = 60;
 };
 
-/// One LLVM. Every run of it is a process of its own: a fork for the linked
-/// LLVM, and a tool for any other. So a crash costs one case, and LLVM's
+/// One LLVM. It runs in a child process: a fork for the linked LLVM, and a tool
+/// for any other. So a crash costs one case, and LLVM's
 /// process-wide options can differ from case to case.
 class Toolchain {
 public:
@@ -43,6 +42,8 @@ public:
   Toolchain throughTools() const;
   /// The same LLVM, telling \p NewProbe, which may be null, what it runs.
   Toolchain withCoverage(Coverage *NewProbe) const;
+  /// The same LLVM, in one fork for many runs where it can be; see Resident.h.
+  Toolchain withResident() const;
   /// Runs \p Body in a fork. It gets the probe, if there is one, to begin and
   /// end.
   Compiled runLinked(function_ref<int(Coverage *)> Body) const;
@@ -73,6 +74,8 @@ public:
   static Flags llcArguments(const Setup &How);
 
 private:
+  Compiled runLinked(ResidentTool Tool, StringRef IR,
+                     const Flags &Arguments) const;
   ProcessResult runTool(StringRef Name, const Flags &Arguments,
                         StringRef Input) const;
 
@@ -81,6 +84,7 @@ private:
   unsigned Release = 0;
   /// A sanitizer reserves terabytes, so such tools can have no memory limit.
   bool ToolsAreSanitized = false;
+  bool UsesResident = false;
   Coverage *Probe = nullptr;
 };
 

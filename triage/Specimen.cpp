@@ -15,9 +15,11 @@ static constexpr double QuickHangSeconds = 0.5;
 Specimen::Specimen(const Toolchain &Tools, Case Failing, Failure Found,
                    double Deadline)
     : Tools(Found.What == Symptom::Hang
-                ? Tools.withTimeout(
-                      std::min(Tools.options().Timeout, QuickHangSeconds))
-                : Tools),
+                ? Tools
+                      .withTimeout(
+                          std::min(Tools.options().Timeout, QuickHangSeconds))
+                      .withResident()
+                : Tools.withResident()),
       Current(std::move(Failing)), Found(std::move(Found)), Deadline(Deadline) {
   Limits.SolverQueries = 8;
 }

@@ -197,12 +197,14 @@ confirm(const Toolchain &Tools, const Case &C, const Failure &Like) {
     Copy = std::move(*Read);
   }
   JudgeOptions Options = JudgeOptions::toRepeat(Like, Effort::thorough());
-  Options.RetryHangs = Options.OtherOpinions = true;
+  Options.OtherOpinions = true;
   bool HasTools = !Tools.tool("opt").empty() && !Tools.tool("llc").empty();
   // The tools may lack the sanitizer that we have.
   Toolchain Fresh = HasTools && !needsSanitizer(Like.Signature)
                         ? Tools.throughTools()
                         : Tools;
+  if (Like.What == Symptom::Hang)
+    Fresh = Fresh.withTimeout(Tools.options().Timeout * HangRetryFactor);
   Judgement Result = Like.isMiscompile() || !Copy.IR
                          ? judge(Fresh, Copy, Options)
                          : judge(Fresh, Copy, {}, Options);
