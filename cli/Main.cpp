@@ -57,9 +57,10 @@ static void addExcuseOptions(CLI::App &Command, CommandLine &Given) {
 static void addGeneratorOptions(CLI::App &Command, CommandLine &Given) {
   Command.add_option("--seed", Given.Seed, "Makes the cases repeatable");
   Command
-      .add_option("--generator", Given.Generators,
-                  "peephole, float, memory, addrspace, cfg, loops, scop, "
-                  "csmith, mutate or fortran")
+      .add_option(
+          "--generator", Given.Generators,
+          "peephole, float, memory, addrspace, cfg, loops, kernels, scop, "
+          "csmith, mutate or fortran")
       ->allow_extra_args(false);
   Command.add_option("--corpus", Given.Corpus,
                      "A folder of programs for `mutate`");

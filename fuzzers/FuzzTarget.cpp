@@ -10,9 +10,9 @@ using namespace dissent;
 
 ArrayRef<FuzzTarget> dissent::allFuzzTargets() {
   static const Family *Polyhedral[] = {&ScopFamily};
-  static const Family *Others[] = {&PeepholeFamily, &FloatFamily,
-                                   &MemoryFamily,   &AddrSpaceFamily,
-                                   &CfgFamily,      &LoopsFamily};
+  static const Family *Others[] = {
+      &PeepholeFamily, &FloatFamily, &MemoryFamily, &AddrSpaceFamily,
+      &CfgFamily,      &LoopsFamily, &KernelsFamily};
   auto Only = [](bool JudgeOptions::*Oracle) {
     JudgeOptions Options{.Limits = Effort::quick(),
                          .Native = false,

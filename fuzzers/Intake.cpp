@@ -14,7 +14,7 @@ static constexpr double TriageLimit = 30, HangLimit = 6, FortranLimit = 180,
                         Overtime = 4;
 /// While triage has had less than this share of the time, it checks failures
 /// that look known, in case a new bug hides among them.
-static constexpr double TriageShare = 0.15;
+static constexpr double TriageShare = 0.08;
 /// Steer around a pattern once this share of enough functions with it fail.
 static constexpr double SteeringRate = 0.25;
 static constexpr unsigned SteeringSample = 8, SteeringPercent = 90;

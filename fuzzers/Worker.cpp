@@ -309,6 +309,7 @@ void Worker::run(unsigned Index, SharedState &Shared,
                  function_ref<void(const Stats &)> Report) {
   auto Flush = [&] {
     Findings.saveHits();
+    Recent["compiler_seconds"] = std::exchange(compilerSeconds(), 0);
     Report(Recent);
     Reported.add(std::exchange(Recent, {}));
   };

@@ -6,8 +6,8 @@
 using namespace dissent;
 
 static constexpr const Family *Table[] = {
-    &PeepholeFamily, &FloatFamily, &MemoryFamily, &AddrSpaceFamily,
-    &CfgFamily,      &LoopsFamily, &ScopFamily};
+    &PeepholeFamily, &FloatFamily, &MemoryFamily,  &AddrSpaceFamily,
+    &CfgFamily,      &LoopsFamily, &KernelsFamily, &ScopFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

@@ -204,7 +204,7 @@ std::optional<Case> Generator::mutationSeed(Choices &Random) {
   // Optimized code is in the canonical forms that later rewrites look for.
   const Family *Kind =
       Random.pick({&PeepholeFamily, &PeepholeFamily, &FloatFamily, &CfgFamily,
-                   &LoopsFamily, &MemoryFamily});
+                   &LoopsFamily, &MemoryFamily, &KernelsFamily});
   Case C = fromFamily(*Kind, Random, batchSize(*Kind));
   restrict(C);
   std::optional<DialectText> IR = expectedToOptional(Tools.encode(*C.IR));

@@ -36,6 +36,14 @@ static constexpr Variation VectorizerVariations[] = {
     {20, "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue"},
     {30, "-slp-threshold=-20"}};
 
+/// Without these, a pass seldom finds our small programs worth its while. They
+/// leave its checks for legality alone.
+static constexpr std::pair<StringLiteral, StringLiteral> Encouragements[] = {
+    {"loop-interchange", "-loop-interchange-profitabilities=ignore"},
+    {"loop-distribute", "-enable-loop-distribute"},
+    {"loop-unroll-and-jam", "-allow-unroll-and-jam -unroll-and-jam-count=2"},
+    {"ipsccp", "-force-specialization"}};
+
 static void vary(Flags &Options, ArrayRef<Variation> Table, Choices &Random) {
   for (const Variation &Row : Table)
     if (Random.chance(Row.Percent))
@@ -141,6 +149,9 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
     vary(How.OptFlags, VectorizerVariations, Random);
   if (Passes.contains("infer-address-spaces") && !Target.isGPU())
     How.OptFlags.emplace_back("-assume-default-is-flat-addrspace");
+  for (auto [Pass, Options] : Encouragements)
+    if (Passes == Pass && Kind == "single" && OldestRelease >= 22)
+      append_range(How.OptFlags, splitFlags(Options));
   vary(How.OptFlags, OptVariations, Random);
   chooseCodegen(How, Random, Target);
   return Fixed.over(How);

@@ -79,6 +79,10 @@ CompiledEngines::CompiledEngines(const Toolchain &Tools, const Case &Source,
           !hasPlainSignature(*Entry.Source))
         Why = "two instruction selectors need not agree on how to pass its "
               "values";
+      // The caller makes the copy, so a report would lack the code at fault.
+      if (!isHost(Source.IR->getTargetTriple()) &&
+          Entry.Source->getAttributes().hasAttrSomewhere(Attribute::ByVal))
+        Why = "not every target implements byval";
       if (!Why.empty()) {
         WhyNone = Why;
         continue;
@@ -125,7 +129,7 @@ CompiledEngines::skipped(const std::string &Why) const {
 
 ProcessLimits CompiledEngines::limits() const {
   // Far more than a hundred times what compiled code needs for these steps.
-  return {.Seconds = 2 + double(Steps) * 2e-7,
+  return {.Seconds = 0.5 + double(Steps) * 2e-7,
           .OutputBytes = 4 * MaxOutputBytes,
           .Confined = true,
           .Folder = Scratch.path()};

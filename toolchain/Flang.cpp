@@ -84,6 +84,7 @@ Compiled FortranBuild::checkSyntax(StringRef Source, const Setup &How) const {
 }
 
 Compiled FortranBuild::withFlang(StringRef Source, const Setup &How) const {
+  ScopedTimer Timer(compilerSeconds());
   Scratch.write("input.f90", Source);
   return runCommands(flangCommands(How, "input.f90"));
 }

@@ -94,8 +94,8 @@ bool dissent::linkedCanReset(const Flags &Arguments) {
       "-mcpu=",           "-mattr=",         "-relocation-model=",
       "-fast-isel",       "-global-isel",    "-verify-",
       "-polly",           "-slp-threshold=", "-prefer-predicate-",
-      "-assume-default-", "-force-vector-",  "-enable-",
-      "-unroll-"};
+      "-assume-default-", "-force-",         "-loop-interchange-",
+      "-allow-unroll-",   "-enable-",        "-unroll-"};
   return all_of(Arguments, [](StringRef Word) {
     return takeToolOption(Word, nullptr) ||
            any_of(Plain,

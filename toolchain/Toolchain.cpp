@@ -12,6 +12,11 @@ using namespace dissent;
 
 static constexpr unsigned OldestRelease = 16, NewestRelease = 40;
 
+double &dissent::compilerSeconds() {
+  static double Total = 0;
+  return Total;
+}
+
 static std::string debianFolder(unsigned Release) {
   return "/usr/lib/llvm-" + utostr(Release) + "/bin";
 }
@@ -186,6 +191,7 @@ ProcessResult Toolchain::runTool(StringRef Name, const Flags &Arguments,
 }
 
 Compiled Toolchain::optimize(StringRef IR, const Setup &How) const {
+  ScopedTimer Timer(compilerSeconds());
   Flags Arguments = optArguments(How);
   if (isLinked() && linkedKnowsOptions(Arguments))
     return runLinked(linkedOpt, IR, Arguments);
@@ -194,6 +200,7 @@ Compiled Toolchain::optimize(StringRef IR, const Setup &How) const {
 }
 
 Compiled Toolchain::generateCode(StringRef IR, const Setup &How) const {
+  ScopedTimer Timer(compilerSeconds());
   Flags Arguments = llcArguments(How);
   if (isLinked() && linkedKnowsOptions(Arguments))
     return runLinked(linkedLlc, IR, Arguments);
@@ -206,6 +213,7 @@ Compiled Toolchain::generateCode(StringRef IR, const Setup &How) const {
 ProcessResult Toolchain::runJit(StringRef IR, const Flags &Libraries,
                                 const Setup &How,
                                 const ProcessLimits &Limits) const {
+  ScopedTimer Timer(compilerSeconds());
   Flags Arguments = llcArguments(How);
   if (isLinked() && linkedKnowsOptions(Arguments))
     return runForked([&] { return linkedJit(IR, Libraries, Arguments); },

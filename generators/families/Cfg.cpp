@@ -457,5 +457,6 @@ const Family dissent::CfgFamily = {
     "simplifycfg<hoist-common-insts;sink-common-insts> jump-threading "
     "jump-threading correlated-propagation sccp gvn gvn newgvn early-cse "
     "instcombine instcombine constraint-elimination speculative-execution "
-    "gvn-hoist gvn-sink sink adce loop-mssa(simple-loop-unswitch<nontrivial>) "
+    "gvn-hoist gvn-sink sink adce dfa-jump-threading flatten-cfg reg2mem "
+    "loop-mssa(simple-loop-unswitch<nontrivial>) "
     "lower-switch function(lower-switch,fix-irreducible,unify-loop-exits)"};

@@ -486,4 +486,5 @@ const Family dissent::LoopsFamily = {
     "function(loop(loop-rotate),loop-unroll<runtime>) loop-reduce loop-reduce "
     "loop-mssa(licm) loop-mssa(simple-loop-unswitch<nontrivial>) loop-idiom "
     "loop-rotate loop(indvars,loop-deletion) loop-load-elim loop-versioning "
+    "loop-versioning-licm loop-simplifycfg loop(loop-reduce,loop-term-fold) "
     "irce loop-bound-split constraint-elimination gvn instcombine"};

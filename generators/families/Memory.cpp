@@ -350,6 +350,7 @@ const Family dissent::MemoryFamily = {
     "dse "
     "memcpyopt memcpyopt instcombine,memcpyopt gvn newgvn early-cse<memssa> "
     "instcombine vector-combine vector-combine aggressive-instcombine "
+    "scalarize-masked-mem-intrin scalarizer<load-store> "
     "load-store-vectorizer loop-mssa(licm) loop(loop-idiom) "
     "simplifycfg<hoist-common-insts;sink-common-insts> "
     "cgscc(function-attrs),function(dse) cgscc(argpromotion) cgscc(inline) "

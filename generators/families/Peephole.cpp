@@ -45,4 +45,4 @@ const Family dissent::PeepholeFamily = {
     "instsimplify aggressive-instcombine instcombine,aggressive-instcombine "
     "vector-combine instcombine,vector-combine reassociate "
     "correlated-propagation sccp ipsccp gvn newgvn early-cse "
-    "constraint-elimination bdce simplifycfg jump-threading"};
+    "constraint-elimination bdce simplifycfg jump-threading scalarizer"};
