@@ -53,6 +53,15 @@ template <int Sign> static Answer extreme(const Operands &A) {
   return A[compareScalars(A[1].at(0), A[0].at(0)) == Sign];
 }
 
+/// The bits of a negative number are up to the processor.
+template <auto Compute> static Answer bitwise(const Operands &A) {
+  for (const std::optional<Data> &Argument : A.Given)
+    if (Argument &&
+        any_of(Argument->Elements, [](const Scalar &S) { return S[0] < 0; }))
+      return std::nullopt;
+  return Compute(A);
+}
+
 static Answer same(const Operands &A) { return A[0]; }
 static Answer choose(const Operands &A) { return A[!A[2].number()]; }
 
@@ -384,7 +393,7 @@ ArrayRef<Builtin> fortran::builtins() {
   static constexpr DataType All[] = {Integer, Real, Logical,  Character,
                                      Record,  Box,  Unlimited};
   // The generator knows what suits the keywords "divisor", "code", "letter",
-  // "head" and "tail".
+  // "head" and "tail". Flang does not implement MAX and MIN of characters.
   // clang-format off
   static const Builtin Table[] = {
     {"()", Elemental, {"a"}, All, same, 4},
@@ -402,11 +411,11 @@ ArrayRef<Builtin> fortran::builtins() {
     {".neqv.", Elemental, {"a", "b"}, Flags, binary<std::not_equal_to<>>, 3},
     {"//", Elemental, {"head", "tail"}, Texts, concatenate, 10, Character},
     {"abs", Elemental, {"a"}, Numbers, magnitude, 1},
-    {"max", Elemental, {"a", "b"}, Ordered, extreme<1>, 1},
-    {"min", Elemental, {"a", "b"}, Ordered, extreme<-1>, 1},
+    {"max", Elemental, {"a", "b"}, Numbers, extreme<1>, 1},
+    {"min", Elemental, {"a", "b"}, Numbers, extreme<-1>, 1},
     {"mod", Elemental, {"a", "divisor"}, Integers, division<std::modulus<>>, 1},
     {"modulo", Elemental, {"a", "divisor"}, Integers, modulo, 1},
-    {"ieor", Elemental, {"a", "b"}, Integers, binary<std::bit_xor<>>, 1},
+    {"ieor", Elemental, {"a", "b"}, Integers, bitwise<binary<std::bit_xor<>>>, 1},
     {"int", Elemental, {"a"}, Reals, same, 2, Integer},
     {"real", Elemental, {"a"}, Integers, same, 2, Real},
     {"merge", Elemental, {"a", "b", "mask"}, All, choose, 4},
@@ -416,7 +425,7 @@ ArrayRef<Builtin> fortran::builtins() {
     {"adjustr", Elemental, {"a"}, Texts, adjustRight, 2},
     {"sum", Reduction, {"array", "dim?", "mask?"}, Numbers, fold<std::plus<>, 0>, 6},
     {"product", Reduction, {"array", "dim?", "mask?"}, Numbers, fold<std::multiplies<>, 1>, 2},
-    {"iparity", Reduction, {"array", "dim?", "mask?"}, Integers, fold<std::bit_xor<>, 0>, 1},
+    {"iparity", Reduction, {"array", "dim?", "mask?"}, Integers, bitwise<fold<std::bit_xor<>, 0>>, 2},
     {"count", Reduction, {"array", "dim?"}, Flags, fold<std::plus<>, 0>, 3, Integer},
     {"any", Reduction, {"array", "dim?"}, Flags, fold<std::logical_or<>, 0>, 3},
     {"all", Reduction, {"array", "dim?"}, Flags, fold<std::logical_and<>, 1>, 3},

@@ -154,8 +154,10 @@ Node Generator::reshapeCall(const Demand &D, unsigned Depth) {
   Node Extents{Op::Constructor}, Pad, Order;
   for (int64_t Extent : D.Extents)
     Extents.Kids.push_back(known(Extent));
-  if (sizeOf(From) < Size || Random.chance(15))
-    Pad = expression(D.shaped(anyShape()), Random.below(Depth + 1));
+  if (sizeOf(From) < Size || Random.chance(15)) {
+    Demand Padding = D.shaped(anyShape());
+    Pad = expression(Padding, Random.below(Depth + 1));
+  }
   if (D.rank() > 1 && Random.chance(40)) {
     Order = {Op::Constructor};
     for (size_t Dim : seq(D.rank())) {

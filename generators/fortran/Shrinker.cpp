@@ -1,7 +1,8 @@
 //===- Shrinker.cpp - Smaller versions of a test --------------------------===//
 //
 // An edit may be wrong, or no gain. Only those are kept that the evaluator
-// accepts and that lower the cost, which is why shrinking ends.
+// accepts and that lower the cost, which is why shrinking ends. A round of
+// shrinking costs a compilation, so a few candidates make many edits at once.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,13 +19,21 @@ using Cost = std::pair<unsigned, unsigned>;
 class Shrinker {
 public:
   explicit Shrinker(const Tree &T);
-  std::vector<Test> run();
+  /// The result of every edit that is a gain.
+  std::vector<Test> all() const;
+  /// One of those, drawn at random. Null if there is none.
+  Test any(Choices &Random);
 
 private:
-  void offer(Tree Edited);
-  /// A copy of the test with another node in place of the current one.
-  Tree with(Node Replacement) const;
-  void replaceBy(Node Replacement) { offer(with(std::move(Replacement))); }
+  using Edit = std::function<Tree()>;
+
+  Test attempt(const Edit &Make) const;
+  void offer(Tree Edited) {
+    Edits.emplace_back([Edited = std::move(Edited)] { return Edited; });
+  }
+  /// Puts another node in place of the current one.
+  Edit with(Node Replacement) const;
+  void replaceBy(Node N) { Edits.push_back(with(std::move(N))); }
   void editVariable(size_t Index);
   void editList(const Node &N);
   void editBlock(const Node &N);
@@ -37,7 +46,7 @@ private:
   DenseMap<const Node *, Data> Values;
   /// The child to take at each level, to reach the current node.
   SmallVector<size_t> Path;
-  std::multimap<Cost, Test> Found;
+  std::vector<Edit> Edits;
 };
 } // namespace
 
@@ -114,29 +123,38 @@ static void dropUnused(Tree &T) {
 }
 
 Shrinker::Shrinker(const Tree &T)
-    : T(T), Limit(costOf(T)), Values(evaluate(T, {nullptr, true}).Values) {}
-
-void Shrinker::offer(Tree Edited) {
-  dropUnused(Edited);
-  Cost Price = costOf(Edited);
-  if (Price < Limit && evaluate(Edited).Fault.empty())
-    Found.emplace(Price, std::make_shared<const Tree>(std::move(Edited)));
+    : T(T), Limit(costOf(T)), Values(evaluate(T, {nullptr, true}).Values) {
+  for (Home Lives : {Home::MainProgram, Home::Stack})
+    offer({T.Variables, T.Body, T.RecordExtent, Lives});
+  for (size_t Index : seq(T.Variables.size()))
+    editVariable(Index);
+  visit(T.Body);
 }
 
-Tree Shrinker::with(Node Replacement) const {
-  Tree Edited = T;
-  Node *Place = &Edited.Body;
-  for (size_t Index : Path)
-    Place = &Place->Kids[Index];
-  *Place = std::move(Replacement);
-  return Edited;
+Test Shrinker::attempt(const Edit &Make) const {
+  Tree Edited = Make();
+  dropUnused(Edited);
+  if (costOf(Edited) >= Limit || !evaluate(Edited).Fault.empty())
+    return nullptr;
+  return std::make_shared<const Tree>(std::move(Edited));
+}
+
+Shrinker::Edit Shrinker::with(Node Replacement) const {
+  return [this, Path = Path, Replacement = std::move(Replacement)] {
+    Tree Edited = T;
+    Node *Place = &Edited.Body;
+    for (size_t Index : Path)
+      Place = &Place->Kids[Index];
+    *Place = Replacement;
+    return Edited;
+  };
 }
 
 void Shrinker::editVariable(size_t Index) {
   const Declaration &Decl = T.Variables[Index];
-  auto Try = [&](function_ref<void(Tree &, Declaration &)> Edit) {
+  auto Try = [&](function_ref<void(Tree &, Declaration &)> Change) {
     Tree Edited = T;
-    Edit(Edited, Edited.Variables[Index]);
+    Change(Edited, Edited.Variables[Index]);
     offer(std::move(Edited));
   };
   auto Remove = [&](Tree &From, function_ref<bool(const Node &)> Goes) {
@@ -273,18 +291,20 @@ void Shrinker::editExpression(const Node &N) {
                 [&](const Declaration &D) { return D.Name == Fresh.Name; }))
     Fresh.Name += "t";
   Fresh.Length = Value.Ty == DataType::Character ? Value.Width : 0;
-  Tree Edited = with(named(Fresh.Name));
-  Edited.Body.Kids.insert(Edited.Body.Kids.begin(),
-                          {Op::Fill, {named(Fresh.Name), constantOf(Value)}});
-  Edited.Variables.push_back(Fresh);
-  offer(std::move(Edited));
+  Edits.emplace_back([Fresh, &Value, Replace = with(named(Fresh.Name))] {
+    Tree Edited = Replace();
+    Edited.Body.Kids.insert(Edited.Body.Kids.begin(),
+                            {Op::Fill, {named(Fresh.Name), constantOf(Value)}});
+    Edited.Variables.push_back(Fresh);
+    return Edited;
+  });
 }
 
 /// Makes a dummy argument or a result plainer.
 void Shrinker::editDeclaration(const Node &N) {
-  auto Try = [&](function_ref<void(Declaration &)> Edit) {
+  auto Try = [&](function_ref<void(Declaration &)> Change) {
     Node Edited = N;
-    Edit(Edited.Decl);
+    Change(Edited.Decl);
     replaceBy(std::move(Edited));
   };
   Try([](Declaration &D) { D.IsTarget = false; });
@@ -316,25 +336,47 @@ void Shrinker::visit(const Node &N) {
   }
 }
 
-std::vector<Test> Shrinker::run() {
-  for (Home Lives : {Home::MainProgram, Home::Stack}) {
-    Tree Edited = T;
-    Edited.Lives = Lives;
-    offer(std::move(Edited));
-  }
-  for (size_t Index : seq(T.Variables.size()))
-    editVariable(Index);
-  visit(T.Body);
+std::vector<Test> Shrinker::all() const {
+  std::vector<Test> Found;
+  for (const Edit &Make : Edits)
+    if (Test Smaller = attempt(Make))
+      Found.push_back(Smaller);
+  return Found;
+}
 
-  // Each one costs a compilation, so none should come twice.
+Test Shrinker::any(Choices &Random) {
+  for (size_t Left = Edits.size(); Left; --Left) {
+    std::swap(Edits[Random.below(Left)], Edits[Left - 1]);
+    if (Test Smaller = attempt(Edits[Left - 1]))
+      return Smaller;
+  }
+  return nullptr;
+}
+
+/// \p T after up to \p Steps random edits.
+static Test afterEdits(Test T, Choices &Random, unsigned Steps) {
+  while (Steps--)
+    if (Test Smaller = Shrinker(*T).any(Random))
+      T = Smaller;
+  return T;
+}
+
+std::vector<Test> fortran::smallerTests(const Test &T) {
+  std::multimap<Cost, Test> Found;
+  for (const Test &Smaller : Shrinker(*T).all())
+    Found.emplace(costOf(*Smaller), Smaller);
+  if (Found.empty())
+    return {};
+  Choices Random(costOf(*T).first);
+  for (unsigned Steps : {2, 2, 3, 3, 4, 4, 4, 6, 6, 8, 8, 12}) {
+    Test Smaller = afterEdits(T, Random, Steps);
+    Found.emplace(costOf(*Smaller), Smaller);
+  }
+  // None should be compiled twice.
   StringSet<> Sources;
   std::vector<Test> Distinct;
   for (const Test &Smaller : make_second_range(Found))
     if (Sources.insert(writeProgram(Smaller).Source).second)
       Distinct.push_back(Smaller);
   return Distinct;
-}
-
-std::vector<Test> fortran::smallerTests(const Test &T) {
-  return Shrinker(*T).run();
 }
