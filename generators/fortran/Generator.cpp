@@ -22,7 +22,7 @@ Generator::Generator(Choices &Random) : Random(Random) {
       Enabled.push_back(&Row);
   MainType = anyType();
   MaxDepth = Random.pick({1, 2, 2, 3});
-  T.RecordExtent = Random.pick({1, 2, 3, 4, 11});
+  T.RecordExtent = Random.pick({1, 2, 3, 4, 11, 16});
   T.Lives = Random.pick({Home::Stack, Home::Stack, Home::Saved});
 }
 
@@ -56,6 +56,12 @@ const Declaration *Generator::declarationOf(StringRef Name) const {
     if (Decl.Name == Name)
       return &Decl;
   return nullptr;
+}
+
+/// Whether \p E stands for storage that another name stands for too.
+bool Generator::isSecondName(const Entity &E) const {
+  const Declaration *Decl = declarationOf(E.Name);
+  return !Decl || Decl->Kept == Storage::Pointer || !Decl->Partner.empty();
 }
 
 DataType Generator::anyType() {
@@ -140,10 +146,13 @@ void Generator::addEquivalence() {
   MakePlain(Pool);
   Pool.Extents = {sizeOf(Pool.Extents)};
   Pool.Lower.resize(1);
-  for (int64_t Left = Random.between(1, 2); Left; --Left) {
+  // Over a vector of integers, records can overlap in part.
+  if (Pool.Ty == DataType::Record && Random.chance(70))
+    Pool.Ty = DataType::Integer;
+  for (int Left = Random.pick({1, 2, 2}); Left; --Left) {
     DataType Ty = MainType;
     if ((Ty == DataType::Integer || Ty == DataType::Record) &&
-        Random.chance(40))
+        Random.chance(30))
       Ty = Random.pick({DataType::Integer, DataType::Record});
     Declaration &Decl = addVariable(Ty, true);
     MakePlain(Decl);

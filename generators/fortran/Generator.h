@@ -75,6 +75,7 @@ private:
   }
   std::string freshName(StringRef Prefix);
   const Declaration *declarationOf(StringRef Name) const;
+  bool isSecondName(const Entity &E) const;
 
   // Generator.cpp
   DataType anyType();
@@ -137,6 +138,7 @@ private:
   std::optional<Demand> chooseFocus();
   std::optional<Node> assignment(const Demand &D);
   std::optional<Node> anyAssignment();
+  std::optional<Node> copy();
   std::optional<Node> reallocation();
   std::optional<Node> pointerAssignment(const Declaration &Pointer);
   std::optional<Node> printing();

@@ -24,8 +24,7 @@ const Entity *Generator::anyEntity(function_ref<bool(const Entity &)> Suits) {
     if (E.Name == Focus && Random.chance(45))
       return &E;
     // Second names are where aliasing goes wrong.
-    Found.append(declarationOf(E.Name) && E.Kept != Storage::Pointer ? 1 : 2,
-                 &E);
+    Found.append(isSecondName(E) ? 2 : 1, &E);
   }
   return Found.empty() ? nullptr : Random.pick(Found);
 }

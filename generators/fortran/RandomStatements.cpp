@@ -133,7 +133,34 @@ std::optional<Node> Generator::assignment(const Demand &D) {
   return Node{Op::Assign, {std::move(*To), expression(From, anyDepth())}};
 }
 
+/// A bare copy between a second name and another name. The compiler is most
+/// tempted to do without a temporary here.
+std::optional<Node> Generator::copy() {
+  const Entity *To =
+      anyEntity([&](const Entity &E) { return isSecondName(E); });
+  if (!To)
+    return std::nullopt;
+  const Entity *From = anyEntity(
+      [&](const Entity &E) { return &E != To && E.Held.Ty == To->Held.Ty; });
+  if (!From)
+    return std::nullopt;
+  Demand D = partOf(*(To->Held.Elements.size() < From->Held.Elements.size()
+                          ? To
+                          : From));
+  D.Length = std::min({D.Length, To->Held.Width, From->Held.Width});
+  if (Random.chance(50))
+    std::swap(To, From);
+  std::optional<Node> Left = designator(*To, D, Use::Write),
+                      Right = designator(*From, D, Use::Read);
+  if (!Left || !Right)
+    return std::nullopt;
+  return Node{Op::Assign, {std::move(*Left), std::move(*Right)}};
+}
+
 std::optional<Node> Generator::anyAssignment() {
+  if (Random.chance(35))
+    if (std::optional<Node> Copy = copy())
+      return Copy;
   std::optional<Demand> D = chooseFocus();
   return D ? assignment(*D) : std::nullopt;
 }
