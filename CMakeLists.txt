@@ -32,6 +32,8 @@ add_subdirectory(triage)
 add_subdirectory(fuzzers)
 add_subdirectory(cli)
 
+include(cmake/Package.cmake)
+
 if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(benchmarks)

@@ -1,22 +1,33 @@
 # A few lines over the CMake presets. Plain cmake works too, and installs nothing.
-.PHONY: dissent test lint fuzz configure
+.PHONY: dissent fuzz test fuzzers test-sanitized lint package
 
-dissent: configure
-	cmake --build --preset default
+# $(call build,PACKAGES,CONFIGURE PRESET,BUILD PRESET)
+build = ci/install-packages.sh $1 && cmake --preset $2 && cmake --build --preset $3
+
+dissent:
+	$(call build,,default,default)
 
 # Findings make dissent exit with 1, and here they are what we came for.
 fuzz: dissent
 	build/bin/dissent fuzz --out campaign --time 60s || [ $$? -eq 1 ]
 
-test: PACKAGES = test
-test: configure
-	cmake --build --preset all
+test:
+	$(call build,test,default,all)
 	ctest --preset default
 
-lint: PACKAGES = lint
-lint: configure
+fuzzers:
+	$(call build,,sanitized,fuzzers)
+
+test-sanitized:
+	$(call build,test,sanitized,sanitized)
+	ctest --preset sanitized
+	ci/run-fuzzers.sh
+
+# clang-tidy reads the precompiled header and the generated files.
+lint:
+	$(call build,lint,default,all)
 	ci/lint.sh
 
-configure:
-	ci/install-packages.sh $(PACKAGES)
-	cmake --preset default
+package:
+	$(call build,package,default,default)
+	cd build && cpack

@@ -1,16 +1,26 @@
 #!/bin/sh
-# Installs the Debian packages that are missing. Give "test" or "lint" to add
-# what those need.
+# Installs the Debian packages that are missing. Give "test", "lint" or "package"
+# to add what those need, or "targets" for Fortran and the emulated machines.
 set -eu
 
 packages="ca-certificates cmake ninja-build ccache g++ binutils clang-22 lld-22
   llvm-22 llvm-22-dev llvm-22-tools libpolly-22-dev libclang-rt-22-dev libzstd-dev
   zlib1g-dev libcli11-dev libseccomp-dev libz3-dev libgtest-dev libgmock-dev
   libbenchmark-dev csmith libcsmith-dev"
+targets="flang-22 gfortran qemu-user"
 case ${1:-} in
-test) packages="$packages llvm-19 clang-19 flang-22 flang-19 gfortran cvise qemu-user chromium python3" ;;
-lint) packages="$packages clang-format-22 clang-tidy-22 shellcheck" ;;
+targets) packages="$packages $targets" ;;
+test) packages="$packages $targets llvm-19 clang-19 flang-19 cvise chromium python3
+  slurmctld slurmd slurm-client munge" ;;
+package) packages="$packages dpkg-dev file" ;;
+lint) packages="$packages clang-format-22 clang-tidy-22 shellcheck git" ;;
 esac
+
+# Debian has no actionlint.
+actionlint=${XDG_CACHE_HOME:-$HOME/.cache}/dissent/actionlint
+if [ "${1:-}" = lint ] && [ ! -d "$actionlint/bin" ] && command -v micromamba >/dev/null; then
+  micromamba create -y -q -p "$actionlint" -c conda-forge actionlint
+fi
 
 missing=
 for package in $packages; do

@@ -1,11 +1,30 @@
 #!/bin/sh
-# Checks all code, tests too. Needs a configured build/.
+# Checks all code, tests too. Needs a built build/.
 set -eu
 cd "$(dirname "$0")/.."
 
+# With a file as its argument, it tidies that file, unless the same text and
+# headers have passed before.
+if [ $# -gt 0 ]; then
+  cache=${XDG_CACHE_HOME:-$HOME/.cache}/dissent/tidy
+  key=$({
+    clang-tidy-22 --version
+    clang++-22 -MM -MG -nostdinc -I. -w "$1" 2>/dev/null | tr ' ' '\n' | grep '^[a-z].*\.\(h\|cpp\)$' |
+      grep -v '^llvm' | xargs git ls-files .clang-tidy program/LLVM.h | xargs cat "$1"
+  } | sha256sum | cut -c 1-32)
+  [ -f "$cache/$key" ] && exit
+  clang-tidy-22 -p build --quiet "$1"
+  mkdir -p "$cache"
+  exec touch "$cache/$key"
+fi
+
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
-git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
-# clang-tidy reads the precompiled header and the generated files.
-cmake --build --preset all
-git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet
+git ls-files -z '*.sh' .ci/run tests/lit/Inputs/exits | xargs -0 shellcheck -x
+PATH=$PATH:${XDG_CACHE_HOME:-$HOME/.cache}/dissent/actionlint/bin
+if command -v actionlint >/dev/null; then
+  actionlint
+else
+  echo "The workflows go unchecked: install actionlint, or micromamba to fetch it."
+fi
+git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" ci/lint.sh
 echo "Lint is clean."

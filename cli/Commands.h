@@ -29,7 +29,7 @@ struct CommandLine {
 
   std::string Note, Link;
   std::string Markdown, JUnit;
-  bool Json = false, ReduceSource = false;
+  bool Json = false, OptimizerOnly = false, ReduceSource = false;
 };
 
 /// Each gives the exit status.

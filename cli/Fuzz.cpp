@@ -2,6 +2,7 @@
 
 #include "cli/Common.h"
 #include "fuzzers/Campaign.h"
+#include "generators/FortranCases.h"
 #include "generators/Generator.h"
 #include "triage/Store.h"
 
@@ -33,7 +34,8 @@ static CampaignPlan makePlan(const CommandLine &Given) {
                     .Seconds = parseSeconds(Given.Time, 60),
                     .Jobs = jobsOf(Given),
                     .Seed = Given.Seed.value_or(std::random_device()()),
-                    .Shard = parseShard(Given.Shard)};
+                    .Shard = parseShard(Given.Shard),
+                    .OptimizerOnly = Given.OptimizerOnly};
   Plan.Baseline = baselineOf(Given, Plan.Tools);
   require(Plan.Tools.validate(Plan.Fixed, Plan.Fixed.Triple));
   if (Plan.Baseline)
@@ -46,7 +48,8 @@ static CampaignPlan makePlan(const CommandLine &Given) {
     require(Probe.check(Name));
   if (Plan.Generators.empty())
     for (StringRef Name : Generator::names())
-      if (!errorToBool(Probe.check(Name)))
+      if (!errorToBool(Probe.check(Name)) &&
+          (Name != FortranGenerator || !Plan.OptimizerOnly))
         Plan.Generators.push_back(Name.str());
   return Plan;
 }

@@ -99,6 +99,8 @@ static constexpr Subcommand Subcommands[] = {
                        "Let coverage of LLVM guide, only count it, or go "
                        "without [guide]")
            ->check(CLI::IsMember({"guide", "count", "off"}));
+       Command.add_flag("--optimizer-only", Given.OptimizerOnly,
+                        "Generate no code; the interpreter alone judges");
        addGeneratorOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},

@@ -1,6 +1,11 @@
 dissent_library(fuzzers dissent-triage)
 
 if(NOT DISSENT_FUZZING_ENGINE)
+  # Nothing links it here, but it is compiled and linted like the rest.
+  add_library(dissent-fuzzer-main OBJECT Main.cpp)
+  target_compile_definitions(dissent-fuzzer-main PRIVATE DISSENT_TARGET="opt")
+  target_link_libraries(dissent-fuzzer-main PRIVATE dissent-options)
+  target_precompile_headers(dissent-fuzzer-main REUSE_FROM dissent-program)
   return()
 endif()
 

@@ -24,6 +24,7 @@ struct CampaignPlan {
   uint64_t Seed = 0;
   /// Shards of one seed get different cases.
   unsigned Shard = 0;
+  bool OptimizerOnly = false;
   /// Null without coverage.
   Coverage *Probe = nullptr;
   /// Whether coverage steers the campaign, and is not only counted.

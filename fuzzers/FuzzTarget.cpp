@@ -14,12 +14,7 @@ ArrayRef<FuzzTarget> dissent::allFuzzTargets() {
       &PeepholeFamily, &FloatFamily, &MemoryFamily, &AddrSpaceFamily,
       &CfgFamily,      &LoopsFamily, &KernelsFamily};
   auto Only = [](bool JudgeOptions::*Oracle) {
-    JudgeOptions Options{.Limits = Effort::quick(),
-                         .Native = false,
-                         .Jit = false,
-                         .RoundTrip = false,
-                         .RetryHangs = false,
-                         .SkimUnchanged = true};
+    JudgeOptions Options = JudgeOptions::quick();
     if (Oracle)
       Options.*Oracle = true;
     return Options;

@@ -118,6 +118,7 @@ void Worker::count(const Case &C, const Judgement &Result) {
   }
   for (auto [Name, Own] : zip(EngineNames, Result.Engines))
     Recent["engines/" + Name] += Own ? double(Result.Functions.size()) : 0;
+  Recent["instructions"] += C.IR ? C.IR->getInstructionCount() : 0;
   Recent["unreadable"] += Result.Unreadable;
   Recent["rejected"] += Result.Rejected;
 }
@@ -247,9 +248,9 @@ void Worker::judgeBatch(const Toolchain &With, Case &C,
 }
 
 JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
-  if (!C.IR)
-    return {
-        .Limits = Effort::quick(), .RetryHangs = false, .OtherOpinions = false};
+  JudgeOptions Options = JudgeOptions::quick();
+  if (!C.IR || Plan.OptimizerOnly)
+    return Options;
   bool ForCodegen = C.Options.Passes == "verify" || C.hasMain() ||
                     !Plan.Fixed.LlcFlags.empty() ||
                     is_contained(Emulated, C.IR->getTargetTriple().str()) ||
@@ -257,16 +258,13 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
   if (Source.pipelineKind() == "kept")
     ForCodegen =
         C.Options.Passes == "verify" || (!C.OptimizerOnly && Random.chance(70));
-  return {.Limits = Effort::quick(),
-          .Native =
-              Random.chance(Plan.Fixed.Passes.empty() ? NativePercent : 5) ||
-              ForCodegen,
-          .Jit = Random.chance(JitPercent),
-          .RoundTrip = Random.chance(RoundTripPercent),
-          .CApi = Random.chance(25),
-          .RetryHangs = false,
-          .OtherOpinions = false,
-          .SkimUnchanged = true};
+  Options.Native =
+      Random.chance(Plan.Fixed.Passes.empty() ? NativePercent : 5) ||
+      ForCodegen;
+  Options.Jit = Random.chance(JitPercent);
+  Options.RoundTrip = Random.chance(RoundTripPercent);
+  Options.CApi = Random.chance(25);
+  return Options;
 }
 
 void Worker::runCase(StringRef Name, uint64_t Seed) {

@@ -22,6 +22,16 @@ struct JudgeOptions {
   /// Compare just one call of a function that the optimizer has left alone.
   bool SkimUnchanged = false;
 
+  /// For the bulk of a campaign: the interpreter alone, and no second tries.
+  static JudgeOptions quick() {
+    return {.Limits = Effort::quick(),
+            .Native = false,
+            .Jit = false,
+            .RoundTrip = false,
+            .RetryHangs = false,
+            .OtherOpinions = false,
+            .SkimUnchanged = true};
+  }
   /// Just what it takes to see \p Found again.
   static JudgeOptions toRepeat(const Failure &Found, const Effort &Limits);
 };

@@ -19,20 +19,33 @@ file(GLOB command_tests CONFIGURE_DEPENDS lit/*.ll lit/*.c lit/*.test)
 foreach(file ${command_tests})
   cmake_path(GET file FILENAME name)
   add_test(NAME command/${name} COMMAND ${LIT} -v ${file}
-    -Dbuild=${PROJECT_BINARY_DIR} -Dllvm_bin=${LLVM_TOOLS_BINARY_DIR})
+    -Dbuild=${PROJECT_BINARY_DIR} -Dllvm_bin=${LLVM_TOOLS_BINARY_DIR}
+    -Dfuzzers=$<$<BOOL:${DISSENT_FUZZING_ENGINE}>:${DISSENT_FUZZER_DIR}>)
   set_tests_properties(command/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "UNSUPPORTED:")
 endforeach()
 
 set(regression ${PROJECT_SOURCE_DIR}/corpus/regression)
-file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${regression} ${regression}/*.ll)
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${regression}
+  ${regression}/*.ll ${regression}/*.f90)
 foreach(case ${cases})
-  file(STRINGS ${regression}/${case} lists REGEX "^; (bad|good):")
+  file(STRINGS ${regression}/${case} lists REGEX "^[;!] (bad|good):")
   string(REGEX MATCHALL "[0-9]+" releases "${lists}")
   foreach(release IN LISTS releases ITEMS linked)
     add_test(NAME ${case}@${release} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-case.sh
       $<TARGET_FILE:dissent> ${regression}/${case} ${release} ${LLVM_VERSION_MAJOR})
     set_tests_properties(${case}@${release} PROPERTIES SKIP_RETURN_CODE 77)
+    if(NOT release STREQUAL "linked")
+      set_tests_properties(${case}@${release} PROPERTIES LABELS unsanitized)
+    endif()
   endforeach()
 endforeach()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-layers.sh ${PROJECT_SOURCE_DIR})
+add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm.sh
+  ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
+
+# These spend their time in other programs, so sanitizers would learn little.
+set_tests_properties(slurm command/older-release.test command/targets.test
+  command/frontend-crash.test command/crash-script.test command/install.test
+  PROPERTIES LABELS unsanitized)

@@ -112,6 +112,7 @@ void dissent::rejectIf(Error E) {
 
 LinkedRun::LinkedRun(StringRef IR, const Flags &Arguments) {
   [[maybe_unused]] static const bool Installed = [] {
+    rejectIf(prepareLinked({}));
     EnablePrettyStackTrace();
     sys::PrintStackTraceOnErrorSignal("");
     install_out_of_memory_new_handler();

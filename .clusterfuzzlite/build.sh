@@ -1,0 +1,2 @@
+#!/bin/sh
+exec "$SRC/dissent/ci/build-oss-fuzz.sh"
