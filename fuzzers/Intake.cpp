@@ -17,7 +17,8 @@ static constexpr double TriageLimit = 30, HangLimit = 6, FortranLimit = 180,
 static constexpr double TriageShare = 0.08;
 /// Steer around a pattern once this share of enough functions with it fail.
 static constexpr double SteeringRate = 0.25;
-static constexpr unsigned SteeringSample = 8, SteeringPercent = 90;
+static constexpr unsigned SteeringSample = 8, SampleInterval = 4,
+                          SteeringPercent = 90;
 
 static void require(Error E) {
   if (E)
@@ -203,12 +204,16 @@ void Intake::learn(const Case &C, const Judgement &Result) {
     return;
   Watched.insert(C.Options.Passes);
   for (const FunctionVerdict &Judged : Result.Functions) {
+    // A sample of those that pass tells the rate just as well.
+    unsigned Weight = isFinding(Judged.Result) ? 1 : SampleInterval;
+    if (Random.below(Weight))
+      continue;
     Operations Uses = usesIn(*C.IR->getFunction(Judged.Name));
     for (KnownBug &Bug : make_second_range(Bugs))
       if (Bug.Stored.StageName == name(Stage::Opt) &&
           resembles(Uses, Bug.Stored)) {
         auto &[Seen, Failed] = Bug.Resembling[C.Options.Passes];
-        ++Seen;
+        Seen += Weight;
         Failed += isFinding(Judged.Result);
       }
   }

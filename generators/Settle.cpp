@@ -13,8 +13,8 @@ using namespace dissent;
 
 static constexpr unsigned InputsPerFunction = 16;
 static constexpr unsigned MaxRounds = 8;
-/// Settling stops once this many inputs give something to compare. The others
-/// lie beyond an edge, which is worth having too.
+/// Settling stops once this many inputs give something to compare, or half as
+/// many in a row. The others lie beyond an edge, which is worth having too.
 static constexpr unsigned EnoughInputs = 6;
 static constexpr uint64_t MainStepLimit = 20'000'000;
 
@@ -128,7 +128,8 @@ private:
               const Outcome &Run) const;
   void annotate(Function &F);
   RunOptions options() const {
-    return {Draft.hasMain() ? MainStepLimit : GeneratedStepLimit};
+    return {.StepLimit = Draft.hasMain() ? MainStepLimit : GeneratedStepLimit,
+            .PathLimit = QuickPaths};
   }
 
   Case &Draft;
@@ -176,7 +177,9 @@ std::optional<Fault> Settler::examine(Interpreter &Reference,
     Outcome Run = std::move(Reference.explore(F, In, options()).front());
     if (Run.fixesABit()) {
       Returned.append(Run.Result);
-      if (++Useful == std::min<size_t>(EnoughInputs, Inputs.size()))
+      if (++Useful >=
+          std::min<size_t>(Spoiled.empty() ? EnoughInputs / 2 : EnoughInputs,
+                           Inputs.size()))
         return std::nullopt;
     } else if (Run.How == Ending::Unsupported) {
       return std::nullopt;

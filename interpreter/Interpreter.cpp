@@ -4,8 +4,6 @@
 
 using namespace dissent;
 
-static constexpr size_t MaxPaths = 64;
-
 Interpreter::Interpreter(const Module &M, Mode Side)
     : Engine(std::make_unique<Machine>(M, Side)) {}
 
@@ -25,8 +23,14 @@ std::vector<Outcome> Interpreter::explore(const Function &F, const Input &In,
   do {
     Outcome Path = Engine->run(F, In, Left, Forks);
     Left.StepLimit -= std::min(Left.StepLimit, Path.Steps);
-    if (!Paths.empty() &&
-        (Paths.size() == MaxPaths || Path.How == Ending::OutOfSteps)) {
+    // Each fork that is still open means one more path at least.
+    size_t Foreseen =
+        Paths.size() + 1 + count_if(Forks, [](const Decision &Fork) {
+          return Fork.Taken + 1 < Fork.Count;
+        });
+    if (Path.How == Ending::OutOfSteps
+            ? !Paths.empty()
+            : Path.finished() && Foreseen > Options.PathLimit) {
       Path.How = Ending::Nondeterministic;
       Path.Why = "free choices lead down too many paths";
     }

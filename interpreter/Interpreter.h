@@ -29,6 +29,9 @@ enum class Policy : uint8_t {
 };
 
 constexpr uint64_t MaxSteps = 1'000'000'000;
+/// The few runs that fork more than QuickPaths would take a campaign a fifth of
+/// its time.
+constexpr size_t MaxPaths = 64, QuickPaths = 4;
 constexpr unsigned MaxCallDepth = 100'000;
 constexpr uint64_t MaxOutputBytes = uint64_t(64) << 20;
 
@@ -42,6 +45,8 @@ struct RunOptions {
   Observer Observe = nullptr;
   /// Where the program's standard error goes. It is never compared.
   raw_ostream *Errors = nullptr;
+  /// A reference run that forks into more paths is nondeterministic.
+  size_t PathLimit = MaxPaths;
 };
 
 class Machine;

@@ -52,7 +52,8 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
   };
   RunOptions Options{.StepLimit =
                          IsMain ? Limits.MainSteps : Limits.FunctionSteps,
-                     .Budget = &Entry.Budget};
+                     .Budget = &Entry.Budget,
+                     .PathLimit = Limits.Paths};
   unsigned Endless = 0;
   DenseSet<const BasicBlock *> Visited;
   for (auto [Index, In] : enumerate(Inputs)) {

@@ -14,9 +14,14 @@ struct Effort {
   unsigned Inputs;
   /// For each function.
   unsigned SolverQueries;
+  size_t Paths;
 
-  static constexpr Effort thorough() { return {MaxSteps, 2'000'000, 256, 64}; }
-  static constexpr Effort quick() { return {20'000'000, 50'000, 16, 1}; }
+  static constexpr Effort thorough() {
+    return {MaxSteps, 2'000'000, 256, 64, MaxPaths};
+  }
+  static constexpr Effort quick() {
+    return {20'000'000, 50'000, 16, 1, QuickPaths};
+  }
 };
 
 /// A call on which the source is defined, and all that it may do.

@@ -26,10 +26,15 @@ static StringRef familyOf(StringRef Name) {
       {"saturating", "sadd.sat uadd.sat ssub.sat usub.sat"},
       {"overflow", "sadd.with.overflow uadd.with.overflow ssub.with.overflow "
                    "usub.with.overflow smul.with.overflow umul.with.overflow"}};
-  for (auto [Family, Members] : Families)
-    if (is_contained(split(Members, ' '), Name))
-      return Family;
-  return Name;
+  static const StringMap<StringRef> ByMember = [] {
+    StringMap<StringRef> Map;
+    for (auto [Family, Members] : Families)
+      for (StringRef Member : split(Members, ' '))
+        Map[Member] = Family;
+    return Map;
+  }();
+  StringRef Family = ByMember.lookup(Name);
+  return Family.empty() ? Name : Family;
 }
 
 static std::string operationName(const Instruction &I) {
