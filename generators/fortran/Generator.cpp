@@ -23,7 +23,7 @@ Generator::Generator(Choices &Random) : Random(Random) {
   MainType = anyType();
   MaxDepth = Random.pick({1, 2, 2, 3});
   T.RecordExtent = Random.pick({1, 2, 3, 4, 11, 16});
-  T.Lives = Random.pick({Home::Stack, Home::Stack, Home::Saved});
+  T.IsSaved = Random.pick({false, false, true});
 }
 
 Tree Generator::run() {

@@ -144,9 +144,8 @@ std::optional<Node> Generator::copy() {
       [&](const Entity &E) { return &E != To && E.Held.Ty == To->Held.Ty; });
   if (!From)
     return std::nullopt;
-  Demand D = partOf(*(To->Held.Elements.size() < From->Held.Elements.size()
-                          ? To
-                          : From));
+  Demand D = partOf(
+      *(To->Held.Elements.size() < From->Held.Elements.size() ? To : From));
   D.Length = std::min({D.Length, To->Held.Width, From->Held.Width});
   if (Random.chance(50))
     std::swap(To, From);

@@ -75,7 +75,7 @@ static unsigned complexityOf(const Node &N) {
 }
 
 static Cost costOf(const Tree &T) {
-  Cost Total = {complexityOf(T.Body) + unsigned(T.Lives), 0};
+  Cost Total = {complexityOf(T.Body) + T.IsSaved, 0};
   for (const Declaration &Decl : T.Variables)
     Total.first += 2 + complexityOf(Decl);
   walk(T.Body, [&](const Node &N) { Total.second += N.isPresent(); });
@@ -124,8 +124,7 @@ static void dropUnused(Tree &T) {
 
 Shrinker::Shrinker(const Tree &T)
     : T(T), Limit(costOf(T)), Values(evaluate(T, {nullptr, true}).Values) {
-  for (Home Lives : {Home::MainProgram, Home::Stack})
-    offer({T.Variables, T.Body, T.RecordExtent, Lives});
+  offer({T.Variables, T.Body, T.RecordExtent, /*IsSaved=*/false});
   for (size_t Index : seq(T.Variables.size()))
     editVariable(Index);
   visit(T.Body);

@@ -96,20 +96,13 @@ struct Node {
   }
 };
 
-/// Where the variables of a test live.
-enum class Home {
-  /// Only when the test is alone. Otherwise it is the same as Stack.
-  MainProgram,
-  Stack,
-  Saved
-};
-
 struct Tree {
   std::vector<Declaration> Variables;
   Node Body{Op::Block};
   /// The extent of the component `v` of a record.
   int64_t RecordExtent = 2;
-  Home Lives = Home::Stack;
+  /// The variables are static, not on the stack.
+  bool IsSaved = false;
 };
 
 inline Node typed(Node N, DataType Ty) {

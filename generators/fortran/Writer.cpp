@@ -1,7 +1,8 @@
 //===- Writer.cpp - Fortran source for tests ------------------------------===//
 //
-// Each test is a main program or an external subroutine, and all that it calls
-// are its internal procedures.
+// Each test is an external subroutine, and all that it calls are its internal
+// procedures. That holds for a test on its own too: the variables of a main
+// program are static, so a failure seen among other tests could vanish there.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,7 @@ using namespace dissent::fortran;
 namespace {
 using Lines = std::vector<std::string>;
 
-/// A main program or a procedure.
+/// A test or one of its procedures.
 struct Unit {
   /// The entities of each type and attributes, which share a line.
   MapVector<std::string, Lines, std::map<std::string, unsigned>> Declared;
@@ -421,7 +422,7 @@ Lines Writer::write() {
   appendIndented(Text, Current.declarations());
   if (!Shared.empty())
     Text.push_back("  equivalence " + join(Shared, ", "));
-  if (T.Lives == Home::Saved)
+  if (T.IsSaved)
     Text.push_back("  save");
   appendIndented(Text, Current.Body);
   if (!Procedures.empty())
@@ -457,10 +458,6 @@ Program fortran::writeProgram(ArrayRef<Test> Tests) {
       Written.Expected += "# " + Number + "\n";
     }
     Written.Expected += evaluate(*T).Output;
-    if (Tests.size() == 1 && T->Lives == Home::MainProgram) {
-      append_range(Main, Writer(*T).write());
-      continue;
-    }
     Main.push_back("  call test" + Number);
     Subroutines.push_back("subroutine test" + Number);
     append_range(Subroutines, Writer(*T).write());
