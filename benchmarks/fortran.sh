@@ -1,16 +1,13 @@
 #!/bin/sh
-# Usage: fortran.sh BUILD-FOLDER [PROGRAMS]
-# Judges generated Fortran programs (20), each as a campaign would compile it, and
-# prints how many tests one run of the compiler judges.
+# Usage: fortran.sh BUILD-FOLDER [TIME [OPTIONS FOR dissent fuzz]]
+# Prints how many tests a Fortran campaign judges for each program that it
+# compiles, counting the programs that crash Flang and the parts they are split into.
 set -eu
-dissent=$1/bin/dissent
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+dissent=$1/bin/dissent time=${2:-5m}
+shift $(($# < 2 ? 1 : 2))
+out=${OUT:-$(mktemp -d)}
+[ -n "${OUT:-}" ] || trap 'rm -rf "$out"' EXIT
 
-for seed in $(seq 1000 1000 "${2:-20}000"); do
-  "$dissent" generate --generator fortran --seed "$seed" -o "$work/$seed.f90"
-done
-# A program that crashes the compiler counts as a run that judged nothing.
-"$dissent" check --json "$work"/*.f90 2>/dev/null |
-  sed 's/.*"counts":{"agree":\([0-9]*\).*"mismatch":\([0-9]*\),.*/\1 \2/' |
-  awk '{ tests += $1 + $2 } END { printf "%d tests in %d runs: %.1f for each\n", tests, NR, tests / NR }'
+"$dissent" fuzz --out "$out" --generator fortran --jobs 1 --seed 1 --time "$time" "$@" || true
+awk '/^      "batches"/ { runs = $2 + 0 } /^      "functions"/ && !tests { tests = $2 + 0 }
+  END { printf "%d tests in %d programs: %.1f for each\n", tests, runs, tests / runs }' "$out/stats.json"

@@ -128,8 +128,17 @@ int dissent::reduceCommand(const CommandLine &Given) {
     require(checkSpelling(Tools, C.Options, C.IR->getTargetTriple().str()));
   require(makeFolder(Given.Output + "/findings"));
   Judgement Result = firstFailure(Tools, C);
+  // A compiler fails on a batch of Fortran tests as a whole.
+  if (Result.failure() && !Result.failure()->isMiscompile() &&
+      C.TestSeeds.size() > 1)
+    for (uint64_t Seed : std::vector(C.TestSeeds))
+      if (Case Alone = fortranBatch(Seed, C.Options);
+          isFinding(retry(Tools, Alone, *Result.failure()))) {
+        Result = firstFailure(Tools, C = std::move(Alone));
+        break;
+      }
   if (!Result.failure()) {
-    if (Tools.isLinked() && Path != "-" && !C.Generator.empty())
+    if (Tools.isLinked() && Path != "-" && C.IR && !C.Generator.empty())
       retrySanitized(Given);
     errs() << "dissent: nothing to reduce: the verdict is "
            << name(Result.verdict()) << (Result.reason().empty() ? "" : ": ")

@@ -1,6 +1,7 @@
 //===- Intake.cpp - What a worker does with a failure ---------------------===//
 
 #include "fuzzers/Intake.h"
+#include "generators/FortranCases.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/Triage.h"
@@ -15,6 +16,8 @@ static constexpr double TriageLimit = 30, HangLimit = 6, FortranLimit = 180,
 /// While triage has had less than this share of the time, it checks failures
 /// that look known, in case a new bug hides among them.
 static constexpr double TriageShare = 0.08;
+/// Before it is reduced, a Fortran test looks like many known bugs at once.
+static constexpr double FortranTriageShare = 0.5;
 /// Steer around a pattern once this share of enough functions with it fail.
 static constexpr double SteeringRate = 0.25;
 static constexpr unsigned SteeringSample = 8, SampleInterval = 4,
@@ -47,6 +50,7 @@ void Intake::refresh() {
 void Intake::hit(KnownBug &Bug) {
   ++Counters[(Bug.Accepted ? "known/" : "found/") + Bug.Stored.Id];
   Bug.Unsaved += !Bug.Accepted;
+  ++Bug.Seen;
 }
 
 void Intake::saveHits() {
@@ -55,8 +59,9 @@ void Intake::saveHits() {
       require(Folder.addHits(Id, std::exchange(Bug.Unsaved, 0)));
 }
 
-bool Intake::canAffordTriage() const {
-  return TriageSeconds < TriageShare * (cpuSeconds() - StartSeconds);
+bool Intake::canAffordTriage(const Case &C) const {
+  return TriageSeconds < (C.IsFortran ? FortranTriageShare : TriageShare) *
+                             (cpuSeconds() - StartSeconds);
 }
 
 /// Whether reducing \p C would use up what is left of a mixed campaign.
@@ -125,7 +130,7 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
   KnownBug *Likely =
       FindBug([&](const Cause &Known) { return Known.explains(*Rough); });
   if (Likely && ((!Found.isMiscompile() && Likely->Stored.Why.isTelling()) ||
-                 !canAffordTriage() || Random.below(++Likely->Presumed) > 2)) {
+                 !canAffordTriage(C) || Random.below(++Likely->Presumed) > 2)) {
     Settle(*Likely);
     return;
   }
@@ -193,9 +198,7 @@ void Intake::resumePending() {
 }
 
 static bool resembles(const Operations &Uses, const Finding &Known) {
-  const Operations &Pattern = Known.Why.Uses;
-  return !Pattern.empty() && std::includes(Uses.begin(), Uses.end(),
-                                           Pattern.begin(), Pattern.end());
+  return !Known.Why.Uses.empty() && includes(Uses, Known.Why.Uses);
 }
 
 void Intake::learn(const Case &C, const Judgement &Result) {
@@ -219,7 +222,30 @@ void Intake::learn(const Case &C, const Judgement &Result) {
   }
 }
 
+/// One test that crashes Flang spoils a whole program, and each failure takes
+/// seconds to recognize, so a few hits are enough here.
+void Intake::steerFortran(Case &C) {
+  constexpr uint64_t EnoughHits = 3;
+  std::vector<uint64_t> Seeds = C.TestSeeds;
+  erase_if(Seeds, [&](uint64_t Seed) {
+    Operations Used = fortran::constructsOf(fortranTest(Seed));
+    return any_of(make_second_range(Bugs),
+                  [&](const KnownBug &Bug) {
+                    const Operations &Pattern = Bug.Stored.Why.Constructs;
+                    return Bug.Seen >= EnoughHits && !Pattern.empty() &&
+                           includes(Used, Pattern);
+                  }) &&
+           Random.chance(SteeringPercent);
+  });
+  if (Seeds.empty() || Seeds == C.TestSeeds)
+    return;
+  Counters["steered"] += double(C.TestSeeds.size() - Seeds.size());
+  C = fortranBatch(Seeds, C.Options);
+}
+
 void Intake::steer(Case &C) {
+  if (C.IsFortran)
+    return steerFortran(C);
   SmallVector<const Finding *> Avoided;
   for (const KnownBug &Bug : make_second_range(Bugs))
     if (auto [Seen, Failed] = Bug.Resembling.lookup(C.Options.Passes);

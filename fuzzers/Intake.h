@@ -35,8 +35,9 @@ private:
   struct KnownBug {
     Finding Stored;
     bool Accepted = false;
-    /// Hits that are not in the store yet, and those that were never reduced.
-    uint64_t Unsaved = 0, Presumed = 0;
+    /// This worker's hits, those that are not in the store yet, and those that
+    /// were never reduced.
+    uint64_t Seen = 0, Unsaved = 0, Presumed = 0;
     /// By pipeline: how many functions resembled it, and how many of them
     /// failed.
     StringMap<std::pair<unsigned, unsigned>> Resembling;
@@ -45,7 +46,8 @@ private:
   void refresh();
   void investigate(const Case &C, const Failure &Found, bool OfBaseline);
   void hit(KnownBug &Bug);
-  bool canAffordTriage() const;
+  void steerFortran(Case &C);
+  bool canAffordTriage(const Case &C) const;
   bool mustWait(const Case &C) const;
   std::string keepPending(const Case &C) const;
 

@@ -6,7 +6,6 @@
 #include "fuzzers/Payoff.h"
 #include "generators/FortranCases.h"
 #include "generators/Generator.h"
-#include "oracles/FortranJudge.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/Targets.h"
@@ -154,9 +153,12 @@ void Worker::keepInCorpus(const Case &C, const Judgement &Result) {
 /// Two parts of a batch, of which the first is the likelier to have \p Found.
 static std::array<Case, 2> halve(const Case &C, const Failure &Found) {
   if (C.IsFortran) {
-    size_t Count = countTests(C), Cut = Count / 2;
-    return {fortranBatch(C.Seed, Cut, C.Options),
-            fortranBatch(C.Seed + Cut, Count - Cut, C.Options)};
+    std::vector<uint64_t> Seeds = C.TestSeeds;
+    std::optional<size_t> Located = locateTest(C, Found.Diagnostic);
+    std::swap(Seeds.front(), Seeds[Located.value_or(0)]);
+    size_t Cut = Located ? 1 : Seeds.size() / 2;
+    return {fortranBatch(ArrayRef(Seeds).take_front(Cut), C.Options),
+            fortranBatch(ArrayRef(Seeds).drop_front(Cut), C.Options)};
   }
   Flags Names;
   for (const Function *F : C.entries())
@@ -231,6 +233,7 @@ void Worker::judgeBatch(const Toolchain &With, Case &C,
   Judgement Result = judge(With, C, Options, &Spent);
   if (interrupted())
     return;
+  ++Recent["families/" + C.Generator + "/batches"];
   const Failure *Worst = Result.failure();
   if (Worst && !Worst->isMiscompile() && Result.Functions.size() > 1) {
     split(C, *Worst, Options);
@@ -275,7 +278,7 @@ void Worker::runCase(StringRef Name, uint64_t Seed) {
                       !Emulated.empty() && Random.chance(EmulatedPercent)
                           ? Random.pick(ArrayRef(Emulated))
                           : "");
-  if (C && C->IR)
+  if (C)
     Findings.steer(*C);
   Spent = {.Generate = cpuSeconds() - Start};
   double TriageBefore = Recent.get("seconds/triage");

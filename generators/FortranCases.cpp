@@ -15,24 +15,34 @@ Case dissent::fortranCase(ArrayRef<fortran::Test> Tests, const Setup &How) {
   return C;
 }
 
-static fortran::Test testOf(uint64_t Seed) {
+fortran::Test dissent::fortranTest(uint64_t Seed) {
   Choices Random(Seed);
   return fortran::generateTest(Random);
 }
 
-Case dissent::fortranBatch(uint64_t FirstSeed, size_t Count, const Setup &How) {
-  std::vector<fortran::Test> Tests;
-  while (Tests.size() < Count)
-    Tests.push_back(testOf(FirstSeed + Tests.size()));
-  Case C = fortranCase(Tests, How);
-  C.Seed = FirstSeed;
+Case dissent::fortranBatch(ArrayRef<uint64_t> Seeds, const Setup &How) {
+  Case C = fortranCase(map_to_vector(Seeds, fortranTest), How);
+  C.Seed = Seeds.front();
+  C.TestSeeds = Seeds;
   return C;
 }
 
+std::optional<size_t> dissent::locateTest(const Case &Batch,
+                                          StringRef Diagnostic) {
+  size_t Line = 0, Begun = 0;
+  if (StringRef Place = Diagnostic.split(".f90\":").second;
+      Place.consumeInteger(10, Line))
+    return std::nullopt;
+  for (StringRef Rest = Batch.Source; Line && !Rest.empty();
+       --Line, Rest = Rest.split('\n').second)
+    Begun += Rest.starts_with("subroutine test");
+  return Begun ? std::optional(Begun - 1) : std::nullopt;
+}
+
 fortran::Test dissent::regenerate(const Case &C) {
-  if (C.Generator != FortranGenerator)
+  if (C.TestSeeds.size() != 1)
     return nullptr;
-  fortran::Test Tree = testOf(C.Seed);
+  fortran::Test Tree = fortranTest(C.TestSeeds.front());
   return fortran::writeProgram(Tree).Source == C.Source ? Tree : nullptr;
 }
 

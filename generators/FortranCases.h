@@ -13,9 +13,13 @@ constexpr StringLiteral FortranGenerator = "fortran";
 /// A program of \p Tests that records what it must print.
 Case fortranCase(ArrayRef<fortran::Test> Tests, const Setup &How);
 
-/// The tests of \p Count seeds in a row, so that any part of a batch is a
-/// batch.
-Case fortranBatch(uint64_t FirstSeed, size_t Count, const Setup &How);
+fortran::Test fortranTest(uint64_t Seed);
+
+/// A case of the tests of \p Seeds, which it records.
+Case fortranBatch(ArrayRef<uint64_t> Seeds, const Setup &How);
+
+/// The index of the test of \p Batch that Flang's \p Diagnostic points into.
+std::optional<size_t> locateTest(const Case &Batch, StringRef Diagnostic);
 
 /// The tree of \p C, if it is one test just as its seed gives it; else null.
 fortran::Test regenerate(const Case &C);

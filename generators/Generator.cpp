@@ -18,7 +18,7 @@ using namespace dissent;
 
 /// Starting a tool costs as much as a batch, so give it several at once.
 static constexpr unsigned ExternalBatches = 3;
-static constexpr size_t FortranBatchSize = 24;
+static constexpr size_t FortranBatchSize = 40;
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
 static constexpr unsigned MutantInstructions = 500,
                           PollyMutantInstructions = 100;
@@ -175,7 +175,7 @@ Case Generator::fromFortran(uint64_t Seed) {
                   : chooseFortranSetup(Random, OldestRelease,
                                        !Tools.tool("fir-opt").empty());
   PipelineKind = How.FirPasses.empty() ? "flang" : "fir-opt";
-  return fortranBatch(Seed, FortranBatchSize, How);
+  return fortranBatch(to_vector(seq(Seed, Seed + FortranBatchSize)), How);
 }
 
 std::optional<Case> Generator::mutationSeed(Choices &Random) {

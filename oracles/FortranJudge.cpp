@@ -25,10 +25,6 @@ static SmallVector<StringRef> sections(StringRef Output) {
   return Parts;
 }
 
-size_t dissent::countTests(const Case &C) {
-  return sections(C.ExpectedOutput.value_or("")).size();
-}
-
 /// Says where \p Got departs from \p Wanted, or how it ended too early.
 static Failure difference(StringRef Wanted, StringRef Got,
                           const ProcessResult *Stopped) {
@@ -206,7 +202,7 @@ void FortranTrial::compareWithOthers(const FortranBuild &Build,
 }
 
 Judgement FortranTrial::run(const JudgeOptions &Options) {
-  size_t Count = countTests(C);
+  size_t Count = sections(C.ExpectedOutput.value_or("")).size();
   double Seconds =
       Tools.options().Timeout * double(divideCeil(Count, TestsPerTimeout));
   std::optional<FortranBuild> Build(Tools.withTimeout(Seconds));

@@ -13,9 +13,6 @@ namespace dissent {
 Judgement judgeFortran(const Toolchain &Tools, const Case &C,
                        const JudgeOptions &Options, Costs &Spent);
 
-/// How many tests \p C holds.
-size_t countTests(const Case &C);
-
 } // namespace dissent
 
 #endif

@@ -57,6 +57,7 @@ Case &Case::operator=(Case &&Other) noexcept {
   Inputs = std::move(Other.Inputs);
   Generator = std::move(Other.Generator);
   Seed = Other.Seed;
+  TestSeeds = std::move(Other.TestSeeds);
   return *this;
 }
 
@@ -90,6 +91,7 @@ Case Case::clone() const {
   Case Result = with(IR ? CloneModule(*IR) : nullptr);
   Result.Source = Source;
   Result.ExpectedOutput = ExpectedOutput;
+  Result.TestSeeds = TestSeeds;
   return Result;
 }
 

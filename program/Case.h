@@ -67,6 +67,8 @@ struct Case {
   std::map<std::string, std::vector<Input>> Inputs;
   std::string Generator;
   uint64_t Seed = 0;
+  /// For generated Fortran: the seed of each test.
+  std::vector<uint64_t> TestSeeds;
 
   Case() = default;
   Case(Case &&) = default;

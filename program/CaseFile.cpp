@@ -51,17 +51,21 @@ std::string dissent::joinFlags(ArrayRef<std::string> Words) {
 }
 
 static Record makeRecord(const Case &C) {
-  Record Fields = {{"format", FormatVersion.str()},
-                   {"generator", C.Generator},
-                   {"seed", C.Generator.empty() ? "" : utostr(C.Seed)},
-                   {"passes", C.Options.Passes},
-                   {"opt-flags", joinFlags(C.Options.OptFlags)},
-                   {"llc-flags", joinFlags(C.Options.LlcFlags)},
-                   {"driver-flags", joinFlags(C.Options.DriverFlags)},
-                   {"fir-passes", C.Options.FirPasses},
-                   {"mcpu", C.Options.CPU},
-                   {"mattr", C.Options.Features},
-                   {"stages", C.OptimizerOnly ? "opt" : ""}};
+  Record Fields = {
+      {"format", FormatVersion.str()},
+      {"generator", C.Generator},
+      {"seed", C.Generator.empty() ? "" : utostr(C.Seed)},
+      {"tests",
+       join(map_range(C.TestSeeds, [](uint64_t Seed) { return utostr(Seed); }),
+            " ")},
+      {"passes", C.Options.Passes},
+      {"opt-flags", joinFlags(C.Options.OptFlags)},
+      {"llc-flags", joinFlags(C.Options.LlcFlags)},
+      {"driver-flags", joinFlags(C.Options.DriverFlags)},
+      {"fir-passes", C.Options.FirPasses},
+      {"mcpu", C.Options.CPU},
+      {"mattr", C.Options.Features},
+      {"stages", C.OptimizerOnly ? "opt" : ""}};
   std::erase_if(Fields, [](const auto &Field) { return Field.second.empty(); });
   if (C.ExpectedOutput)
     Fields["expect"] = *C.ExpectedOutput;
@@ -75,6 +79,9 @@ static Error applyRecord(Record Fields, Case &C) {
   C.Generator = Fields["generator"];
   if (Fields.count("seed") && !to_integer(Fields["seed"], C.Seed))
     return failure("its recorded seed is not a number");
+  for (const std::string &Seed : splitFlags(Fields["tests"]))
+    if (!to_integer(Seed, C.TestSeeds.emplace_back()))
+      return failure("the recorded seed of a test is not a number");
   C.Options.Passes = Fields["passes"];
   C.Options.OptFlags = splitFlags(Fields["opt-flags"]);
   C.Options.LlcFlags = splitFlags(Fields["llc-flags"]);

@@ -138,8 +138,8 @@ Compiled dissent::classifyCompile(ProcessResult Run) {
               .Signature =
                   "invalid IR: " + generalize(Errors.split('\n').first)};
   } else if ((Says("Lowering to LLVM IR failed") ||
-              Says("verification of lowering to FIR failed") ||
-              Says("' op ")) &&
+              Says("verification of lowering to FIR failed") || Says("' op ") ||
+              Says("failed to legalize operation")) &&
              Run.How == ProcessResult::Exited && !Says("Stack dump:") &&
              !Says("not yet implemented")) {
     std::string Message = firstMatch(Errors, "error: (.*)");

@@ -89,7 +89,7 @@ cat errors >&2
 [ $status -eq 0 ] && exit 0
 [ $status -eq 124 ] || [ $status -gt 128 ] && exit 1
 grep -q -e 'Stack dump' -e 'Broken module' -e 'Bad machine code' -e 'Sanitizer: ' \
-  -e "' op " -e 'to LLVM IR failed' -e 'to FIR failed' errors && exit 1
+  -e "' op " -e 'to LLVM IR failed' -e 'to FIR failed' -e 'failed to legalize' errors && exit 1
 exit 125
 )";
 

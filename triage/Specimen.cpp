@@ -2,7 +2,6 @@
 
 #include "triage/Specimen.h"
 #include "generators/FortranCases.h"
-#include "oracles/FortranJudge.h"
 #include "program/CaseFile.h"
 #include "toolchain/Frontend.h"
 
@@ -121,10 +120,11 @@ std::optional<Case> Specimen::after(const std::string &Passes) const {
 }
 
 Case dissent::narrowTo(const Case &Failing, const Failure &Found) {
-  if (uint64_t Index = 0; Failing.Generator == FortranGenerator &&
-                          countTests(Failing) > 1 &&
-                          to_integer(Found.Function, Index))
-    return fortranBatch(Failing.Seed + Index, 1, Failing.Options);
+  // Another version of the generator may have written it, or a user changed it.
+  if (size_t Index = 0;
+      Failing.TestSeeds.size() > 1 && to_integer(Found.Function, Index) &&
+      fortranBatch(Failing.TestSeeds, {}).Source == Failing.Source)
+    return fortranBatch(Failing.TestSeeds[Index], Failing.Options);
   if (!Found.isMiscompile() || !Failing.IR || Failing.hasMain())
     return Failing.clone();
   Case Alone = Failing.only(Found.Function);
