@@ -232,7 +232,7 @@ void Intake::steerFortran(Case &C) {
     return any_of(make_second_range(Bugs),
                   [&](const KnownBug &Bug) {
                     const Operations &Pattern = Bug.Stored.Why.Constructs;
-                    return Bug.Seen >= EnoughHits && !Pattern.empty() &&
+                    return Bug.Seen >= EnoughHits && Pattern.size() > 1 &&
                            includes(Used, Pattern);
                   }) &&
            Random.chance(SteeringPercent);

@@ -2,6 +2,8 @@
 
 #include "generators/FortranCases.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+
 using namespace dissent;
 
 Case dissent::fortranCase(ArrayRef<fortran::Test> Tests, const Setup &How) {

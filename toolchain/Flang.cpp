@@ -22,13 +22,21 @@ std::vector<Flags> dissent::flangCommands(const Setup &How, StringRef Input) {
     return {Driver};
   }
   std::vector<Flags> Commands;
-  if (!How.FirPasses.empty()) {
-    Commands = {{"flang", "-fc1", "-emit-hlfir", File, "-o", "lowered.fir"},
-                {"fir-opt", "lowered.fir", "-o", "optimized.fir"}};
-    for (StringRef Pass : split(How.FirPasses, ','))
+  if (!Input.ends_with(".fir"))
+    Commands.push_back({"flang", "-fc1", "-emit-hlfir",
+                        std::exchange(File, "lowered.fir"), "-o",
+                        "lowered.fir"});
+  Commands.push_back(
+      {"fir-opt", std::exchange(File, "optimized.fir"), "-o", "optimized.fir"});
+  for (StringRef Pass : split(How.FirPasses, ','))
+    if (!Pass.empty())
       Commands.back().push_back("--" + Pass.str());
-    File = "optimized.fir";
-  }
+  // Given HLFIR, Flang would start with inline-elementals, which is only right
+  // before the passes that turn assignments into loops.
+  append_range(Commands.back(),
+               Flags{"--lower-hlfir-ordered-assignments",
+                     "--lower-hlfir-intrinsics", "--bufferize-hlfir",
+                     "--convert-hlfir-to-fir"});
   // The driver does not take FIR, and the front end takes few of its options.
   Commands.push_back({"flang", "-fc1", "-emit-obj", "-mrelocation-model", "pic",
                       "-pic-level", "2", "-pic-is-pie", File, "-o",
@@ -66,11 +74,8 @@ Compiled FortranBuild::runCommands(ArrayRef<Flags> Commands) const {
       return {.How = Compiled::Rejected,
               .Signature = Name + " is not installed"};
     Compiled Run = classifyCompile(runProgram(Command, Limits));
-    if (!Run) {
-      if (Name == "fir-opt")
-        Run.Pass = Name;
+    if (!Run)
       return Run;
-    }
     Said += Run.Diagnostic;
   }
   return {.Diagnostic = Said};
@@ -110,12 +115,28 @@ Compiled FortranBuild::withGfortran(StringRef Source,
   return Run;
 }
 
-std::string FortranBuild::hlfir(StringRef Source) const {
+Compiled FortranBuild::fromLlvmIR(StringRef IR, const Setup &How) const {
+  Scratch.write("input.ll", IR);
+  return runCommands(flangCommands(How, "input.ll"));
+}
+
+std::string FortranBuild::emit(StringRef Source, Flags Command) const {
   Scratch.write("input.f90", Source);
-  if (!runCommands(Flags{"flang", "-fc1", "-emit-hlfir", "input.f90", "-o",
-                         "lowered.fir"}))
+  append_range(Command, Flags{"input.f90", "-o", "emitted"});
+  if (!runCommands(Command))
     return "";
-  return expectedToOptional(readFile(Scratch.file("lowered.fir"))).value_or("");
+  return expectedToOptional(readFile(Scratch.file("emitted"))).value_or("");
+}
+
+std::string FortranBuild::hlfir(StringRef Source) const {
+  return emit(Source, {"flang", "-fc1", "-emit-hlfir"});
+}
+
+std::string FortranBuild::llvmIR(StringRef Source, const Setup &How) const {
+  Flags Command = {"flang",      "-O3",    "-S",
+                   "-emit-llvm", "-mllvm", "-opt-bisect-limit=0"};
+  append_range(Command, How.DriverFlags);
+  return emit(Source, Command);
 }
 
 ProcessResult FortranBuild::run() const {

@@ -34,15 +34,21 @@ public:
   Compiled withFlang(StringRef Source, const Setup &How) const;
   /// From HLFIR or FIR, without optimizing it further.
   Compiled fromFir(StringRef Fir) const;
+  Compiled fromLlvmIR(StringRef IR, const Setup &How) const;
   /// Rejected if gfortran is not installed, or fails in any way.
   Compiled withGfortran(StringRef Source, const Flags &Options) const;
   /// What lowering makes of \p Source; empty if it fails.
   std::string hlfir(StringRef Source) const;
+  /// The same for what Flang hands to the passes of LLVM.
+  std::string llvmIR(StringRef Source, const Setup &How) const;
   /// Runs the program, confined.
   ProcessResult run() const;
 
 private:
   Compiled runCommands(ArrayRef<Flags> Commands) const;
+
+  /// What \p Command writes for \p Source.
+  std::string emit(StringRef Source, Flags Command) const;
 
   Toolchain Tools;
   ScratchFolder Scratch;

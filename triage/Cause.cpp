@@ -198,7 +198,8 @@ bool Cause::sameAs(const Cause &Other) const {
   if (Culprit != Other.Culprit)
     return false;
   // The reducer cannot always remove a construct that merely feeds the bug.
-  if (!isTelling() && !Constructs.empty() && !Other.Constructs.empty())
+  // One construct alone is in too many bugs to stand for them.
+  if (!isTelling() && Constructs.size() > 1 && Other.Constructs.size() > 1)
     return Signature == Other.Signature &&
            (within(Constructs, Other.Constructs) ||
             within(Other.Constructs, Constructs));

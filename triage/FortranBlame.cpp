@@ -1,6 +1,7 @@
 //===- FortranBlame.cpp - Which part of Flang went wrong ------------------===//
 
 #include "triage/FortranBlame.h"
+#include "program/CaseFile.h"
 #include "toolchain/Flang.h"
 #include "triage/Blame.h"
 
@@ -63,14 +64,22 @@ static std::string blameFirPass(Specimen &S) {
   return Kept.back();
 }
 
+static std::optional<std::string> unoptimizedOutput(const Specimen &S) {
+  FortranBuild Build(S.tools());
+  if (!Build.withFlang(S.current().Source,
+                       atFlangLevel(S.current().Options, "-O0")))
+    return std::nullopt;
+  return Build.run().Output;
+}
+
 /// Finishes each of Flang's intermediate modules without optimization, to find
 /// the first that is wrong.
 static std::string blameSnapshot(const Specimen &S) {
   const Case &C = S.current();
   FortranBuild Build(S.tools());
-  if (!Build.withFlang(C.Source, atFlangLevel(C.Options, "-O0")))
+  std::optional<std::string> Right = unoptimizedOutput(S);
+  if (!Right)
     return "flang";
-  std::string Right = Build.run().Output;
   Compiled Run = Build.withFlang(
       C.Source,
       passing(C.Options, "-mmlir",
@@ -85,9 +94,28 @@ static std::string blameSnapshot(const Specimen &S) {
       return true;
     }
     ProcessResult Got = Build.run();
-    return !Got.succeeded() || Got.Output != Right;
+    return !Got.succeeded() || Got.Output != *Right;
   });
   return First == Unfinished ? "flang-codegen" : Dumps[First - 1].Pass.str();
+}
+
+/// Whether the program is right once the IR that Flang hands to LLVM has lost
+/// its `nuw`, `nsw` and the like.
+static bool dependsOnPoison(const Specimen &S) {
+  const Case &C = S.current();
+  FortranBuild Build(S.tools());
+  std::optional<std::string> Right = unoptimizedOutput(S);
+  std::optional<Case> Lowered =
+      expectedToOptional(parseCase(Build.llvmIR(C.Source, C.Options), "flang"));
+  if (!Right || !Lowered)
+    return false;
+  for (Function &F : *Lowered->IR)
+    for (Instruction &I : instructions(F))
+      I.dropPoisonGeneratingFlags();
+  std::optional<DialectText> Text =
+      expectedToOptional(writeDialect(*Lowered->IR, S.tools().release()));
+  return Text && Build.fromLlvmIR(Text->Text, C.Options) &&
+         Build.run().Output == *Right;
 }
 
 static std::string blameOptimized(Specimen &S) {
@@ -100,11 +128,13 @@ static std::string blameOptimized(Specimen &S) {
   };
   if (FailsAfter(0))
     return blameSnapshot(S);
-  // A pass of LLVM that trusts a wrong alias tag is not to blame.
+  // A pass of LLVM that trusts a wrong alias tag or flag is not to blame.
   if (Case Untagged = With("-disable-fir-alias-tags");
       judge(S.tools(), Untagged, {.OtherOpinions = false}).verdict() ==
       Verdict::Agree)
     return "fir-add-alias-tags";
+  if (dependsOnPoison(S))
+    return "flang-poison-flags";
   Flags Names = bisectedPasses(
       FortranBuild(S.tools())
           .withFlang(S.current().Source, With("-opt-bisect-limit=-1").Options)

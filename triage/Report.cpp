@@ -39,7 +39,8 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found) {
       {"memcpyopt", "MemCpyOpt"},
       {"polly", "Polly"},
       {"clang", "Clang"},
-      {"flang-lowering", "flang"}};
+      {"flang-lowering", "flang"},
+      {"flang-poison-flags", "flang"}};
   std::string Label = F.Why.Culprit;
   for (auto [Pass, Spelled] : Labels)
     if (Label == Pass)
@@ -205,6 +206,9 @@ std::string dissent::writeReport(const Finding &F, const Exhibit &Shown) {
                ? "- Neither `-O2` nor `-O3` shows it on this program.\n"
                : "- `" + join(F.ReachedBy, "` and `") + "` show" +
                      (F.ReachedBy.size() == 1 ? "s" : "") + " it too.\n");
+  if (F.Why.Culprit == "flang-poison-flags")
+    OS << "- The program is right once Flang's LLVM IR loses its `nuw`, `nsw` "
+          "and `inbounds` flags.\n";
   if (Shown.OutsideDefaults)
     OS << "- The pass is not part of the default pipelines.\n";
   if (IR && Found.isMiscompile() && usesValueChangingFlags(*IR))

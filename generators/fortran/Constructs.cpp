@@ -19,6 +19,8 @@ static void addDeclaration(const Declaration &Decl, Constructs &Found) {
                                              "", "contiguous",  "value"};
   Found.insert(Types[size_t(Decl.Ty)]);
   Found.insert(Storages[size_t(Decl.Kept)]);
+  if (any_of(Decl.Lower, [](int64_t Bound) { return Bound != 1; }))
+    Found.insert("lower-bound");
   if (!Decl.Partner.empty())
     Found.insert("equivalence");
 }
@@ -97,10 +99,15 @@ Constructs fortran::constructsOf(const Test &T) {
     if ((N.Is == Op::Section || N.Is == Op::Component) &&
         any_of(drop_begin(N.Kids), IsVector))
       Found.insert("vector-subscript");
+    if (N.Is == Op::Triplet &&
+        contains(N, [](const Node &Part) { return Part.Is == Op::Section; }))
+      Found.insert("indirect-triplet");
     for (const Node &Kid : N.Kids)
       Self(Self, Kid);
   };
   Visit(Visit, T->Body);
   Found.erase("");
+  if (Found.empty())
+    Found.insert("assignment");
   return Found;
 }
