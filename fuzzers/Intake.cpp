@@ -47,10 +47,16 @@ void Intake::refresh() {
         Bugs[F->Id] = {*F};
 }
 
-void Intake::hit(KnownBug &Bug) {
+void Intake::hit(KnownBug &Bug, const Case &C) {
   ++Counters[(Bug.Accepted ? "known/" : "found/") + Bug.Stored.Id];
   Bug.Unsaved += !Bug.Accepted;
   ++Bug.Seen;
+  // A reduced test may keep constructs that only feed the bug.
+  if (C.TestSeeds.size() == 1) {
+    Operations Used = fortran::constructsOf(fortranTest(C.TestSeeds.front()));
+    std::erase_if(Bug.Common,
+                  [&](const std::string &Name) { return !Used.count(Name); });
+  }
 }
 
 void Intake::saveHits() {
@@ -88,14 +94,14 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
   if (Found.Pass.empty() && !Signature.empty())
     Signature += " " + C.Options.Passes;
   if (auto Seen = BySignature.find(Signature); Seen != BySignature.end()) {
-    hit(Bugs.at(Seen->second));
+    hit(Bugs.at(Seen->second), C);
     return;
   }
   auto Settle = [&](KnownBug &Bug) {
     if (!Signature.empty() &&
         (Bug.Stored.Why.isTelling() || Found.What == Symptom::Hang))
       BySignature[Signature] = Bug.Stored.Id;
-    hit(Bug);
+    hit(Bug, C);
   };
   auto FindBug = [&](function_ref<bool(const Cause &)> Fits) -> KnownBug * {
     refresh();
@@ -160,6 +166,7 @@ void Intake::investigate(const Case &C, const Failure &Found, bool OfBaseline) {
     require(Stored.takeError());
     KnownBug &Bug = Bugs[Stored->Id];
     Bug.Stored = *Stored;
+    Bug.Common = Stored->Why.Constructs;
     Settle(Bug);
     saveHits();
   } else if (interrupted()) {
@@ -222,19 +229,22 @@ void Intake::learn(const Case &C, const Judgement &Result) {
   }
 }
 
-/// One test that crashes Flang spoils a whole program, and each failure takes
-/// seconds to recognize, so a few hits are enough here.
+bool Intake::isSuspect(uint64_t TestSeed, bool CrashesOnly) const {
+  // Each failure takes seconds to recognize, so a few hits are enough here.
+  constexpr uint64_t EnoughHits = 2;
+  Operations Used = fortran::constructsOf(fortranTest(TestSeed));
+  return any_of(make_second_range(Bugs), [&](const KnownBug &Bug) {
+    bool Crashes = !Bug.Stored.Why.Signature.empty();
+    return (Crashes || (!CrashesOnly && Bug.Seen >= EnoughHits)) &&
+           Bug.Common.size() > 1 && includes(Used, Bug.Common);
+  });
+}
+
+/// One test that crashes Flang spoils a whole program.
 void Intake::steerFortran(Case &C) {
-  constexpr uint64_t EnoughHits = 3;
   std::vector<uint64_t> Seeds = C.TestSeeds;
   erase_if(Seeds, [&](uint64_t Seed) {
-    Operations Used = fortran::constructsOf(fortranTest(Seed));
-    return any_of(make_second_range(Bugs),
-                  [&](const KnownBug &Bug) {
-                    const Operations &Pattern = Bug.Stored.Why.Constructs;
-                    return Bug.Seen >= EnoughHits && Pattern.size() > 1 &&
-                           includes(Used, Pattern);
-                  }) &&
+    return isSuspect(Seed, /*CrashesOnly=*/false) &&
            Random.chance(SteeringPercent);
   });
   if (Seeds.empty() || Seeds == C.TestSeeds)

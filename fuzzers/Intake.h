@@ -30,11 +30,15 @@ public:
   void learn(const Case &C, const Judgement &Result);
   /// Removes most functions that would probably only hit a known bug again.
   void steer(Case &C);
+  /// Whether a Fortran test has all the constructs of a known bug.
+  bool isSuspect(uint64_t TestSeed, bool CrashesOnly) const;
 
 private:
   struct KnownBug {
     Finding Stored;
     bool Accepted = false;
+    /// For Fortran: the constructs that all its hits have had.
+    Operations Common = Stored.Why.Constructs;
     /// This worker's hits, those that are not in the store yet, and those that
     /// were never reduced.
     uint64_t Seen = 0, Unsaved = 0, Presumed = 0;
@@ -45,7 +49,7 @@ private:
 
   void refresh();
   void investigate(const Case &C, const Failure &Found, bool OfBaseline);
-  void hit(KnownBug &Bug);
+  void hit(KnownBug &Bug, const Case &C);
   void steerFortran(Case &C);
   bool canAffordTriage(const Case &C) const;
   bool mustWait(const Case &C) const;

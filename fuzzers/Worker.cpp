@@ -151,15 +151,26 @@ void Worker::keepInCorpus(const Case &C, const Judgement &Result) {
 }
 
 /// Two parts of a batch, of which the first is the likelier to have \p Found.
+static std::array<Case, 2> halveFortran(const Case &C, const Failure &Found,
+                                        const Intake &Findings) {
+  std::vector<uint64_t> Seeds = C.TestSeeds;
+  std::optional<size_t> Located = locateTest(C, Found.Diagnostic);
+  size_t Cut =
+      std::stable_partition(Seeds.begin(), Seeds.end(),
+                            [&](uint64_t Seed) {
+                              return Located ? Seed == C.TestSeeds[*Located]
+                                             : Findings.isSuspect(
+                                                   Seed, /*CrashesOnly=*/true);
+                            }) -
+      Seeds.begin();
+  if (!Cut || Cut == Seeds.size())
+    Cut = Seeds.size() / 2;
+  return {fortranBatch(ArrayRef(Seeds).take_front(Cut), C.Options),
+          fortranBatch(ArrayRef(Seeds).drop_front(Cut), C.Options)};
+}
+
+/// The same for IR.
 static std::array<Case, 2> halve(const Case &C, const Failure &Found) {
-  if (C.IsFortran) {
-    std::vector<uint64_t> Seeds = C.TestSeeds;
-    std::optional<size_t> Located = locateTest(C, Found.Diagnostic);
-    std::swap(Seeds.front(), Seeds[Located.value_or(0)]);
-    size_t Cut = Located ? 1 : Seeds.size() / 2;
-    return {fortranBatch(ArrayRef(Seeds).take_front(Cut), C.Options),
-            fortranBatch(ArrayRef(Seeds).drop_front(Cut), C.Options)};
-  }
   Flags Names;
   for (const Function *F : C.entries())
     Names.push_back(F->getName().str());
@@ -185,7 +196,8 @@ void Worker::split(const Case &C, const Failure &Found,
   Toolchain Quicker = Tools.withTimeout(Plan.Tools.options().Timeout /
                                         (Found.What == Symptom::Hang ? 5 : 1));
   unsigned Before = CrashesInBatch;
-  for (Case &Part : halve(C, Found)) {
+  for (Case &Part :
+       C.IsFortran ? halveFortran(C, Found, Findings) : halve(C, Found)) {
     if (CrashesInBatch >= MaxCrashesPerBatch || interrupted())
       return;
     judgeBatch(Quicker, Part, Options);

@@ -59,6 +59,11 @@ void Machine::prepareCall(const Function &Callee, const CallBase *Site,
       if (Own.hasAttribute(Kind))
         D.unsupported(Attribute::getNameFromAttrKind(Kind) +
                       " is not modelled");
+    // The two sides would look for the argument in different places.
+    if (Index < Callee.arg_size() && AtSite.getByValType() &&
+        !Own.getByValType() && !Callee.isDeclaration())
+      D.undefined("argument " + Twine(Index + 1) +
+                  " is byval at the call, but not in the callee");
     Type *Copied =
         Own.getByValType() ? Own.getByValType() : AtSite.getByValType();
     if (!Copied || D.stopped())

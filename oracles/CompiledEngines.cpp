@@ -1,6 +1,7 @@
 //===- CompiledEngines.cpp - Running code natively and by JIT -------------===//
 
 #include "oracles/CompiledEngines.h"
+#include "oracles/Excuses.h"
 #include "oracles/Refinement.h"
 #include "program/Targets.h"
 #include "toolchain/Native.h"
@@ -174,6 +175,9 @@ std::vector<EngineResult> CompiledEngines::compare(const ProcessResult &Run,
     EngineResult &Result = Results[Planned.Entry];
     uint64_t Size = Caller->outputSize(Planned);
     bool Died = Output.size() < Size;
+    // QEMU 7.2 fails an assertion of its own on some valid RISC-V code.
+    if (Died && StringRef(Run.Errors).contains("Assertion"))
+      break;
     Result.Ran = true;
     std::optional<Failure> Found;
     if (Died)
@@ -192,6 +196,8 @@ std::vector<EngineResult> CompiledEngines::compare(const ProcessResult &Run,
       continue;
     Result.Found->Where = Stage::Codegen;
     Result.Found->Witness = Witness;
+    if (Result.Found->Doubt.empty())
+      Result.Found->Doubt = whySuspectEmulator(*Source.IR, Run);
   }
   return Results;
 }

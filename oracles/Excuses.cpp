@@ -1,8 +1,11 @@
 //===- Excuses.cpp - Failures that the source has brought on itself -------===//
 
 #include "oracles/Excuses.h"
+#include "program/Targets.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
+
+#include <csignal>
 
 using namespace dissent;
 
@@ -95,5 +98,19 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
                (Ty->isX86_FP80Ty() && !Target.isX86());
       }))
     return "the module uses a type that this target or CPU may lack";
+  return "";
+}
+
+std::string dissent::whySuspectEmulator(const Module &Source,
+                                        const ProcessResult &Run) {
+  const Triple &Target = Source.getTargetTriple();
+  if (isHost(Target))
+    return "";
+  if (Run.How == ProcessResult::Signaled && Run.Code == SIGILL)
+    return "QEMU may lack an instruction that the code uses";
+  if (!findTarget(Target)->TrustsVectors &&
+      mentions(Source, [](Type *Ty) { return Ty->isVectorTy(); }))
+    return "only QEMU has run the code, and it has faults in this target's "
+           "vector instructions";
   return "";
 }

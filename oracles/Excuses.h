@@ -6,6 +6,7 @@
 
 #include "oracles/Verdict.h"
 #include "program/Case.h"
+#include "toolchain/Process.h"
 
 namespace dissent {
 
@@ -17,6 +18,9 @@ std::string whyUnproven(const Module &Source, const Failure &Found);
 /// at with \p Signature; or "". The verifier lets all of these through.
 std::string whyNotCompilable(const Module &Source, const Setup &How,
                              StringRef Signature);
+
+/// Why the emulator may be to blame for what \p Run of \p Source did; or "".
+std::string whySuspectEmulator(const Module &Source, const ProcessResult &Run);
 
 } // namespace dissent
 

@@ -23,7 +23,7 @@ static const TargetRow Rows[] = {
      OneSpace},
     {Triple::riscv64, "riscv64-unknown-linux-gnu", "qemu-riscv64",
      "rv64,v=true,vlen=128,vext_spec=v1.0", "", "+m,+a,+f,+d,+c,+v", "ecall",
-     "={x10},0,{x11},{x12},{x17}", 64, 93, OneSpace},
+     "={x10},0,{x11},{x12},{x17}", 64, 93, OneSpace, /*TrustsVectors=*/false},
     {Triple::arm, "armv7-unknown-linux-gnueabihf", "qemu-arm", "max",
      "cortex-a15", "", "svc #0", "={r0},0,{r1},{r2},{r7}", 4, 1, OneSpace},
     {Triple::systemz, "s390x-unknown-linux-gnu", "qemu-s390x", "max", "z13", "",

@@ -125,10 +125,10 @@ Compiled dissent::classifyCompile(ProcessResult Run) {
   StringRef Errors = Run.Errors;
   auto Says = [&](StringRef Text) { return Errors.contains(Text); };
   Compiled Result;
-  if (Run.succeeded()) {
-    Result.Output = std::move(Run.Output);
-  } else if (Run.How == ProcessResult::TimedOut ||
-             Says("CPU time limit exceeded")) {
+  if (Run.succeeded())
+    return {.Output = std::move(Run.Output),
+            .Diagnostic = std::move(Run.Errors)};
+  if (Run.How == ProcessResult::TimedOut || Says("CPU time limit exceeded")) {
     Result = {.How = Compiled::Hung, .Signature = "does not finish"};
   } else if (Says("out of memory") || Says("std::bad_alloc")) {
     Result = {.How = Compiled::OutOfMemory, .Signature = "runs out of memory"};
@@ -159,6 +159,7 @@ Compiled dissent::classifyCompile(ProcessResult Run) {
               .Signature = Errors.empty() ? Run.describe()
                                           : Errors.split('\n').first.str()};
   }
+  Result.Output = std::move(Run.Output);
   Result.Pass = runningPass(Errors);
   Result.Diagnostic = std::move(Run.Errors);
   return Result;

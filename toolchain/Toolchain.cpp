@@ -236,7 +236,8 @@ Expected<std::string> Toolchain::expandPipeline(const Setup &How,
   Setup Printing = How;
   Printing.OptFlags.push_back("-print-pipeline-passes");
   Compiled Run = withTimeout(60).optimize(emptyModule(TripleName), Printing);
-  // opt parses what it printed, and a plugin's pass may print no valid name.
+  // opt parses what it printed, and fails on a pass that prints no valid name:
+  // a plugin's, or in 19 its own writer.
   if (!Run && !StringRef(Run.Diagnostic).contains("Could not parse dumped"))
     return failure(Run.Diagnostic.empty() ? Run.Signature
                                           : StringRef(Run.Diagnostic).trim());
