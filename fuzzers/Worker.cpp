@@ -156,12 +156,12 @@ static std::array<Case, 2> halveFortran(const Case &C, const Failure &Found,
   std::vector<uint64_t> Seeds = C.TestSeeds;
   std::optional<size_t> Located = locateTest(C, Found.Diagnostic);
   size_t Cut =
-      std::stable_partition(Seeds.begin(), Seeds.end(),
-                            [&](uint64_t Seed) {
-                              return Located ? Seed == C.TestSeeds[*Located]
-                                             : Findings.isSuspect(
-                                                   Seed, /*CrashesOnly=*/true);
-                            }) -
+      partition(Seeds,
+                [&](uint64_t Seed) {
+                  return Located
+                             ? Seed == C.TestSeeds[*Located]
+                             : Findings.isSuspect(Seed, /*CrashesOnly=*/true);
+                }) -
       Seeds.begin();
   if (!Cut || Cut == Seeds.size())
     Cut = Seeds.size() / 2;

@@ -50,8 +50,9 @@ void Machine::applyAttributes(MutableArrayRef<Lane> Row, Type *Ty,
         L = D.poisonIf(isNull(D, L), L);
       break;
     case Attribute::Alignment:
-      // On byval, this is the alignment of the copy.
-      if (!Attributes.hasAttribute(Attribute::ByVal))
+      // On byval it holds for the copy, and LangRef says for the original too.
+      // Passes disagree on that, so only the source is held to it.
+      if (!Attributes.hasAttribute(Attribute::ByVal) || D.isReference())
         for (Lane &L : Row)
           L = D.poisonIf(Mem.misaligned(L, A.getValueAsInt()), L);
       break;

@@ -40,6 +40,11 @@ std::string dissent::whyUnproven(const Module &Source, const Failure &Found) {
       return ("the module defines @" + F.getName() +
               ", which LLVM takes to be the C library's")
           .str();
+    if (Found.Where == Stage::Codegen &&
+        any_of(F.args(), [](const Argument &Parameter) {
+          return Parameter.hasByValAttr() && !Parameter.getParamAlign();
+        }))
+      return "byval without align lets the code generator assume any alignment";
     if (F.isSpeculatable() && !F.isIntrinsic() && !F.use_empty() &&
         Found.What == Symptom::NewUB && !neverTraps(F))
       return ("@" + F.getName() +
