@@ -49,9 +49,24 @@ void AliasMetadata::report(const Twine &What) {
   D.undefined(What);
 }
 
+/// The marker takes the place of the bytes' type. Unlike a tag, it is empty.
+static bool isInvariant(const MDNode *Type) {
+  return Type && !Type->getNumOperands();
+}
+
+void AliasMetadata::markInvariant(const Access &A, const MDNode *Marker) {
+  A.Target->Types.resize(A.Target->Size);
+  std::fill_n(A.Target->Types.data() + A.Offset, A.Size, Marker);
+  // So that the next run starts without it.
+  A.Target->Written = true;
+}
+
 void AliasMetadata::checkType(const Access &A, const MDNode *Tag) {
   std::vector<const MDNode *> &Types = A.Target->Types;
   if (A.IsWrite) {
+    if (!Types.empty() &&
+        any_of(ArrayRef(Types).slice(A.Offset, A.Size), isInvariant))
+      report("a store to what an !invariant.load has read");
     if (Tag && Types.empty())
       Types.resize(A.Target->Size);
     if (!Types.empty())
@@ -62,7 +77,8 @@ void AliasMetadata::checkType(const Access &A, const MDNode *Tag) {
     return;
   const MDNode *Checked = Tag;
   for (const MDNode *Stored : ArrayRef(Types).slice(A.Offset, A.Size)) {
-    if (!Stored || Stored == std::exchange(Checked, Stored))
+    if (!Stored || isInvariant(Stored) ||
+        Stored == std::exchange(Checked, Stored))
       continue;
     auto [Entry, IsNew] = TagsMayAlias.try_emplace({Tag, Stored});
     if (IsNew)

@@ -17,6 +17,10 @@ public:
   /// them a new type, as C allows for unions and allocated memory.
   void checkType(const Access &A, const MDNode *Tag);
 
+  /// Keeps later stores from the bytes of a load that has the `!invariant.load`
+  /// node \p Marker.
+  static void markInvariant(const Access &A, const MDNode *Marker);
+
   /// Scopes hold within one call, which \p Depth names.
   void checkScopes(const Access &A, const Instruction &I, size_t Depth);
   /// `llvm.experimental.noalias.scope.decl` starts the scope anew.

@@ -55,7 +55,7 @@ Lane Floats::exclude(const Lane &L, const fltSemantics &Format,
 }
 
 Lane Floats::freeZeroSign(const Lane &L, const fltSemantics &Format,
-                          bool IsOpenRule) {
+                          StringRef OpenRule) {
   if (L.isPoison() || !(possibleClasses(L, Format) & fcZero))
     return L;
   APInt Sign = APInt::getSignMask(L.width());
@@ -68,8 +68,8 @@ Lane Floats::freeZeroSign(const Lane &L, const fltSemantics &Format,
   }
   if (!L.isFixed() || !D.deviates())
     return L;
-  if (IsOpenRule)
-    D.relyOnOpenRule("nsz on a select, phi or call flips the sign of a zero");
+  if (!OpenRule.empty())
+    D.relyOnOpenRule(OpenRule);
   return Lane(L.Bits ^ Sign);
 }
 
@@ -233,7 +233,7 @@ Lane Floats::allowRewrites(const FloatOperator &Op, ArrayRef<Lane> X,
     return anyResult(Op, X);
   if (Result.Note != SurelyNaN)
     Result.Note = Exact ? After.note() : InexactHistory;
-  return Op.Math.allowReassoc() ? freeZeroSign(Result, *Op.Out, false) : Result;
+  return Op.Math.allowReassoc() ? freeZeroSign(Result, *Op.Out, "") : Result;
 }
 
 Lane Floats::calculate(const FloatOperator &Op, ArrayRef<Lane> X) {
@@ -300,7 +300,7 @@ Lane Floats::apply(const FloatOperator &Op, ArrayRef<Lane> Given) {
         D.unsupported("an x86_fp80 value has a non-canonical encoding");
       L = exclude(L, *Op.In, excludedBy(Op.Math));
       if (Op.Math.noSignedZeros() && D.isReference())
-        L = freeZeroSign(L, *Op.In, false);
+        L = freeZeroSign(L, *Op.In, "");
     }
     if (L.isPoison()) {
       L.Bits = L.Bits.zextOrTrunc(Op.Width);
@@ -318,6 +318,14 @@ Lane Floats::apply(const FloatOperator &Op, ArrayRef<Lane> Given) {
   Result = exclude(Result, *Op.Out, excludedBy(Op.Math));
   if (!Op.Math.noSignedZeros())
     return Result;
-  bool IsInstruction = Op.Op >= FloatOp::Add && Op.Op <= FloatOp::Rem;
-  return freeZeroSign(Result, *Op.Out, !IsInstruction && Op.Op != FloatOp::Neg);
+  if ((Op.Op < FloatOp::Add || Op.Op > FloatOp::Rem) && Op.Op != FloatOp::Neg)
+    return freeZeroSign(
+        Result, *Op.Out,
+        "nsz on a select, phi or call flips the sign of a zero");
+  // LangRef 22 frees a zero result too, but later ones only a zero operand.
+  bool HasZero = any_of(
+      X, [&](const Lane &L) { return possibleClasses(L, *Op.In) & fcZero; });
+  return freeZeroSign(
+      Result, *Op.Out,
+      HasZero ? "" : "nsz flips a zero result of operands that are not zero");
 }

@@ -20,7 +20,8 @@ public:
 
 private:
   Lane moveBits(const FloatOperator &Op, ArrayRef<Lane> X);
-  Lane freeZeroSign(const Lane &L, const fltSemantics &Format, bool IsOpenRule);
+  Lane freeZeroSign(const Lane &L, const fltSemantics &Format,
+                    StringRef OpenRule);
   Lane calculate(const FloatOperator &Op, ArrayRef<Lane> X);
   Lane chooseResult(const FloatOperator &Op, ArrayRef<Lane> X);
   Lane anyResult(const FloatOperator &Op, ArrayRef<Lane> X);

@@ -67,6 +67,10 @@ Memory::Located Memory::locate(const Lane &Pointer, uint64_t Size,
                                       : nullptr);
   if (Annotated)
     Aliasing.checkScopes(Place, *By, Depth);
+  if (Annotated && !O->ReadOnly &&
+      By->hasMetadata(LLVMContext::MD_invariant_load))
+    AliasMetadata::markInvariant(
+        Place, By->getMetadata(LLVMContext::MD_invariant_load));
   O->Written |= IsWrite;
   return D.stopped() ? Located() : Place;
 }

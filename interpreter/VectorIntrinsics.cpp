@@ -205,6 +205,11 @@ Lanes VectorCall::access(unsigned PointerIndex, ArrayRef<bool> Enabled,
       (IsStore ? Call.getArgOperand(0)->getType() : Ty)->getScalarType();
   if (M.Mem.widthOf(Element) % 8)
     D.unsupported("masked accesses to lanes that share bytes are not modelled");
+  // LangRef does not say, so neither side may rely on an answer.
+  if (Stride && !D.isWitness() && X[PointerIndex][0].isPoison() &&
+      !is_contained(Enabled, true))
+    D.unsupported("a masked access of no lanes through a poison or misaligned "
+                  "pointer is not modelled");
   uint64_t Offset = 0;
   for (size_t I = 0; I < Row.size() && !D.stopped(); ++I) {
     if (Enabled[I]) {

@@ -25,6 +25,17 @@ static bool neverTraps(const Function &F) {
          });
 }
 
+/// LLVM mostly copes, but LangRef promises nothing then.
+static bool disagreesOnByVal(const Function &F, const User *Site) {
+  const auto *Call = dyn_cast<CallBase>(Site);
+  return Call && Call->getCalledFunction() == &F &&
+         any_of(F.args(), [&](const Argument &Parameter) {
+           return Parameter.hasByValAttr() &&
+                  !Call->getAttributes().hasParamAttr(Parameter.getArgNo(),
+                                                      Attribute::ByVal);
+         });
+}
+
 std::string dissent::whyUnproven(const Module &Source, const Failure &Found) {
   TargetLibraryInfoImpl Library(Source.getTargetTriple());
   auto IsLibrary = [&](const Function &F) {
@@ -45,6 +56,10 @@ std::string dissent::whyUnproven(const Module &Source, const Failure &Found) {
           return Parameter.hasByValAttr() && !Parameter.getParamAlign();
         }))
       return "byval without align lets the code generator assume any alignment";
+    if (any_of(F.users(),
+               [&](const User *Site) { return disagreesOnByVal(F, Site); }))
+      return ("a call of @" + F.getName() + " lacks the byval that it declares")
+          .str();
     if (F.isSpeculatable() && !F.isIntrinsic() && !F.use_empty() &&
         Found.What == Symptom::NewUB && !neverTraps(F))
       return ("@" + F.getName() +
