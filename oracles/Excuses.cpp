@@ -30,9 +30,11 @@ static bool disagreesOnByVal(const Function &F, const User *Site) {
   const auto *Call = dyn_cast<CallBase>(Site);
   return Call && Call->getCalledFunction() == &F &&
          any_of(F.args(), [&](const Argument &Parameter) {
+           AttributeSet AtSite =
+               Call->getAttributes().getParamAttrs(Parameter.getArgNo());
            return Parameter.hasByValAttr() &&
-                  !Call->getAttributes().hasParamAttr(Parameter.getArgNo(),
-                                                      Attribute::ByVal);
+                  (!AtSite.getByValType() ||
+                   AtSite.getAlignment() != Parameter.getParamAlign());
          });
 }
 
@@ -58,7 +60,8 @@ std::string dissent::whyUnproven(const Module &Source, const Failure &Found) {
       return "byval without align lets the code generator assume any alignment";
     if (any_of(F.users(),
                [&](const User *Site) { return disagreesOnByVal(F, Site); }))
-      return ("a call of @" + F.getName() + " lacks the byval that it declares")
+      return ("a call of @" + F.getName() +
+              " lacks the byval or align that it declares")
           .str();
     if (F.isSpeculatable() && !F.isIntrinsic() && !F.use_empty() &&
         Found.What == Symptom::NewUB && !neverTraps(F))
@@ -132,5 +135,15 @@ std::string dissent::whySuspectEmulator(const Module &Source,
       mentions(Source, [](Type *Ty) { return Ty->isVectorTy(); }))
     return "only QEMU has run the code, and it has faults in this target's "
            "vector instructions";
+  return "";
+}
+
+std::string dissent::whySuspectOptimizer(const Module &Optimized) {
+  // The interpreter sees only the stores that follow such a load.
+  for (const Function &F : Optimized)
+    for (const Instruction &I : instructions(F))
+      if (I.hasMetadata(LLVMContext::MD_invariant_load))
+        return "the code generator may only have trusted a false "
+               "!invariant.load";
   return "";
 }

@@ -22,6 +22,10 @@ std::string whyNotCompilable(const Module &Source, const Setup &How,
 /// Why the emulator may be to blame for what \p Run of \p Source did; or "".
 std::string whySuspectEmulator(const Module &Source, const ProcessResult &Run);
 
+/// Why wrong machine code may stem from \p Optimized, though the interpreter
+/// has found no fault with it; or "".
+std::string whySuspectOptimizer(const Module &Optimized);
+
 } // namespace dissent
 
 #endif

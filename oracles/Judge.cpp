@@ -149,6 +149,9 @@ void Trial::record(Engine Witness, std::vector<EngineResult> Results) {
         WhySkipped[Index] = Own.WhySkipped;
       continue;
     }
+    if (Own.Found && Own.Found->Doubt.empty() &&
+        Witness != Engine::Interpreter && Optimized)
+      Own.Found->Doubt = whySuspectOptimizer(*Optimized);
     Ran[Index] = true;
     Overall = std::min(Overall.value_or(Verdict::Undefined),
                        Own.Found ? Verdict::Mismatch
