@@ -61,6 +61,12 @@ std::string dissent::describeFlangSetup(const Setup &How) {
                                    : join(How.DriverFlags, " ");
 }
 
+std::string FortranBuild::withoutFolder(StringRef Text) const {
+  SmallVector<StringRef> Parts;
+  Text.split(Parts, Scratch.path() + "/");
+  return join(Parts, "");
+}
+
 Compiled FortranBuild::runCommands(ArrayRef<Flags> Commands) const {
   ProcessLimits Limits = Tools.limits();
   Limits.Folder = Limits.Environment["TMPDIR"] = Scratch.path();
@@ -73,7 +79,9 @@ Compiled FortranBuild::runCommands(ArrayRef<Flags> Commands) const {
     if (Command.front().empty())
       return {.How = Compiled::Rejected,
               .Signature = Name + " is not installed"};
-    Compiled Run = classifyCompile(runProgram(Command, Limits));
+    ProcessResult Ended = runProgram(Command, Limits);
+    Ended.Errors = withoutFolder(Ended.Errors);
+    Compiled Run = classifyCompile(std::move(Ended));
     if (!Run)
       return Run;
     Said += Run.Diagnostic;
@@ -129,7 +137,9 @@ std::string FortranBuild::emit(StringRef Source, Flags Command) const {
 }
 
 std::string FortranBuild::hlfir(StringRef Source) const {
-  return emit(Source, {"flang", "-fc1", "-emit-hlfir"});
+  // The functions come first. The tables of a derived type fill megabytes.
+  std::string Text = emit(Source, {"flang", "-fc1", "-emit-hlfir"});
+  return Text.substr(0, Text.find("\n  fir.global"));
 }
 
 std::string FortranBuild::llvmIR(StringRef Source, const Setup &How) const {

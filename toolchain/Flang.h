@@ -37,7 +37,7 @@ public:
   Compiled fromLlvmIR(StringRef IR, const Setup &How) const;
   /// Rejected if gfortran is not installed, or fails in any way.
   Compiled withGfortran(StringRef Source, const Flags &Options) const;
-  /// What lowering makes of \p Source; empty if it fails.
+  /// The functions that lowering makes of \p Source; empty if it fails.
   std::string hlfir(StringRef Source) const;
   /// The same for what Flang hands to the passes of LLVM.
   std::string llvmIR(StringRef Source, const Setup &How) const;
@@ -45,6 +45,7 @@ public:
   ProcessResult run() const;
 
 private:
+  std::string withoutFolder(StringRef Text) const;
   Compiled runCommands(ArrayRef<Flags> Commands) const;
 
   /// What \p Command writes for \p Source.
