@@ -43,7 +43,8 @@ static std::string loopProgram(int64_t Iterations) {
 static void reference(benchmark::State &State) {
   Case C = cantFail(parseCase(loopProgram(State.range()), "loop"));
   auto Run = [&] {
-    Outcome Result = Interpreter(*C.IR, Mode::Reference).run(*C.IR->getFunction("main"), {}, {});
+    Outcome Result = Interpreter(*C.IR, Mode::Reference)
+                         .run(*C.IR->getFunction("main"), {}, {});
     rusage Usage = {};
     getrusage(RUSAGE_SELF, &Usage);
     outs() << Usage.ru_maxrss;
@@ -51,17 +52,21 @@ static void reference(benchmark::State &State) {
   };
   for ([[maybe_unused]] auto Iteration : State) {
     ProcessResult Result = runForked(Run, {});
-    if (!Result.succeeded() || !to_float(Result.Output, State.counters["peak_kB"].value))
+    if (!Result.succeeded() ||
+        !to_float(Result.Output, State.counters["peak_kB"].value))
       State.SkipWithError("the reference run failed");
   }
 }
 
 static void lli(benchmark::State &State) {
   for ([[maybe_unused]] auto Iteration : State)
-    if (!runProgram({DISSENT_LLVM_BIN "/lli", "-force-interpreter"}, {}, loopProgram(State.range()))
+    if (!runProgram({DISSENT_LLVM_BIN "/lli", "-force-interpreter"}, {},
+                    loopProgram(State.range()))
              .succeeded())
       State.SkipWithError("lli failed");
 }
 
-BENCHMARK(reference)->Arg(500'000)->Arg(5'000'000)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(lli)->Arg(500'000)->Arg(5'000'000)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(reference)->Arg(500'000)->Arg(5'000'000)->UseRealTime()->Unit(
+    benchmark::kMillisecond);
+BENCHMARK(lli)->Arg(500'000)->Arg(5'000'000)->UseRealTime()->Unit(
+    benchmark::kMillisecond);

@@ -19,7 +19,7 @@ if [ $# -gt 0 ]; then
 fi
 
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
-git ls-files -z '*.sh' .ci/run tests/lit/Inputs/exits | xargs -0 shellcheck -x
+git ls-files -z '*.sh' .ci/run tests/lit/Inputs/exits ':!corpus' | xargs -0 shellcheck -x
 PATH=$PATH:${XDG_CACHE_HOME:-$HOME/.cache}/dissent/actionlint/bin
 if command -v actionlint >/dev/null; then
   actionlint

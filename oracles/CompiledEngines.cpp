@@ -228,7 +228,10 @@ std::vector<EngineResult> CompiledEngines::runJit(StringRef IR,
     Libraries.push_back(builtinsLibrary());
   ProcessLimits Limits = limits();
   Limits.Seconds += Tools.options().Timeout;
-  ProcessResult Run = Tools.runJit(IR, Libraries, How, Limits);
+  // In our own process, a sanitizer would stand in for parts of the C library.
+  ProcessResult Run =
+      (IsSanitized && Source.hasMain() ? Tools.throughTools() : Tools)
+          .runJit(IR, Libraries, How, Limits);
   StringRef Errors = Run.Errors;
   if (Errors.contains("Running pass '") || Errors.contains("LLVM ERROR")) {
     CompilerFailure = classifyCompile(Run);

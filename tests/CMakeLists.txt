@@ -10,7 +10,9 @@ gtest_discover_tests(dissent-tests DISCOVERY_MODE PRE_TEST)
 # Passes with planted faults. LLVM's symbols come from whatever loads them.
 add_library(dissent-faults MODULE plugin/Faults.cpp)
 target_include_directories(dissent-faults SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_compile_options(dissent-faults PRIVATE -Wall -Wextra -fno-rtti -O1)
+# The stock opt loads it too, and has no sanitizer.
+target_compile_options(dissent-faults PRIVATE -Wall -Wextra -fno-rtti -O1 -fno-sanitize=all)
+target_link_options(dissent-faults PRIVATE -fno-sanitize=all)
 set_target_properties(dissent-faults PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 

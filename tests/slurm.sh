@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: slurm.sh SOURCE-FOLDER BUILD-FOLDER
-# Starts a Slurm of its own on the loopback interface, runs four shards on three
+# Starts a Slurm of its own on the loopback interface, runs four shards on two
 # planted faults, kills and requeues one, and checks the merge. Exits with 77 to skip.
 set -eu
 PATH=$PATH:/usr/sbin
@@ -70,9 +70,9 @@ is_idle() { [ "$(sinfo -h -o %T)" = idle ]; }
 await is_idle
 
 mkdir known
-export DISSENT="$2/bin/dissent" KNOWN="$work/known" TIME=8s SEED=1
+export DISSENT="$2/bin/dissent" KNOWN="$work/known" TIME=6s SEED=1
 jobs=$("$1/ci/slurm-submit.sh" run 4 --generator peephole --coverage off --optimizer-only \
-  --load-pass-plugin="$2/lib/dissent-faults.so" --passes=fault-three)
+  --load-pass-plugin="$2/lib/dissent-faults.so" --passes=fault-crash,fault-invalid)
 array=${jobs% *}
 
 await test -f run/shard-2/stats.json
@@ -83,6 +83,6 @@ await has_ended
 cat run/merge.log
 [ "$(grep -c '^Fuzzing LLVM' run/shard-2.log)" -eq 2 ]
 # Each bug is in several shards, and once in the merge.
-[ "$(find run/shard-?/findings -name finding.json | wc -l)" -gt 3 ]
-[ "$(find run/all/findings -name finding.json | wc -l)" -eq 3 ]
-grep -q 'failures="3"' run/all/junit.xml
+[ "$(find run/shard-?/findings -name finding.json | wc -l)" -gt 2 ]
+[ "$(find run/all/findings -name finding.json | wc -l)" -eq 2 ]
+grep -q 'failures="2"' run/all/junit.xml

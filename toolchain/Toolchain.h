@@ -88,8 +88,8 @@ private:
   Coverage *Probe = nullptr;
 };
 
-/// The CPU time that this process has had compilers under test spend, whether on
-/// a case, its driver or its reduction.
+/// The CPU time that this process has had compilers under test spend, whether
+/// on a case, its driver or its reduction.
 double &compilerSeconds();
 
 } // namespace dissent

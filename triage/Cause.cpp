@@ -37,12 +37,28 @@ static StringRef familyOf(StringRef Name) {
   return Family.empty() ? Name : Family;
 }
 
+static StringRef exactName(const Instruction &I) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return Intrinsic::getBaseName(Call->getIntrinsicID()).split('.').second;
+  return I.getOpcodeName();
+}
+
 static std::string operationName(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  StringRef Name = I.getOpcodeName();
-  if (Call)
-    Name = Intrinsic::getBaseName(Call->getIntrinsicID()).split('.').second;
-  return familyOf(Name).str();
+  return familyOf(exactName(I)).str();
+}
+
+/// The families in which \p After has exchanged one operation for another.
+static Operations exchangedFamilies(const Module &Before, const Module &After) {
+  StringMap<int> Surplus;
+  for (auto [M, Sign] : {std::pair(&Before, 1), {&After, -1}})
+    for (const Function &F : *M)
+      for (const Instruction &I : instructions(F))
+        Surplus[exactName(I)] += Sign;
+  Operations Families;
+  for (const auto &Entry : Surplus)
+    if (Entry.second > 0)
+      Families.insert(familyOf(Entry.first()).str());
+  return Families;
 }
 
 /// The name, and then the name with each kind of promise that \p I makes.
@@ -133,6 +149,8 @@ Cause dissent::describeCause(StringRef Culprit, const Failure &Found,
   for (const auto &[Token, Count] : Now)
     if (Old[Token] < Count)
       New.Added.insert(Token);
+  if (Before && New.Removed.empty() && New.Added.empty())
+    New.Removed = New.Added = exchangedFamilies(*Before, *After);
   return New;
 }
 
