@@ -79,6 +79,11 @@ static constexpr const char *Extremes[] = {
 
 static constexpr const char *Algebra[] = {
     "binop(binop'(x, C), D)",
+    "binop(binop(x, C), D)",
+    "binop(binop(x, y), z)",
+    "add+nsw+nuw(add+nsw+nuw(x, C), D)",
+    "addsub(addsub'(x, C), D)",
+    "mul|shl(mul|shl(x, C), S)",
     "binop(binop(x, C), binop(y, D))",
     "binop(binop'(x, y), binop'(x, z))",
     "binop(binop'(x, y), binop''(x, y))",
