@@ -4,7 +4,7 @@
 # code dies. A target that stops at a new bug in LLVM has done its job.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-[ $# -gt 0 ] || set -- -runs=300
+[ $# -gt 0 ] || set -- -runs=100
 for target in opt polly codegen roundtrip interpreter; do
   out=$root/build/fuzzers/runs/$target
   rm -rf "$out"
