@@ -25,6 +25,8 @@ static constexpr unsigned EmulatedPercent = 12;
 /// Without coverage to go by, the corpus holds only samples.
 static constexpr unsigned SamplesPerGenerator = 4;
 static constexpr unsigned MaxKeptFunctions = 4;
+/// With less time left, a batch of Fortran would overrun a mixed campaign.
+static constexpr double FortranBatchSeconds = 30;
 /// After this many crashes in one batch, the rest is not worth more tries.
 static constexpr unsigned MaxCrashesPerBatch = 3;
 
@@ -330,6 +332,8 @@ void Worker::run(unsigned Index, SharedState &Shared,
     Findings.resumePending();
   for (double LastReport = wallSeconds();
        wallSeconds() < Deadline && !interrupted();) {
+    if (Deadline - wallSeconds() < FortranBatchSeconds)
+      Charged[FortranGenerator] = INFINITY;
     StringRef Name =
         *min_element(Plan.Generators, [&](StringRef A, StringRef B) {
           return Charged.lookup(A) < Charged.lookup(B);
