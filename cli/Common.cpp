@@ -93,8 +93,7 @@ static Expected<Case> checkFortran(const Toolchain &Tools, StringRef Path,
     return failure(Path + ": Fortran needs Flang; install the package flang-" +
                    Twine(Tools.release()));
   if (Path.ends_with(".F90") && !is_contained(C.Options.DriverFlags, "-cpp")) {
-    if (C.Options.DriverFlags.empty())
-      C.Options.DriverFlags = {"-O3"};
+    C.Options.DriverFlags = flangOptions(C.Options);
     C.Options.DriverFlags.emplace_back("-cpp");
   }
   Compiled Run = FortranBuild(Tools).checkSyntax(C.Source, C.Options);

@@ -12,10 +12,13 @@ std::string dissent::findFlang(const Toolchain &Tools) {
   return Path.empty() ? Tools.tool("flang-new") : Path;
 }
 
+Flags dissent::flangOptions(const Setup &How) {
+  return How.DriverFlags.empty() ? Flags{"-O3"} : How.DriverFlags;
+}
+
 std::vector<Flags> dissent::flangCommands(const Setup &How, StringRef Input) {
   Flags Driver = {"flang"};
-  append_range(Driver,
-               How.DriverFlags.empty() ? Flags{"-O3"} : How.DriverFlags);
+  append_range(Driver, flangOptions(How));
   std::string File = Input.str();
   if (How.FirPasses.empty() && !Input.ends_with(".fir")) {
     append_range(Driver, Flags{File, "-o", "program"});
@@ -56,9 +59,7 @@ Setup dissent::atFlangLevel(const Setup &How, StringRef Level) {
 }
 
 std::string dissent::describeFlangSetup(const Setup &How) {
-  return !How.FirPasses.empty()    ? How.FirPasses
-         : How.DriverFlags.empty() ? "-O3"
-                                   : join(How.DriverFlags, " ");
+  return How.FirPasses.empty() ? join(flangOptions(How), " ") : How.FirPasses;
 }
 
 std::string FortranBuild::withoutFolder(StringRef Text) const {

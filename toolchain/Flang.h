@@ -11,6 +11,9 @@ namespace dissent {
 /// The Flang of \p Tools, or "". Before 20 it is called flang-new.
 std::string findFlang(const Toolchain &Tools);
 
+/// The driver flags of \p How, or -O3 if it has none.
+Flags flangOptions(const Setup &How);
+
 /// The commands that turn the file \p Input, Fortran or `.fir`, into `program`
 /// in the current folder. Each starts with "flang" or "fir-opt".
 std::vector<Flags> flangCommands(const Setup &How, StringRef Input);

@@ -208,10 +208,6 @@ std::string Cause::key() const {
          join(distinctive(Added), " ");
 }
 
-static bool within(const Operations &Part, const Operations &Whole) {
-  return std::includes(Whole.begin(), Whole.end(), Part.begin(), Part.end());
-}
-
 bool Cause::sameAs(const Cause &Other) const {
   if (Culprit != Other.Culprit)
     return false;
@@ -219,8 +215,8 @@ bool Cause::sameAs(const Cause &Other) const {
   // One construct alone is in too many bugs to stand for them.
   if (!isTelling() && Constructs.size() > 1 && Other.Constructs.size() > 1)
     return Signature == Other.Signature &&
-           (within(Constructs, Other.Constructs) ||
-            within(Other.Constructs, Constructs));
+           (includes(Other.Constructs, Constructs) ||
+            includes(Constructs, Other.Constructs));
   // Broken IR trips whatever looks at it next, so there the program says more
   // than the symptom.
   auto IsStray = [](StringRef Signature) {
@@ -243,8 +239,8 @@ bool Cause::explains(const Cause &Unreduced) const {
   if (isTelling())
     return Signature == Unreduced.Signature;
   return (Signature.empty() || Signature == Unreduced.Signature) &&
-         within(distinctive(Source), Unreduced.Source) &&
-         within(Constructs, Unreduced.Constructs);
+         includes(Unreduced.Source, distinctive(Source)) &&
+         includes(Unreduced.Constructs, Constructs);
 }
 
 json::Value dissent::toJSON(const Cause &C) {

@@ -13,8 +13,7 @@ static constexpr StringLiteral Lowering = "flang-lowering";
 
 /// \p How, with each of \p Options after \p Prefix.
 static Setup passing(Setup How, StringRef Prefix, ArrayRef<StringRef> Options) {
-  if (How.DriverFlags.empty())
-    How.DriverFlags = {"-O3"};
+  How.DriverFlags = flangOptions(How);
   for (StringRef Option : Options)
     append_range(How.DriverFlags, Flags{Prefix.str(), Option.str()});
   return How;

@@ -125,7 +125,7 @@ Case dissent::narrowTo(const Case &Failing, const Failure &Found) {
       Failing.TestSeeds.size() > 1 && to_integer(Found.Function, Index) &&
       fortranBatch(Failing.TestSeeds, {}).Source == Failing.Source)
     return fortranBatch(Failing.TestSeeds[Index], Failing.Options);
-  if (!Found.isMiscompile() || !Failing.IR || Failing.hasMain())
+  if (!Found.isMiscompile() || Failing.hasMain())
     return Failing.clone();
   Case Alone = Failing.only(Found.Function);
   std::vector<Input> &Inputs = Alone.Inputs[Found.Function];
