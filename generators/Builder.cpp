@@ -270,32 +270,35 @@ Value *Builder::condition() {
 Value *Builder::frozenPoison(Type *Ty) {
   Value *X = variable(Ty), *Y = operand(Ty);
   Value *Risky = nullptr;
-  switch (Random.below(4)) {
-  case 0:
+  enum Source { Sum, Difference, Shift, ProductOrPoison };
+  switch (Random.pick({Sum, Difference, Shift, ProductOrPoison})) {
+  case Sum:
     Risky = CreateNSWAdd(X, Y);
     break;
-  case 1:
+  case Difference:
     Risky = CreateNUWSub(X, Y);
     break;
-  case 2:
+  case Shift:
     Risky = CreateShl(X, Y);
     break;
-  default:
+  case ProductOrPoison:
     Risky = Random.chance(70) ? CreateNSWMul(X, Y) : PoisonValue::get(Ty);
   }
   Value *Frozen = CreateFreeze(Risky);
-  switch (Random.below(5)) {
-  case 0:
+  enum Usage { ClearBits, SetBits, AddTwice, Cancel, Choose };
+  switch (Random.pick({ClearBits, SetBits, AddTwice, Cancel, Choose})) {
+  case ClearBits:
     return keep(CreateAnd(Frozen, constant(Ty)));
-  case 1:
+  case SetBits:
     return keep(CreateOr(Frozen, constant(Ty)));
-  case 2: // The low bit is right only if both uses see one value.
+  case AddTwice: // The low bit is right only if both uses see one value.
     return keep(CreateAdd(CreateAdd(X, Frozen), Frozen));
-  case 3:
+  case Cancel:
     return keep(CreateSub(CreateAdd(Frozen, Y), Frozen));
-  default:
+  case Choose:
     return keep(CreateSelect(condition(), Frozen, X));
   }
+  llvm_unreachable("unknown usage");
 }
 
 BasicBlock *Builder::newBlock(const Twine &Name) {

@@ -187,15 +187,17 @@ Value *Places::index(IntegerType *Ty, uint64_t Count) {
     return Raw;
   if (Random.chance(15))
     Raw = B.CreateFreeze(Raw);
-  switch (Random.below(4)) {
-  case 0:
+  enum Bound { Remainder, Minimum, Mask };
+  switch (Random.pick({Remainder, Minimum, Mask, Mask})) {
+  case Remainder:
     return B.CreateURem(Raw, ConstantInt::get(Ty, Count));
-  case 1:
+  case Minimum:
     return B.CreateBinaryIntrinsic(Intrinsic::umin, Raw,
                                    ConstantInt::get(Ty, Count - 1));
-  default:
+  case Mask:
     return B.CreateAnd(Raw, Count - 1);
   }
+  llvm_unreachable("unknown bound");
 }
 
 Type *Places::accessType() {

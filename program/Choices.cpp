@@ -38,36 +38,20 @@ APInt dissent::chooseInteger(Choices &C, unsigned Width) {
     return APInt(64, C.between(Low, High), true).sextOrTrunc(Width);
   };
   auto PowerOfTwo = [&] { return APInt::getOneBitSet(Width, C.below(Width)); };
-  switch (C.below(16)) {
-  case 0:
-  case 1:
-    return APInt::getZero(Width);
-  case 2:
-    return APInt(Width, 1);
-  case 3:
-    return APInt::getAllOnes(Width);
-  case 4:
-    return APInt::getSignedMinValue(Width);
-  case 5:
-    return APInt::getSignedMaxValue(Width);
-  case 6:
-    return APInt::getSignedMinValue(Width) + Small(-3, 3);
-  case 7:
-    return PowerOfTwo();
-  case 8:
-    return PowerOfTwo() - 1;
-  case 9:
-    return -PowerOfTwo();
-  case 10:
-  case 11:
-    return Small(2, 9);
-  case 12:
-    return Small(-9, -2);
-  case 13:
-    return Small(0, 2 * int64_t(Width));
-  default:
-    return C.bits(Width);
-  }
+  return C.pickWeighted<function_ref<APInt()>>(
+      {{[&] { return APInt::getZero(Width); }, 2},
+       {[&] { return APInt(Width, 1); }, 1},
+       {[&] { return APInt::getAllOnes(Width); }, 1},
+       {[&] { return APInt::getSignedMinValue(Width); }, 1},
+       {[&] { return APInt::getSignedMaxValue(Width); }, 1},
+       {[&] { return APInt::getSignedMinValue(Width) + Small(-3, 3); }, 1},
+       {PowerOfTwo, 1},
+       {[&] { return PowerOfTwo() - 1; }, 1},
+       {[&] { return -PowerOfTwo(); }, 1},
+       {[&] { return Small(2, 9); }, 2},
+       {[&] { return Small(-9, -2); }, 1},
+       {[&] { return Small(0, 2 * int64_t(Width)); }, 1},
+       {[&] { return C.bits(Width); }, 2}})();
 }
 
 APFloat dissent::makeFloat(double Value, const fltSemantics &Semantics) {
@@ -78,36 +62,29 @@ APFloat dissent::makeFloat(double Value, const fltSemantics &Semantics) {
 }
 
 static APFloat chooseMagnitude(Choices &C, const fltSemantics &Semantics) {
-  switch (C.below(16)) {
-  case 0:
-  case 1:
-  case 2:
-    return APFloat::getZero(Semantics);
-  case 3:
-  case 4:
-    return APFloat::getInf(Semantics);
-  case 5:
-    return APFloat::getQNaN(Semantics);
-  case 6:
-    return APFloat::getLargest(Semantics);
-  case 7:
+  auto Smallest = [&] {
     return C.chance(50) ? APFloat::getSmallest(Semantics)
                         : APFloat::getSmallestNormalized(Semantics);
-  case 8:
-    return APFloat::getOne(Semantics);
-  case 9:
-    return makeFloat(
-        std::ldexp(1, C.pick({7, 8, 15, 16, 23, 24, 31, 32, 53, 63, 64})),
-        Semantics);
-  case 10:
-    return makeFloat(double(C.between(1, 40)) / 4, Semantics);
-  case 11: {
+  };
+  auto IntegerLimit = [&] {
+    int Bits = C.pick({7, 8, 15, 16, 23, 24, 31, 32, 53, 63, 64});
+    return makeFloat(std::ldexp(1, Bits), Semantics);
+  };
+  auto FullPrecision = [&] {
     double Fraction = double(C.word() >> 11);
     return makeFloat(std::ldexp(Fraction, int(C.between(-70, -30))), Semantics);
-  }
-  default:
-    return makeFloat(double(C.between(1, 9)), Semantics);
-  }
+  };
+  return C.pickWeighted<function_ref<APFloat()>>(
+      {{[&] { return APFloat::getZero(Semantics); }, 3},
+       {[&] { return APFloat::getInf(Semantics); }, 2},
+       {[&] { return APFloat::getQNaN(Semantics); }, 1},
+       {[&] { return APFloat::getLargest(Semantics); }, 1},
+       {Smallest, 1},
+       {[&] { return APFloat::getOne(Semantics); }, 1},
+       {IntegerLimit, 1},
+       {[&] { return makeFloat(double(C.between(1, 40)) / 4, Semantics); }, 1},
+       {FullPrecision, 1},
+       {[&] { return makeFloat(double(C.between(1, 9)), Semantics); }, 4}})();
 }
 
 APFloat dissent::chooseFloat(Choices &C, const fltSemantics &Semantics) {

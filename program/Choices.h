@@ -45,6 +45,13 @@ public:
   template <typename Range> auto pick(const Range &Items) {
     return *std::next(std::begin(Items), below(std::size(Items)));
   }
+  /// The item of one row, with probability in proportion to its weight.
+  template <typename T, size_t Count>
+  T pickWeighted(const std::pair<T, unsigned> (&Rows)[Count]) {
+    unsigned Weights[Count];
+    copy(make_second_range(Rows), Weights);
+    return Rows[weighted(Weights)].first;
+  }
   /// An index, with probability in proportion to its weight.
   size_t weighted(ArrayRef<unsigned> Weights);
 

@@ -324,20 +324,21 @@ void Flow::guardedDivision() {
 /// Poison without its guard.
 void Flow::guardedPoison() {
   Value *X = B.variable(Ty), *Y = B.operand(Ty);
-  switch (Random.below(5)) {
-  case 0:
+  enum Risk { Shift, Difference, Increment, DisjointOr, ZeroCount };
+  switch (Random.pick({Shift, Difference, Increment, DisjointOr, ZeroCount})) {
+  case Shift:
     return assignIf(B.keep(B.CreateICmpULT(X, number(Ty->getBitWidth()))),
                     [&] { return B.CreateShl(Y, X); });
-  case 1:
+  case Difference:
     return assignIf(B.keep(B.CreateICmpUGE(X, Y)),
                     [&] { return B.CreateNUWSub(X, Y); });
-  case 2:
+  case Increment:
     return assignIf(B.keep(B.CreateICmpSLT(X, Y)),
                     [&] { return B.CreateNSWAdd(X, number(1)); });
-  case 3:
+  case DisjointOr:
     return assignIf(B.keep(B.CreateIsNull(B.CreateAnd(X, Y))),
                     [&] { return B.CreateOr(X, Y, "", /*IsDisjoint=*/true); });
-  default:
+  case ZeroCount:
     return assignIf(B.keep(B.CreateIsNotNull(X)), [&] {
       return B.CreateBinaryIntrinsic(
           Random.pick({Intrinsic::cttz, Intrinsic::ctlz}), X, B.getTrue());

@@ -108,18 +108,45 @@ static int laneCount(const Value *V) {
 /// Mostly one of the regular masks that have rewrites and instructions of their
 /// own. Its entries are below \p Inputs.
 static SmallVector<int> shuffleMask(Choices &Random, int Length, int Inputs) {
-  uint64_t Kind = Random.below(9);
+  enum Pattern {
+    Scattered,
+    Splat,
+    Slide,
+    SwapPairs,
+    Blend,
+    Interleave,
+    Reverse,
+    Deinterleave
+  };
+  Pattern Kind = Random.pick({Scattered, Scattered, Splat, Slide, SwapPairs,
+                              Blend, Interleave, Reverse, Deinterleave});
   int Offset = int(Random.below(Inputs)), Half = Inputs / 2;
+  auto SourceOf = [&](int Lane, int Any) {
+    switch (Kind) {
+    case Scattered:
+      return Any;
+    case Splat:
+      return Offset;
+    case Slide:
+      return Lane + Offset;
+    case SwapPairs:
+      return Lane ^ 1;
+    case Blend:
+      return Lane + Any % 2 * Half;
+    case Interleave:
+      return Lane / 2 + Lane % 2 * Half;
+    case Reverse:
+      return Length - 1 - Lane;
+    case Deinterleave:
+      return 2 * Lane + Offset % 2;
+    }
+    llvm_unreachable("unknown pattern");
+  };
   bool HasPoison = Random.chance(20);
   SmallVector<int> Mask;
-  for (int I = 0; I < Length; ++I) {
-    int Any = int(Random.below(Inputs));
-    int Blend = I + Any % 2 * Half, Interleave = I / 2 + I % 2 * Half;
-    const int Lanes[] = {
-        Any,   Any,        Offset,         I + Offset,        I ^ 1,
-        Blend, Interleave, Length - 1 - I, 2 * I + Offset % 2};
-    Mask.push_back(HasPoison && Random.chance(25) ? PoisonMaskElem
-                                                  : Lanes[Kind] % Inputs);
+  for (int Lane = 0; Lane < Length; ++Lane) {
+    int Source = SourceOf(Lane, int(Random.below(Inputs))) % Inputs;
+    Mask.push_back(HasPoison && Random.chance(25) ? PoisonMaskElem : Source);
   }
   return Mask;
 }

@@ -347,7 +347,9 @@ static Values relatedTerms(Builder &B) {
   auto Apply = [&](Instruction::BinaryOps Opcode, Value *Left, Value *Right) {
     return B.keep(B.decorate(B.CreateBinOp(Opcode, Left, Right)));
   };
-  uint64_t Form = B.Random.below(4);
+  enum Relation { ScaledSum, AddedMultiple, SharedOperand, DivRem };
+  Relation Form =
+      B.Random.pick({ScaledSum, AddedMultiple, SharedOperand, DivRem});
   Instruction::BinaryOps Joined =
       B.Random.pick({Instruction::Add, Instruction::Mul});
   bool Signed = B.Random.chance(50);
@@ -360,12 +362,13 @@ static Values relatedTerms(Builder &B) {
             : B.constant(Ty);
     Value *Term = B.variable(Ty);
     Results.push_back(
-        Form == 0   ? Apply(Instruction::Mul,
-                            Apply(Instruction::Add, Base, Number), Stride)
-        : Form == 1 ? Apply(Instruction::Add, Base,
-                            Apply(Signed ? Instruction::Shl : Instruction::Mul,
-                                  Stride, Number))
-        : Form == 2
+        Form == ScaledSum ? Apply(Instruction::Mul,
+                                  Apply(Instruction::Add, Base, Number), Stride)
+        : Form == AddedMultiple
+            ? Apply(Instruction::Add, Base,
+                    Apply(Signed ? Instruction::Shl : Instruction::Mul, Stride,
+                          Number))
+        : Form == SharedOperand
             ? Apply(Joined, Step ? Apply(Joined, Base, Term) : Base, Stride)
             : Apply(Step % 2 ? (Signed ? Instruction::SRem : Instruction::URem)
                              : (Signed ? Instruction::SDiv : Instruction::UDiv),
@@ -457,8 +460,7 @@ static constexpr std::pair<Values (*)(Builder &), unsigned> Shapes[] = {
 
 static void draft(Builder &B) {
   B.begin({});
-  B.finish(
-      Shapes[B.Random.weighted(to_vector(make_second_range(Shapes)))].first(B));
+  B.finish(B.Random.pickWeighted(Shapes)(B));
 }
 
 const Family dissent::KernelsFamily = {

@@ -33,20 +33,22 @@ static Row convertRow(Places &P, Row Lanes, Type *To) {
 /// The second operands for \p Left.
 static Row partners(Places &P, Row Left) {
   Type *Ty = Left[0]->getType();
-  switch (P.Random.below(6)) {
-  case 0:
+  enum Source { Splat, Rotated, Loaded, Constants };
+  switch (P.Random.pickWeighted<Source>(
+      {{Splat, 1}, {Rotated, 1}, {Loaded, 2}, {Constants, 2}})) {
+  case Splat:
     return Row(Left.size(), P.B.operand(Ty));
-  case 1:
+  case Rotated:
     std::rotate(Left.begin(), Left.begin() + 1, Left.end());
     return Left;
-  case 2:
-  case 3:
+  case Loaded:
     return convertRow(P, loadRow(P, Left.size()), Ty);
-  default:
+  case Constants:
     for (Value *&V : Left)
       V = P.B.constant(Ty);
     return Left;
   }
+  llvm_unreachable("unknown source");
 }
 
 namespace {
@@ -96,18 +98,20 @@ static Value *apply(Builder &B, const Operation &Op, Value *Left,
   return B.CreateBinOp(*Op.Opcode, Left, Right);
 }
 
-/// The odd lane skips the operation, swaps its operands or does another.
+/// What the odd lane does where the others apply \p Op.
 static Value *applyOddly(Builder &B, const Operation &Op, Value *Left,
                          Value *Right) {
-  switch (B.Random.below(4)) {
-  case 0:
+  enum Oddity { Skip, Swap, Replace };
+  switch (B.Random.pick({Skip, Swap, Replace, Replace})) {
+  case Skip:
     return Left;
-  case 1:
+  case Swap:
     return B.decorate(apply(B, Op, Right, Left));
-  default:
+  case Replace:
     return B.decorate(
         apply(B, chooseOperation(B.Random, Left->getType()), Left, Right));
   }
+  llvm_unreachable("unknown oddity");
 }
 
 static Row computeRow(Places &P, Row Lanes) {

@@ -152,6 +152,5 @@ static constexpr std::pair<LoopCounter (*)(const Request &), unsigned>
                       {shifting, 1}};
 
 LoopCounter dissent::chooseCounter(Builder &B, unsigned Limit, Value *Buffer) {
-  size_t Kind = B.Random.weighted(to_vector(make_second_range(CounterKinds)));
-  return CounterKinds[Kind].first({B, Limit, Buffer});
+  return B.Random.pickWeighted(CounterKinds)({B, Limit, Buffer});
 }

@@ -101,7 +101,7 @@ static constexpr std::pair<void (Nest::*)(), unsigned> Statements[] = {
 Nest::Nest(Builder &B)
     : B(B), Random(B.Random),
       IndexTy(B.getIntNTy(Random.pick({64, 64, 64, 64, 32, 32, 32, 16}))),
-      MaxDepth(1 + Random.weighted({10, 9, 1})),
+      MaxDepth(Random.pickWeighted<unsigned>({{1, 10}, {2, 9}, {3, 1}})),
       Extent(MaxDepth == 1   ? Random.pick({10, 10, 40, 140})
              : MaxDepth == 2 ? Random.pick({5, 8, 10})
                              : 4),
@@ -444,10 +444,8 @@ void Nest::declareData() {
 void Nest::draft() {
   B.begin({});
   declareData();
-  auto Usual = to_vector(make_second_range(ParameterKinds));
   for (int Left = Random.chance(15) ? 2 : 1; Left; --Left)
-    Parameters.push_back(
-        (this->*ParameterKinds[Random.weighted(Usual)].first)());
+    Parameters.push_back((this->*Random.pickWeighted(ParameterKinds))());
   // Polly's regions cannot hold the entry block, where the first guard would
   // be.
   BasicBlock *Start = B.newBlock("nest");

@@ -65,8 +65,13 @@ bool Generator::isSecondName(const Entity &E) const {
 }
 
 DataType Generator::anyType() {
-  // In the order of DataType.
-  return DataType(Random.weighted({50, 8, 5, 16, 14, 7}));
+  using enum DataType;
+  return Random.pickWeighted<DataType>({{Integer, 50},
+                                        {Real, 8},
+                                        {Logical, 5},
+                                        {Character, 16},
+                                        {Record, 14},
+                                        {Box, 7}});
 }
 
 Shape Generator::lowerBounds(size_t Rank) {

@@ -70,7 +70,7 @@ bool Generator::tryStatement(Node &Block, unsigned Nesting) {
       {Op::Call, Weight(Feature::Calls, Nesting && !IsParallel, 10)},
       {Op::SelectType,
        Weight(Feature::Polymorphism, Nesting && !IsParallel, 12)}};
-  Op Kind = Kinds[Random.weighted(to_vector(make_second_range(Kinds)))].first;
+  Op Kind = Random.pickWeighted(Kinds);
   switch (Kind) {
   case Op::Assign:
     return tryAppend(Block, anyAssignment());
