@@ -2,6 +2,7 @@
 
 #include "generators/families/Idiom.h"
 
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/ConstantRange.h"
 
 using namespace dissent;
@@ -167,9 +168,18 @@ IdiomWriter::Node::Node(StringRef Text) {
   Head = Front;
   auto [Flagged, Letter] = Head.split(':');
   OperandType = Letter.empty() ? '\0' : Letter.front();
-  Flagged.split(Flags, '+');
-  Operator = Flags.front();
-  Flags.erase(Flags.begin());
+  auto [Spelling, FlagNames] = Flagged.split('+');
+  Operator = Spelling;
+  if (!FlagNames.empty())
+    for (StringRef Name : split(FlagNames, '+'))
+      Flags.push_back(StringSwitch<Flag>(Name)
+                          .Case("nnan", Flag::NNaN)
+                          .Case("ninf", Flag::NInf)
+                          .Case("nsz", Flag::NSZ)
+                          .Case("nsw", Flag::NSW)
+                          .Case("nuw", Flag::NUW)
+                          .Case("exact", Flag::Exact)
+                          .Case("disjoint", Flag::Disjoint));
   int Depth = 0;
   for (size_t Start = 0, At = 0; At < Rest.size(); ++At) {
     if (Depth == 0 && (Rest[At] == ',' || Rest[At] == ')'))
@@ -251,15 +261,27 @@ Type *IdiomWriter::operandType(const Node &N, StringRef Name, unsigned Index,
   auto CastFrom = [&](char Main, char Other) {
     return Types.get(Ty == Types.get(Main, Ty) ? Other : Main, Ty);
   };
-  if (Name == "zext" || Name == "sext" || Name == "trunc")
-    return CastFrom('i', Name == "trunc" ? 'w' : 'n');
-  if (Name == "fpext" || Name == "fptrunc")
-    return CastFrom('f', Name == "fptrunc" ? 'd' : 'h');
-  if (Name == "splat" || (Name == "insert" && Index == 1))
+  bool IsLast = Index + 1 == N.Operands.size();
+  switch (IdiomOperator::named(Name).Is) {
+  case IdiomOperator::ZExt:
+  case IdiomOperator::SExt:
+    return CastFrom('i', 'n');
+  case IdiomOperator::Trunc:
+    return CastFrom('i', 'w');
+  case IdiomOperator::FPExt:
+    return CastFrom('f', 'h');
+  case IdiomOperator::FPTrunc:
+    return CastFrom('f', 'd');
+  case IdiomOperator::Splat:
     return Ty->getScalarType();
-  if (Name == "extract" ||
-      (Name.starts_with("reduce.") && Index + 1 == N.Operands.size()))
-    return Types.Shape->getWithNewType(Ty);
+  case IdiomOperator::Insert:
+    return IsLast ? Ty->getScalarType() : Ty;
+  case IdiomOperator::Extract:
+  case IdiomOperator::Reduction:
+    return IsLast ? Types.Shape->getWithNewType(Ty) : Ty;
+  default:
+    break;
+  }
   for (auto [Operators, Letters] : Signatures)
     if (covers(Operators, Name))
       return Types.get(Letters[Index], Ty);
@@ -268,12 +290,18 @@ Type *IdiomWriter::operandType(const Node &N, StringRef Name, unsigned Index,
 
 Value *IdiomWriter::operation(const Node &N, Type *Ty) {
   StringRef Name = chooseOperator(N.Operator);
-  if (Name == "select" || Name == "if")
-    return selection(N, Name == "if", Ty);
-  if (Name == "assume")
+  switch (IdiomOperator::named(Name).Is) {
+  case IdiomOperator::Select:
+    return selection(N, /*Branches=*/false, Ty);
+  case IdiomOperator::If:
+    return selection(N, /*Branches=*/true, Ty);
+  case IdiomOperator::Assume:
     return assumption(N, Ty);
-  if (Name == "loose")
+  case IdiomOperator::Loose:
     return loosely(N, Ty);
+  default:
+    break;
+  }
   SmallVector<Value *, 3> Operands;
   for (auto [Index, Text] : enumerate(N.Operands))
     Operands.push_back(expand(Text, operandType(N, Name, Index, Ty)));
@@ -322,18 +350,18 @@ Value *IdiomWriter::loosely(const Node &N, Type *Ty) {
   return V;
 }
 
-static void setFlag(Instruction &I, StringRef Flag) {
+void IdiomWriter::setFlag(Instruction &I, Flag Wanted) {
   if (isa<FPMathOperator>(I)) {
-    I.setHasNoNaNs(I.hasNoNaNs() || Flag == "nnan");
-    I.setHasNoInfs(I.hasNoInfs() || Flag == "ninf");
-    I.setHasNoSignedZeros(I.hasNoSignedZeros() || Flag == "nsz");
+    I.setHasNoNaNs(I.hasNoNaNs() || Wanted == Flag::NNaN);
+    I.setHasNoInfs(I.hasNoInfs() || Wanted == Flag::NInf);
+    I.setHasNoSignedZeros(I.hasNoSignedZeros() || Wanted == Flag::NSZ);
   } else if (isa<OverflowingBinaryOperator, TruncInst>(I)) {
-    I.setHasNoSignedWrap(I.hasNoSignedWrap() || Flag == "nsw");
-    I.setHasNoUnsignedWrap(I.hasNoUnsignedWrap() || Flag == "nuw");
+    I.setHasNoSignedWrap(I.hasNoSignedWrap() || Wanted == Flag::NSW);
+    I.setHasNoUnsignedWrap(I.hasNoUnsignedWrap() || Wanted == Flag::NUW);
   } else if (isa<PossiblyExactOperator>(I)) {
-    I.setIsExact(I.isExact() || Flag == "exact");
+    I.setIsExact(I.isExact() || Wanted == Flag::Exact);
   } else if (auto *Or = dyn_cast<PossiblyDisjointInst>(&I)) {
-    Or->setIsDisjoint(Or->isDisjoint() || Flag == "disjoint");
+    Or->setIsDisjoint(Or->isDisjoint() || Wanted == Flag::Disjoint);
   }
 }
 
@@ -357,9 +385,9 @@ Value *IdiomWriter::annotate(Value *V, const Node &N) {
   if (!I || !I->use_empty())
     return V;
   B.decorate(I);
-  for (StringRef Flag : N.Flags)
+  for (Flag Wanted : N.Flags)
     if (B.Random.chance(80))
-      setFlag(*I, Flag);
+      setFlag(*I, Wanted);
   if (Loose && isa<FPMathOperator>(I) && B.Random.chance(95)) {
     I->setHasAllowReassoc(true);
     I->setHasNoSignedZeros(B.Random.chance(90));

@@ -44,6 +44,48 @@ struct Palette {
   Type *Shape, *OtherShape, *Narrow, *Wide, *Float, *NarrowFloat, *WideFloat;
 };
 
+/// What the name of an operator means.
+struct IdiomOperator {
+  enum Kind {
+    // These decide how their operands are written.
+    Select,
+    If,
+    Assume,
+    Loose,
+    // These stand for the opcode or predicate in Code.
+    Binary,
+    Logical,
+    Compare,
+    Cast,
+    // These stand for the intrinsic in Code.
+    Call,
+    Checked,
+    Reduction,
+    // These have no Code.
+    Neg,
+    Not,
+    FNeg,
+    Freeze,
+    Wrapped,
+    Overflows,
+    ZExt,
+    SExt,
+    Trunc,
+    FPExt,
+    FPTrunc,
+    BitCast,
+    Splat,
+    Extract,
+    Insert,
+    Resize,
+    Shuffle
+  };
+  static IdiomOperator named(StringRef Name);
+
+  Kind Is;
+  unsigned Code = 0;
+};
+
 /// Writes idioms into the function that a Builder is building.
 class IdiomWriter {
 public:
@@ -55,11 +97,14 @@ public:
   Value *writeTwin();
 
 private:
+  enum class Flag { NNaN, NInf, NSZ, NSW, NUW, Exact, Disjoint };
+  struct Leaf;
   struct Node {
     explicit Node(StringRef Text);
     /// The head is the operator with its flags and operand type.
     StringRef Head, Operator;
-    SmallVector<StringRef, 3> Operands, Flags;
+    SmallVector<StringRef, 3> Operands;
+    SmallVector<Flag, 3> Flags;
     char OperandType = 0;
   };
   struct Binding {
@@ -80,13 +125,14 @@ private:
   Value *selection(const Node &N, bool Branches, Type *Ty);
   Value *assumption(const Node &N, Type *Ty);
   Value *loosely(const Node &N, Type *Ty);
+  static void setFlag(Instruction &I, Flag Wanted);
   Value *annotate(Value *V, const Node &N);
 
   Value *leaf(StringRef Name, Type *Ty);
   Value *variable(Type *Ty);
-  Constant *constant(StringRef Name, Type *Ty);
-  APInt integer(StringRef Name, unsigned Width);
-  APFloat real(StringRef Name, const fltSemantics &Format);
+  Constant *constant(const Leaf &L, Type *Ty);
+  APInt integer(const Leaf &L, unsigned Width);
+  APFloat real(const Leaf &L, const fltSemantics &Format);
 
   Builder &B;
   const Palette &Types;

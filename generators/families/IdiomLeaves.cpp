@@ -18,18 +18,69 @@
 
 using namespace dissent;
 
+/// What the name of a leaf means.
+struct IdiomWriter::Leaf {
+  enum Kind {
+    Subject,
+    Variable,
+    AnyConstant,
+    PowerOfTwo,
+    LowMask,
+    ShiftAmount,
+    Small,
+    Bits,
+    TopBit,
+    Min,
+    Max,
+    UnsignedMax,
+    Tiny,
+    Poison,
+    Literal
+  };
+  static Leaf named(StringRef Name);
+  bool isRandomConstant() const {
+    return is_contained({AnyConstant, PowerOfTwo, LowMask, ShiftAmount, Small},
+                        Is);
+  }
+
+  StringRef Name;
+  Kind Is;
+  bool OfNarrower = false;
+};
+
+IdiomWriter::Leaf IdiomWriter::Leaf::named(StringRef Name) {
+  static constexpr Leaf Keywords[] = {
+      {"x", Subject},        {"y", Variable},
+      {"z", Variable},       {"t", Variable},
+      {"C", AnyConstant},    {"D", AnyConstant},
+      {"E", AnyConstant},    {"P", PowerOfTwo},
+      {"Q", PowerOfTwo},     {"M", LowMask},
+      {"S", ShiftAmount},    {"R", ShiftAmount},
+      {"K", Small},          {"bits", Bits},
+      {"top", TopBit},       {"min", Min},
+      {"max", Max},          {"tiny", Tiny},
+      {"nbits", Bits, true}, {"nmin", Min, true},
+      {"nmax", Max, true},   {"numax", UnsignedMax, true},
+      {"poison", Poison}};
+  for (const Leaf &Keyword : Keywords)
+    if (Keyword.Name == Name)
+      return Keyword;
+  return {Name, Literal};
+}
+
 Value *dissent::smallWholeFloat(Builder &B, Type *Ty) {
   Value *Byte = B.variable(Ty->getWithNewType(B.getInt8Ty()));
   return B.CreateSIToFP(B.CreateAShr(Byte, B.Random.between(4, 6)), Ty);
 }
 
 Value *IdiomWriter::leaf(StringRef Name, Type *Ty) {
-  if (!is_contained({"x", "y", "z", "t"}, Name))
-    return isUpper(Name.front()) && slips() ? variable(Ty) : constant(Name, Ty);
+  Leaf L = Leaf::named(Name);
+  if (L.Is != Leaf::Subject && L.Is != Leaf::Variable)
+    return L.isRandomConstant() && slips() ? variable(Ty) : constant(L, Ty);
   if (Loose && Ty->isFPOrFPVectorTy() && B.Random.chance(60))
     return smallWholeFloat(B, Ty);
-  if (Name != "x" && B.Random.chance(12))
-    return constant("C", Ty);
+  if (L.Is != Leaf::Subject && B.Random.chance(12))
+    return B.constant(Ty, /*PoisonLanes=*/true);
   return variable(Ty);
 }
 
@@ -53,66 +104,78 @@ Value *IdiomWriter::variable(Type *Ty) {
   return B.addParameter(Ty);
 }
 
-APInt IdiomWriter::integer(StringRef Name, unsigned Width) {
+APInt IdiomWriter::integer(const Leaf &L, unsigned Width) {
   auto Number = [&](int64_t Value) {
     return APInt(64, Value, /*isSigned=*/true).sextOrTrunc(Width);
   };
-  if (int64_t Literal = 0; to_integer(Name, Literal))
-    return Number(Literal);
-  if (Name == "P" || Name == "Q")
-    return APInt::getOneBitSet(Width, B.Random.below(Width));
-  if (Name == "M")
-    return APInt::getLowBitsSet(Width, B.Random.between(1, Width));
-  if (Name == "S" || Name == "R")
-    return Number(B.Random.chance(70)
-                      ? B.Random.between(0, Width - 1)
-                      : B.Random.pick({1U, 8U, Width / 2, Width - 1}) % Width);
-  if (Name == "K")
-    return Number(B.Random.between(1, 12));
   unsigned Own = Width;
-  if (Name.consume_front("n")) {
+  if (L.OfNarrower) {
     unsigned Main = Types.Shape->getScalarSizeInBits();
     Own = std::min(Width,
                    Width > Main ? Main : Types.Narrow->getScalarSizeInBits());
   }
-  if (Name == "bits" || Name == "top")
-    return Number(Name == "top" ? Own - 1 : Own);
-  if (Name == "umax")
+  switch (L.Is) {
+  case Leaf::PowerOfTwo:
+    return APInt::getOneBitSet(Width, B.Random.below(Width));
+  case Leaf::LowMask:
+    return APInt::getLowBitsSet(Width, B.Random.between(1, Width));
+  case Leaf::ShiftAmount:
+    return Number(B.Random.chance(70)
+                      ? B.Random.between(0, Width - 1)
+                      : B.Random.pick({1U, 8U, Width / 2, Width - 1}) % Width);
+  case Leaf::Small:
+    return Number(B.Random.between(1, 12));
+  case Leaf::Bits:
+    return Number(Own);
+  case Leaf::TopBit:
+    return Number(Own - 1);
+  case Leaf::Min:
+    return ~APInt::getLowBitsSet(Width, Own - 1);
+  case Leaf::Max:
+    return APInt::getLowBitsSet(Width, Own - 1);
+  case Leaf::UnsignedMax:
     return APInt::getLowBitsSet(Width, Own);
-  assert((Name == "min" || Name == "max") && "unknown constant");
-  APInt Max = APInt::getLowBitsSet(Width, Own - 1);
-  return Name == "max" ? Max : ~Max;
+  default:
+    if (int64_t Literal = 0; to_integer(L.Name, Literal))
+      return Number(Literal);
+    report_fatal_error("an idiom uses the unknown integer " + L.Name);
+  }
 }
 
-APFloat IdiomWriter::real(StringRef Name, const fltSemantics &Format) {
-  if (Name == "P" || Name == "Q")
+APFloat IdiomWriter::real(const Leaf &L, const fltSemantics &Format) {
+  switch (L.Is) {
+  case Leaf::PowerOfTwo:
     return scalbn(
         APFloat::getOne(Format),
         B.Random.pick({-2, -1, 1, 2, 3, 7, 8, 15, 16, 24, 31, 32, 63}),
         APFloat::rmNearestTiesToEven);
-  if (Name == "K")
+  case Leaf::Small:
     return makeFloat(double(B.Random.between(-4, 8)), Format);
-  if (Name == "min" || Name == "max")
-    return APFloat::getLargest(Format, Name == "min");
-  if (Name == "tiny")
+  case Leaf::Min:
+  case Leaf::Max:
+    return APFloat::getLargest(Format, L.Is == Leaf::Min);
+  case Leaf::Tiny:
     return APFloat::getSmallestNormalized(Format);
-  APFloat Literal(Format, Name);
+  default:
+    break;
+  }
+  APFloat Literal(Format, L.Name);
   // Rewrites forget the other zero and the other infinity.
   if ((Literal.isZero() || Literal.isInfinity()) && B.Random.chance(30))
     Literal.changeSign();
   return Literal;
 }
 
-Constant *IdiomWriter::constant(StringRef Name, Type *Ty) {
-  if (Name == "poison")
+Constant *IdiomWriter::constant(const Leaf &L, Type *Ty) {
+  if (L.Is == Leaf::Poison)
     return PoisonValue::get(Ty);
-  if (is_contained({"C", "D", "E"}, Name))
+  if (L.Is == Leaf::AnyConstant)
     return B.constant(Ty, /*PoisonLanes=*/true);
   Type *Element = Ty->getScalarType();
   auto Draw = [&]() -> Constant * {
     if (Element->isFloatingPointTy())
-      return ConstantFP::get(Element, real(Name, Element->getFltSemantics()));
-    APInt Number = integer(Name, Element->getIntegerBitWidth());
+      return ConstantFP::get(Element, real(L, Element->getFltSemantics()));
+    APInt Number = integer(L, Element->getIntegerBitWidth());
     return ConstantInt::get(
         Element, slips() ? B.Random.pick({Number + 1, Number - 1}) : Number);
   };

@@ -6,73 +6,105 @@
 
 using namespace dissent;
 
+using enum IdiomOperator::Kind;
+
+/// The names that are not LLVM's own, or that need more than LLVM's meaning.
+static constexpr std::pair<StringLiteral, IdiomOperator> Keywords[] = {
+    {"select", {Select}},
+    {"if", {If}},
+    {"assume", {Assume}},
+    {"loose", {Loose}},
+    {"land", {Logical, Instruction::And}},
+    {"lor", {Logical, Instruction::Or}},
+    {"neg", {Neg}},
+    {"not", {Not}},
+    {"fneg", {FNeg}},
+    {"freeze", {Freeze}},
+    {"wrapped", {Wrapped}},
+    {"overflows", {Overflows}},
+    {"zext", {ZExt}},
+    {"sext", {SExt}},
+    {"trunc", {Trunc}},
+    {"fpext", {FPExt}},
+    {"fptrunc", {FPTrunc}},
+    {"bitcast", {BitCast}},
+    {"splat", {Splat}},
+    {"extract", {Extract}},
+    {"insert", {Insert}},
+    {"resize", {Resize}},
+    {"shuffle", {Shuffle}}};
+
+static IdiomOperator parseOperator(StringRef Name) {
+  for (auto [Keyword, Meaning] : Keywords)
+    if (Name == Keyword)
+      return Meaning;
+  for (unsigned Opcode :
+       seq<unsigned>(Instruction::BinaryOpsBegin, Instruction::BinaryOpsEnd))
+    if (Name == Instruction::getOpcodeName(Opcode))
+      return {Binary, Opcode};
+  for (unsigned Opcode :
+       seq<unsigned>(Instruction::CastOpsBegin, Instruction::CastOpsEnd))
+    if (Name == Instruction::getOpcodeName(Opcode))
+      return {Cast, Opcode};
+  StringRef Relation = Name;
+  for (CmpInst::Predicate Predicate : Relation.consume_front("f.")
+                                          ? CmpInst::FCmpPredicates()
+                                          : CmpInst::ICmpPredicates())
+    if (Relation == CmpInst::getPredicateName(Predicate))
+      return {Compare, Predicate};
+  bool Reduces = Name.starts_with("reduce.");
+  StringRef Prefix = Reduces                     ? "llvm.vector."
+                     : Name.starts_with("llvm.") ? ""
+                                                 : "llvm.";
+  if (Intrinsic::ID Id = Intrinsic::lookupIntrinsicID((Prefix + Name).str()))
+    return {Reduces                       ? Reduction
+            : Name.ends_with(".overflow") ? Checked
+                                          : Call,
+            Id};
+  report_fatal_error("an idiom uses the unknown operator " + Name);
+}
+
+IdiomOperator IdiomOperator::named(StringRef Name) {
+  static StringMap<IdiomOperator> Parsed;
+  auto [Entry, IsNew] = Parsed.try_emplace(Name);
+  if (IsNew)
+    Entry->second = parseOperator(Name);
+  return Entry->second;
+}
+
 namespace {
-/// One use of an operator. Each function that takes it gives null if the name
-/// is not one of its own.
+/// One use of an operator.
 struct Request {
   Builder &B;
-  StringRef Name;
   ArrayRef<Value *> X;
   Type *Ty;
   Choices &Immediates;
 };
 } // namespace
 
-static Value *binary(const Request &R) {
-  for (unsigned Opcode = Instruction::BinaryOpsBegin;
-       Opcode != Instruction::BinaryOpsEnd; ++Opcode) {
-    if (R.Name != Instruction::getOpcodeName(Opcode))
-      continue;
-    Value *Left = R.X[0], *Right = R.X[1];
-    // This is how a pattern derives one constant from others.
-    if (isa<Constant>(Left) && isa<Constant>(Right))
-      if (Constant *Derived = ConstantFoldBinaryInstruction(
-              Opcode, cast<Constant>(Left), cast<Constant>(Right));
-          Derived && R.Ty->isIntOrIntVectorTy())
-        return Derived;
-    if (Instruction::isCommutative(Opcode) && R.B.Random.chance(25))
-      std::swap(Left, Right);
-    return R.B.CreateBinOp(Instruction::BinaryOps(Opcode), Left, Right);
-  }
-  return nullptr;
+static Value *binary(Builder &B, Instruction::BinaryOps Opcode, Value *Left,
+                     Value *Right) {
+  // This is how a pattern derives one constant from others.
+  if (isa<Constant>(Left) && isa<Constant>(Right))
+    if (Constant *Derived = ConstantFoldBinaryInstruction(
+            Opcode, cast<Constant>(Left), cast<Constant>(Right));
+        Derived && Derived->getType()->isIntOrIntVectorTy())
+      return Derived;
+  if (Instruction::isCommutative(Opcode) && B.Random.chance(25))
+    std::swap(Left, Right);
+  return B.CreateBinOp(Opcode, Left, Right);
 }
 
-static Value *shorthand(const Request &R) {
-  Builder &B = R.B;
-  if (R.Name == "neg")
-    return binary(
-        {B, "sub", {Constant::getNullValue(R.Ty), R.X[0]}, R.Ty, R.Immediates});
-  if (R.Name == "not")
-    return binary({B,
-                   "xor",
-                   {R.X[0], Constant::getAllOnesValue(R.Ty)},
-                   R.Ty,
-                   R.Immediates});
-  if (R.Name == "fneg")
-    return B.CreateFNeg(R.X[0]);
-  if (R.Name == "freeze")
-    return B.CreateFreeze(R.X[0]);
-  if (R.Name == "wrapped" || R.Name == "overflows")
-    return B.CreateExtractValue(R.X[0], R.Name == "overflows" ? 1 : 0);
-  if (R.Name != "land" && R.Name != "lor")
-    return nullptr;
-  Instruction::BinaryOps Opcode =
-      R.Name == "land" ? Instruction::And : Instruction::Or;
-  return B.Random.chance(60) ? B.CreateLogicalOp(Opcode, R.X[0], R.X[1])
-                             : B.CreateBinOp(Opcode, R.X[0], R.X[1]);
+static Value *logical(const Request &R, Instruction::BinaryOps Opcode) {
+  return R.B.Random.chance(60) ? R.B.CreateLogicalOp(Opcode, R.X[0], R.X[1])
+                               : R.B.CreateBinOp(Opcode, R.X[0], R.X[1]);
 }
 
-static Value *comparison(const Request &R) {
-  StringRef Name = R.Name;
-  for (CmpInst::Predicate Predicate : Name.consume_front("f.")
-                                          ? CmpInst::FCmpPredicates()
-                                          : CmpInst::ICmpPredicates())
-    if (Name == CmpInst::getPredicateName(Predicate))
-      return R.B.Random.chance(15)
-                 ? R.B.CreateCmp(CmpInst::getSwappedPredicate(Predicate),
-                                 R.X[1], R.X[0])
-                 : R.B.CreateCmp(Predicate, R.X[0], R.X[1]);
-  return nullptr;
+static Value *comparison(const Request &R, CmpInst::Predicate Predicate) {
+  return R.B.Random.chance(15)
+             ? R.B.CreateCmp(CmpInst::getSwappedPredicate(Predicate), R.X[1],
+                             R.X[0])
+             : R.B.CreateCmp(Predicate, R.X[0], R.X[1]);
 }
 
 static Value *reinterpret(Builder &B, Value *V, Type *To) {
@@ -85,20 +117,6 @@ static Value *reinterpret(Builder &B, Value *V, Type *To) {
     V = B.CreateZExtOrTrunc(B.CreateBitCast(V, B.getIntNTy(FromBits)),
                             B.getIntNTy(ToBits));
   return B.CreateBitCast(V, To);
-}
-
-static Value *conversion(const Request &R) {
-  if (R.Name == "zext" || R.Name == "sext" || R.Name == "trunc")
-    return R.B.CreateIntCast(R.X[0], R.Ty, R.Name == "sext");
-  if (R.Name == "fpext" || R.Name == "fptrunc")
-    return R.B.CreateFPCast(R.X[0], R.Ty);
-  if (R.Name == "bitcast")
-    return reinterpret(R.B, R.X[0], R.Ty);
-  for (Instruction::CastOps Opcode : {Instruction::SIToFP, Instruction::UIToFP,
-                                      Instruction::FPToSI, Instruction::FPToUI})
-    if (R.Name == Instruction::getOpcodeName(Opcode))
-      return R.B.CreateCast(Opcode, R.X[0], R.Ty);
-  return nullptr;
 }
 
 static int laneCount(const Value *V) {
@@ -172,26 +190,15 @@ static Value *laneIndex(const Request &R) {
                            cast<IntegerType>(Index->getType())->getBitMask());
 }
 
-static Value *laneMove(const Request &R) {
-  Builder &B = R.B;
-  if (R.Name == "splat") {
-    auto *Vector = dyn_cast<VectorType>(R.Ty);
-    return Vector ? B.CreateVectorSplat(Vector->getElementCount(), R.X[0])
-                  : R.X[0];
-  }
-  if (!is_contained({"extract", "insert", "resize", "shuffle"}, R.Name))
-    return nullptr;
-  // A pattern may lie under a scalar condition.
-  if (!R.X[0]->getType()->isVectorTy())
-    return R.X[0];
-  if (R.Name == "extract")
-    return B.CreateExtractElement(R.X[0], laneIndex(R));
-  if (R.Name == "insert")
-    return B.CreateInsertElement(R.X[0], R.X[1], laneIndex(R));
-  if (R.Name == "resize")
-    return resize(R);
+static Value *splat(const Request &R) {
+  auto *Vector = dyn_cast<VectorType>(R.Ty);
+  return Vector ? R.B.CreateVectorSplat(Vector->getElementCount(), R.X[0])
+                : R.X[0];
+}
+
+static Value *shuffle(const Request &R) {
   int Length = laneCount(R.X[0]);
-  return B.CreateShuffleVector(
+  return R.B.CreateShuffleVector(
       R.X[0], R.X.size() > 1 ? R.X[1] : PoisonValue::get(R.Ty),
       shuffleMask(R.Immediates, Length, Length * int(R.X.size())));
 }
@@ -207,22 +214,13 @@ static FPClassTest classMask(Choices &Random) {
   return Random.chance(30) ? ~Mask : Mask;
 }
 
-static Value *intrinsic(const Request &R) {
+static Value *intrinsic(const Request &R, Intrinsic::ID Id) {
   Builder &B = R.B;
-  StringRef Name = R.Name;
   unsigned Width = R.Ty->getScalarSizeInBits();
-  if (Name == "bswap" && Width % 16)
-    Name = "bitreverse";
-  if ((Name == "scmp" || Name == "ucmp") && Width == 1)
+  if (Id == Intrinsic::bswap && Width % 16)
+    Id = Intrinsic::bitreverse;
+  if ((Id == Intrinsic::scmp || Id == Intrinsic::ucmp) && Width == 1)
     return B.CreateICmpNE(R.X[0], R.X[1]);
-  StringRef Prefix = Name.starts_with("llvm.")     ? ""
-                     : Name.starts_with("reduce.") ? "llvm.vector."
-                                                   : "llvm.";
-  Intrinsic::ID Id = Intrinsic::lookupIntrinsicID((Prefix + Name).str());
-  if (!Id)
-    return nullptr;
-  if (Name.ends_with(".overflow"))
-    return B.CreateBinaryIntrinsic(Id, R.X[0], R.X[1]);
   SmallVector<Value *, 3> Arguments(R.X);
   if (Id == Intrinsic::abs || Id == Intrinsic::ctlz || Id == Intrinsic::cttz)
     Arguments.push_back(B.getInt1(B.Random.chance(40)));
@@ -235,9 +233,61 @@ Value *dissent::applyOperator(Builder &B, StringRef Name,
                               ArrayRef<Value *> Operands, Type *Ty,
                               uint64_t Seed) {
   Choices Immediates(Seed);
-  for (auto *Try :
-       {binary, shorthand, comparison, conversion, laneMove, intrinsic})
-    if (Value *V = Try({B, Name, Operands, Ty, Immediates}))
-      return V;
-  report_fatal_error("an idiom uses the unknown operator " + Name);
+  Request R = {B, Operands, Ty, Immediates};
+  Value *X = Operands[0];
+  // A pattern on lanes may lie under a scalar condition.
+  bool HasLanes = X->getType()->isVectorTy();
+  auto [Kind, Code] = IdiomOperator::named(Name);
+  switch (Kind) {
+  case Binary:
+    return binary(B, Instruction::BinaryOps(Code), X, Operands[1]);
+  case Logical:
+    return logical(R, Instruction::BinaryOps(Code));
+  case Compare:
+    return comparison(R, CmpInst::Predicate(Code));
+  case Cast:
+    return B.CreateCast(Instruction::CastOps(Code), X, Ty);
+  case Call:
+  case Reduction:
+    return intrinsic(R, Code);
+  case Checked:
+    return B.CreateBinaryIntrinsic(Code, X, Operands[1]);
+  case Neg:
+    return binary(B, Instruction::Sub, Constant::getNullValue(Ty), X);
+  case Not:
+    return binary(B, Instruction::Xor, X, Constant::getAllOnesValue(Ty));
+  case FNeg:
+    return B.CreateFNeg(X);
+  case Freeze:
+    return B.CreateFreeze(X);
+  case Wrapped:
+    return B.CreateExtractValue(X, 0);
+  case Overflows:
+    return B.CreateExtractValue(X, 1);
+  case ZExt:
+  case SExt:
+  case Trunc:
+    return B.CreateIntCast(X, Ty, Kind == SExt);
+  case FPExt:
+  case FPTrunc:
+    return B.CreateFPCast(X, Ty);
+  case BitCast:
+    return reinterpret(B, X, Ty);
+  case Splat:
+    return splat(R);
+  case Extract:
+    return HasLanes ? B.CreateExtractElement(X, laneIndex(R)) : X;
+  case Insert:
+    return HasLanes ? B.CreateInsertElement(X, Operands[1], laneIndex(R)) : X;
+  case Resize:
+    return HasLanes ? resize(R) : X;
+  case Shuffle:
+    return HasLanes ? shuffle(R) : X;
+  case Select:
+  case If:
+  case Assume:
+  case Loose:
+    break;
+  }
+  report_fatal_error("only a pattern can use the operator " + Name);
 }
