@@ -3,26 +3,45 @@
 #include "generators/fortran/Builtins.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace dissent;
 using namespace dissent::fortran;
 
 using Answer = std::optional<Data>;
 
-const Data *Operands::find(StringRef Keyword) const {
-  for (auto [Index, Argument] : enumerate(Given))
-    if (Argument && Of.keyword(Index) == Keyword)
-      return &*Argument;
-  return nullptr;
+Parameter::Parameter(const char *Spelling)
+    : Keyword(Spelling), IsOptional(Keyword.consume_back("?")),
+      Is(StringSwitch<Role>(Keyword)
+             .Case("divisor", Role::Divisor)
+             .Case("code", Role::Code)
+             .Case("letter", Role::Letter)
+             .Case("head", Role::Head)
+             .Case("value", Role::Value)
+             .Case("dim", Role::Dim)
+             .Case("mask", Role::Mask)
+             .Case("back", Role::Back)
+             .Case("boundary", Role::Boundary)
+             .Case("pad", Role::Pad)
+             .Case("vector", Role::Vector)
+             .Case("shape", Role::Extents)
+             .Case("order", Role::Order)
+             .Cases({"shift", "ncopies"}, Role::Count)
+             .Default(Role::Plain)) {}
+
+DataType Parameter::type(DataType First) const {
+  using enum Role;
+  if (Is == Mask || Is == Back)
+    return DataType::Logical;
+  return is_contained({Dim, Count, Extents, Order}, Is) ? DataType::Integer
+                                                        : First;
 }
 
-DataType Builtin::typeOf(size_t Index, DataType First) const {
-  StringRef Keyword = keyword(Index);
-  if (Keyword == "mask" || Keyword == "back")
-    return DataType::Logical;
-  if (is_contained({"dim", "shift", "shape", "order", "ncopies"}, Keyword))
-    return DataType::Integer;
-  return First;
+const Data *Operands::find(Role Wanted) const {
+  for (auto [Formal, Argument] : zip(Of.Parameters, Given))
+    if (Argument && Formal.Is == Wanted)
+      return &*Argument;
+  return nullptr;
 }
 
 /// The shorter of two characters is padded with blanks.
@@ -106,7 +125,7 @@ static Answer adjustRight(const Operands &A) {
 
 /// DIM, counting from 0, if it is one of the first \p Rank.
 static std::optional<size_t> dimension(const Operands &A, size_t Rank) {
-  const Data *Dim = A.find("dim");
+  const Data *Dim = A.find(Role::Dim);
   int64_t Number = !Dim ? 1 : Dim->rank() ? 0 : Dim->number();
   if (Number < 1 || Number > int64_t(Rank))
     return std::nullopt;
@@ -135,15 +154,15 @@ struct Lines {
 /// The lines along DIM, or else the whole array as one line.
 static std::optional<Lines> reducedLines(const Operands &A) {
   std::optional<size_t> Dim = dimension(A, A[0].rank());
-  const Data *Mask = A.find("mask");
+  const Data *Mask = A.find(Role::Mask);
   if (!Dim || (Mask && !Mask->conformsTo(A[0].Extents)))
     return std::nullopt;
-  return Lines(A.find("dim") ? A[0].Extents : Shape{sizeOf(A[0].Extents)},
+  return Lines(A.find(Role::Dim) ? A[0].Extents : Shape{sizeOf(A[0].Extents)},
                *Dim);
 }
 
 static bool isSelected(const Operands &A, size_t Position) {
-  const Data *Mask = A.find("mask");
+  const Data *Mask = A.find(Role::Mask);
   return !Mask || Mask->number(Position);
 }
 
@@ -172,7 +191,7 @@ template <typename Fn, int Identity> static Answer fold(const Operands &A) {
 /// The place in \p Line, counting from 1, of the largest element, the smallest
 /// or VALUE, for a \p Sign of 1, -1 or 0. Zero if there is none.
 static size_t placeIn(const Operands &A, ArrayRef<size_t> Line, int Sign) {
-  const Data *Back = A.find("back");
+  const Data *Back = A.find(Role::Back);
   size_t Found = 0;
   for (auto [Index, Position] : enumerate(Line)) {
     if (!isSelected(A, Position))
@@ -204,10 +223,10 @@ template <int Sign> static Answer extremum(const Operands &A) {
 
 template <int Sign> static Answer location(const Operands &A) {
   std::optional<Lines> Along = reducedLines(A);
-  const Data *Back = A.find("back");
+  const Data *Back = A.find(Role::Back);
   if (!Along || (Back && Back->rank()) || (!Sign && A[1].rank()))
     return std::nullopt;
-  if (A.find("dim")) {
+  if (A.find(Role::Dim)) {
     Data Result{Along->Rest};
     for (const auto &Line : Along->Positions)
       Result.Elements.push_back({int64_t(placeIn(A, Line, Sign))});
@@ -229,14 +248,15 @@ template <bool Upper> static Answer bounds(const Operands &A) {
   Data All{{int64_t(A[0].rank())}};
   for (auto [Index, Extent] : enumerate(A[0].Extents))
     All.Elements.push_back({A[0].lower(Index) + (Upper ? Extent - 1 : 0)});
-  return A.find("dim") ? All.element(*Dim) : All;
+  return A.find(Role::Dim) ? All.element(*Dim) : All;
 }
 
 static Answer countElements(const Operands &A) {
   std::optional<size_t> Dim = dimension(A, A[0].rank());
   if (!Dim)
     return std::nullopt;
-  return Data::of(A.find("dim") ? A[0].Extents[*Dim] : sizeOf(A[0].Extents));
+  return Data::of(A.find(Role::Dim) ? A[0].Extents[*Dim]
+                                    : sizeOf(A[0].Extents));
 }
 
 template <bool Circular> static Answer shift(const Operands &A) {
@@ -244,7 +264,7 @@ template <bool Circular> static Answer shift(const Operands &A) {
   if (!Dim)
     return std::nullopt;
   Lines Along(A[0].Extents, *Dim);
-  const Data *Boundary = A.find("boundary");
+  const Data *Boundary = A.find(Role::Boundary);
   if (!A[1].conformsTo(Along.Rest) ||
       (Boundary ? !Boundary->conformsTo(Along.Rest)
                 : !Circular && A[0].Ty > DataType::Character))
@@ -272,7 +292,7 @@ static Shape numbersOf(const Data &Vector) {
 }
 
 static Answer reshape(const Operands &A) {
-  const Data *Pad = A.find("pad"), *Given = A.find("order");
+  const Data *Pad = A.find(Role::Pad), *Given = A.find(Role::Order);
   Data Result{numbersOf(A[1])};
   Shape Natural = to_vector(seq<int64_t>(1, Result.rank() + 1));
   Shape Order = Given ? numbersOf(*Given) : Natural;
@@ -343,7 +363,7 @@ static Answer pack(const Operands &A) {
   for (auto [Position, Element] : enumerate(A[0].Elements))
     if (A[1].number(Position))
       Result.Elements.push_back(Element);
-  if (const Data *Vector = A.find("vector")) {
+  if (const Data *Vector = A.find(Role::Vector)) {
     size_t Taken = Result.Elements.size();
     if (Vector->rank() != 1 || Vector->Elements.size() < Taken)
       return std::nullopt;
@@ -384,6 +404,8 @@ static Answer spread(const Operands &A) {
 ArrayRef<Builtin> fortran::builtins() {
   using enum DataType;
   using enum Form;
+  using enum Precedence;
+  constexpr bool Essential = true;
   static constexpr DataType Integers[] = {Integer}, Reals[] = {Real};
   static constexpr DataType Flags[] = {Logical}, Texts[] = {Character};
   static constexpr DataType Numbers[] = {Integer, Real};
@@ -392,24 +414,23 @@ ArrayRef<Builtin> fortran::builtins() {
   static constexpr DataType Plain[] = {Integer, Real, Logical, Character};
   static constexpr DataType All[] = {Integer, Real, Logical,  Character,
                                      Record,  Box,  Unlimited};
-  // The generator knows what suits the keywords "divisor", "code", "letter",
-  // "head" and "tail". Flang does not implement MAX and MIN of characters.
+  // Flang does not implement MAX and MIN of characters.
   // clang-format off
   static const Builtin Table[] = {
     {"()", Elemental, {"a"}, All, same, 4},
-    {"+", Elemental, {"a", "b"}, Numbers, binary<std::plus<>>, 14},
-    {"-", Elemental, {"a", "b"}, Numbers, binary<std::minus<>>, 8},
-    {"*", Elemental, {"a", "b"}, Numbers, binary<std::multiplies<>>, 5},
-    {"/", Elemental, {"a", "divisor"}, Integers, division<std::divides<>>, 1},
-    {"<", Elemental, {"a", "b"}, Ordered, relation<std::less<>>, 14, Logical},
-    {">=", Elemental, {"a", "b"}, Ordered, relation<std::greater_equal<>>, 14, Logical},
-    {"==", Elemental, {"a", "b"}, Ordered, relation<std::equal_to<>>, 2, Logical},
-    {"/=", Elemental, {"a", "b"}, Ordered, relation<std::not_equal_to<>>, 3, Logical},
-    {".not.", Elemental, {"a"}, Flags, unary<std::logical_not<>>, 4},
-    {".and.", Elemental, {"a", "b"}, Flags, binary<std::logical_and<>>, 2},
-    {".or.", Elemental, {"a", "b"}, Flags, binary<std::logical_or<>>, 2},
-    {".neqv.", Elemental, {"a", "b"}, Flags, binary<std::not_equal_to<>>, 3},
-    {"//", Elemental, {"head", "tail"}, Texts, concatenate, 10, Character},
+    {"+", Elemental, {"a", "b"}, Numbers, binary<std::plus<>>, 14, {}, Sum, Essential},
+    {"-", Elemental, {"a", "b"}, Numbers, binary<std::minus<>>, 8, {}, Sum},
+    {"*", Elemental, {"a", "b"}, Numbers, binary<std::multiplies<>>, 5, {}, Product},
+    {"/", Elemental, {"a", "divisor"}, Integers, division<std::divides<>>, 1, {}, Product},
+    {"<", Elemental, {"a", "b"}, Ordered, relation<std::less<>>, 14, Logical, Comparison, Essential},
+    {">=", Elemental, {"a", "b"}, Ordered, relation<std::greater_equal<>>, 14, Logical, Comparison},
+    {"==", Elemental, {"a", "b"}, Ordered, relation<std::equal_to<>>, 2, Logical, Comparison},
+    {"/=", Elemental, {"a", "b"}, Ordered, relation<std::not_equal_to<>>, 3, Logical, Comparison},
+    {".not.", Elemental, {"a"}, Flags, unary<std::logical_not<>>, 4, {}, Not},
+    {".and.", Elemental, {"a", "b"}, Flags, binary<std::logical_and<>>, 2, {}, And},
+    {".or.", Elemental, {"a", "b"}, Flags, binary<std::logical_or<>>, 2, {}, Or},
+    {".neqv.", Elemental, {"a", "b"}, Flags, binary<std::not_equal_to<>>, 3, {}, Equivalence},
+    {"//", Elemental, {"head", "tail"}, Texts, concatenate, 10, Character, Concatenation},
     {"abs", Elemental, {"a"}, Numbers, magnitude, 1},
     {"max", Elemental, {"a", "b"}, Numbers, extreme<1>, 1},
     {"min", Elemental, {"a", "b"}, Numbers, extreme<-1>, 1},

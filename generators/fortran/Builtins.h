@@ -32,6 +32,50 @@ enum class Form {
   Spread
 };
 
+/// From the operators that bind least tightly to those that bind most.
+enum class Precedence {
+  Equivalence,
+  Or,
+  And,
+  Not,
+  Comparison,
+  Concatenation,
+  Sum,
+  Product,
+  Primary
+};
+
+/// What a parameter is for, where that matters.
+enum class Role {
+  Plain,
+  Divisor,
+  Code,
+  Letter,
+  Head,
+  Value,
+  Dim,
+  Mask,
+  Back,
+  Boundary,
+  Pad,
+  Vector,
+  Extents,
+  Order,
+  Count
+};
+
+struct Parameter {
+  /// From its keyword. A final "?" marks an optional one.
+  Parameter(const char *Spelling);
+
+  /// Its type, given that of the first parameter.
+  DataType type(DataType First) const;
+
+  StringRef Keyword;
+  bool IsOptional;
+  Role Is;
+};
+
 struct Builtin;
 
 struct Operands {
@@ -41,14 +85,13 @@ struct Operands {
 
   const Data &operator[](size_t Index) const { return *Given[Index]; }
   /// Null if it is absent.
-  const Data *find(StringRef Keyword) const;
+  const Data *find(Role Wanted) const;
 };
 
 struct Builtin {
   StringRef Name;
   Form Shaped;
-  /// The keywords. A final "?" marks an optional one.
-  SmallVector<StringRef, 5> Parameters;
+  SmallVector<Parameter, 5> Parameters;
   /// The types that the first argument may have.
   ArrayRef<DataType> Accepts;
   /// Gives the extents and the elements, or nothing if the arguments are
@@ -57,14 +100,18 @@ struct Builtin {
   unsigned Weight;
   /// The type of the result, if it is not that of the first argument.
   std::optional<DataType> Result;
+  Precedence Binds = Precedence::Primary;
+  /// Every test may use it, so that there are always numbers and masks.
+  bool IsEssential = false;
 
   bool isOperator() const { return !isAlpha(Name.front()); }
-  StringRef keyword(size_t Index) const { return Parameters[Index].rtrim('?'); }
-  bool isOptional(size_t Index) const {
-    return Parameters[Index].ends_with("?");
+  bool isParentheses() const {
+    return isOperator() && Binds == Precedence::Primary;
   }
-  /// The type of a parameter, given that of the first.
-  DataType typeOf(size_t Index, DataType First) const;
+  bool takes(Role Wanted) const {
+    return any_of(Parameters,
+                  [&](const Parameter &P) { return P.Is == Wanted; });
+  }
 };
 
 ArrayRef<Builtin> builtins();

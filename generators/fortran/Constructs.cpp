@@ -27,17 +27,17 @@ static void addDeclaration(const Declaration &Decl, Constructs &Found) {
 
 static std::string builtinConstruct(const Node &N) {
   const Builtin &Row = builtinNamed(N.Name);
-  if (N.Name == "()")
+  if (Row.isParentheses())
     return "parentheses";
   // Which arithmetic it is hardly ever matters to a bug.
   if (Row.Shaped == Form::Elemental &&
-      Row.Accepts.front() <= DataType::Logical && N.Name != "merge")
+      Row.Accepts.front() <= DataType::Logical && !Row.takes(Role::Mask))
     return "";
   SmallVector<StringRef> Options;
-  for (auto [Index, Kid] : enumerate(N.Kids))
-    if (Kid.isPresent() && Row.isOptional(Index))
-      Options.push_back(Row.keyword(Index));
-  if (N.Name == "//")
+  for (auto [Formal, Kid] : zip(Row.Parameters, N.Kids))
+    if (Kid.isPresent() && Formal.IsOptional)
+      Options.push_back(Formal.Keyword);
+  if (Row.Binds == Precedence::Concatenation)
     return "concatenation";
   return Options.empty() ? N.Name : N.Name + "[" + join(Options, ",") + "]";
 }

@@ -205,15 +205,16 @@ std::optional<Data> Machine::applyBuiltin(const Node &N, const Data *Control) {
   Operands A{Row};
   for (auto [Index, Kid] : enumerate(N.Kids)) {
     std::optional<Data> &Argument = A.Given.emplace_back();
-    if (!Kid.isPresent() && Row.isOptional(Index))
+    const Parameter &Formal = Row.Parameters[Index];
+    if (!Kid.isPresent() && Formal.IsOptional)
       continue;
     Argument = value(Kid, IsElemental ? Control : nullptr);
     if (!Argument || !is_contained(Row.Accepts, A[0].Ty) ||
-        Argument->Ty != Row.typeOf(Index, A[0].Ty))
+        Argument->Ty != Formal.type(A[0].Ty))
       return reject("type mismatch");
     if (!Row.Result && Argument->Ty == A[0].Ty && Argument->Width != A[0].Width)
       return reject("length mismatch");
-    if (is_contained({"shape", "order"}, Row.keyword(Index)) &&
+    if (is_contained({Role::Extents, Role::Order}, Formal.Is) &&
         !hasConstantSize(Kid, *Argument))
       return reject("rank is not constant");
   }

@@ -18,7 +18,7 @@ Generator::Generator(Choices &Random) : Random(Random) {
     Features.reset(size_t(Feature::Polymorphism));
   Density = Random.pick({10, 30, 60});
   for (const Builtin &Row : builtins())
-    if (Row.Name == "+" || Row.Name == "<" || Random.chance(Density))
+    if (Row.IsEssential || Random.chance(Density))
       Enabled.push_back(&Row);
   MainType = anyType();
   MaxDepth = Random.pick({1, 2, 2, 3});

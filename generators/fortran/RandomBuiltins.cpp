@@ -23,8 +23,8 @@ static bool canGive(const Builtin &Row, const Demand &D) {
     return false;
   switch (Row.Shaped) {
   case Form::Elemental:
-    return Row.Name == "//" ? D.Length > 1
-                            : Row.Name != "achar" || D.Length == 1;
+    return Row.takes(Role::Head) ? D.Length > 1
+                                 : !Row.takes(Role::Code) || D.Length == 1;
   case Form::Reduction:
   case Form::Location:
     return D.rank() < MaxRank;
@@ -57,24 +57,25 @@ Node Generator::elementalCall(const Builtin &Row, const Demand &D,
                               unsigned Depth) {
   Demand First =
       Row.Result ? demandFor(Row.Accepts, D.Extents) : D.shaped(D.Extents);
-  int64_t HeadLength = Row.Name == "//" ? Random.between(1, D.Length - 1) : 0;
-  size_t Shaper = Random.chance(70) || Row.Parameters.back() == "divisor"
+  int64_t HeadLength =
+      Row.takes(Role::Head) ? Random.between(1, D.Length - 1) : 0;
+  size_t Shaper = Random.chance(70) || Row.takes(Role::Divisor)
                       ? 0
                       : Random.below(Row.Parameters.size());
   Node Call = builtin(Row.Name, {});
-  for (auto [Position, Keyword] : enumerate(Row.Parameters)) {
+  for (auto [Position, Formal] : enumerate(Row.Parameters)) {
     Demand Argument = First;
-    Argument.Ty = Row.typeOf(Position, First.Ty);
-    if (Keyword == "letter")
+    Argument.Ty = Formal.type(First.Ty);
+    if (Formal.Is == Role::Letter)
       Argument.Length = 1;
     else if (HeadLength)
       Argument.Length = Position ? D.Length - HeadLength : HeadLength;
     else if (Row.Result && Position && Random.chance(25))
       Argument.Length = Random.between(1, 4);
 
-    if (Keyword == "code")
+    if (Formal.Is == Role::Code)
       Call.Kids.push_back(within('a', 'z', D.Extents));
-    else if (Keyword == "divisor")
+    else if (Formal.Is == Role::Divisor)
       Call.Kids.push_back(Random.chance(25)
                               ? leaf(Argument)
                               : known(Random.pick({2, 3, -2, 5})));
@@ -101,18 +102,18 @@ Node Generator::reductionCall(const Builtin &Row, const Demand &D,
   }
   Demand Array =
       Row.Result ? demandFor(Row.Accepts, Extents) : D.shaped(Extents);
-  bool HasMask = is_contained(Row.Parameters, "mask?") && Random.chance(50);
+  bool HasMask = Row.takes(Role::Mask) && Random.chance(50);
   Array.IsFlexible = !HasMask && Array.rank() == 1;
   Node Call = builtin(Row.Name, {expression(Array, Depth)});
-  for (StringRef Keyword : drop_begin(Row.Parameters)) {
+  for (const Parameter &Formal : drop_begin(Row.Parameters)) {
     Node &Argument = Call.Kids.emplace_back();
-    if (Keyword == "value")
+    if (Formal.Is == Role::Value)
       Argument = leaf(Array.shaped({}));
-    else if (Keyword == "dim?")
+    else if (Formal.Is == Role::Dim)
       Argument = Dim;
-    else if (Keyword == "mask?" && HasMask)
+    else if (Formal.Is == Role::Mask && HasMask)
       Argument = scalarOrArray({DataType::Logical, Extents}, Depth);
-    else if (Keyword == "back?" && Random.chance(50))
+    else if (Formal.Is == Role::Back && Random.chance(50))
       Argument = expression({DataType::Logical}, 0);
   }
   return Call;
@@ -137,7 +138,7 @@ Node Generator::shiftCall(const Builtin &Row, const Demand &D, unsigned Depth) {
       Random.chance(25)
           ? scalarOrArray({DataType::Integer, Rest}, Depth)
           : within(-Reach, Reach, Random.chance(50) ? Rest : Shape()));
-  if (is_contained(Row.Parameters, "boundary?"))
+  if (Row.takes(Role::Boundary))
     Call.Kids.push_back(D.Ty > DataType::Character || Random.chance(60)
                             ? scalarOrArray(D.shaped(Rest), Depth)
                             : Node());

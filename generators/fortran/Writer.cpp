@@ -11,7 +11,6 @@
 #include "generators/fortran/Fortran.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace dissent;
@@ -48,7 +47,7 @@ private:
   std::string text(const Node &N);
   std::string list(ArrayRef<Node> Nodes);
   std::string range(const Node &N, StringRef Separator);
-  std::string operation(const Node &N);
+  std::string operation(const Builtin &Row, const Node &N);
   std::string intrinsic(const Node &N);
   std::string procedure(const Node &N);
   std::string parallelHeader(const Node &N);
@@ -126,23 +125,11 @@ static StringRef derivedName(DataType Ty) {
   return Ty == DataType::Box ? "box" : "rec";
 }
 
-/// An operator with a higher number binds more tightly.
-static int precedence(const Node &N) {
-  constexpr int Comparison = 5, Sum = 7, Primary = 9;
+static Precedence precedence(const Node &N) {
+  using enum Precedence;
   if (N.Is == Op::Literal || N.Is == Op::Hidden)
     return (N.Is == Op::Hidden ? N.Number : N.Number < 0) ? Sum : Primary;
-  if (N.Is != Op::Builtin)
-    return Primary;
-  return StringSwitch<int>(N.Name)
-      .Case(".neqv.", 1)
-      .Case(".or.", 2)
-      .Case(".and.", 3)
-      .Case(".not.", 4)
-      .Cases({"<", ">=", "==", "/="}, Comparison)
-      .Case("//", 6)
-      .Cases({"+", "-"}, Sum)
-      .Cases({"*", "/"}, 8)
-      .Default(Primary);
+  return N.Is == Op::Builtin ? builtinNamed(N.Name).Binds : Primary;
 }
 
 std::string Writer::list(ArrayRef<Node> Nodes) {
@@ -165,27 +152,28 @@ std::string Writer::range(const Node &N, StringRef Separator) {
                                : Text;
 }
 
-std::string Writer::operation(const Node &N) {
-  auto Operand = [&](const Node &Kid, int Least) {
-    return precedence(Kid) < Least ? "(" + text(Kid) + ")" : text(Kid);
+std::string Writer::operation(const Builtin &Row, const Node &N) {
+  auto Operand = [&](const Node &Kid, bool IsEnclosed) {
+    return IsEnclosed ? "(" + text(Kid) + ")" : text(Kid);
   };
-  if (N.Name == "()")
-    return "(" + text(N.Kids[0]) + ")";
-  std::string Left =
-      N.Kids.size() == 1 ? "" : Operand(N.Kids[0], precedence(N)) + " ";
-  return Left + N.Name + " " + Operand(N.Kids.back(), precedence(N) + 1);
+  const Node &First = N.Kids.front(), &Last = N.Kids.back();
+  if (Row.isParentheses())
+    return Operand(First, /*IsEnclosed=*/true);
+  std::string Left = N.Kids.size() == 1
+                         ? ""
+                         : Operand(First, precedence(First) < Row.Binds) + " ";
+  return Left + N.Name + " " + Operand(Last, precedence(Last) <= Row.Binds);
 }
 
 std::string Writer::intrinsic(const Node &N) {
   const Builtin &Row = builtinNamed(N.Name);
   if (Row.isOperator())
-    return operation(N);
+    return operation(Row, N);
   Lines Arguments;
-  for (auto [Index, Kid] : enumerate(N.Kids))
+  for (auto [Formal, Kid] : zip(Row.Parameters, N.Kids))
     if (Kid.isPresent())
       Arguments.push_back(
-          (Row.isOptional(Index) ? Row.keyword(Index).str() + "=" : "") +
-          text(Kid));
+          (Formal.IsOptional ? Formal.Keyword.str() + "=" : "") + text(Kid));
   return N.Name + "(" + join(Arguments, ", ") + ")";
 }
 
