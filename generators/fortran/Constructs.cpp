@@ -9,16 +9,41 @@ using namespace dissent::fortran;
 
 using Constructs = std::set<std::string>;
 
+static const char *constructOf(DataType Ty) {
+  switch (Ty) {
+  case DataType::Real:
+    return "real";
+  case DataType::Character:
+    return "character";
+  case DataType::Record:
+    return "derived-type";
+  case DataType::Box:
+    return "allocatable-component";
+  case DataType::Unlimited:
+    return "polymorphic";
+  default:
+    return "";
+  }
+}
+
+static const char *constructOf(Storage Kept) {
+  switch (Kept) {
+  case Storage::Allocatable:
+    return "allocatable";
+  case Storage::Pointer:
+    return "pointer";
+  case Storage::Contiguous:
+    return "contiguous";
+  case Storage::ByValue:
+    return "value";
+  default:
+    return "";
+  }
+}
+
 static void addDeclaration(const Declaration &Decl, Constructs &Found) {
-  // In the order of DataType and of Storage.
-  static constexpr const char *Types[] = {
-      "",           "real",         "",
-      "character",  "derived-type", "allocatable-component",
-      "polymorphic"};
-  static constexpr const char *Storages[] = {"", "allocatable", "pointer",
-                                             "", "contiguous",  "value"};
-  Found.insert(Types[size_t(Decl.Ty)]);
-  Found.insert(Storages[size_t(Decl.Kept)]);
+  Found.insert(constructOf(Decl.Ty));
+  Found.insert(constructOf(Decl.Kept));
   if (any_of(Decl.Lower, [](int64_t Bound) { return Bound != 1; }))
     Found.insert("lower-bound");
   if (!Decl.Partner.empty())

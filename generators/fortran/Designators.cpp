@@ -112,7 +112,8 @@ std::optional<View> Machine::section(const View &Array,
 std::optional<View> Machine::component(const Node &N) {
   std::optional<View> Parent = designate(N.Kids[0]);
   if (!Parent ||
-      Parent->Ty != (N.Name == "c" ? DataType::Box : DataType::Record))
+      Parent->Ty !=
+          (N.Selected == Member::BoxVector ? DataType::Box : DataType::Record))
     return reject("no such component");
   // First the component of one parent, as offsets from that parent.
   View Inner = *Parent;
@@ -120,10 +121,10 @@ std::optional<View> Machine::component(const Node &N) {
   Inner.Width = 1;
   Inner.Extents = Inner.Lower = {};
   int64_t Offset = 0;
-  if (N.Name == "v") {
+  if (N.Selected == Member::RecordVector) {
     Inner.Extents = {T.RecordExtent};
     Offset = 1;
-  } else if (N.Name == "c") {
+  } else if (N.Selected == Member::BoxVector) {
     if (Parent->rank())
       return reject("allocatable component of an array");
     View Header = *Parent;

@@ -240,12 +240,13 @@ std::optional<Node> Generator::component(const Entity &E, const Shape &Extents,
   std::optional<Node> Parent = part(E, IsInside ? Shape() : Extents, For);
   if (!Parent)
     return std::nullopt;
-  Node Chosen{Op::Component, {*Parent, {}}, IsBox ? "c" : "v"};
+  Node Chosen{Op::Component, {*Parent, {}}};
+  Chosen.Selected = IsBox ? Member::BoxVector : Member::RecordVector;
   if (IsInside) {
     if (Extents[0] < Extent || Random.chance(40))
       Chosen.Kids[1] = dimension(Low, Extent, Extents[0], For);
   } else if (!IsBox && Random.chance(50)) {
-    Chosen.Name = "k";
+    Chosen.Selected = Member::RecordScalar;
   } else {
     Chosen.Kids[1] = within(Low, Low + Extent - 1);
   }

@@ -127,8 +127,8 @@ std::optional<Node> Generator::assignment(const Demand &D) {
   if (Random.chance(35))
     From.Length = Random.between(1, 6);
   // The whole of an allocatable component takes any size.
-  if (To->Is == Op::Component && To->Name == "c" && !To->Kids[1].isPresent() &&
-      Random.chance(50))
+  if (To->Is == Op::Component && To->Selected == Member::BoxVector &&
+      !To->Kids[1].isPresent() && Random.chance(50))
     From.Extents = {anyExtent()};
   return Node{Op::Assign, {std::move(*To), expression(From, anyDepth())}};
 }

@@ -78,6 +78,9 @@ enum class Op {
   Call        ///< Bind..., Block
 };
 
+/// The components `k` and `v` of a record, and `c` of a box.
+enum class Member { RecordScalar, RecordVector, BoxVector };
+
 /// A procedure is defined where it is called. Its body sees only its dummy
 /// arguments and the variables of the test.
 struct Node {
@@ -86,6 +89,8 @@ struct Node {
   std::string Name;
   int64_t Number = 0;
   Declaration Decl;
+  /// Of a Component.
+  Member Selected = Member::RecordScalar;
 
   bool isPresent() const { return Is != Op::Absent; }
   bool isExpression() const { return Is < Op::Absent; }

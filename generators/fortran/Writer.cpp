@@ -57,6 +57,8 @@ private:
   void emit(const std::string &Line);
   void nested(const Node &Block);
   void construct(const std::string &Head, const Node &Block, StringRef End);
+  void compactConstruct(const std::string &Head, const Node &Block,
+                        StringRef End);
   void where(const Node &N);
   void statement(const Node &N);
   Lines typeDefinitions() const;
@@ -76,21 +78,46 @@ static void appendIndented(Lines &To, const Lines &From) {
 
 /// \p AnyLength stands for the length of a character that declares none.
 static std::string typeName(const Declaration &Decl, StringRef AnyLength) {
-  if (Decl.Ty == DataType::Character)
+  switch (Decl.Ty) {
+  case DataType::Integer:
+    return "integer";
+  case DataType::Real:
+    return "real";
+  case DataType::Logical:
+    return "logical";
+  case DataType::Character:
     return "character(" +
            (Decl.Length ? itostr(Decl.Length) : AnyLength.str()) + ")";
-  // In the order of DataType.
-  static constexpr const char *Names[] = {
-      "integer", "real", "logical", "", "type(rec)", "type(box)", "class(*)"};
-  return Names[size_t(Decl.Ty)];
+  case DataType::Record:
+    return "type(rec)";
+  case DataType::Box:
+    return "type(box)";
+  case DataType::Unlimited:
+    return "class(*)";
+  }
+  llvm_unreachable("unknown type");
+}
+
+static const char *storageAttribute(Storage Kept) {
+  switch (Kept) {
+  case Storage::Fixed:
+  case Storage::AssumedShape:
+    return "";
+  case Storage::Allocatable:
+    return ", allocatable";
+  case Storage::Pointer:
+    return ", pointer";
+  case Storage::Contiguous:
+    return ", contiguous";
+  case Storage::ByValue:
+    return ", value";
+  }
+  llvm_unreachable("unknown storage");
 }
 
 static std::string attributes(const Declaration &Decl, bool IsDummy) {
-  std::string Text = typeName(Decl, IsDummy ? "*" : ":");
-  // In the order of Storage.
-  static constexpr const char *Names[] = {"", ", allocatable", ", pointer",
-                                          "", ", contiguous",  ", value"};
-  return Text + Names[size_t(Decl.Kept)] + (Decl.IsTarget ? ", target" : "");
+  return typeName(Decl, IsDummy ? "*" : ":") + storageAttribute(Decl.Kept) +
+         (Decl.IsTarget ? ", target" : "");
 }
 
 static std::string withBounds(const Declaration &Decl, Storage Kept) {
@@ -123,6 +150,18 @@ static std::string literalText(const Node &N) {
 
 static StringRef derivedName(DataType Ty) {
   return Ty == DataType::Box ? "box" : "rec";
+}
+
+static const char *memberName(Member Selected) {
+  switch (Selected) {
+  case Member::RecordScalar:
+    return "k";
+  case Member::RecordVector:
+    return "v";
+  case Member::BoxVector:
+    return "c";
+  }
+  llvm_unreachable("unknown member");
 }
 
 static Precedence precedence(const Node &N) {
@@ -227,7 +266,7 @@ std::string Writer::text(const Node &N) {
   case Op::Section:
     return N.Kids[0].Name + "(" + list(ArrayRef(N.Kids).drop_front()) + ")";
   case Op::Component: {
-    std::string Whole = text(N.Kids[0]) + "%" + N.Name;
+    std::string Whole = text(N.Kids[0]) + "%" + memberName(N.Selected);
     return N.Kids[1].isPresent() ? Whole + "(" + text(N.Kids[1]) + ")" : Whole;
   }
   case Op::Substring: {
@@ -310,24 +349,26 @@ void Writer::nested(const Node &Block) {
   statement(Block);
 }
 
-/// WHERE and FORALL take one line if they hold one assignment.
 void Writer::construct(const std::string &Head, const Node &Block,
                        StringRef End) {
-  if (is_contained({"where", "forall"}, End) && Block.Kids.size() == 1 &&
-      Block.Kids[0].Is == Op::Assign) {
-    statement(Block);
-    Current.Body.back().insert(2 * Indent, Head + " ");
-    return;
-  }
   emit(Head);
   nested(Block);
   emit("end " + End.str());
 }
 
+/// WHERE and FORALL take one line if they hold one assignment.
+void Writer::compactConstruct(const std::string &Head, const Node &Block,
+                              StringRef End) {
+  if (Block.Kids.size() != 1 || Block.Kids[0].Is != Op::Assign)
+    return construct(Head, Block, End);
+  statement(Block);
+  Current.Body.back().insert(2 * Indent, Head + " ");
+}
+
 void Writer::where(const Node &N) {
   if (N.Kids.size() == 1)
-    return construct("where (" + text(N.Kids[0].Kids[0]) + ")",
-                     N.Kids[0].Kids[1], "where");
+    return compactConstruct("where (" + text(N.Kids[0].Kids[0]) + ")",
+                            N.Kids[0].Kids[1], "where");
   for (auto [Index, Clause] : enumerate(N.Kids)) {
     const Node &Mask = Clause.Kids[0];
     emit((Index ? "elsewhere" : "where") +
@@ -350,7 +391,8 @@ void Writer::statement(const Node &N) {
   case Op::Where:
     return where(N);
   case Op::Forall:
-    return construct("forall " + parallelHeader(N), N.Kids.back(), "forall");
+    return compactConstruct("forall " + parallelHeader(N), N.Kids.back(),
+                            "forall");
   case Op::Concurrent:
     return construct("do concurrent " + parallelHeader(N), N.Kids.back(), "do");
   case Op::Do:
