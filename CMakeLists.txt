@@ -29,6 +29,7 @@ add_subdirectory(toolchain)
 add_subdirectory(oracles)
 add_subdirectory(generators)
 add_subdirectory(triage)
+add_subdirectory(languages)
 add_subdirectory(fuzzers)
 add_subdirectory(cli)
 

@@ -11,21 +11,21 @@ dissent:
 fuzz: dissent
 	build/bin/dissent fuzz --out campaign --time 60s || [ $$? -eq 1 ]
 
-test:
-	$(call build,test,default,all)
-	ctest --preset default
+test: dissent
+	$(call build,test,checked,checked)
+	tests/run-tests.sh checked
 
 fuzzers:
 	$(call build,,sanitized,fuzzers)
 
 test-sanitized:
 	$(call build,test,sanitized,sanitized)
-	ctest --preset sanitized
+	tests/run-tests.sh sanitized
 	ci/run-fuzzers.sh
 
 # clang-tidy reads the precompiled header and the generated files.
 lint:
-	$(call build,lint,default,all)
+	$(call build,lint,checked,checked)
 	ci/lint.sh
 
 package:

@@ -7,7 +7,7 @@
 
 #include "interpreter/Interpreter.h"
 #include "program/CaseFile.h"
-#include "toolchain/Process.h"
+#include "toolchain/process/Process.h"
 
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>

@@ -10,8 +10,17 @@ trap 'rm -rf "$work"' EXIT
 lost=0 broken=0
 for seed in $(seq 20); do
   before=$(find "$work" -path '*/findings/*' -name finding.json)
-  (timeout -s KILL "$((1 + RANDOM % 2)).$((RANDOM % 10))" "$dissent" fuzz --out "$work" --seed "$seed" \
-    --generator float --generator memory --generator addrspace || true) >/dev/null 2>&1
+  cases=$(grep '"cases"' "$work/stats.json" 2>/dev/null || true)
+  "$dissent" fuzz --out "$work" --seed "$seed" --time 1h \
+    --generator float --generator memory --generator addrspace >/dev/null 2>&1 &
+  # A kill counts only once the campaign is at work.
+  until grep -qs '"agree": [1-9]' "$work/stats.json" && ! grep -qxF "$cases" "$work/stats.json"; do
+    kill -0 $!
+    sleep 0.05
+  done
+  sleep "$((RANDOM % 2)).$((RANDOM % 10))"
+  kill -KILL $!
+  wait $! 2>/dev/null || true
   for file in $before; do
     [ -f "$file" ] || lost=$((lost + 1))
   done

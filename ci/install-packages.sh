@@ -10,7 +10,7 @@ packages="ca-certificates cmake ninja-build ccache g++ binutils clang-22 lld-22
 targets="flang-22 gfortran qemu-user"
 case ${1:-} in
 targets) packages="$packages $targets" ;;
-test) packages="$packages $targets llvm-19 clang-19 flang-19 cvise chromium python3
+test) packages="$packages $targets llvm-16 llvm-19 clang-19 flang-19 cvise chromium python3
   slurmctld slurmd slurm-client munge" ;;
 package) packages="$packages dpkg-dev file" ;;
 lint) packages="$packages clang-format-22 clang-tidy-22 shellcheck git" ;;

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks all code, tests too. Needs a built build/.
+# Checks all code, tests too. Needs a built build/checked.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -13,13 +13,14 @@ if [ $# -gt 0 ]; then
       grep -v '^llvm' | xargs git ls-files .clang-tidy program/LLVM.h | xargs cat "$1"
   } | sha256sum | cut -c 1-32)
   [ -f "$cache/$key" ] && exit
-  clang-tidy-22 -p build --quiet "$1"
+  clang-tidy-22 -p build/checked --quiet "$1"
   mkdir -p "$cache"
   exec touch "$cache/$key"
 fi
 
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
-git ls-files -z '*.sh' .ci/run tests/lit/Inputs/exits ':!corpus' | xargs -0 shellcheck -x
+git ls-files -z '*.sh' .ci/run tests/lit/Inputs/exits tests/lit/Inputs/await tests/lit/Inputs/quirky-llvm \
+  ':!corpus' ':!tests/released' | xargs -0 shellcheck -x
 PATH=$PATH:${XDG_CACHE_HOME:-$HOME/.cache}/dissent/actionlint/bin
 if command -v actionlint >/dev/null; then
   actionlint

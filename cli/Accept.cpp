@@ -1,7 +1,7 @@
 //===- Accept.cpp - dissent accept ----------------------------------------===//
 
 #include "cli/Common.h"
-#include "triage/Store.h"
+#include "triage/store/Store.h"
 
 using namespace dissent;
 

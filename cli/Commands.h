@@ -39,6 +39,7 @@ int runCommand(const CommandLine &Given);
 int generateCommand(const CommandLine &Given);
 int reduceCommand(const CommandLine &Given);
 int acceptCommand(const CommandLine &Given);
+int recheckCommand(const CommandLine &Given);
 int replayCommand(const CommandLine &Given);
 int mergeCommand(const CommandLine &Given);
 int pruneCommand(const CommandLine &Given);

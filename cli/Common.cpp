@@ -1,11 +1,9 @@
 //===- Common.cpp - From options to objects, for all subcommands ----------===//
 
 #include "cli/Common.h"
+#include "oracles/Recheck.h"
 #include "program/CaseFile.h"
-#include "toolchain/Flang.h"
-#include "toolchain/Frontend.h"
-#include "triage/Store.h"
-#include "triage/Triage.h"
+#include "triage/store/Store.h"
 
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Threading.h"
@@ -44,20 +42,18 @@ Setup dissent::setupOf(const CommandLine &Given) {
           Given.Features,        Given.FirPasses};
 }
 
-Toolchain dissent::toolchainOf(const CommandLine &Given,
-                               double DefaultTimeout) {
-  return require(
-      Toolchain::open({Given.LLVM, Given.Plugins,
-                       parseSeconds(Given.Timeout, DefaultTimeout)}));
+Compiler dissent::compilerOf(const CommandLine &Given, double DefaultTimeout) {
+  return require(Compiler::open({Given.LLVM, Given.Plugins,
+                                 parseSeconds(Given.Timeout, DefaultTimeout)}));
 }
 
-std::optional<Toolchain> dissent::baselineOf(const CommandLine &Given,
-                                             const Toolchain &Tools) {
+std::optional<Compiler> dissent::baselineOf(const CommandLine &Given,
+                                            const Compiler &Tools) {
   if (Given.Baseline.empty())
     return std::nullopt;
-  ToolchainOptions Options = Tools.options();
+  CompilerOptions Options = Tools.options();
   Options.LLVM = Given.Baseline;
-  return require(Toolchain::open(Options));
+  return require(Compiler::open(Options));
 }
 
 std::vector<Finding> dissent::knownOf(const CommandLine &Given) {
@@ -68,81 +64,65 @@ std::vector<Finding> dissent::knownOf(const CommandLine &Given) {
   return require(Store::at(Given.Known).load(/*WithFiles=*/false));
 }
 
-Expected<std::unique_ptr<Coverage>>
-dissent::coverageOf(const Toolchain &Tools) {
-  if (!Tools.isLinked())
-    return failure("only the linked LLVM can be given breakpoints");
+Expected<std::unique_ptr<Coverage>> dissent::coverageOf(const Compiler &Tools) {
+  if (std::string Why = Tools.whyNot(Capability::Coverage); !Why.empty())
+    return failure(Why);
   return Coverage::open();
 }
 
-Error dissent::checkSpelling(const Toolchain &Tools, const Setup &How,
+Error dissent::checkSpelling(const Compiler &Tools, const Setup &How,
                              StringRef TripleName) {
   Error Own = Tools.validate(How, TripleName);
-  if (!Own || Tools.isLinked())
+  if (!Own || Tools.can(Capability::InProcess))
     return Own;
-  if (errorToBool(require(Toolchain::open({})).validate(How, TripleName)))
+  if (errorToBool(require(Compiler::open({})).validate(How, TripleName)))
     return Own;
   consumeError(std::move(Own));
   return Error::success();
 }
 
-/// What the linked LLVM's Flang accepts is left for the verdict.
-static Expected<Case> checkFortran(const Toolchain &Tools, StringRef Path,
-                                   Case C) {
-  if (findFlang(Tools).empty())
-    return failure(Path + ": Fortran needs Flang; install the package flang-" +
-                   Twine(Tools.release()));
-  if (Path.ends_with(".F90") && !is_contained(C.Options.DriverFlags, "-cpp")) {
-    C.Options.DriverFlags = flangOptions(C.Options);
-    C.Options.DriverFlags.emplace_back("-cpp");
-  }
-  Compiled Run = FortranBuild(Tools).checkSyntax(C.Source, C.Options);
-  if (Run.How == Compiled::Rejected &&
-      (Tools.isLinked() || !FortranBuild(require(Toolchain::open({})))
-                                .checkSyntax(C.Source, C.Options)))
-    return failure(Path + ": " + StringRef(Run.Diagnostic).rtrim());
-  if (!C.Options.FirPasses.empty())
-    if (Run = FortranBuild(Tools).withFlang("end\n", C.Options);
-        Run.How == Compiled::Rejected)
-      return failure("--fir-passes: " + Run.Signature);
-  return C;
-}
-
-Expected<Case> dissent::loadCase(const std::string &Path, const Setup &Given,
-                                 const Toolchain &Tools) {
-  Expected<Case> C = readCase(Path, Given.Triple);
-  if (!C)
-    return C;
-  C->Options = Given.over(C->Options);
-  if (C->IR || isRawInvocation(C->Options))
-    return C;
-  if (C->IsFortran)
-    return checkFortran(Tools, Path, std::move(*C));
-  if (Compiled Run = runFrontend(Tools, *C, Path);
-      Run.How == Compiled::Rejected)
-    return failure(Run.Diagnostic.empty()
-                       ? Path + ": " + Run.Signature
-                       : StringRef(Run.Diagnostic).rtrim().str());
-  return C;
-}
-
-std::string dissent::findExcuse(const Toolchain &Tools,
-                                const std::optional<Toolchain> &Baseline,
-                                ArrayRef<Finding> Known, const Case &C,
-                                const Failure &Found) {
+Excuse dissent::findExcuse(const Compiler &Tools,
+                           const std::optional<Compiler> &Baseline,
+                           Triage *Accepted, const Case &C,
+                           const Failure &Found) {
   constexpr double Seconds = 60;
-  if (Baseline && isFinding(retry(*Baseline, narrowTo(C, Found), Found)))
-    return PreExisting.str();
-  if (Known.empty())
-    return "";
-  Triage Work(Tools, C, Found, Seconds);
-  if (!Work.blame())
-    return "";
-  Cause Exact = Work.reduce();
-  for (const Finding &F : Known)
-    if (F.Why.sameAs(Exact))
-      return "known as " + F.Id;
-  return "";
+  const Language &Lang = languageOf(C);
+  Excuse Result;
+  if (Baseline) {
+    Answer Before = recheck(Found, Lang.narrow(C, Found), *Baseline);
+    // It may take the functions around it.
+    if (Before.passes() && !Found.Function.empty())
+      Before = recheck(Found, C, *Baseline, /*InSameFunction=*/true);
+    if (Before.failure())
+      return {Excuse::Excused, PreExisting.str()};
+    if (const Unknown *Why = Before.unknown())
+      Result = {Excuse::BaselineCannotTell,
+                "the baseline cannot judge it: " + Why->Detail};
+  }
+  if (Accepted)
+    if (Admission Seen = Accepted->admit(Lang, Tools, C, Found, {Seconds});
+        Seen.IsAccepted)
+      return {Excuse::Excused, "known as " + Seen.Bug->Id};
+  return Result;
+}
+
+Answer dissent::recheckFinding(const Finding &Stored, const std::string &Folder,
+                               const Setup &Given, const Compiler &Tools,
+                               Case &Reduced) {
+  if (!Stored.Plugins.empty() && Tools.options().Plugins.empty())
+    return Unknown{Drop::MissingTool, "it needs --load-pass-plugin, as " +
+                                          join(Stored.Plugins, ", ")};
+  if (needsSanitizer(Stored.Why.Signature) &&
+      Tools.can(Capability::InProcess) && !IsSanitized)
+    return Unknown{Drop::MissingTool,
+                   "it takes the sanitized build, fuzzers/dissent"};
+  if (Error E = loadCase(Folder + "/" + Stored.reducedName(), Given, Tools)
+                    .moveInto(Reduced))
+    return Unknown{Drop::UnreadableFile, toString(std::move(E))};
+  Expected<Failure> Like = Stored.failure(languageOf(Reduced).oracles());
+  if (!Like)
+    return Unknown{Drop::UnreadableFile, toString(Like.takeError())};
+  return recheck(*Like, Reduced, Tools);
 }
 
 void dissent::printFindings(ArrayRef<Finding> Findings,

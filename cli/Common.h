@@ -9,51 +9,48 @@
 
 #include "cli/Commands.h"
 #include "fuzzers/Corpus.h"
+#include "languages/Languages.h"
 #include "oracles/Judge.h"
 #include "program/Files.h"
-#include "triage/Finding.h"
+#include "triage/Triage.h"
+#include "triage/store/Finding.h"
 
 namespace dissent {
 
 constexpr int UsageError = 2, CannotTell = 125;
-
-inline void require(Error E) {
-  if (E)
-    giveUp(toString(std::move(E)));
-}
-template <typename T> T require(Expected<T> Result) {
-  require(Result.takeError());
-  return std::move(*Result);
-}
 
 /// Reads "90", "90s", "500ms", "10m" or "2h". \p Default if \p Text is empty.
 double parseSeconds(StringRef Text, double Default);
 unsigned jobsOf(const CommandLine &Given);
 
 Setup setupOf(const CommandLine &Given);
-Toolchain toolchainOf(const CommandLine &Given, double DefaultTimeout = 60);
-std::optional<Toolchain> baselineOf(const CommandLine &Given,
-                                    const Toolchain &Tools);
+Compiler compilerOf(const CommandLine &Given, double DefaultTimeout = 60);
+std::optional<Compiler> baselineOf(const CommandLine &Given,
+                                   const Compiler &Tools);
 std::vector<Finding> knownOf(const CommandLine &Given);
 /// Fails, with the reason, if there can be no coverage of \p Tools.
-Expected<std::unique_ptr<Coverage>> coverageOf(const Toolchain &Tools);
+Expected<std::unique_ptr<Coverage>> coverageOf(const Compiler &Tools);
 
 /// Fails if neither \p Tools nor the linked LLVM knows \p How: that is a typing
 /// mistake. What only \p Tools rejects is left for the verdict.
-Error checkSpelling(const Toolchain &Tools, const Setup &How,
+Error checkSpelling(const Compiler &Tools, const Setup &How,
                     StringRef TripleName);
 
-/// Reads a case, applies the options, and runs Clang if it is C. If Clang
-/// crashes the case has no module, and judging it gives that crash.
-Expected<Case> loadCase(const std::string &Path, const Setup &Given,
-                        const Toolchain &Tools);
+/// Whether a failure fails the command.
+struct Excuse {
+  enum Kind : uint8_t { None, Excused, BaselineCannotTell } Is = None;
+  std::string Text;
+};
 
-/// Whether `--baseline` or `--known` excuses a failure, in a word or two; or
-/// "".
-std::string findExcuse(const Toolchain &Tools,
-                       const std::optional<Toolchain> &Baseline,
-                       ArrayRef<Finding> Known, const Case &C,
-                       const Failure &Found);
+/// Asks the baseline, if there is one, and \p Accepted, if that is not null.
+Excuse findExcuse(const Compiler &Tools,
+                  const std::optional<Compiler> &Baseline, Triage *Accepted,
+                  const Case &C, const Failure &Found);
+
+/// Asks the oracle of the finding \p Stored, in \p Folder, about its reduced
+/// case again. If that can be read, it is left in \p Reduced.
+Answer recheckFinding(const Finding &Stored, const std::string &Folder,
+                      const Setup &Given, const Compiler &Tools, Case &Reduced);
 
 /// \p Label gives each finding's state, such as "new".
 void printFindings(ArrayRef<Finding> Findings,

@@ -1,10 +1,12 @@
 //===- Doctor.cpp - dissent doctor ----------------------------------------===//
 
 #include "cli/Common.h"
+#include "oracles/engines/KnownAnswer.h"
 #include "program/Targets.h"
-#include "toolchain/Flang.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/Native.h"
+#include "toolchain/fortran/Flang.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace dissent;
 
@@ -14,22 +16,37 @@ static void show(StringRef What, StringRef Found, const Twine &Without) {
          << (Found.empty() ? "missing: " + Without.str() : Found.str()) << '\n';
 }
 
-static void showToolchain(const Toolchain &Tools) {
-  outs() << "LLVM " << Tools.version() << (Tools.isLinked() ? ", linked" : "")
-         << " (" << Tools.binFolder() << ")\n";
+/// What \p Engine makes of a known answer: \p Works, or what is wrong.
+static std::string tryEngine(const Oracle &Engine, const Compiler &Tools,
+                             const Triple &Target, const Twine &Works) {
+  std::optional<Unknown> Fault = findEngineFault(Engine, Tools, Target);
+  return Fault ? "BROKEN: " + Fault->Detail : Works.str();
+}
+
+static void showToolchain(const Compiler &Tools) {
+  bool IsLinked = Tools.can(Capability::InProcess);
+  outs() << "LLVM " << Tools.version() << (IsLinked ? ", linked" : "") << " ("
+         << Tools.binFolder() << ")\n";
   auto Tool = [&](StringRef Name, StringRef Without, bool Linked = false) {
-    show(Name, Linked && Tools.isLinked() ? "linked" : Tools.tool(Name),
-         Without);
+    show(Name, Linked && IsLinked ? "linked" : Tools.tool(Name), Without);
   };
-  Tool("opt", "", true);
-  Tool("llc", "no native or JIT engine", true);
+  Tool("opt", "only the default pipelines, through clang", true);
+  Tool("llc",
+       Tools.can(Capability::GenerateCode) ? "code is generated through clang"
+                                           : "no native or JIT engine",
+       true);
   Tool("lli", "no JIT engine", true);
   Tool("clang", "C goes through the linked LLVM's clang, if that has one");
   show("flang", findFlang(Tools),
-       "no Fortran (package flang-" + Twine(Tools.release()) + ")");
+       "no .f90 files (package flang-" + Twine(Tools.release()) + ")");
   Tool("llvm-reduce",
        "no last reduction step, and none for IR that only it reads");
   Tool("llvm-c-test", "no round trip through the C API");
+  if (Triple Host(sys::getProcessTriple());
+      Tools.can(Capability::Jit) && Tools.can(Capability::GenerateCode) &&
+      whyNotRunnable(Host).empty())
+    show("JIT engine",
+         tryEngine(JitOracle, Tools, Host, "gives a known answer"), "");
   Expected<std::unique_ptr<Coverage>> Probe = coverageOf(Tools);
   std::string Why = toString(Probe.takeError());
   show("coverage",
@@ -42,10 +59,11 @@ static void showToolchain(const Toolchain &Tools) {
 }
 
 int dissent::doctorCommand(const CommandLine &Given) {
-  showToolchain(toolchainOf(Given));
+  Compiler Tools = compilerOf(Given);
+  showToolchain(Tools);
   if (Given.LLVM.empty())
-    for (unsigned Release : Toolchain::installedReleases()) {
-      Expected<Toolchain> Other = Toolchain::open({utostr(Release)});
+    for (unsigned Release : Compiler::installedReleases()) {
+      Expected<Compiler> Other = Compiler::open({utostr(Release)});
       if (Other)
         showToolchain(*Other);
       else
@@ -58,7 +76,7 @@ int dissent::doctorCommand(const CommandLine &Given) {
        csmithIncludeFolder().empty() ? "" : findProgram(StringRef("csmith")),
        "no csmith generator (packages csmith and libcsmith-dev)");
   show("gfortran", findProgram(StringRef("gfortran")),
-       "no third opinion on Fortran");
+       "no third opinion on what Flang compiles");
   show("cvise", findProgram(StringRef("cvise")),
        "C and C++ source is not reduced");
   show("compiler-rt", builtinsLibrary(),
@@ -70,10 +88,12 @@ int dissent::doctorCommand(const CommandLine &Given) {
   for (const TargetRow &Row : allTargets()) {
     Triple Target(Row.TripleName);
     std::string Why = whyNotRunnable(Target);
-    outs() << formatv("  {0,-32}{1}\n", Row.TripleName,
-                      !Why.empty()     ? "interpreter only: " + Why
-                      : isHost(Target) ? "runs natively"
-                                       : "runs under " + Row.Emulator.str());
+    outs() << formatv(
+        "  {0,-32}{1}\n", Row.TripleName,
+        tryEngine(Why.empty() ? NativeOracle : InterpreterOracle, Tools, Target,
+                  !Why.empty()     ? "interpreter only: " + Why
+                  : isHost(Target) ? "runs natively"
+                                   : "runs under " + Row.Emulator.str()));
   }
   return 0;
 }

@@ -2,9 +2,12 @@
 
 #include "cli/Common.h"
 #include "fuzzers/Campaign.h"
-#include "generators/FortranCases.h"
 #include "generators/Generator.h"
-#include "triage/Store.h"
+#include "oracles/engines/KnownAnswer.h"
+#include "program/Targets.h"
+#include "toolchain/Native.h"
+#include "triage/store/Store.h"
+#include "llvm/TargetParser/Host.h"
 
 #include <random>
 
@@ -25,11 +28,47 @@ static unsigned parseShard(StringRef Text) {
   return Index;
 }
 
+/// Tries each engine that the campaign will use, and finds its other machines.
+static void testEngines(CampaignPlan &Plan) {
+  if (Plan.OptimizerOnly || !Plan.Tools.can(Capability::GenerateCode))
+    return;
+  Triple Own(Triple::normalize(
+      Plan.Fixed.Triple.empty() ? sys::getProcessTriple() : Plan.Fixed.Triple));
+  for (const Oracle *Engine : {&NativeOracle, &JitOracle})
+    if (whyNotRunnable(Own).empty() &&
+        (Engine == &NativeOracle ||
+         (isHost(Own) && Plan.Tools.can(Capability::Jit))))
+      if (std::optional<Unknown> Fault =
+              findEngineFault(*Engine, Plan.Tools, Own);
+          Fault && Fault->Why == Drop::MachineFault)
+        giveUp(Fault->Detail + "\nMend that, or give --optimizer-only.");
+  if (std::string Missing =
+          isHost(Own) ? findMissingFeature(Plan.Fixed.CPU, Plan.Fixed.Features)
+                      : "";
+      !Missing.empty())
+    giveUp("this machine lacks the CPU feature " + Missing +
+           ", so no code could run; give --optimizer-only");
+  // Options and passes that the user gives are meant for one target.
+  if (Plan.Fixed != Setup())
+    return;
+  for (const TargetRow &Row : allTargets()) {
+    Triple Target(Row.TripleName);
+    if (isHost(Target) || !whyNotRunnable(Target).empty())
+      continue;
+    if (std::optional<Unknown> Fault =
+            findEngineFault(NativeOracle, Plan.Tools, Target))
+      errs() << "dissent: warning: leaving out a target: " << Fault->Detail
+             << '\n';
+    else
+      Plan.Emulated.push_back(Row.TripleName);
+  }
+}
+
 static CampaignPlan makePlan(const CommandLine &Given) {
-  CampaignPlan Plan{.Tools = toolchainOf(Given, DefaultTimeout),
+  CampaignPlan Plan{.Tools = compilerOf(Given, DefaultTimeout),
                     .Fixed = setupOf(Given),
                     .Folder = Given.Output,
-                    .Generators = Given.Generators,
+
                     .Known = knownOf(Given),
                     .Seconds = parseSeconds(Given.Time, 60),
                     .Jobs = jobsOf(Given),
@@ -44,13 +83,15 @@ static CampaignPlan makePlan(const CommandLine &Given) {
   if (!Given.Corpus.empty() && (Plan.Corpus = programsIn(Given.Corpus)).empty())
     giveUp("--corpus: there is no .ll, .bc or .c file under " + Given.Corpus);
   Generator Probe(Plan.Tools, Plan.Fixed, Plan.oldestRelease());
-  for (const std::string &Name : Plan.Generators)
-    require(Probe.check(Name));
-  if (Plan.Generators.empty())
-    for (StringRef Name : Generator::names())
-      if (!errorToBool(Probe.check(Name)) &&
-          (Name != FortranGenerator || !Plan.OptimizerOnly))
-        Plan.Generators.push_back(Name.str());
+  for (const std::string &Name : Given.Generators) {
+    Plan.Generators.push_back(require(findGenerator(Name)));
+    require(Plan.Generators.back()->Check(Probe));
+  }
+  for (const GeneratorRow &Row : allGenerators())
+    if (Given.Generators.empty() && (Row.GivesIR || !Plan.OptimizerOnly) &&
+        !errorToBool(Row.Check(Probe)))
+      Plan.Generators.push_back(&Row);
+  testEngines(Plan);
   return Plan;
 }
 
@@ -64,7 +105,52 @@ static std::string statusLine(const Stats &Run, double Elapsed) {
       Run.group("found").size(), Run.group("known").size(), Run.get("blocks"));
 }
 
+/// What ran, and beside it all that did not.
+static void printAccount(const CampaignResult &Result) {
+  const Stats &Run = Result.Counters;
+  outs() << formatv("Of {0:f0} functions, the passes changed {1:f0}",
+                    Run.get("functions"), Run.get("changed"));
+  for (const auto &[Engine, Count] : Run.group("engines"))
+    outs() << formatv("; {0} ran {1:f0}", Engine, Count);
+  outs() << ".\n";
+  bool First = true;
+  for (const DropRow &Row : allDrops()) {
+    double Count = Run.get("dropped/" + Row.Key);
+    if (!Count)
+      continue;
+    const std::string &Example = Result.Examples.at(Row.Why);
+    outs() << (std::exchange(First, false)
+                   ? "Left unjudged, wholly or by some oracle:\n"
+                   : "")
+           << formatv("{0,8:f0}  {1,-18} {2}\n", Count, Row.Key, Row.Meaning);
+    if (!Example.empty())
+      outs() << indent(29) << "first: " << Example << '\n';
+  }
+}
+
+/// Why a campaign without findings must not pass; or "".
+static std::string whyNotGreen(const Stats &Run) {
+  bool SawFailure = !Run.group("found").empty() ||
+                    !Run.group("known").empty() || Run.get("dropped/lookalike");
+  if (SawFailure)
+    return "";
+  if (!Run.get("verdicts/agree"))
+    return "the campaign could judge nothing; try `dissent doctor`";
+  if (!Run.get("changed") && !Run.get("compiled"))
+    return "the passes changed nothing and no code was generated, so nothing "
+           "was tested";
+  return "";
+}
+
 static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
+  if (!Plan.Fixed.Passes.empty() && Plan.Fixed.Passes != "verify" &&
+      !Run.get("changed") && Run.get("compiled"))
+    errs() << "dissent: warning: the passes changed nothing, so this run says "
+              "nothing about them\n";
+  if (double Count = Run.get("dropped/refused"))
+    errs() << formatv("dissent: warning: the compiler refused the pipeline or "
+                      "the options of {0:f0} function(s)\n",
+                      Count);
   if (Plan.Baseline)
     outs() << formatv(
         "{0:f0} of {1:f0} cases were compiled differently by the baseline.\n",
@@ -95,7 +181,7 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   catchInterrupts();
   bool Live = outs().is_displayed();
   double Start = wallSeconds(), LastLogged = 0;
-  Stats Run =
+  CampaignResult Result =
       require(runCampaign(Plan, [&](const Stats &SoFar, double Elapsed) {
         if (Live) {
           outs() << "\r\033[K" << statusLine(SoFar, Elapsed);
@@ -105,6 +191,7 @@ int dissent::fuzzCommand(const CommandLine &Given) {
         }
         outs().flush();
       }));
+  const Stats &Run = Result.Counters;
   outs() << (Live ? "\r\033[K" : "") << statusLine(Run, wallSeconds() - Start)
          << "\n\n";
 
@@ -116,23 +203,34 @@ int dissent::fuzzCommand(const CommandLine &Given) {
     if ((Known.Hits = uint64_t(Run.get("known/" + Known.Id))))
       Findings.push_back(Known);
   }
-  bool Fails = false;
+  bool Fails = false, MayRegress = false;
   printFindings(Findings, [&](const Finding &F) -> std::string {
     if (Run.get("known/" + F.Id))
       return "known";
     if (!Run.get("found/" + F.Id))
       return "earlier";
     Fails |= F.fails(Plan.Known);
+    MayRegress |= F.state(Plan.Known) == BaselineUnknown;
     return F.state(Plan.Known);
   });
   outs() << (Findings.empty()
                  ? "No findings.\n"
                  : "\nEach has a report.md in " + Plan.Folder + "/findings.\n");
+  printAccount(Result);
+  outs().flush();
   printCaveats(Plan, Run);
+  if (Run.get("restarts"))
+    giveUp(
+        "a worker died, which is a fault of Dissent or of this machine; see " +
+        Plan.Folder + "/unjudged");
+  if (Run.get("dropped/machine_fault"))
+    giveUp(Result.Examples[Drop::MachineFault]);
   if (Fails)
     return 1;
-  if (Run.group("found").empty() && Run.group("known").empty() &&
-      !Run.get("verdicts/agree"))
-    giveUp("the campaign could judge nothing; try `dissent doctor`");
+  if (MayRegress)
+    giveUp("the baseline cannot judge a finding, so it may or may not be a "
+           "regression");
+  if (std::string Why = whyNotGreen(Run); !Why.empty())
+    giveUp(Why);
   return 0;
 }

@@ -10,7 +10,7 @@ using namespace dissent;
 int dissent::generateCommand(const CommandLine &Given) {
   if (Given.Generators.size() > 1)
     giveUp("generate takes one --generator");
-  Toolchain Tools = toolchainOf(Given);
+  Compiler Tools = compilerOf(Given);
   Setup Fixed = setupOf(Given);
   require(Tools.validate(Fixed, Fixed.Triple));
   uint64_t Seed = Given.Seed.value_or(0);
@@ -19,19 +19,23 @@ int dissent::generateCommand(const CommandLine &Given) {
                        : Given.Generators.front();
   Generator Source(Tools, Fixed, Tools.release(),
                    Given.Corpus.empty() ? Flags() : programsIn(Given.Corpus));
-  require(Source.check(Name));
-  std::optional<Case> C = Source.generate(Name, Seed);
+  const GeneratorRow &Row = *require(findGenerator(Name));
+  require(Row.Check(Source));
+  Source.reportDropsTo([](const Unknown &Why) {
+    if (Why.Why == Drop::UnreadableFile)
+      errs() << "dissent: warning: " << Why.Detail << '\n';
+  });
+  std::optional<Case> C = Source.generate(Row, Seed);
   if (!C)
     giveUp(Name + " made no usable program from this seed");
   StringRef Extension = sys::path::extension(Given.Output);
-  if (C->IsFortran != Extension.equals_insensitive(".f90") &&
-      Given.Output != "-")
-    giveUp(C->IsFortran ? "fortran makes Fortran; name the file .f90"
-                        : Name + " makes no Fortran; name the file .ll");
-  if (Extension == ".c" && C->Source.empty())
-    giveUp(Name + " makes IR; name the file .ll or .bc");
-  if (C->IR && (Extension == ".ll" || Extension == ".bc"))
-    C->Source.clear();
+  const CaseFormat *Wanted = formatOfFile(Given.Output);
+  if (Wanted == &irFormat() && C->IR)
+    C->dropSource();
+  // A file of any other name would be read back as IR.
+  if (Wanted ? Wanted != C->Format : !C->IR && Given.Output != "-")
+    giveUp(Name + " makes " + C->Format->Name + "; name the file " +
+           C->Format->extension());
   std::string Text =
       Extension == ".bc" && C->IR ? writeBitcode(*moduleWithRecord(*C))
       : C->Source.empty()

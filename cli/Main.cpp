@@ -161,6 +161,12 @@ static constexpr Subcommand Subcommands[] = {
        Command.add_option("--note", Given.Note, "A line on its cause");
        Command.add_option("--link", Given.Link, "Its report upstream");
      }},
+    {"recheck", "Say whether one finding still shows: 1, 0, or 125 if unknown",
+     "recheck bugs/findings/gvn-1a2b3c4d --llvm ~/llvm/build", recheckCommand,
+     [](CLI::App &Command, CommandLine &Given) {
+       addPath(Command, Given, "FINDING", "A finding's folder");
+       addSetupOptions(Command, Given);
+     }},
     {"replay", "Rerun stored findings and corpus cases",
      "replay known --llvm ~/llvm/build", replayCommand,
      [](CLI::App &Command, CommandLine &Given) {

@@ -1,8 +1,8 @@
 //===- Merge.cpp - dissent merge ------------------------------------------===//
 
 #include "cli/Common.h"
-#include "triage/Stats.h"
-#include "triage/Store.h"
+#include "triage/store/Stats.h"
+#include "triage/store/Store.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -48,16 +48,18 @@ int dissent::mergeCommand(const CommandLine &Given) {
   }
 
   require(makeFolder(Given.Output + "/findings"));
-  Store Joined = Store::at(Given.Output);
+  require(Store::at(Given.Output).load(/*WithFiles=*/false));
+  Triage Joined({}, Given.Output);
   for (Finding &F : Findings)
-    require(Joined.add(std::move(F)));
+    Joined.admit(std::move(F));
   for (const std::string &Folder : Folders) {
-    for (const char *Part : {"/corpus", "/pending"})
-      mergeCases(Folder + Part, Given.Output + Part);
+    for (const char *Part : {"/corpus", "/pending", "/unjudged"})
+      if (Part != StringRef("/unjudged") || sys::fs::exists(Folder + Part))
+        mergeCases(Folder + Part, Given.Output + Part);
     Totals["blocks"] = std::max<double>(
         Totals["blocks"], require(mergeCoverage(Folder, Given.Output)));
   }
-  Findings = require(Joined.load(/*WithFiles=*/false));
+  Findings = require(Store::at(Given.Output).load(/*WithFiles=*/false));
   Totals.sample(Findings.size());
   require(Totals.write(Given.Output));
   printFindings(Findings, [](const Finding &F) {

@@ -8,7 +8,7 @@ int dissent::pruneCommand(const CommandLine &Given) {
   const std::string &Folder = Given.Paths.front();
   if (!sys::fs::is_directory(Folder + "/corpus"))
     giveUp(Folder + " is not a campaign's folder: it has no corpus/");
-  Toolchain Tools = toolchainOf(Given);
+  Compiler Tools = compilerOf(Given);
   Expected<std::unique_ptr<Coverage>> Probe = coverageOf(Tools);
   if (!Probe)
     giveUp("cannot prune without coverage: " + toString(Probe.takeError()));

@@ -1,7 +1,7 @@
 //===- Replay.cpp - dissent replay ----------------------------------------===//
 
 #include "cli/Common.h"
-#include "triage/Store.h"
+#include "triage/store/Store.h"
 
 using namespace dissent;
 
@@ -9,91 +9,104 @@ namespace {
 class Replay {
 public:
   explicit Replay(const CommandLine &Given)
-      : Tools(toolchainOf(Given)), Baseline(baselineOf(Given, Tools)),
+      : Tools(compilerOf(Given)), Baseline(baselineOf(Given, Tools)),
         Known(knownOf(Given)), How(setupOf(Given)) {
     require(checkSpelling(Tools, How, How.Triple));
   }
 
-  /// \p Stored is null for a corpus case.
-  void rerun(const std::string &Path, StringRef Name, const Finding *Stored);
+  void rerunFinding(const std::string &Folder);
+  void rerunCase(const std::string &Path);
   int conclude() const;
 
 private:
-  std::string excuse(const Case &C, const Failure &Found,
-                     const Finding *Stored) const;
+  /// \p Stored is null for a corpus case.
+  void report(StringRef Name, const Answer &Now, const Case &C,
+              const Finding *Stored);
+  Excuse excuse(const Case &C, const Failure &Found, const Finding *Stored);
 
-  Toolchain Tools;
-  std::optional<Toolchain> Baseline;
+  Compiler Tools;
+  std::optional<Compiler> Baseline;
   std::vector<Finding> Known;
+  Triage Accepted{Known};
   Setup How;
   std::map<std::string, unsigned> Counts;
-  bool Fails = false, Judged = false;
+  bool Fails = false, Judged = false, MayRegress = false;
+  std::string Fault;
 };
 } // namespace
 
-std::string Replay::excuse(const Case &C, const Failure &Found,
-                           const Finding *Stored) const {
+Excuse Replay::excuse(const Case &C, const Failure &Found,
+                      const Finding *Stored) {
   if (!Found.Doubt.empty())
-    return "doubtful";
-  if (Stored && any_of(Known, [&](const Finding &F) {
-        return F.Why.sameAs(Stored->Why);
-      }))
-    return "known";
+    return {Excuse::Excused, "doubtful"};
+  if (Stored && Stored->state(Known) == "known")
+    return {Excuse::Excused, "known"};
   return findExcuse(Tools, Baseline,
-                    Stored ? ArrayRef<Finding>() : ArrayRef(Known), C, Found);
+                    Stored || Known.empty() ? nullptr : &Accepted, C, Found);
 }
 
-void Replay::rerun(const std::string &Path, StringRef Name,
-                   const Finding *Stored) {
-  auto Say = [&](StringRef State, const std::string &Detail) {
-    ++Counts[State.str()];
-    outs() << formatv("{0,-14}{1}{2}\n", State, Name,
-                      Detail.empty() ? "" : ": " + Detail);
-    outs().flush();
-  };
+void Replay::report(StringRef Name, const Answer &Now, const Case &C,
+                    const Finding *Stored) {
+  std::string State = Stored ? "fixed" : "passes", Detail;
+  if (const Unknown *Why = Now.unknown()) {
+    State = "could not run";
+    Detail = Why->Detail;
+    if (Why->Why == Drop::MachineFault)
+      Fault = Detail;
+  } else if (const Failure *Found = Now.failure()) {
+    Excuse Own = excuse(C, *Found, Stored);
+    Fails |= Own.Is == Excuse::None;
+    MayRegress |= Own.Is == Excuse::BaselineCannotTell;
+    State = "fails";
+    Detail = name(Found->What).str() +
+             (Own.Text.empty() ? "" : " (" + Own.Text + ")");
+  }
+  Judged |= !Now.unknown();
+  ++Counts[State];
+  outs() << formatv("{0,-14}{1}{2}\n", State, Name,
+                    Detail.empty() ? "" : ": " + Detail);
+  outs().flush();
+}
+
+void Replay::rerunFinding(const std::string &Folder) {
+  Finding Stored = require(readFinding(Folder, /*WithFiles=*/true));
+  Case Reduced;
+  Answer Now = recheckFinding(Stored, Folder, How, Tools, Reduced);
+  report(Stored.Id, Now, Reduced, &Stored);
+}
+
+void Replay::rerunCase(const std::string &Path) {
   Expected<Case> C = loadCase(Path, How, Tools);
   if (!C)
-    return Say("could not run", toString(C.takeError()));
-  if (Stored && !Stored->Plugins.empty() && Tools.options().Plugins.empty())
-    return Say("could not run", "it needs --load-pass-plugin, as " +
-                                    join(Stored->Plugins, ", "));
-  if (Stored && needsSanitizer(Stored->Why.Signature) && Tools.isLinked() &&
-      !IsSanitized)
-    return Say("could not run",
-               "it takes the sanitized build, fuzzers/dissent");
-  // A bug of the optimizer is fixed even if the code generator has another.
-  bool InOpt = Stored && Stored->StageName == name(Stage::Opt);
-  JudgeOptions Options{.Native = !InOpt,
-                       .Jit = !InOpt,
-                       .RoundTrip = !InOpt,
-                       .CApi = Stored && !InOpt};
+    return report(Path, Unknown{Drop::UnreadableFile, toString(C.takeError())},
+                  Case(), nullptr);
+  JudgeOptions Options = fullJudgement(*C);
+  Options.MustJudge = stagesAskedAbout(How, *C);
   // A campaign keeps thousands of cases, so they get just the oracles that they
   // passed.
-  if (!Stored && !C->Generator.empty())
-    Options = {.Limits = Effort::quick(),
-               .Native = !C->OptimizerOnly,
-               .Jit = false,
-               .RoundTrip = false};
-  Judgement Result = judge(Tools, *C, Options);
-  bool WasMismatch = !Stored || Stored->VerdictName == name(Verdict::Mismatch);
-  bool InCodegen = Stored && Stored->StageName == name(Stage::Codegen);
-  if (const Failure *Found = Result.failure()) {
-    std::string Excuse = excuse(*C, *Found, Stored);
-    Fails |= Excuse.empty();
-    Say("fails",
-        name(Found->What).str() + (Excuse.empty() ? "" : " (" + Excuse + ")"));
-  } else if (Result.Rejected || !Result.Reservation.empty() ||
-             (WasMismatch && Result.verdict() != Verdict::Agree)) {
-    return Say("could not run", Result.Reservation.empty()
-                                    ? Result.reason()
-                                    : Result.Reservation);
-  } else if (InCodegen && (WasMismatch ? !Result.Engines[size_t(Engine::Native)]
-                                       : Result.Object.empty())) {
-    return Say("could not run", join(Result.Notes, "; "));
-  } else {
-    Say(Stored ? "fixed" : "passes", "");
+  if (!C->Generator.empty()) {
+    Options.Limits = Effort::quick();
+    erase_if(Options.Asks, [&](const Oracle *Row) {
+      return Row->Where > Stage::Opt &&
+             (Row != &NativeOracle ||
+              (C->OptimizerOnly && How.LlcFlags.empty()));
+    });
   }
-  Judged = true;
+  Trial Run(Tools, *C, Options);
+  Judgement Result = languageOf(*C).judge(Run);
+  Answer Now = Passes();
+  if (const Failure *Found = Result.failure())
+    Now = *Found;
+  else if (Result.verdict() != Verdict::Agree)
+    Now =
+        Unknown{any_of(Result.Functions,
+                       [&](const FunctionVerdict &F) {
+                         return Result.dropped(F).contains(Drop::MachineFault);
+                       })
+                    ? Drop::MachineFault
+                    : Drop::NoReference,
+                Result.reason()};
+  report(Path, Now, *C, nullptr);
 }
 
 int Replay::conclude() const {
@@ -103,6 +116,11 @@ int Replay::conclude() const {
   outs() << (Counts.empty() ? "" : "\n");
   if (!Judged)
     giveUp("nothing could be judged");
+  if (!Fault.empty())
+    giveUp(Fault);
+  if (MayRegress && !Fails)
+    giveUp("the baseline cannot judge a failure, so it may or may not be a "
+           "regression");
   return Fails;
 }
 
@@ -115,14 +133,14 @@ int dissent::replayCommand(const CommandLine &Given) {
   for (StringRef Path : listFolder(Folder, /*Recursive=*/true)) {
     if (!Path.consume_back("/finding.json") || Path.ends_with("/.staging"))
       continue;
-    Finding F = require(readFinding(Path.str(), /*WithFiles=*/true));
-    Run.rerun((Path + "/" + F.reducedName()).str(), F.Id, &F);
+    Run.rerunFinding(Path.str());
     erase_if(Programs, [&](StringRef File) {
       return sys::path::parent_path(File) == Path;
     });
   }
   for (const std::string &Path : Programs)
-    if (!StringRef(Path).contains("/.staging/"))
-      Run.rerun(Path, Path, nullptr);
+    if (StringRef Own = StringRef(Path).substr(Folder.size());
+        !Own.contains("/.staging/") && !Own.contains("unjudged/"))
+      Run.rerunCase(Path);
   return Run.conclude();
 }

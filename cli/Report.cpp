@@ -1,9 +1,9 @@
 //===- Report.cpp - dissent report ----------------------------------------===//
 
 #include "cli/Common.h"
-#include "triage/HtmlReport.h"
-#include "triage/Store.h"
-#include "triage/Summary.h"
+#include "triage/report/HtmlReport.h"
+#include "triage/report/Summary.h"
+#include "triage/store/Store.h"
 
 using namespace dissent;
 

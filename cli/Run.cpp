@@ -8,10 +8,10 @@ using namespace dissent;
 
 int dissent::runCommand(const CommandLine &Given) {
   const std::string &Path = Given.Paths.front();
-  Case C = require(loadCase(Path, setupOf(Given), toolchainOf(Given)));
-  if (C.IsFortran)
-    giveUp(Path +
-           ": the reference runs IR and C; `dissent check` takes Fortran");
+  Case C = require(loadCase(Path, setupOf(Given), compilerOf(Given)));
+  if (!C.IR && !C.Format->ThroughClang)
+    giveUp(Path + ": the reference runs IR and C; `dissent check` takes " +
+           C.Format->Name);
   if (!C.IR)
     giveUp(Path + ": Clang failed on it; `dissent check` shows how");
   if (!C.hasMain())

@@ -5,6 +5,8 @@ target_include_directories(dissent-options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(dissent-options INTERFACE
   -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
   -fno-rtti -fno-exceptions
+  # Assertions name their file, and an installed copy knows no checkout.
+  -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
   # Lets ccache reuse objects that were built with the precompiled header.
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_link_libraries(dissent-options INTERFACE dissent-llvm)

@@ -1,4 +1,4 @@
-dissent_library(fuzzers dissent-triage)
+dissent_library(fuzzers dissent-languages)
 
 if(NOT DISSENT_FUZZING_ENGINE)
   # Nothing links it here, but it is compiled and linted like the rest.

@@ -3,8 +3,10 @@
 #include "fuzzers/Campaign.h"
 #include "fuzzers/Corpus.h"
 #include "fuzzers/Worker.h"
+#include "fuzzers/Wreckage.h"
+#include "generators/Generator.h"
 #include "program/Files.h"
-#include "triage/Store.h"
+#include "triage/store/Store.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -79,15 +81,22 @@ void Supervisor::reap(unsigned Index) {
   close(Worker.Pipe);
   Worker = {};
   Failed |= WIFEXITED(Status) && WEXITSTATUS(Status);
-  if (!WIFSIGNALED(Status) || wallSeconds() > Start + Plan.Seconds)
+  if (!WIFSIGNALED(Status))
     return;
+  const SharedState::Work &Latest = Shared.Latest[Index];
+  std::string Kept =
+      Latest.Row ? recoverCase(Plan, Latest) : Plan.Folder + "/pending";
   errs() << formatv(
-      "dissent: warning: a worker died of signal {0} on `generate "
-      "--generator {1} --seed {2}`; this is a fault in Dissent\n",
-      WTERMSIG(Status), Shared.Latest[Index].Generator.data(),
-      Shared.Latest[Index].Seed);
+      "dissent: error: a worker died of signal {0}; its case is {1}\n",
+      WTERMSIG(Status),
+      !Kept.empty()
+          ? "in " + Kept
+          : formatv("what `generate --generator {0} --seed {1}` dies on",
+                    Latest.Row->Name, Latest.Seed)
+                .str());
   ++Total["restarts"];
-  if (++ThisRun["restarts"] < MaxRestarts && !interrupted())
+  if (++ThisRun["restarts"] < MaxRestarts && !interrupted() &&
+      wallSeconds() < Start + Plan.Seconds)
     start(Index);
 }
 
@@ -164,7 +173,7 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
   return ThisRun;
 }
 
-Expected<Stats>
+Expected<CampaignResult>
 dissent::runCampaign(const CampaignPlan &Plan,
                      function_ref<void(const Stats &, double)> ShowStatus) {
   if (Plan.Jobs > SharedState::MaxJobs)
@@ -198,9 +207,16 @@ dissent::runCampaign(const CampaignPlan &Plan,
   if (Page == MAP_FAILED)
     return failure(Twine("cannot share memory: ") + std::strerror(errno));
   auto *Shared = new (Page) SharedState{uint64_t(Earlier->get("cases"))};
-  Expected<Stats> Result = Supervisor(Plan, *Earlier, *Shared).run(ShowStatus);
+  CampaignResult Result;
+  Error Trouble = Supervisor(Plan, *Earlier, *Shared)
+                      .run(ShowStatus)
+                      .moveInto(Result.Counters);
+  for (const DropRow &Row : allDrops())
+    Result.Examples[Row.Why] = Shared->Examples[size_t(Row.Why)].Text.data();
   setenv("TMPDIR", sys::path::parent_path(Scratch.path()).str().c_str(), 1);
   munmap(Page, sizeof(SharedState));
   close(Lock);
+  if (Trouble)
+    return Trouble;
   return Result;
 }

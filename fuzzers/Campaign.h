@@ -3,19 +3,24 @@
 #ifndef DISSENT_FUZZERS_CAMPAIGN_H
 #define DISSENT_FUZZERS_CAMPAIGN_H
 
-#include "toolchain/Toolchain.h"
-#include "triage/Finding.h"
-#include "triage/Stats.h"
+#include "toolchain/Compiler.h"
+#include "triage/store/Finding.h"
+#include "triage/store/Stats.h"
 
 namespace dissent {
 
+struct GeneratorRow;
+
 struct CampaignPlan {
-  Toolchain Tools;
-  std::optional<Toolchain> Baseline;
+  Compiler Tools;
+  std::optional<Compiler> Baseline;
   /// What is not varied.
   Setup Fixed;
   std::string Folder;
-  Flags Generators, Corpus;
+  std::vector<const GeneratorRow *> Generators;
+  Flags Corpus;
+  /// The triples of other machines, whose emulators have been tested.
+  std::vector<StringRef> Emulated;
   /// Accepted findings.
   std::vector<Finding> Known;
   /// By the clock.
@@ -30,15 +35,25 @@ struct CampaignPlan {
   /// Whether coverage steers the campaign, and is not only counted.
   bool Guided = false;
 
+  /// Whether it tests a change, which may look like any known bug.
+  bool testsAChange() const {
+    return Baseline || !Tools.options().Plugins.empty();
+  }
   unsigned oldestRelease() const {
     return std::min(Tools.release(), Baseline.value_or(Tools).release());
   }
 };
 
-/// Runs or resumes the campaign, and gives the counters of this run alone.
-/// Among them, "found/ID" counts hits of stored findings, and "known/ID" those
-/// of accepted ones. \p ShowStatus is called about once a second.
-Expected<Stats>
+struct CampaignResult {
+  /// Of this run alone. Among them, "found/ID" counts hits of stored findings,
+  /// and "known/ID" those of accepted ones.
+  Stats Counters;
+  /// The first of each kind of drop.
+  std::map<Drop, std::string> Examples;
+};
+
+/// Runs or resumes the campaign. \p ShowStatus is called about once a second.
+Expected<CampaignResult>
 runCampaign(const CampaignPlan &Plan,
             function_ref<void(const Stats &, double Elapsed)> ShowStatus);
 

@@ -1,6 +1,7 @@
 //===- Corpus.cpp - A campaign's cases and what they reach ----------------===//
 
 #include "fuzzers/Corpus.h"
+#include "languages/Languages.h"
 #include "oracles/Judge.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
@@ -12,9 +13,7 @@ using namespace dissent;
 Flags dissent::programsIn(const std::string &Folder) {
   Flags Paths = listFolder(Folder, /*Recursive=*/true);
   erase_if(Paths, [](StringRef Path) {
-    return !is_contained({".ll", ".bc", ".c", ".f90"},
-                         sys::path::extension(Path)) ||
-           sys::path::filename(Path).starts_with(".") ||
+    return !formatOfFile(Path) || sys::path::filename(Path).starts_with(".") ||
            !sys::fs::is_regular_file(Path);
   });
   return Paths;
@@ -23,8 +22,9 @@ Flags dissent::programsIn(const std::string &Folder) {
 Expected<std::string> dissent::addToCorpus(const std::string &Campaign,
                                            const Case &C) {
   std::string Text = printCase(C);
-  std::string Path = formatv("{0}/corpus/{1}-{2:x-16}{3}", Campaign,
-                             C.Generator, xxh3_64bits(Text), C.extension());
+  std::string Path =
+      formatv("{0}/corpus/{1}-{2:x-16}{3}", Campaign, C.Generator,
+              xxh3_64bits(Text), C.Format->extension());
   if (Error E = writeFile(Path, Text))
     return E;
   return Path;
@@ -71,7 +71,7 @@ Expected<size_t> dissent::mergeCoverage(const std::string &From,
   return Most;
 }
 
-size_t dissent::pruneCorpus(const std::string &Campaign, const Toolchain &Tools,
+size_t dissent::pruneCorpus(const std::string &Campaign, const Compiler &Tools,
                             Coverage &Probe) {
   std::vector<std::pair<uint64_t, std::string>> BySize;
   for (const std::string &Path : programsIn(Campaign + "/corpus"))
@@ -80,15 +80,18 @@ size_t dissent::pruneCorpus(const std::string &Campaign, const Toolchain &Tools,
   sort(BySize);
   size_t Removed = 0;
   for (const std::string &Path : make_second_range(BySize)) {
-    std::optional<Case> C = expectedToOptional(readCase(Path));
-    if (!C || !C->IR)
+    if (formatOfFile(Path) != &irFormat())
       continue;
-    Judgement Result =
-        judge(Tools.withResident().withCoverage(&Probe), *C, {},
-              {.Native = !C->OptimizerOnly, .Jit = false, .RoundTrip = false});
+    Expected<Case> C = loadCase(Path, {}, Tools);
+    if (!C) {
+      errs() << "dissent: warning: keeping " << toString(C.takeError()) << '\n';
+      continue;
+    }
+    Trial Run(Tools.withForkServer().withCoverage(&Probe), *C);
+    bool Compiles =
+        !(C->OptimizerOnly ? Run.needOptimizerOutput() : Run.needObject());
     // A case that could not be compiled has not shown that it is of no use.
-    if (Probe.takeDiscovery().Blocks.empty() && !Result.Rejected &&
-        !Result.failure())
+    if (Probe.takeDiscovery().Blocks.empty() && Compiles)
       Removed += !sys::fs::remove(Path);
   }
   return Removed;

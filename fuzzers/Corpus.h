@@ -4,8 +4,8 @@
 #define DISSENT_FUZZERS_CORPUS_H
 
 #include "program/Case.h"
-#include "toolchain/Coverage.h"
-#include "toolchain/Toolchain.h"
+#include "toolchain/Compiler.h"
+#include "toolchain/coverage/Coverage.h"
 
 namespace dissent {
 
@@ -24,8 +24,9 @@ void restoreCoverage(const std::string &Campaign, Coverage &Probe);
 Expected<size_t> mergeCoverage(const std::string &From, const std::string &To);
 
 /// Compiles the corpus, small cases first, and removes each case that reaches
-/// no new block. \p Probe must be fresh. Gives how many it removed.
-size_t pruneCorpus(const std::string &Campaign, const Toolchain &Tools,
+/// no new block. \p Probe must be fresh. Gives how many it removed, and warns
+/// of each that it cannot read.
+size_t pruneCorpus(const std::string &Campaign, const Compiler &Tools,
                    Coverage &Probe);
 
 } // namespace dissent

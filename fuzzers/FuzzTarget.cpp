@@ -4,7 +4,8 @@
 #include "generators/Mutate.h"
 #include "generators/Settle.h"
 #include "program/CaseFile.h"
-#include "triage/Edits.h"
+#include "toolchain/RecordedOptions.h"
+#include "triage/reduce/Edits.h"
 
 using namespace dissent;
 
@@ -13,26 +14,24 @@ ArrayRef<FuzzTarget> dissent::allFuzzTargets() {
   static const Family *Others[] = {
       &PeepholeFamily, &FloatFamily, &MemoryFamily, &AddrSpaceFamily,
       &CfgFamily,      &LoopsFamily, &KernelsFamily};
-  auto Only = [](bool JudgeOptions::*Oracle) {
-    JudgeOptions Options = JudgeOptions::quick();
-    if (Oracle)
-      Options.*Oracle = true;
-    return Options;
+  auto With = [](Oracles Asks) {
+    Asks.insert(Asks.begin(), &InterpreterOracle);
+    return JudgeOptions::quick(std::move(Asks));
   };
   static const FuzzTarget Targets[] = {
-      {"opt", Others, {}, Only(nullptr)},
-      {"polly", Polyhedral, {}, Only(nullptr)},
-      {"codegen", Others, {"verify"}, Only(&JudgeOptions::Native)},
-      {"roundtrip", Others, {"verify"}, Only(&JudgeOptions::RoundTrip)},
+      {"opt", Others, {}, With({})},
+      {"polly", Polyhedral, {}, With({})},
+      {"codegen", Others, {"verify"}, With({&NativeOracle})},
+      {"roundtrip", Others, {"verify"}, With({&TextOracle, &BitcodeOracle})},
       {"interpreter",
        Others,
        {.Passes = "verify", .LlcFlags = {"-O0"}},
-       Only(&JudgeOptions::Jit),
+       With({&JitOracle}),
        /*CoversLLVM=*/false}};
   return Targets;
 }
 
-InputCodec::InputCodec(const FuzzTarget &Target, const Toolchain &Tools,
+InputCodec::InputCodec(const FuzzTarget &Target, const Compiler &Tools,
                        const Setup &Given)
     : Target(Target), Fixed(Given.over(Target.Fixed)),
       Source(Tools, Fixed, Tools.release()) {}
@@ -53,7 +52,14 @@ Case InputCodec::decode(StringRef Bytes) {
     Choices Random(arrayRefFromStringRef(Bytes));
     return generate(Random);
   }
-  C->Options = Fixed.over(C->Options);
+  if (Error E = combineSetups(Fixed, C->Options, Source.compiler())
+                    .moveInto(C->Options)) {
+    errs() << "Leaving out an input's options: " << toString(std::move(E))
+           << '\n';
+    C->Options = Fixed;
+  }
+  // A mutant of it is no longer what a front end made.
+  C->FromFrontend = false;
   return std::move(*C);
 }
 
@@ -64,7 +70,7 @@ static Case shrink(const Case &C, Choices &Random) {
   for (ArrayRef<Reduction> Table : {removals(), simplifications()})
     for (const Reduction &Kind : Table)
       Kind.List(C, None, Listed);
-  Draft D(C);
+  CaseEditor D(C);
   if (!Listed.empty())
     Listed[Random.below(Listed.size())](D);
   return D.finish();
@@ -75,7 +81,11 @@ std::string InputCodec::mutate(StringRef Bytes, size_t MaxSize, uint64_t Seed) {
   Choices Random(Seed);
   Case C = decode(Bytes);
   // -minimize_crash asks for less than it gives.
-  switch (Step(Bytes.size() > MaxSize ? 0 : Random.weighted({5, 50, 20, 25}))) {
+  switch (
+      Bytes.size() > MaxSize
+          ? Shrink
+          : Random.pickWeighted<Step>(
+                {{Shrink, 5}, {Change, 50}, {Recompile, 20}, {Replace, 25}})) {
   case Shrink:
     C = shrink(C, Random);
     break;

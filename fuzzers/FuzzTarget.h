@@ -14,7 +14,7 @@ struct FuzzTarget {
   ArrayRef<const Family *> Families;
   /// What it never varies.
   Setup Fixed;
-  JudgeOptions Oracles;
+  JudgeOptions Options;
   /// Whether LLVM's coverage guides it, and not only the interpreter's.
   bool CoversLLVM = true;
 };
@@ -27,7 +27,7 @@ ArrayRef<FuzzTarget> allFuzzTargets();
 class InputCodec {
 public:
   /// What \p Given sets is never varied either.
-  InputCodec(const FuzzTarget &Target, const Toolchain &Tools,
+  InputCodec(const FuzzTarget &Target, const Compiler &Tools,
              const Setup &Given);
 
   Case decode(StringRef Bytes);

@@ -6,11 +6,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "fuzzers/FuzzTarget.h"
+#include "languages/Languages.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
-#include "toolchain/Coverage.h"
-#include "triage/Store.h"
+#include "toolchain/coverage/Coverage.h"
 #include "triage/Triage.h"
+#include "triage/store/Store.h"
 
 #include "llvm/Support/SHA1.h"
 
@@ -24,12 +25,6 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t
 
 static constexpr double CompileSeconds = 5, TriageSeconds = 15;
 
-template <typename T> static T require(Expected<T> Result) {
-  if (!Result)
-    giveUp(toString(Result.takeError()));
-  return std::move(*Result);
-}
-
 namespace {
 class Harness {
 public:
@@ -42,8 +37,8 @@ public:
 private:
   /// What follows the last `NAME=`, or \p Default.
   std::string option(StringRef Name, StringRef Default = "") const;
-  Toolchain openTools() const;
-  std::optional<Cause> newCause(const Case &C, const Failure &Found) const;
+  Compiler openTools() const;
+  const Finding *findNewBug(const Case &C, const Failure &Found);
   [[noreturn]] void fail(StringRef Bytes, const Case &C, const Failure &Found,
                          const Cause &Why) const;
 
@@ -54,9 +49,9 @@ private:
   const FuzzTarget &Target = *find_if(allFuzzTargets(), [](const auto &Row) {
     return Row.Name == DISSENT_TARGET;
   });
-  Toolchain Tools = openTools();
+  Compiler Tools = openTools();
   InputCodec Codec{Target, Tools, {option("--passes")}};
-  std::vector<Finding> Known;
+  std::optional<Triage> Findings;
   std::unique_ptr<Coverage> Probe;
 };
 } // namespace
@@ -68,11 +63,11 @@ std::string Harness::option(StringRef Name, StringRef Default) const {
   return Default.str();
 }
 
-Toolchain Harness::openTools() const {
-  ToolchainOptions Options{.Timeout = CompileSeconds};
+Compiler Harness::openTools() const {
+  CompilerOptions Options{.Timeout = CompileSeconds};
   if (std::string Plugin = option("--load-pass-plugin"); !Plugin.empty())
     Options.Plugins = {Plugin};
-  return require(Toolchain::open(Options));
+  return require(Compiler::open(Options));
 }
 
 Harness::Harness(Flags Given) : Words(std::move(Given)) {
@@ -82,28 +77,22 @@ Harness::Harness(Flags Given) : Words(std::move(Given)) {
   if (std::string Path = option("--known");
       !Path.empty() && !sys::fs::is_directory(Path))
     giveUp("--known: there is no folder " + Path);
-  Known = require(Store::at(option("--known", Folder + "/known"))
-                      .load(/*WithFiles=*/false));
+  Findings.emplace(require(Store::at(option("--known", Folder + "/known"))
+                               .load(/*WithFiles=*/false)));
   if (Target.CoversLLVM && option("--coverage") != "off")
     if (Error E = Coverage::open().moveInto(Probe))
       errs() << "Running unguided: " << toString(std::move(E)) << ".\n";
 }
 
-/// Nothing if \p Found is known or doubtful, or does not happen again.
-std::optional<Cause> Harness::newCause(const Case &C,
-                                       const Failure &Found) const {
+/// Null if \p Found is known or doubtful, or does not happen again.
+const Finding *Harness::findNewBug(const Case &C, const Failure &Found) {
   if (!Found.Doubt.empty())
-    return std::nullopt;
-  Triage Work(Tools, C, Found, TriageSeconds);
-  std::optional<Cause> Why = Work.blame();
-  if (!Why ||
-      any_of(Known, [&](const Finding &F) { return F.Why.explains(*Why); }))
-    return std::nullopt;
-  Why = Work.reduce();
-  if (!Work.specimen().failure().Doubt.empty() ||
-      any_of(Known, [&](const Finding &F) { return F.Why.sameAs(*Why); }))
-    return std::nullopt;
-  return Why;
+    return nullptr;
+  Admission Result =
+      Findings->admit(languageOf(C), Tools, C, Found,
+                      {.Seconds = TriageSeconds, .RepeatShare = 0});
+  return Result.Is == Admission::New && !Result.Bug->isDoubtful() ? Result.Bug
+                                                                  : nullptr;
 }
 
 void Harness::fail(StringRef Bytes, const Case &C, const Failure &Found,
@@ -129,12 +118,17 @@ void Harness::fail(StringRef Bytes, const Case &C, const Failure &Found,
 
 bool Harness::test(StringRef Bytes) {
   Case C = Codec.decode(Bytes);
-  Judgement Result =
-      judge(Tools.withResident().withCoverage(Probe.get()), C, Target.Oracles);
+  Trial Run(Tools.withForkServer().withCoverage(Probe.get()), C,
+            Target.Options);
+  Judgement Result = languageOf(C).judge(Run);
+  for (const FunctionVerdict &F : Result.Functions)
+    for (auto [Why, Detail] : Result.dropped(F))
+      if (Why == Drop::MachineFault)
+        giveUp(Detail);
   Discovery Reached = Probe ? Probe->takeDiscovery() : Discovery();
   for (const Failure &Found : Result.Failures)
-    if (std::optional<Cause> Why = newCause(C, Found))
-      fail(Bytes, C, Found, *Why);
+    if (const Finding *New = findNewBug(C, Found))
+      fail(Bytes, C, Found, New->Why);
   if (Result.failure()) {
     if (Probe)
       Probe->forget(Reached.Blocks);

@@ -10,7 +10,7 @@ using namespace dissent;
 static constexpr unsigned MaxTries = 10;
 static constexpr uint64_t StepLimit = 2'000'000;
 
-bool dissent::haveCsmith(const Toolchain &Tools) {
+bool dissent::haveCsmith(const Compiler &Tools) {
   return !csmithIncludeFolder().empty() && !findClang(Tools).empty();
 }
 
@@ -33,7 +33,7 @@ static Flags csmithCommand(Choices &Random) {
   return Command;
 }
 
-std::optional<Case> dissent::generateCsmith(const Toolchain &Tools,
+std::optional<Case> dissent::generateCsmith(const Compiler &Tools,
                                             const Setup &How, Choices &Random) {
   ScratchFolder Scratch; // Csmith writes platform.info where it runs.
   for (unsigned Try = 0; Try < MaxTries && !interrupted(); ++Try) {
@@ -42,13 +42,14 @@ std::optional<Case> dissent::generateCsmith(const Toolchain &Tools,
     if (!Run.succeeded())
       continue;
     Case C;
+    C.Format = &formatNamed("c");
     C.Source = std::move(Run.Output);
     C.Options = How;
     Compiled Front = runFrontend(Tools, C);
     // A program that Clang fails on is a finding for the judge to make.
-    if (!Front && Front.How != Compiled::Rejected)
+    if (Front.failed() || Front.How == Compiled::Aborted)
       return C;
-    if (Front && C.hasMain() &&
+    if (Front.succeeded() && C.hasMain() &&
         Interpreter(*C.IR, Mode::Reference)
             .run(*C.IR->getFunction("main"), {}, {StepLimit})
             .finished())

@@ -4,15 +4,15 @@
 #define DISSENT_GENERATORS_CSMITH_H
 
 #include "program/Choices.h"
-#include "toolchain/Toolchain.h"
+#include "toolchain/Compiler.h"
 
 namespace dissent {
 
-bool haveCsmith(const Toolchain &Tools);
+bool haveCsmith(const Compiler &Tools);
 
 /// A program with its source and its module, that is defined and ends within a
 /// step count. Nothing if several tries give none.
-std::optional<Case> generateCsmith(const Toolchain &Tools, const Setup &How,
+std::optional<Case> generateCsmith(const Compiler &Tools, const Setup &How,
                                    Choices &Random);
 
 } // namespace dissent

@@ -3,14 +3,15 @@
 #include "generators/Generator.h"
 #include "generators/Csmith.h"
 #include "generators/Families.h"
-#include "generators/FortranCases.h"
 #include "generators/Mutate.h"
 #include "generators/Settle.h"
+#include "generators/fortran/Cases.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/Targets.h"
-#include "toolchain/Flang.h"
 #include "toolchain/Frontend.h"
+#include "toolchain/RecordedOptions.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -18,68 +19,73 @@ using namespace dissent;
 
 /// Starting a tool costs as much as a batch, so give it several at once.
 static constexpr unsigned ExternalBatches = 3;
-static constexpr size_t FortranBatchSize = 48;
+
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
 static constexpr unsigned MutantInstructions = 500,
                           PollyMutantInstructions = 100;
 
-Generator::Generator(const Toolchain &Tools, Setup Fixed,
-                     unsigned OldestRelease, Flags Corpus)
+Generator::Generator(const Compiler &Tools, Setup Fixed, unsigned OldestRelease,
+                     Flags Corpus)
     : Tools(Tools), Setups(Tools, std::move(Fixed), OldestRelease),
       OldestRelease(OldestRelease), Corpus(std::move(Corpus)) {}
 
-std::vector<StringRef> Generator::names() {
-  std::vector<StringRef> Names;
-  for (const Family *Kind : allFamilies())
-    Names.push_back(Kind->Name);
-  append_range(Names,
-               ArrayRef<StringRef>{"csmith", "mutate", FortranGenerator});
-  return Names;
+static bool isForPolly(const Family &Kind) {
+  return Kind.Pipelines.starts_with("polly");
 }
 
-Error Generator::checkFortran() const {
-  if (findFlang(Tools).empty())
-    return failure("the fortran generator needs Flang; install the package "
-                   "flang-" +
-                   Twine(Tools.release()));
-  const Setup &Given = Setups.fixed();
-  if (Given != Setup{.DriverFlags = Given.DriverFlags,
-                     .FirPasses = Given.FirPasses} ||
-      !Tools.options().Plugins.empty())
-    return failure(
-        "the fortran generator takes only --driver-flags and --fir-passes");
-  if (Given == Setup())
-    return Error::success();
-  Compiled Run = FortranBuild(Tools.withTimeout(60)).withFlang("end\n", Given);
-  return Run ? Error::success()
-             : failure("Flang refuses the options: " + Run.Signature);
-}
-
-Error Generator::check(StringRef Name) const {
-  if (!is_contained(names(), Name))
-    return failure("there is no generator '" + Name + "'; choose from " +
-                   join(names(), ", "));
-  const std::string &Target = Setups.fixed().Triple;
-  if (Name == "csmith" && !haveCsmith(Tools))
-    return failure("the csmith generator needs csmith, its headers and clang");
-  if (Name == "csmith" && !Target.empty() &&
-      !isHost(Triple(Triple::normalize(Target))))
-    return failure("the csmith generator works only for this machine");
-  if (Name == FortranGenerator)
-    return checkFortran();
-  if (Name == "scop" && Setups.fixed().Passes.empty())
-    if (Error E = Tools.expandPipeline({"polly"}).takeError())
-      return failure("the scop generator needs Polly: " +
-                     toString(std::move(E)));
+static Error checkFamily(const Family &Kind, const Generator &Source) {
+  if (isForPolly(Kind) && Source.fixed().Passes.empty())
+    if (Error E = Source.compiler().expandPipeline({"polly"}).takeError())
+      return failure("the " + Kind.Name +
+                     " generator needs Polly: " + toString(std::move(E)));
   return Error::success();
 }
 
-unsigned Generator::weight(StringRef Name) const {
-  if (const Family *Kind = findFamily(Name))
-    return Kind->Weight;
-  if (Name == FortranGenerator)
-    return 8;
-  return Name == "csmith" ? 2 : !Corpus.empty() ? 100 : Kept ? 25 : 8;
+Error Generator::checkCsmith() const {
+  if (!haveCsmith(Tools))
+    return failure("the csmith generator needs csmith, its headers and clang");
+  if (const std::string &Target = fixed().Triple;
+      !Target.empty() && !isHost(Triple(Triple::normalize(Target))))
+    return failure("the csmith generator works only for this machine");
+  return Error::success();
+}
+
+ArrayRef<GeneratorRow> dissent::allGenerators() {
+  static const std::vector<GeneratorRow> Rows = [] {
+    std::vector<GeneratorRow> All;
+    for (const Family *Kind : allFamilies())
+      All.push_back(
+          {Kind->Name,
+           [Kind](Generator &G, Order &Asked) {
+             return G.fromFamily(*Kind, Asked.Random, G.batchSize(*Kind),
+                                 Asked.TripleName);
+           },
+           [Kind](const Generator &G) { return checkFamily(*Kind, G); },
+           [Kind](const Generator &) { return Kind->Weight; }});
+    All.push_back(
+        {"csmith",
+         [](Generator &G, Order &Asked) { return G.fromCsmith(Asked.Random); },
+         &Generator::checkCsmith, [](const Generator &) { return 2; }});
+    All.push_back(
+        {"mutate",
+         [](Generator &G, Order &Asked) { return G.mutant(Asked.Random); },
+         [](const Generator &) -> Error { return Error::success(); },
+         [](const Generator &G) {
+           return !G.Corpus.empty() ? 100 : G.Kept ? 25 : 8;
+         }});
+    All.push_back(fortran::generatorRow());
+    return All;
+  }();
+  return Rows;
+}
+
+Expected<const GeneratorRow *> dissent::findGenerator(StringRef Name) {
+  for (const GeneratorRow &Row : allGenerators())
+    if (Row.Name == Name)
+      return &Row;
+  return failure(
+      "there is no generator '" + Name + "'; choose from " +
+      join(map_range(allGenerators(), std::mem_fn(&GeneratorRow::Name)), ", "));
 }
 
 void Generator::restrict(Case &C) const {
@@ -93,6 +99,9 @@ void Generator::restrict(Case &C) const {
   for (const Function *F : C.entries())
     if (Case Alone = C.only(F->getName().str()); none_of(*Alone.IR, IsTooNew))
       Names.push_back(F->getName().str());
+    else
+      Setups.OnDrop({Drop::Inexpressible,
+                     "LLVM " + utostr(OldestRelease) + " lacks an operation"});
   C = C.only(Names);
 }
 
@@ -102,19 +111,21 @@ void Generator::guide(const Flags &KeptCases, SetupChooser::Preference Favour) {
 }
 
 unsigned Generator::batchSize(const Family &Kind) const {
-  return Kind.BatchSize *
-         (Tools.isLinked() || &Kind == &ScopFamily ? 1 : ExternalBatches);
+  return Kind.BatchSize * (Tools.can(Capability::InProcess) || isForPolly(Kind)
+                               ? 1
+                               : ExternalBatches);
 }
 
 void Generator::chooseSetup(Case &C, Choices &Random) {
   const Family *Kind = findFamily(C.Generator);
   // A mutant no longer knows its family, so any pass may suit it.
-  if (!Kind)
-    Kind = StringRef(C.Options.Passes).contains("polly")
-               ? &ScopFamily
-               : Random.pick(allFamilies().drop_back());
+  if (!Kind && StringRef(C.Options.Passes).contains("polly"))
+    Kind = &ScopFamily;
+  else if (!Kind)
+    Kind = Random.pick(filter_to_vector(
+        allFamilies(), [](const Family *Each) { return !isForPolly(*Each); }));
   C.Options = Setups.choose(Random, Kind->Pipelines, C.IR->getTargetTriple(),
-                            PipelineKind);
+                            LatestKind);
 }
 
 Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
@@ -132,17 +143,42 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
   return C;
 }
 
+/// A stored case as IR, with the setup that it may ask for.
+std::optional<Case> Generator::readSeed(const std::string &Path) {
+  auto Refuse = [&](const Twine &Why) {
+    Setups.OnDrop({Drop::UnreadableFile, Why.str()});
+    return std::nullopt;
+  };
+  Expected<Case> C = readCase(Path, fixed().Triple);
+  if (!C)
+    return Refuse(toString(C.takeError()));
+  if (C->Options.Passes.empty())
+    C->Options.Passes =
+        pipelineOfRunLine(expectedToOptional(readFile(Path)).value_or(""));
+  if (Error E = combineSetups(fixed(), C->Options, Tools).moveInto(C->Options))
+    return Refuse(Path + ": " + toString(std::move(E)));
+  if (C->Format->ThroughClang)
+    if (Compiled Run = runFrontend(Tools, *C, Path); !Run.succeeded())
+      return Refuse(Path + ": " + Run.Signature);
+  if (!C->IR)
+    return Refuse(Path + ": only what gives IR can be mutated");
+  // A front end no longer answers for what is made of it.
+  C->FromFrontend = false;
+  return std::move(*C);
+}
+
 /// Copies of the functions of a kept case, enough to be worth a compiler run.
 std::optional<Case> Generator::fromKept(Choices &Random) {
   // The newest have been mutated least.
   size_t Index = Random.below(Kept->size());
   Index = std::max(Index, Random.below(Kept->size()));
-  std::optional<Case> C =
-      expectedToOptional(readCase((*Kept)[Index], Setups.fixed().Triple));
-  if (!C || !C->IR)
+  // Source would have to go through its front end each time.
+  if (formatOfFile((*Kept)[Index]) != &irFormat())
     return std::nullopt;
-  C->Options = Setups.fixed().over(C->Options);
-  PipelineKind = "kept";
+  std::optional<Case> C = readSeed((*Kept)[Index]);
+  if (!C)
+    return std::nullopt;
+  LatestKind = PipelineKind::Kept;
   if (Random.chance(30))
     chooseSetup(*C, Random);
   std::vector<Function *> Entries = C->entries();
@@ -164,41 +200,22 @@ std::optional<Case> Generator::fromCsmith(Choices &Random) {
   return generateCsmith(Tools,
                         Setups.choose(Random, "",
                                       Case::create().IR->getTargetTriple(),
-                                      PipelineKind),
+                                      LatestKind),
                         Random);
-}
-
-Case Generator::fromFortran(uint64_t Seed) {
-  Choices Random(~Seed);
-  Setup How = Setups.fixed() != Setup()
-                  ? Setups.fixed()
-                  : chooseFortranSetup(Random, OldestRelease,
-                                       !Tools.tool("fir-opt").empty());
-  PipelineKind = How.FirPasses.empty() ? "flang" : "fir-opt";
-  return fortranBatch(to_vector(seq(Seed, Seed + FortranBatchSize)), How);
 }
 
 std::optional<Case> Generator::mutationSeed(Choices &Random) {
   if (Kept && !Kept->empty() && Random.chance(Corpus.empty() ? 80 : 30))
     return fromKept(Random);
   if (!Corpus.empty()) {
-    const std::string &Path = Random.pick(ArrayRef(Corpus));
-    std::optional<Case> C =
-        expectedToOptional(readCase(Path, Setups.fixed().Triple));
-    if (C && !C->IR && !C->IsFortran)
-      runFrontend(Tools, *C, Path);
-    if (!C || !C->IR)
-      return std::nullopt;
-    if (C->Options.Passes.empty())
-      C->Options.Passes =
-          pipelineOfRunLine(expectedToOptional(readFile(Path)).value_or(""));
-    Setup Own = Setups.fixed().over(C->Options);
-    C->Options =
-        Own.over(Setups.choose(Random, PeepholeFamily.Pipelines,
-                               C->IR->getTargetTriple(), PipelineKind));
+    std::optional<Case> C = readSeed(Random.pick(ArrayRef(Corpus)));
+    if (C)
+      C->Options =
+          C->Options.over(Setups.choose(Random, PeepholeFamily.Pipelines,
+                                        C->IR->getTargetTriple(), LatestKind));
     return C;
   }
-  if (Random.chance(3) && !errorToBool(check("csmith")))
+  if (Random.chance(3) && !errorToBool(checkCsmith()))
     return fromCsmith(Random);
 
   // Optimized code is in the canonical forms that later rewrites look for.
@@ -213,8 +230,8 @@ std::optional<Case> Generator::mutationSeed(Choices &Random) {
   Compiled Run =
       IR ? Tools.optimize(IR->Text, First) : Compiled{Compiled::Rejected};
   std::optional<std::unique_ptr<Module>> M =
-      Run ? expectedToOptional(parseModule(Run.Output, *C.Context))
-          : std::nullopt;
+      Run.succeeded() ? expectedToOptional(parseModule(Run.Output, *C.Context))
+                      : std::nullopt;
   if (!M)
     return C;
   // What the optimizer inferred about memory would only make mutants undefined.
@@ -228,7 +245,8 @@ std::optional<Case> Generator::mutant(Choices &Random) {
   std::optional<Case> C = mutationSeed(Random);
   if (!C || !C->IR)
     return C;
-  C->Source.clear();
+  C->dropSource();
+  C->FromFrontend = false;
   std::vector<Function *> Entries = C->entries();
   if (Entries.size() > MaxSeedFunctions) {
     Flags Names;
@@ -245,20 +263,15 @@ std::optional<Case> Generator::mutant(Choices &Random) {
   return C;
 }
 
-std::optional<Case> Generator::generate(StringRef Name, uint64_t Seed,
+std::optional<Case> Generator::generate(const GeneratorRow &Row, uint64_t Seed,
                                         StringRef TripleName) {
-  Choices Random(Seed);
-  const Family *Kind = findFamily(Name);
-  std::optional<Case> C =
-      Kind ? fromFamily(*Kind, Random, batchSize(*Kind), TripleName)
-      : Name == "csmith"         ? fromCsmith(Random)
-      : Name == FortranGenerator ? fromFortran(Seed)
-                                 : mutant(Random);
+  Order Asked{Seed, Choices(Seed), TripleName};
+  std::optional<Case> C = Row.Generate(*this, Asked);
   if (!C)
     return C;
   if (C->IR && C->Source.empty())
     restrict(*C);
-  C->Generator = Name;
+  C->Generator = Row.Name;
   C->Seed = Seed;
   return C;
 }

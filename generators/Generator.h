@@ -8,25 +8,46 @@
 namespace dissent {
 
 struct Family;
+class Generator;
+
+/// What is asked of a generator.
+struct Order {
+  uint64_t Seed;
+  /// Drawn from the seed.
+  Choices Random;
+  /// A family writes for this, unless the target is fixed.
+  StringRef TripleName;
+};
+
+/// One name that `--generator` takes.
+struct GeneratorRow {
+  StringRef Name;
+  /// Nothing if it gave up.
+  std::function<std::optional<Case>(Generator &, Order &)> Generate;
+  /// Why it cannot run here, if so.
+  std::function<Error(const Generator &)> Check;
+  /// Its usual share of a campaign's time.
+  std::function<unsigned(const Generator &)> Weight;
+  /// Whether the optimizer can be tested on its programs alone.
+  bool GivesIR = true;
+  /// About how long judging one of its cases takes, if that is many seconds.
+  double BatchSeconds = 0;
+};
+
+ArrayRef<GeneratorRow> allGenerators();
+Expected<const GeneratorRow *> findGenerator(StringRef Name);
 
 class Generator {
 public:
   /// \p Corpus lists the files that `mutate` starts from, beside our own
   /// programs. Cases hold only what \p OldestRelease can express.
-  Generator(const Toolchain &Tools, Setup Fixed, unsigned OldestRelease,
+  Generator(const Compiler &Tools, Setup Fixed, unsigned OldestRelease,
             Flags Corpus = {});
 
-  /// The families, then csmith, mutate and fortran.
-  static std::vector<StringRef> names();
-  /// Why \p Name cannot run here, if so.
-  Error check(StringRef Name) const;
-  /// Its usual share of a campaign's time.
-  unsigned weight(StringRef Name) const;
-
-  /// The same for the same name and seed. Nothing if the generator gave up. A
-  /// family writes for \p TripleName, unless the target is fixed.
-  std::optional<Case> generate(StringRef Name, uint64_t Seed,
+  /// The same for the same row and seed. Nothing if it gave up.
+  std::optional<Case> generate(const GeneratorRow &Row, uint64_t Seed,
                                StringRef TripleName = "");
+
   /// \p Count functions of one family, and a setup for them.
   Case fromFamily(const Family &Kind, Choices &Random, unsigned Count,
                   StringRef TripleName = "");
@@ -36,25 +57,35 @@ public:
   /// From now on `mutate` also starts from the files in \p KeptCases, oldest
   /// first, and pipelines come up more often the higher their \p Favour.
   void guide(const Flags &KeptCases, SetupChooser::Preference Favour);
-  /// The kind of the latest case's pipeline; see SetupChooser.
-  StringRef pipelineKind() const { return PipelineKind; }
+  /// \p Report hears of each function, file or pipeline that is left out.
+  void reportDropsTo(SetupChooser::DropReport Report) {
+    Setups.OnDrop = std::move(Report);
+  }
+
+  const Compiler &compiler() const { return Tools; }
+  const Setup &fixed() const { return Setups.fixed(); }
+  unsigned oldestRelease() const { return OldestRelease; }
+
+  /// That of the latest case.
+  PipelineKind LatestKind = PipelineKind::Given;
 
 private:
-  Error checkFortran() const;
-  Case fromFortran(uint64_t Seed);
+  friend ArrayRef<GeneratorRow> allGenerators();
+
   unsigned batchSize(const Family &Kind) const;
+  Error checkCsmith() const;
+  std::optional<Case> readSeed(const std::string &Path);
   std::optional<Case> fromKept(Choices &Random);
   std::optional<Case> fromCsmith(Choices &Random);
   std::optional<Case> mutationSeed(Choices &Random);
   std::optional<Case> mutant(Choices &Random);
   void restrict(Case &C) const;
 
-  const Toolchain &Tools;
+  const Compiler &Tools;
   SetupChooser Setups;
   unsigned OldestRelease;
   Flags Corpus;
   const Flags *Kept = nullptr;
-  StringRef PipelineKind;
 };
 
 } // namespace dissent

@@ -44,6 +44,39 @@ static constexpr std::pair<StringLiteral, StringLiteral> Encouragements[] = {
     {"loop-unroll-and-jam", "-allow-unroll-and-jam -unroll-and-jam-count=2"},
     {"ipsccp", "-force-specialization"}};
 
+StringRef dissent::name(PipelineKind Kind) {
+  // clang-format off
+  switch (Kind) {
+  case PipelineKind::Given: return "given";
+  case PipelineKind::Kept: return "kept";
+  case PipelineKind::Single: return "single";
+  case PipelineKind::Default: return "default";
+  case PipelineKind::Codegen: return "codegen";
+  case PipelineKind::Lto: return "lto";
+  case PipelineKind::Prefix: return "prefix";
+  case PipelineKind::Shuffled: return "random";
+  case PipelineKind::Flang: return "flang";
+  case PipelineKind::FirOpt: return "fir-opt";
+  }
+  // clang-format on
+  llvm_unreachable("covered switch");
+}
+
+namespace {
+/// How often a kind of pipeline comes up: for programs that no pass suits, for
+/// Polly's, and for all others.
+struct PipelineShare {
+  PipelineKind Kind;
+  unsigned Unsuited, Polly, Usual;
+};
+} // namespace
+
+/// Whole pipelines hide many bugs of single passes, and cost far more.
+static constexpr PipelineShare Shares[] = {
+    {PipelineKind::Single, 0, 90, 55},  {PipelineKind::Default, 70, 10, 20},
+    {PipelineKind::Codegen, 10, 0, 14}, {PipelineKind::Lto, 10, 0, 3},
+    {PipelineKind::Prefix, 10, 0, 4},   {PipelineKind::Shuffled, 0, 0, 4}};
+
 static void vary(Flags &Options, ArrayRef<Variation> Table, Choices &Random) {
   for (const Variation &Row : Table)
     if (Random.chance(Row.Percent))
@@ -60,41 +93,47 @@ const std::vector<PipelineStep> &SetupChooser::defaultSteps() {
 std::string SetupChooser::chooseSuited(Choices &Random, StringRef Suited) {
   StringRef Pipeline = Random.pick(to_vector(split(Suited, ' ')));
   auto [Entry, IsNew] = Accepted.try_emplace(Pipeline, true);
-  if (IsNew && !Tools.isLinked())
-    Entry->second =
-        !errorToBool(Tools.expandPipeline({Pipeline.str()}).takeError());
+  if (IsNew && !Tools.can(Capability::InProcess))
+    if (Error E = Tools.expandPipeline({Pipeline.str()}).takeError()) {
+      Entry->second = false;
+      OnDrop({Drop::Refused, toString(std::move(E))});
+    }
   if (Pipeline.starts_with("polly") && OldestRelease < 22)
     return "polly";
   return Entry->second ? Pipeline.str() : "default<O2>";
 }
 
 std::string SetupChooser::choosePipeline(Choices &Random, StringRef Suited,
-                                         StringRef &Kind) {
-  static constexpr StringLiteral Kinds[] = {"single", "default", "codegen",
-                                            "lto",    "prefix",  "random"};
-  // Whole pipelines hide many bugs of single passes, and cost far more.
-  Kind = Kinds[Suited.empty() ? Random.weighted({0, 70, 10, 10, 10, 0})
-               : Suited.starts_with("polly")
-                   ? Random.weighted({90, 10})
-                   : Random.weighted({55, 20, 14, 3, 4, 4})];
+                                         PipelineKind &Kind) {
+  auto Column = Suited.empty()                ? &PipelineShare::Unsuited
+                : Suited.starts_with("polly") ? &PipelineShare::Polly
+                                              : &PipelineShare::Usual;
+  Kind =
+      Shares[Random.weighted(to_vector(map_range(Shares, std::mem_fn(Column))))]
+          .Kind;
   // A prefix names the passes of one release.
-  if (Kind == "prefix" &&
-      (OldestRelease != Tools.release() || defaultSteps().empty()))
-    Kind = "default";
-  if (Kind == "single")
+  if ((Kind == PipelineKind::Prefix &&
+       (OldestRelease != Tools.release() || defaultSteps().empty())) ||
+      (Kind != PipelineKind::Codegen && !Tools.can(Capability::AnyPipeline)))
+    Kind = PipelineKind::Default;
+  switch (Kind) {
+  case PipelineKind::Single:
     return chooseSuited(Random, Suited);
-  if (Kind == "default")
+  case PipelineKind::Default:
     return formatv("default<{0}>",
                    Random.pick({"O1", "O2", "O2", "O3", "O3", "Os", "Oz"}));
-  if (Kind == "lto")
+  case PipelineKind::Lto:
     return Random.pick(
         {"lto-pre-link<O2>,lto<O2>", "thinlto-pre-link<O3>,thinlto<O3>"});
-  if (Kind == "prefix")
+  case PipelineKind::Prefix:
     return printPipeline(
         ArrayRef(defaultSteps())
             .take_front(1 + Random.below(defaultSteps().size())));
-  if (Kind == "codegen")
+  case PipelineKind::Codegen:
     return "verify";
+  default:
+    break;
+  }
   // Wrapped so, pipelines of any level can follow one another.
   SmallVector<std::string> Parts;
   for (int64_t Left = Random.between(2, 5); Left; --Left) {
@@ -118,7 +157,7 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
   if (Target.getArch() == Triple::x86_64) {
     StringRef CPU =
         Random.pick({"", "", "x86-64-v2", "x86-64-v3", "x86-64-v4"});
-    How.CPU = hostHasFeatures(CPU, "") ? CPU : "";
+    How.CPU = findMissingFeature(CPU, "").empty() ? CPU : "";
   } else if (const TargetRow *Row = findTarget(Target)) {
     How.CPU = Row->CPU;
     How.Features = Row->Features;
@@ -126,21 +165,21 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
 }
 
 Setup SetupChooser::choose(Choices &Random, StringRef Suited,
-                           const Triple &Target, StringRef &Kind) {
+                           const Triple &Target, PipelineKind &Kind) {
   Setup How;
-  Kind = "given";
+  Kind = PipelineKind::Given;
   How.Passes = Fixed.Passes.empty() ? choosePipeline(Random, Suited, Kind)
                                     : Fixed.Passes;
   // Draw a second, and choose between the two by their favour.
   if (Favour && Fixed.Passes.empty()) {
-    StringRef OtherKind;
+    PipelineKind OtherKind{};
     std::string Other = choosePipeline(Random, Suited, OtherKind);
     if (Random.chance(unsigned(100 * Favour(Other) /
                                (Favour(Other) + Favour(How.Passes)))))
       std::tie(How.Passes, Kind) = std::tie(Other, OtherKind);
   }
   StringRef Passes = How.Passes;
-  bool AddsPolly = Kind == "default" && Suited.starts_with("polly");
+  bool AddsPolly = Kind == PipelineKind::Default && Suited.starts_with("polly");
   if (AddsPolly)
     How.OptFlags = {"-polly"};
   if (AddsPolly || Passes.contains("polly"))
@@ -150,7 +189,7 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
   if (Passes.contains("infer-address-spaces") && !Target.isGPU())
     How.OptFlags.emplace_back("-assume-default-is-flat-addrspace");
   for (auto [Pass, Options] : Encouragements)
-    if (Passes == Pass && Kind == "single" && OldestRelease >= 22)
+    if (Passes == Pass && Kind == PipelineKind::Single && OldestRelease >= 22)
       append_range(How.OptFlags, splitFlags(Options));
   vary(How.OptFlags, OptVariations, Random);
   chooseCodegen(How, Random, Target);

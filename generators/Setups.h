@@ -4,36 +4,53 @@
 #define DISSENT_GENERATORS_SETUPS_H
 
 #include "program/Choices.h"
+#include "toolchain/Compiler.h"
 #include "toolchain/Pipeline.h"
-#include "toolchain/Toolchain.h"
 
 namespace dissent {
+
+/// Where a case's pipeline came from.
+enum class PipelineKind : uint8_t {
+  Given,
+  Kept,
+  Single,
+  Default,
+  Codegen,
+  Lto,
+  Prefix,
+  Shuffled,
+  Flang,
+  FirOpt
+};
+
+/// As stats.json has it.
+StringRef name(PipelineKind Kind);
 
 class SetupChooser {
 public:
   /// What \p Fixed gives is never varied. Setups suit \p OldestRelease too.
-  SetupChooser(const Toolchain &Tools, Setup Fixed, unsigned OldestRelease)
+  SetupChooser(const Compiler &Tools, Setup Fixed, unsigned OldestRelease)
       : Tools(Tools), Fixed(std::move(Fixed)), OldestRelease(OldestRelease) {}
 
   /// \p Suited lists, with spaces between, pipelines that suit the program.
-  /// \p Kind is set to the kind of pipeline: "default", "lto", "prefix",
-  /// "single", "random", "codegen" or "given".
   Setup choose(Choices &Random, StringRef Suited, const Triple &Target,
-               StringRef &Kind);
+               PipelineKind &Kind);
 
   const Setup &fixed() const { return Fixed; }
 
   using Preference = std::function<double(StringRef Pipeline)>;
   /// If set, pipelines come up more often the higher it is.
   Preference Favour;
+  using DropReport = std::function<void(const Unknown &)>;
+  DropReport OnDrop = [](const Unknown &) {};
 
 private:
   std::string choosePipeline(Choices &Random, StringRef Suited,
-                             StringRef &Kind);
+                             PipelineKind &Kind);
   std::string chooseSuited(Choices &Random, StringRef Suited);
   const std::vector<PipelineStep> &defaultSteps();
 
-  const Toolchain &Tools;
+  const Compiler &Tools;
   Setup Fixed;
   unsigned OldestRelease;
   std::optional<std::vector<PipelineStep>> DefaultSteps;

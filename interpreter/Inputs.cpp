@@ -1,7 +1,7 @@
 //===- Inputs.cpp - Choosing what to call a function with -----------------===//
 
 #include "interpreter/Inputs.h"
-#include "interpreter/Lane.h"
+#include "interpreter/values/Lane.h"
 
 #include "llvm/IR/ConstantRange.h"
 

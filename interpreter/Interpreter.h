@@ -52,7 +52,7 @@ struct RunOptions {
 class Machine;
 
 /// Runs functions of one module, each from the module's initial state. The
-/// module must not change meanwhile, except in flags and attributes.
+/// module must not change meanwhile.
 class Interpreter {
 public:
   Interpreter(const Module &M, Mode Side);

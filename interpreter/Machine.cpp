@@ -56,6 +56,16 @@ void Machine::initialize(Object &O, uint64_t Offset, const Constant *C) {
   }
 }
 
+/// What the data layout promises of pointers to \p F.
+static Align addressAlignment(const Function &F) {
+  const DataLayout &Layout = F.getDataLayout();
+  MaybeAlign Least = Layout.getFunctionPtrAlign();
+  if (Least && Layout.getFunctionPtrAlignType() ==
+                   DataLayout::FunctionPtrAlignType::Independent)
+    return *Least;
+  return std::max(Least.valueOrOne(), F.getAlign().valueOrOne());
+}
+
 void Machine::createGlobals() {
   auto Create = [&](const GlobalValue &G, ObjectKind Kind, uint64_t Size,
                     Align Alignment) {
@@ -72,8 +82,7 @@ void Machine::createGlobals() {
     return Statics[&G] = O;
   };
   for (const Function &F : Program) {
-    if (F.isIntrinsic() ||
-        !Create(F, ObjectKind::Code, 1, F.getAlign().valueOrOne()))
+    if (F.isIntrinsic() || !Create(F, ObjectKind::Code, 1, addressAlignment(F)))
       continue;
     for (const BasicBlock &Block : F)
       if (Block.hasAddressTaken())
@@ -197,12 +206,15 @@ void Machine::runStructors(StringRef ListName) {
 void Machine::observeMemory() {
   Outcome &Run = D.Run;
   for (const auto &[O, Initial] : Variables) {
+    const auto *G = cast<GlobalVariable>(O->Origin);
     if (O->Name.empty())
       Run.LeftHiddenState |= O->Written;
     else if (!HasMain)
       Run.Memory.push_back(
           {O->Name, O->Written ? std::make_shared<Contents>(O->Data) : Initial,
-           O->Written});
+           O->Written,
+           G->isDeclaration() || G->isDiscardableIfUnused() ? Initial
+                                                            : nullptr});
   }
   for (Object *O : Buffers)
     Run.Memory.push_back(
@@ -265,11 +277,15 @@ Outcome Machine::run(const Function &F, const Input &In,
   for (auto [Origin, O] : Statics)
     if (O)
       O->AddressTerm = 0;
-  for (const auto &[O, Initial] : Variables)
-    if (std::exchange(O->Written, false)) {
+  for (const auto &[O, Initial] : Variables) {
+    if (O->Written)
       O->Data = *Initial;
+    if (O->Written || O->Tagged) {
       O->Types.clear();
+      O->AccessTypes.clear();
     }
+    O->Written = O->Tagged = false;
+  }
 
   if (!Unsupported.empty())
     D.unsupported(Unsupported);
@@ -282,10 +298,13 @@ Outcome Machine::run(const Function &F, const Input &In,
   if (!D.stopped()) {
     Lanes Result = callToCompletion(F, Arguments);
     // The C runtime passes what main returns to exit.
-    if (!D.stopped() && HasMain && F.getName() == "main")
-      terminate(Ending::Exited, Result.size() == 1 ? Result[0] : Lane(8, 0));
-    else if (!D.stopped())
+    if (!D.stopped() && HasMain && F.getName() == "main") {
+      Type *Ty = F.getReturnType();
+      D.Run.HasStatus = Ty->isIntegerTy() && Ty->getIntegerBitWidth() >= 8;
+      terminate(Ending::Exited, Ty->isIntegerTy() ? Result[0] : Lane(8, 0));
+    } else if (!D.stopped()) {
       D.Run.Result = std::move(Result);
+    }
   }
   for (; !Frames.empty(); Frames.pop_back())
     Frames.back().Body->RunningCalls = 0;

@@ -7,9 +7,9 @@
 #ifndef DISSENT_INTERPRETER_MACHINE_H
 #define DISSENT_INTERPRETER_MACHINE_H
 
-#include "interpreter/Code.h"
-#include "interpreter/Floats.h"
-#include "interpreter/Memory.h"
+#include "interpreter/instructions/Code.h"
+#include "interpreter/memory/Memory.h"
+#include "interpreter/values/Floats.h"
 
 namespace dissent {
 
@@ -61,7 +61,7 @@ public:
   void applyLoadMetadata(MutableArrayRef<Lane> Row, const Instruction &I);
   void checkAssumption(const CallBase &Call, Rows X);
 
-  // Intrinsics.cpp, VectorIntrinsics.cpp and Library.cpp
+  // The files of intrinsics, and library/
   Lanes callIntrinsic(const CallBase &Call, Intrinsic::ID Id, Rows X);
   /// Nothing if \p Id does not work lane by lane.
   std::optional<Lanes> callElementwise(const CallBase &Call, Intrinsic::ID Id,
@@ -129,6 +129,8 @@ private:
   void enter(const Function &Callee, const CallBase *Site,
              MutableArrayRef<Lanes> Arguments);
   void leave(Lanes Result);
+  Lanes callDeclared(const Function &Callee, const CallBase &Site, Rows X,
+                     MutableArrayRef<Lanes> Arguments);
   void finishCall(const Function &Callee, const CallBase &Site, Lanes Result);
 
   DenseMap<const Function *, std::unique_ptr<Code>> Decoded;

@@ -3,8 +3,8 @@
 #ifndef DISSENT_INTERPRETER_OUTCOME_H
 #define DISSENT_INTERPRETER_OUTCOME_H
 
-#include "interpreter/Contents.h"
-#include "interpreter/Terms.h"
+#include "interpreter/memory/Contents.h"
+#include "interpreter/symbolic/Terms.h"
 
 namespace dissent {
 
@@ -26,6 +26,9 @@ struct Region {
   std::string Name;
   std::shared_ptr<const Contents> Data;
   bool Written = false;
+  /// For a variable that a module need not keep unless it uses it: what it
+  /// held at the start.
+  std::shared_ptr<const Contents> IfDiscarded;
 };
 
 /// A call of a function that the module only declares.
@@ -74,6 +77,10 @@ struct Outcome {
   bool MadeChoice = false, FrozePoison = false;
   /// Set to the rule, if the run relied on one that LangRef leaves open.
   StringRef OpenRule;
+  /// Set to the rule, if a stricter reading would make this source undefined.
+  StringRef MayBreak;
+  /// False after a `main` that returns no integer.
+  bool HasStatus = true;
   /// It changed state that a caller cannot put back before the next call.
   bool LeftHiddenState = false;
   bool CalledUnknown = false;

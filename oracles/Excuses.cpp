@@ -1,29 +1,19 @@
 //===- Excuses.cpp - Failures that the source has brought on itself -------===//
 
 #include "oracles/Excuses.h"
+#include "interpreter/promises/Evident.h"
+#include "interpreter/promises/Withdrawal.h"
+#include "oracles/Recheck.h"
+#include "oracles/engines/InterpreterEngine.h"
 #include "program/Targets.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 
 #include <csignal>
 
 using namespace dissent;
-
-/// Whether \p F is plainly defined on every input, as `speculatable` says.
-static bool neverTraps(const Function &F) {
-  auto HasNoUndef = [](AttributeList List) {
-    return List.hasAttrSomewhere(Attribute::NoUndef) ||
-           List.hasAttrSomewhere(Attribute::Dereferenceable);
-  };
-  return !HasNoUndef(F.getAttributes()) &&
-         none_of(instructions(F), [&](const Instruction &I) {
-           if (const auto *Call = dyn_cast<CallBase>(&I))
-             return !Call->hasFnAttr(Attribute::Speculatable) ||
-                    HasNoUndef(Call->getAttributes());
-           return I.isIntDivRem() || I.mayReadOrWriteMemory() ||
-                  (I.isTerminator() && !isa<ReturnInst>(I));
-         });
-}
 
 /// LLVM mostly copes, but LangRef promises nothing then.
 static bool disagreesOnByVal(const Function &F, const User *Site) {
@@ -38,7 +28,9 @@ static bool disagreesOnByVal(const Function &F, const User *Site) {
          });
 }
 
-std::string dissent::whyUnproven(const Module &Source, const Failure &Found) {
+/// Why the mismatch \p Found may only follow from something in \p Source that
+/// no run can check; or "".
+static std::string whyUnproven(const Module &Source, const Failure &Found) {
   TargetLibraryInfoImpl Library(Source.getTargetTriple());
   auto IsLibrary = [&](const Function &F) {
     LibFunc Ignored{};
@@ -64,13 +56,108 @@ std::string dissent::whyUnproven(const Module &Source, const Failure &Found) {
               " lacks the byval or align that it declares")
           .str();
     if (F.isSpeculatable() && !F.isIntrinsic() && !F.use_empty() &&
-        Found.What == Symptom::NewUB && !neverTraps(F))
+        Found.What == Symptom::NewUB && !isEvidentlySpeculatable({.On = &F}))
       return ("@" + F.getName() +
               " is speculatable, but may be undefined on "
               "some input")
           .str();
   }
   return "";
+}
+
+/// Whether the mismatch \p Found shows in \p Other too, in the same function.
+static Answer showsIn(Case &Other, const Failure &Found, Trial &Run) {
+  JudgeOptions Options = recheckOptions(Run.options().Limits);
+  Options.VetsMismatches = false;
+  Trial Again(Run.compiler().withCoverage(nullptr), Other, Options,
+              &Run.costs());
+  return recheck(Found, Again, [&](const Failure &New) {
+    return New.Function == Found.Function;
+  });
+}
+
+/// Why \p Found may need a promise that nothing has checked; or "".
+static std::string whySuspectPromise(Trial &Run, const Failure &Found,
+                                     Case Alone) {
+  std::set<std::string> Names = withdrawUnchecked(Alone);
+  if (Names.empty())
+    return "";
+  Answer Without = showsIn(Alone, Found, Run);
+  // It may take what the function's callers let a pass infer.
+  if (!Without.failure() && Alone.IR->size() < Run.source().size()) {
+    Case Whole = Run.testCase().clone();
+    withdrawUnchecked(Whole);
+    Without = showsIn(Whole, Found, Run);
+  }
+  if (const Failure *Still = Without.failure())
+    return Still->Doubt;
+  return "it does not show without " + join(Names, ", ") +
+         ", which the reference does not enforce";
+}
+
+/// Why wrong machine code may be no fault of the code generator's; or "".
+static std::string whySuspectInput(Trial &Run, const Failure &Found,
+                                   const Case &Alone) {
+  if (std::string Feature = findUncheckedFeature(Alone); !Feature.empty())
+    return "nothing vouches that the code may rely on the target feature " +
+           Feature + " here";
+  if (Run.needOptimizedModule())
+    return "";
+  // The interpreter sees only the stores that follow such a load.
+  Case Optimized =
+      Alone.with(CloneModule(Run.optimized())).only(Found.Function);
+  for (const Function &F : *Optimized.IR)
+    for (const Instruction &I : instructions(F))
+      if (I.hasMetadata(LLVMContext::MD_invariant_load))
+        return "the code generator may only have trusted a false "
+               "!invariant.load";
+  return "";
+}
+
+static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
+  for (ReferenceFunction &Entry : Run.reference())
+    if (Entry.Source->getName() == Found.Function)
+      if (std::string Own = failureOfSource(Entry, Found); !Own.empty())
+        return "with some choice the source itself goes wrong: " + Own;
+  if (std::string Why = whyUnproven(*Alone.IR, Found); !Why.empty())
+    return Why;
+  // The rest of the module excuses it only if it needs that rest.
+  std::string Why = whyUnproven(Run.source(), Found);
+  return Why.empty() || showsIn(Alone, Found, Run).failure() ? "" : Why;
+}
+
+void dissent::vetMismatch(Trial &Run, Ruling &Own) {
+  Failure &Found = *Own.Found;
+  Case Alone = Run.testCase().only(Found.Function);
+  if (std::string Excuse = findExcuse(Run, Found, Alone); !Excuse.empty()) {
+    Own = {};
+    Own.add(Unknown{Drop::Excused, Excuse});
+    return;
+  }
+  if (Found.Doubt.empty() && Found.Where == Stage::Codegen)
+    Found.Doubt = whySuspectInput(Run, Found, Alone);
+  if (Found.Doubt.empty())
+    Found.Doubt = whySuspectPromise(Run, Found, std::move(Alone));
+}
+
+std::string dissent::whyNeverCompiled(const Module &Source) {
+  if (Source.getTargetTriple().getArch() == Triple::UnknownArch)
+    return "the module names no machine";
+  // A case is data. Macros could spell these too, so they are left out as well.
+  auto ReadsFiles = [](StringRef Assembly) {
+    return any_of(ArrayRef<StringRef>{".include", ".incbin", ".macro", ".irp"},
+                  [&](StringRef Directive) {
+                    return Assembly.contains_insensitive(Directive);
+                  });
+  };
+  bool Reads = ReadsFiles(Source.getModuleInlineAsm());
+  for (const Function &F : Source)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->isInlineAsm())
+        Reads |= ReadsFiles(
+            cast<InlineAsm>(Call->getCalledOperand())->getAsmString());
+  return Reads ? "its assembly may read a file" : "";
 }
 
 static bool mentions(const Module &M, function_ref<bool(Type *)> Fits) {
@@ -135,15 +222,5 @@ std::string dissent::whySuspectEmulator(const Module &Source,
       mentions(Source, [](Type *Ty) { return Ty->isVectorTy(); }))
     return "only QEMU has run the code, and it has faults in this target's "
            "vector instructions";
-  return "";
-}
-
-std::string dissent::whySuspectOptimizer(const Module &Optimized) {
-  // The interpreter sees only the stores that follow such a load.
-  for (const Function &F : Optimized)
-    for (const Instruction &I : instructions(F))
-      if (I.hasMetadata(LLVMContext::MD_invariant_load))
-        return "the code generator may only have trusted a false "
-               "!invariant.load";
   return "";
 }

@@ -1,57 +1,40 @@
-//===- Judge.h - From a case to its verdict ---------------------*- C++ -*-===//
+//===- Judge.h - From the oracles' opinions to a verdict --------*- C++ -*-===//
 
 #ifndef DISSENT_ORACLES_JUDGE_H
 #define DISSENT_ORACLES_JUDGE_H
 
-#include "oracles/Reference.h"
-#include "toolchain/Toolchain.h"
+#include "oracles/Trial.h"
 
 namespace dissent {
 
-/// A compiler has hung only if it also passes this many times its limit.
-constexpr double HangRetryFactor = 3;
+struct Judgement {
+  std::vector<FunctionVerdict> Functions;
+  /// At most one for each function, and those of the whole case.
+  std::vector<Failure> Failures;
+  /// What each oracle said, in the order asked. They belong to the trial.
+  std::vector<std::pair<const Oracle *, const Opinion *>> Opinions;
 
-/// Which oracles to ask. The optimizer and the interpreter always run.
-struct JudgeOptions {
-  Effort Limits = Effort::thorough();
-  bool Native = true, Jit = true, RoundTrip = true, CApi = false;
-  /// Try a compiler that does not finish again, for longer.
-  bool RetryHangs = true;
-  /// Ask other compilers about Fortran that does not print what is expected.
-  bool OtherOpinions = true;
-  /// Compare just one call of a function that the optimizer has left alone.
-  bool SkimUnchanged = false;
-
-  /// For the bulk of a campaign: the interpreter alone, and no second tries.
-  static JudgeOptions quick() {
-    return {.Limits = Effort::quick(),
-            .Native = false,
-            .Jit = false,
-            .RoundTrip = false,
-            .RetryHangs = false,
-            .OtherOpinions = false,
-            .SkimUnchanged = true};
-  }
-  /// Just what it takes to see \p Found again.
-  static JudgeOptions toRepeat(const Failure &Found, const Effort &Limits);
+  Verdict verdict() const;
+  /// Why the case could not be judged, if so.
+  std::string reason() const;
+  /// The failure behind verdict(), preferring one that is beyond doubt.
+  const Failure *failure() const;
+  /// The verdict by \p Asked alone; nothing if it judged no function.
+  std::optional<Verdict> verdictOf(const Oracle &Asked) const;
+  /// What was left unjudged of \p F, once for each reason.
+  std::map<Drop, StringRef> dropped(const FunctionVerdict &F) const;
 };
 
-/// Compiles \p C as its setup says, and compares each engine with the
-/// reference. Gives \p C the module and inputs that it lacks. Time goes to \p
-/// Spent, if given.
-Judgement judge(const Toolchain &Tools, Case &C, const JudgeOptions &Options,
-                Costs *Spent = nullptr);
+/// The stages that a user who gives the options \p Given wants \p C judged at.
+std::set<Stage> stagesAskedAbout(const Setup &Given, const Case &C);
 
-/// The same with a reference run of \p C that the caller already has.
-Judgement judge(const Toolchain &Tools, const Case &C,
-                MutableArrayRef<ReferenceFunction> Entries,
-                const JudgeOptions &Options, Costs *Spent = nullptr);
+/// Asks the oracles that the options of \p Run name. \p Standings gives each
+/// function of the case, with Agree if there is something to compare it with.
+Judgement judge(Trial &Run,
+                function_ref<std::vector<FunctionVerdict>()> Standings);
 
-/// The verdict on a run of Clang that left no module to judge.
-Judgement judgeFrontend(const Compiled &Run);
-
-/// \p Run must have crashed, hung or the like.
-Failure compilerFailure(const Compiled &Run, Stage Where);
+/// The same for IR, or for source that is lowered to it.
+Judgement judgeIR(Trial &Run);
 
 } // namespace dissent
 

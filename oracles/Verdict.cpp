@@ -1,6 +1,7 @@
 //===- Verdict.cpp - What judging a case gives ----------------------------===//
 
 #include "oracles/Verdict.h"
+#include "oracles/Oracle.h"
 
 using namespace dissent;
 
@@ -13,7 +14,7 @@ std::string Failure::describe() const {
   };
   if (isMiscompile())
     Line("symptom", formatv("{0} after {1}, seen by the {2} engine", name(What),
-                            name(Where), name(Witness))
+                            name(Where), By->Name)
                         .str());
   else
     Line("symptom", (name(Where) + ": " + Signature).str());
@@ -26,34 +27,4 @@ std::string Failure::describe() const {
   Line("others", Opinions);
   Line("doubtful", Doubt);
   return Text;
-}
-
-Verdict Judgement::verdict() const {
-  Verdict Result =
-      Functions.empty() ? Verdict::Unsupported : Verdict::Undefined;
-  for (const FunctionVerdict &F : Functions)
-    Result = std::min(Result, F.Result);
-  for (const Failure &F : Failures)
-    Result = std::min(Result, F.verdict());
-  return Result;
-}
-
-std::string Judgement::reason() const {
-  Verdict Overall = verdict();
-  for (const FunctionVerdict &F : Functions)
-    if (F.Result == Overall)
-      return F.Why;
-  return Overall == Verdict::Unsupported
-             ? "the module defines no externally visible function"
-             : "";
-}
-
-const Failure *Judgement::failure() const {
-  auto Rank = [](const Failure &F) {
-    return std::pair(F.verdict(), !F.Doubt.empty());
-  };
-  return Failures.empty() ? nullptr
-                          : &*min_element(Failures, [&](auto &A, auto &B) {
-                              return Rank(A) < Rank(B);
-                            });
 }

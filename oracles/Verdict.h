@@ -3,7 +3,9 @@
 #ifndef DISSENT_ORACLES_VERDICT_H
 #define DISSENT_ORACLES_VERDICT_H
 
+#include "program/Drops.h"
 #include "program/LLVM.h"
+#include <variant>
 
 namespace dissent {
 
@@ -25,25 +27,23 @@ enum class Stage : uint8_t { Frontend, Opt, Codegen, RoundTrip };
 constexpr std::array<StringLiteral, 4> StageNames = {"frontend", "opt",
                                                      "codegen", "roundtrip"};
 
-enum class Engine : uint8_t { Interpreter, Jit, Native };
-constexpr std::array<StringLiteral, 3> EngineNames = {"interpreter", "jit",
-                                                      "native"};
-
 enum class Symptom : uint8_t {
   WrongValue,
   NewPoison,
   NewUB,
   Endless,
+  LostDefinition,
   ChangedIR,
   Crash,
   InvalidIR,
   Hang,
   OutOfMemory
 };
-constexpr std::array<StringLiteral, 9> SymptomNames = {
-    "wrong value", "new poison", "new undefined behaviour",
-    "endless run", "changed IR", "crash",
-    "invalid IR",  "hang",       "out of memory"};
+constexpr std::array<StringLiteral, 10> SymptomNames = {
+    "wrong value",  "new poison",      "new undefined behaviour",
+    "endless run",  "lost definition", "changed IR",
+    "crash",        "invalid IR",      "hang",
+    "out of memory"};
 
 /// Things that a judged function ran, which a campaign counts.
 enum class Feature : uint8_t {
@@ -62,7 +62,7 @@ using Features = std::set<Feature>;
 
 inline StringRef name(Verdict V) { return VerdictNames[size_t(V)]; }
 inline StringRef name(Stage S) { return StageNames[size_t(S)]; }
-inline StringRef name(Engine E) { return EngineNames[size_t(E)]; }
+
 inline StringRef name(Symptom S) { return SymptomNames[size_t(S)]; }
 inline StringRef name(Feature F) { return FeatureNames[size_t(F)]; }
 
@@ -72,15 +72,19 @@ inline int exitStatus(Verdict V) {
   return isFinding(V) ? 1 : V == Verdict::Agree ? 0 : 125;
 }
 
+struct Oracle;
+
 /// One way in which the compiler went wrong.
 struct Failure {
   Symptom What = Symptom::WrongValue;
   Stage Where = Stage::Opt;
+  /// Who saw it, and whom recheck() asks again.
+  const Oracle *By = nullptr;
   /// Why it may be no bug; empty if it surely is one.
   std::string Doubt;
 
   // For a mismatch:
-  Engine Witness = Engine::Interpreter;
+
   std::string Function;
   size_t InputIndex = 0;
   /// The call, the part of its outcome that differs, and the two values.
@@ -92,7 +96,7 @@ struct Failure {
   std::string Mechanism;
   /// What made that poison, such as "a flag".
   std::string Promise;
-  /// For Fortran: what other compilers make of it.
+  /// What other compilers make of it.
   std::string Opinions;
 
   // For a compiler that failed; see Compiled.
@@ -109,6 +113,25 @@ struct Failure {
   std::string describe() const;
 };
 
+struct Passes {};
+
+/// It fails, it passes, or Dissent cannot tell. There is no conversion to bool,
+/// so that each caller has to say what the third means to it.
+class Answer {
+public:
+  Answer(Failure Found) : State(std::move(Found)) {}
+  Answer(Passes) : State(Passes()) {}
+  Answer(Unknown Why) : State(std::move(Why)) {}
+
+  Failure *failure() { return std::get_if<Failure>(&State); }
+  const Failure *failure() const { return std::get_if<Failure>(&State); }
+  bool passes() const { return std::holds_alternative<Passes>(State); }
+  const Unknown *unknown() const { return std::get_if<Unknown>(&State); }
+
+private:
+  std::variant<Failure, Passes, Unknown> State;
+};
+
 struct FunctionVerdict {
   std::string Name;
   Verdict Result = Verdict::Agree;
@@ -117,35 +140,15 @@ struct FunctionVerdict {
   Features Ran;
   /// Whether the optimizer changed it.
   bool Changed = false;
+  /// The inputs that the reference tried, and by verdict those that it could
+  /// not use, with the first reason.
+  unsigned Inputs = 0;
+  std::map<Verdict, std::pair<unsigned, std::string>> Unusable;
 };
 
 /// CPU seconds.
 struct Costs {
-  double Generate = 0, Interpret = 0, Compile = 0, Execute = 0, Triage = 0;
-};
-
-struct Judgement {
-  std::vector<FunctionVerdict> Functions;
-  /// At most one for each function, or one for the whole module.
-  std::vector<Failure> Failures;
-  /// By Engine; nothing for one that was skipped.
-  std::array<std::optional<Verdict>, 3> Engines;
-  /// Why engines were skipped, and the like.
-  std::vector<std::string> Notes;
-  /// The optimizer's output, as bitcode, and the code generator's.
-  std::string Optimized, Object;
-  /// Why the tested LLVM could not be given the case as it is, if so.
-  std::string Reservation;
-  /// The optimizer's output comes from a newer LLVM, and ours cannot read it.
-  bool Unreadable = false;
-  /// The tested LLVM refused the case or its setup.
-  bool Rejected = false;
-
-  Verdict verdict() const;
-  /// Why the case could not be judged, if so.
-  std::string reason() const;
-  /// The failure behind verdict(), preferring one that is beyond doubt.
-  const Failure *failure() const;
+  double Generate = 0, Interpret = 0, Compile = 0, Execute = 0;
 };
 
 } // namespace dissent

@@ -50,7 +50,9 @@ Case &Case::operator=(Case &&Other) noexcept {
   IR = std::move(Other.IR);
   Context = std::move(Other.Context);
   Source = std::move(Other.Source);
-  IsFortran = Other.IsFortran;
+  Format = Other.Format;
+  FromFrontend = Other.FromFrontend;
+  Tree = std::move(Other.Tree);
   ExpectedOutput = std::move(Other.ExpectedOutput);
   OptimizerOnly = Other.OptimizerOnly;
   Options = std::move(Other.Options);
@@ -74,7 +76,7 @@ Case Case::with(std::unique_ptr<Module> Other) const {
   Result.Context = Context;
   Result.IR = std::move(Other);
   Result.Options = Options;
-  Result.IsFortran = IsFortran;
+  Result.FromFrontend = FromFrontend;
   Result.Generator = Generator;
   Result.Seed = Seed;
   for (const auto &Entry : Inputs)
@@ -90,6 +92,8 @@ size_t Case::size() const {
 Case Case::clone() const {
   Case Result = with(IR ? CloneModule(*IR) : nullptr);
   Result.Source = Source;
+  Result.Format = Format;
+  Result.Tree = Tree;
   Result.ExpectedOutput = ExpectedOutput;
   Result.TestSeeds = TestSeeds;
   return Result;
@@ -115,11 +119,17 @@ Case Case::only(ArrayRef<std::string> Names) const {
   return with(std::move(Copy));
 }
 
-StringRef Case::extension() const {
-  return Source.empty()                             ? ".ll"
-         : IsFortran                                ? ".f90"
-         : is_contained(Options.DriverFlags, "c++") ? ".cpp"
-                                                    : ".c";
+Case Case::withSource(std::string Text) const {
+  Case Result = with(nullptr);
+  Result.Source = std::move(Text);
+  Result.Format = Format;
+  return Result;
+}
+
+void Case::dropSource() {
+  assert(IR && "nothing would be left");
+  Source.clear();
+  Format = &irFormat();
 }
 
 bool Case::hasMain() const {

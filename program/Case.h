@@ -3,7 +3,9 @@
 #ifndef DISSENT_PROGRAM_CASE_H
 #define DISSENT_PROGRAM_CASE_H
 
+#include "program/Formats.h"
 #include "program/LLVM.h"
+#include "llvm/ADT/Any.h"
 
 namespace dissent {
 
@@ -14,7 +16,7 @@ struct Setup {
   std::string Passes;
   Flags OptFlags, LlcFlags, DriverFlags;
   std::string Triple, CPU, Features;
-  /// For Fortran: passes for fir-opt to run on the HLFIR, with commas between.
+  /// Passes for fir-opt to run on the HLFIR, with commas between.
   std::string FirPasses;
 
   /// This setup, with \p Other's values wherever it has none.
@@ -53,12 +55,14 @@ std::string describeInput(const Function &F, const Input &In);
 struct Case {
   /// Shared with clones, because inputs hold constants.
   std::shared_ptr<LLVMContext> Context;
-  /// Null for C source that has not been through the front end yet.
+  /// Null for source that has not been lowered to IR.
   std::unique_ptr<Module> IR;
-  /// The text of a C or Fortran program; empty for IR.
+  /// The text of the program, unless that is IR.
   std::string Source;
-  /// Fortran never gets a module: it is judged by what it prints.
-  bool IsFortran = false;
+  const CaseFormat *Format = &irFormat();
+  /// A front end made the IR, so the back end has no right to refuse it.
+  bool FromFrontend = false;
+  /// What the program must print, if its generator knows.
   std::optional<std::string> ExpectedOutput;
   /// A campaign kept it without generating code for it.
   bool OptimizerOnly = false;
@@ -67,8 +71,10 @@ struct Case {
   std::map<std::string, std::vector<Input>> Inputs;
   std::string Generator;
   uint64_t Seed = 0;
-  /// For generated Fortran: the seed of each test.
+  /// For a program that is a batch of tests: the seed of each.
   std::vector<uint64_t> TestSeeds;
+  /// The generator's own form of the source, while it is at hand.
+  Any Tree;
 
   Case() = default;
   Case(Case &&) = default;
@@ -80,6 +86,8 @@ struct Case {
   Case clone() const;
   /// This case's setup and inputs around \p Other, of the same context.
   Case with(std::unique_ptr<Module> Other) const;
+  /// This case's setup around another source of its format.
+  Case withSource(std::string Text) const;
   /// A copy that keeps the named functions, and whatever they use.
   Case only(ArrayRef<std::string> Names) const;
 
@@ -89,8 +97,8 @@ struct Case {
   bool hasMain() const;
   /// Its instructions or, without a module, its lines.
   size_t size() const;
-  /// That of its file: ".ll", ".c", ".cpp" or ".f90".
-  StringRef extension() const;
+  /// Leaves only the IR that the source was lowered to.
+  void dropSource();
 };
 
 /// Gives \p M a triple, \p TripleName or else this machine's, and that

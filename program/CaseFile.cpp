@@ -65,7 +65,8 @@ static Record makeRecord(const Case &C) {
       {"fir-passes", C.Options.FirPasses},
       {"mcpu", C.Options.CPU},
       {"mattr", C.Options.Features},
-      {"stages", C.OptimizerOnly ? "opt" : ""}};
+      {"stages", C.OptimizerOnly ? "opt" : ""},
+      {"origin", C.FromFrontend && C.Source.empty() ? "frontend" : ""}};
   std::erase_if(Fields, [](const auto &Field) { return Field.second.empty(); });
   if (C.ExpectedOutput)
     Fields["expect"] = *C.ExpectedOutput;
@@ -90,6 +91,7 @@ static Error applyRecord(Record Fields, Case &C) {
   C.Options.CPU = Fields["mcpu"];
   C.Options.Features = Fields["mattr"];
   C.OptimizerOnly = Fields["stages"] == "opt";
+  C.FromFrontend = Fields["origin"] == "frontend";
   if (Fields.count("expect"))
     C.ExpectedOutput = Fields["expect"];
   return Error::success();
@@ -231,9 +233,9 @@ std::string dissent::writeBitcode(const Module &M) {
   return {Bytes.begin(), Bytes.end()};
 }
 
-/// In C and Fortran, the record is a comment on the first line.
+/// In source, the record is a comment on the first line.
 static std::string recordPrefix(const Case &C) {
-  return (Twine(C.IsFortran ? "! " : "// ") + RecordName + " ").str();
+  return (C.Format->Comment + " " + RecordName + " ").str();
 }
 
 std::string dissent::printCase(const Case &C) {
@@ -331,12 +333,12 @@ Expected<Case> dissent::parseCase(StringRef Contents, StringRef Name,
 }
 
 static Expected<Case> parseSource(StringRef Contents, StringRef Name,
-                                  bool IsFortran) {
+                                  const CaseFormat &Format) {
   Expected<StringRef> Text = plainText(Contents, Name);
   if (!Text)
     return Text.takeError();
   Case C;
-  C.IsFortran = IsFortran;
+  C.Format = &Format;
   if (Text->consume_front(recordPrefix(C))) {
     auto [Line, Rest] = Text->split('\n');
     Expected<Record> Fields = json::parse<Record>(Line);
@@ -352,8 +354,8 @@ Expected<Case> dissent::readCase(StringRef Path, StringRef TripleName) {
   Expected<std::string> Contents = readFile(Path);
   if (!Contents)
     return Contents.takeError();
-  bool IsFortran = Path.ends_with_insensitive(".f90");
-  if (IsFortran || Path.ends_with(".c") || Path.ends_with(".cpp"))
-    return parseSource(*Contents, Path, IsFortran);
+  if (const CaseFormat *Format = formatOfFile(Path);
+      Format && Format != &irFormat())
+    return parseSource(*Contents, Path, *Format);
   return parseCase(*Contents, Path == "-" ? "<stdin>" : Path, TripleName);
 }

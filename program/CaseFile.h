@@ -12,8 +12,9 @@
 
 namespace dissent {
 
-/// Reads an `.ll`, `.bc`, `.c` or `.f90` file; "-" is IR on standard input. A
-/// non-empty \p TripleName replaces the module's own.
+/// Reads a file of any format; "-" is IR on standard input. A non-empty \p
+/// TripleName replaces the module's own. The options that it records are not to
+/// be trusted: see toolchain/RecordedOptions.h.
 Expected<Case> readCase(StringRef Path, StringRef TripleName = "");
 
 /// Parses and verifies IR, as text or bitcode. \p Name is for diagnostics.

@@ -50,6 +50,16 @@ private:
 /// taken for a verdict.
 [[noreturn]] void giveUp(const Twine &Why);
 
+/// These give up on an error.
+inline void require(Error E) {
+  if (E)
+    giveUp(toString(std::move(E)));
+}
+template <typename T> T require(Expected<T> Result) {
+  require(Result.takeError());
+  return std::move(*Result);
+}
+
 } // namespace dissent
 
 #endif

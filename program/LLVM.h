@@ -50,6 +50,14 @@ inline Error failure(const Twine &Message) {
   return createStringError(inconvertibleErrorCode(), Message);
 }
 
+/// Whether \p Names, a table's list with spaces between, has \p Name. A last
+/// `*` in the list stands for any ending.
+inline bool listsName(StringRef Names, StringRef Name) {
+  return any_of(split(Names, ' '), [&](StringRef Listed) {
+    return Listed.consume_back("*") ? Name.starts_with(Listed) : Name == Listed;
+  });
+}
+
 /// What `OS << Item` prints, without the indentation of an instruction.
 template <typename T> std::string printed(const T &Item) {
   std::string Text;

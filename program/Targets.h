@@ -28,6 +28,8 @@ struct TargetRow {
   StringLiteral SystemCall, SystemCallOperands;
   unsigned WriteNumber, ExitNumber;
   ArrayRef<SpaceRange> Spaces;
+  /// The -cpu option that sets the length of its vectors, if features can.
+  StringLiteral VectorOption = "";
   /// False where the emulator is as likely to get vector code wrong as LLVM is.
   bool TrustsVectors = true;
 };

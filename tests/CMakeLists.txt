@@ -20,10 +20,10 @@ find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 file(GLOB command_tests CONFIGURE_DEPENDS lit/*.ll lit/*.c lit/*.test)
 foreach(file ${command_tests})
   cmake_path(GET file FILENAME name)
-  add_test(NAME command/${name} COMMAND ${LIT} -v ${file}
+  add_test(NAME command/${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-lit.sh ${LIT} ${file}
     -Dbuild=${PROJECT_BINARY_DIR} -Dllvm_bin=${LLVM_TOOLS_BINARY_DIR}
     -Dfuzzers=$<$<BOOL:${DISSENT_FUZZING_ENGINE}>:${DISSENT_FUZZER_DIR}>)
-  set_tests_properties(command/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "UNSUPPORTED:")
+  set_tests_properties(command/${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
 set(regression ${PROJECT_SOURCE_DIR}/corpus/regression)
@@ -50,4 +50,5 @@ set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 # These spend their time in other programs, so sanitizers would learn little.
 set_tests_properties(slurm command/older-release.test command/targets.test
   command/frontend-crash.test command/crash-script.test command/install.test
+  command/machine-faults.test command/released.test command/driver.test
   PROPERTIES LABELS unsanitized)

@@ -30,10 +30,30 @@ elif grep -q '^[;!] bad:' "$file" && ! field bad | grep -qw "$release"; then
   exit 77
 fi
 
-eval "set -- $(field flags)"
-result=$("$dissent" check --json ${llvm:+"$llvm"} "$@" "$file") || true
+eval "set -- $(field flags | sed 's/default<\(..\)>/default\\<\1\\>/')"
+status=0
+result=$("$dissent" check --json ${llvm:+"$llvm"} "$@" "$file") || status=$?
 echo "$result"
-echo "$result" | grep -q "\"verdict\":\"$expected\""
+has() { echo "$result" | grep -qF "$1"; }
+
+# A right compilation may give any other verdict, or a doubtful one.
+if [ -n "$(field never)" ]; then
+  case $status in
+  0 | 125) exit 0 ;;
+  1) has '"doubtful":true' && exit 0 ;;
+  esac
+  exit 1
+fi
+
+has "\"verdict\":\"$expected\""
+case $expected in
+agree) [ $status -eq 0 ] ;;
+crash | hang | mismatch)
+  [ $status -eq 1 ]
+  has "\"stage\":\"$(field stage)\""
+  has "\"doubtful\":$(field doubtful | grep . || echo false)" ;;
+*) [ $status -eq 125 ] ;;
+esac
 
 # The reference does not model all that a compiler can crash on.
 if [ -n "$(field expect)" ] && [ "$(field verdict)" != crash ] && [ "${file##*.}" = ll ]; then

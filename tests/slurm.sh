@@ -4,7 +4,9 @@
 # planted faults, kills and requeues one, and checks the merge. Exits with 77 to skip.
 set -eu
 PATH=$PATH:/usr/sbin
-command -v slurmctld slurmd munged sbatch >/dev/null || exit 77
+for tool in slurmctld slurmd munged sbatch; do
+  command -v $tool >/dev/null || { echo "skipped: $tool is not installed" && exit 77; }
+done
 work=$(mktemp -d)
 cd "$work"
 chmod 755 .

@@ -1,33 +1,55 @@
 //===- Compiled.cpp - How one run of a compiler ended ---------------------===//
 
 #include "toolchain/Compiled.h"
+#include <csignal>
 
 #include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
-/// LLVM aborts on these by design.
-static constexpr StringLiteral DeliberateAborts[] = {
-    "did not reach a fixpoint",
-    "LLVM ERROR: unable to legalize",
-    "LLVM ERROR: unable to translate",
-    "LLVM ERROR: unable to lower",
-    "LLVM ERROR: unable to map",
-    "LLVM ERROR: cannot select",
-    "LLVM ERROR: Cannot select: intrinsic",
-    "LLVM ERROR: IO failure",
-    "requires MemorySSA",
-    "unsupported libcall",
-    "no libcall available",
-    "Undefined external symbol",
-    "Unsupported calling convention",
-    "Unsupported dynamic alloca",
-    "Bad address space in addrspacecast",
-    "cannot lower memory intrinsic in address space",
-    "not yet implemented",
-    "is not supported",
-    "not supported on",
+namespace {
+/// A fatal error that LLVM raises by design.
+struct DeliberateAbort {
+  StringLiteral Message;
+  /// Aborted if it is about the IR, and Rejected if about anything else.
+  Compiled::Kind Means;
 };
+} // namespace
+
+static constexpr DeliberateAbort DeliberateAborts[] = {
+    // A misused pipeline.
+    {"did not reach a fixpoint", Compiled::Rejected},
+    {"requires MemorySSA", Compiled::Rejected},
+    // A part of the language that Flang says it lacks.
+    {"not yet implemented", Compiled::Rejected},
+    // A full disk, or a closed pipe.
+    {"IO failure", Compiled::Disturbed},
+    // GlobalISel, when it may not fall back.
+    {"unable to legalize", Compiled::Aborted},
+    {"unable to translate", Compiled::Aborted},
+    {"unable to lower", Compiled::Aborted},
+    {"unable to map", Compiled::Aborted},
+    {"cannot select", Compiled::Aborted},
+    // An intrinsic of another target or CPU.
+    {"Cannot select: intrinsic", Compiled::Aborted},
+    // A target without that part of the runtime.
+    {"unsupported libcall", Compiled::Aborted},
+    {"no libcall available", Compiled::Aborted},
+    {"Undefined external symbol", Compiled::Aborted},
+    // What a target says that it lacks.
+    {"Unsupported calling convention", Compiled::Aborted},
+    {"Unsupported dynamic alloca", Compiled::Aborted},
+    {"Bad address space in addrspacecast", Compiled::Aborted},
+    {"cannot lower memory intrinsic in address space", Compiled::Aborted},
+    {"is not supported", Compiled::Aborted},
+    {"not supported on", Compiled::Aborted}};
+
+Flags dissent::deliberateAborts() {
+  Flags Messages;
+  for (const DeliberateAbort &Row : DeliberateAborts)
+    Messages.push_back(Row.Message.str());
+  return Messages;
+}
 
 /// Frames that every crash has.
 static constexpr StringLiteral HandlerFrames[] = {"llvm::sys::",
@@ -121,46 +143,90 @@ static std::string crashSignature(const ProcessResult &Run) {
   return "crash" + (Frames.empty() ? "" : " in " + Frames);
 }
 
+/// The message with which \p Run ended itself, or "". Earlier lines may say
+/// anything, and a fault that follows even this one is a crash.
+static StringRef fatalMessage(const ProcessResult &Run) {
+  StringRef Errors = Run.Errors, Last;
+  if ((Run.How == ProcessResult::Signaled && Run.Code != SIGABRT) ||
+      Errors.contains("Assertion") || Errors.contains("UNREACHABLE executed") ||
+      Errors.contains("Sanitizer: "))
+    return "";
+  for (StringRef Line : split(Errors, '\n'))
+    // Flang names its reason on the line before.
+    if (Line != "LLVM ERROR: aborting" &&
+        (Line.contains("LLVM ERROR: ") || Line.contains("error in backend: ") ||
+         Line.contains(": not yet implemented") ||
+         Line.contains("std::bad_alloc")))
+      Last = Line;
+  return Last;
+}
+
+/// What MLIR's verifiers say of what a front end or a pass has made.
+static bool saysInvalidMlir(StringRef Errors) {
+  return any_of(ArrayRef<StringRef>{"Lowering to LLVM IR failed",
+                                    "verification of lowering to FIR failed",
+                                    "' op ", "failed to legalize operation"},
+                [&](StringRef Text) { return Errors.contains(Text); });
+}
+
+static std::pair<Compiled::Kind, std::string>
+classify(const ProcessResult &Run) {
+  StringRef Errors = Run.Errors, Fatal = fatalMessage(Run);
+  if (Run.How == ProcessResult::Disturbed ||
+      Run.How == ProcessResult::TooMuchOutput)
+    return {Compiled::Disturbed, Run.describe()};
+  bool Signaled = Run.How == ProcessResult::Signaled;
+  if (Run.How == ProcessResult::TimedOut ||
+      (!Signaled && Errors.contains("CPU time limit exceeded")))
+    return {Compiled::Hung, "does not finish"};
+  if (Fatal.contains("out of memory") || Fatal.contains("std::bad_alloc"))
+    return {Compiled::OutOfMemory, "runs out of memory"};
+  if (Errors.contains("Broken module found") ||
+      Errors.contains("Broken function found"))
+    return {Compiled::InvalidOutput,
+            "invalid IR: " + generalize(Errors.split('\n').first)};
+  for (const DeliberateAbort &Row : DeliberateAborts)
+    if (Fatal.contains(Row.Message))
+      return {Row.Means, Row.Means == Compiled::Aborted ? crashSignature(Run)
+                                                        : Fatal.str()};
+  if (Signaled || Errors.contains("Stack dump:") ||
+      Errors.contains("Bad machine code") || Errors.contains("Sanitizer: "))
+    return {Compiled::Crashed, crashSignature(Run)};
+  if (saysInvalidMlir(Errors))
+    return {Compiled::InvalidOutput,
+            "invalid IR: " + generalize(replaceAll(
+                                 firstMatch(Errors, "error: (.*)"),
+                                 "loc\\([^)]*\\): |'?!(hl)?fir\\..*", ""))};
+  // By leaving out the stack dump, LLVM calls it the input's fault.
+  if (!Fatal.empty())
+    return {Compiled::Aborted, crashSignature(Run)};
+  return {Compiled::Rejected,
+          Errors.empty() ? Run.describe() : Errors.split('\n').first.str()};
+}
+
 Compiled dissent::classifyCompile(ProcessResult Run) {
-  StringRef Errors = Run.Errors;
-  auto Says = [&](StringRef Text) { return Errors.contains(Text); };
   Compiled Result;
-  if (Run.succeeded())
-    return {.Output = std::move(Run.Output),
-            .Diagnostic = std::move(Run.Errors)};
-  if (Run.How == ProcessResult::TimedOut || Says("CPU time limit exceeded")) {
-    Result = {.How = Compiled::Hung, .Signature = "does not finish"};
-  } else if (Says("out of memory") || Says("std::bad_alloc")) {
-    Result = {.How = Compiled::OutOfMemory, .Signature = "runs out of memory"};
-  } else if (Run.How != ProcessResult::Disturbed &&
-             (Says("Broken module found") || Says("Broken function found"))) {
-    Result = {.How = Compiled::InvalidOutput,
-              .Signature =
-                  "invalid IR: " + generalize(Errors.split('\n').first)};
-  } else if ((Says("Lowering to LLVM IR failed") ||
-              Says("verification of lowering to FIR failed") || Says("' op ") ||
-              Says("failed to legalize operation")) &&
-             Run.How == ProcessResult::Exited && !Says("Stack dump:") &&
-             !Says("not yet implemented")) {
-    std::string Message = firstMatch(Errors, "error: (.*)");
-    Result = {.How = Compiled::InvalidOutput,
-              .Signature =
-                  "invalid IR: " +
-                  generalize(replaceAll(
-                      Message, "loc\\([^)]*\\): |'?!(hl)?fir\\..*", ""))};
-  } else if ((Run.How == ProcessResult::Signaled || Says("Stack dump:") ||
-              Says("Bad machine code") || Says("Sanitizer: ")) &&
-             Run.How != ProcessResult::Disturbed &&
-             Run.How != ProcessResult::TooMuchOutput &&
-             (Says("Assertion") || none_of(DeliberateAborts, Says))) {
-    Result = {.How = Compiled::Crashed, .Signature = crashSignature(Run)};
-  } else {
-    Result = {.How = Compiled::Rejected,
-              .Signature = Errors.empty() ? Run.describe()
-                                          : Errors.split('\n').first.str()};
+  if (!Run.succeeded()) {
+    std::tie(Result.How, Result.Signature) = classify(Run);
+    Result.Pass = runningPass(Run.Errors);
   }
   Result.Output = std::move(Run.Output);
-  Result.Pass = runningPass(Errors);
   Result.Diagnostic = std::move(Run.Errors);
   return Result;
+}
+
+Unknown Compiled::whyNoOutput() const {
+  switch (How) {
+  case Aborted:
+    return {Drop::DeliberateAbort, "LLVM gave up on purpose: " + Signature};
+  case Rejected:
+    return {Drop::Refused, "the compiler refused: " + Signature};
+  case Missing:
+    return {Drop::MissingTool, Signature};
+  case Disturbed:
+    return {interrupted() ? Drop::OutOfTime : Drop::MachineFault,
+            "the compiler's run says nothing: " + Signature};
+  default:
+    return {Drop::EarlierFailure, "the compiler failed first: " + Signature};
+  }
 }

@@ -3,7 +3,8 @@
 #ifndef DISSENT_TOOLCHAIN_COMPILED_H
 #define DISSENT_TOOLCHAIN_COMPILED_H
 
-#include "toolchain/Process.h"
+#include "program/Drops.h"
+#include "toolchain/process/Process.h"
 
 namespace dissent {
 
@@ -14,8 +15,14 @@ struct Compiled {
     InvalidOutput,
     Hung,
     OutOfMemory,
-    /// It refused its input or options on purpose, or could not run at all.
-    Rejected
+    /// It gave up on purpose, at something in its input.
+    Aborted,
+    /// It refused its input or its options.
+    Rejected,
+    /// There is no such tool.
+    Missing,
+    /// It could not start, or was ended from outside.
+    Disturbed
   } How = Done;
   /// Bitcode, or an object file.
   std::string Output;
@@ -27,13 +34,20 @@ struct Compiled {
   /// The pass that was running, if the stack dump names it.
   std::string Pass;
 
-  explicit operator bool() const { return How == Done; }
+  bool succeeded() const { return How == Done; }
+  /// Whether the compiler went wrong. Neither of the two says nothing about it.
+  bool failed() const { return How > Done && How < Aborted; }
+  /// Why it gave no output, to one who needs that.
+  Unknown whyNoOutput() const;
 };
 
 /// Whether only a sanitized build shows the failure with this signature.
 inline bool needsSanitizer(StringRef Signature) {
   return Signature.contains("Sanitizer: ");
 }
+
+/// Parts of the messages with which LLVM gives up on purpose.
+Flags deliberateAborts();
 
 /// Reads a compiler's exit status and messages.
 Compiled classifyCompile(ProcessResult Run);

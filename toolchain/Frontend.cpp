@@ -14,7 +14,7 @@ std::string dissent::csmithIncludeFolder() {
   return !Csmith.empty() && sys::fs::exists(Folder + "/csmith.h") ? Folder : "";
 }
 
-std::string dissent::findClang(const Toolchain &Tools) {
+std::string dissent::findClang(const Compiler &Tools) {
   if (std::string Own = Tools.tool("clang"); !Own.empty())
     return Own;
   return sys::fs::can_execute(DISSENT_LLVM_BIN "/clang") ? DISSENT_LLVM_BIN
@@ -46,14 +46,16 @@ Flags dissent::frontendArguments(const Setup &How) {
   return Arguments;
 }
 
-Compiled dissent::runFrontend(const Toolchain &Tools, Case &C, StringRef Path) {
+Compiled dissent::runFrontend(const Compiler &Tools, Case &C, StringRef Path) {
   Flags Command = {findClang(Tools)};
   if (Command[0].empty())
-    return {.How = Compiled::Rejected, .Signature = "Clang is not installed"};
+    return {.How = Compiled::Missing, .Signature = "Clang is not installed"};
   append_range(Command, frontendArguments(C.Options));
   if (isRawInvocation(C.Options)) {
     // Whatever files its options name end up in a folder of their own.
     ScratchFolder Scratch;
+    for (const std::string &Plugin : Tools.options().Plugins)
+      Command.push_back("-fpass-plugin=" + Plugin);
     append_range(Command, Flags{"-o", "-", "-"});
     return classifyCompile(runProgram(
         Command, {.Seconds = Tools.options().Timeout, .Folder = Scratch.path()},
@@ -68,10 +70,10 @@ Compiled dissent::runFrontend(const Toolchain &Tools, Case &C, StringRef Path) {
     OS << "#line 1 \"";
     OS.write_escaped(Path) << "\"\n";
   }
-  append_range(Command, Flags{"-o", "-", "-x", "c", "-"});
+  append_range(Command, Flags{"-o", "-", "-x", C.Format->Name.str(), "-"});
   Compiled Run = classifyCompile(runProgram(
       Command, {.Seconds = Tools.options().Timeout}, Text + C.Source));
-  if (!Run)
+  if (!Run.succeeded())
     return Run;
   Expected<Case> Parsed = parseCase(Run.Output, "Clang's output");
   if (!Parsed)
@@ -79,6 +81,7 @@ Compiled dissent::runFrontend(const Toolchain &Tools, Case &C, StringRef Path) {
             .Signature = toString(Parsed.takeError())};
   C.IR = std::move(Parsed->IR);
   C.Context = Parsed->Context;
+  C.FromFrontend = true;
   C.Inputs.clear();
   return Run;
 }

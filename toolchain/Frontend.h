@@ -3,7 +3,7 @@
 #ifndef DISSENT_TOOLCHAIN_FRONTEND_H
 #define DISSENT_TOOLCHAIN_FRONTEND_H
 
-#include "toolchain/Toolchain.h"
+#include "toolchain/Compiler.h"
 
 namespace dissent {
 
@@ -11,7 +11,7 @@ namespace dissent {
 std::string csmithIncludeFolder();
 
 /// The Clang of \p Tools, or else the linked LLVM's; or "".
-std::string findClang(const Toolchain &Tools);
+std::string findClang(const Compiler &Tools);
 
 /// The options that make Clang write the IR that its optimizer would start
 /// from, with lifetime markers and type-based alias information.
@@ -26,7 +26,7 @@ inline bool isRawInvocation(const Setup &How) {
 /// Sets \p C's module from its source. Failing that, the result says why.
 /// \p Path, if the source has one, names it in diagnostics and finds its
 /// headers.
-Compiled runFrontend(const Toolchain &Tools, Case &C, StringRef Path = "");
+Compiled runFrontend(const Compiler &Tools, Case &C, StringRef Path = "");
 
 } // namespace dissent
 

@@ -3,6 +3,9 @@
 #include "toolchain/Native.h"
 #include "program/Files.h"
 #include "program/Targets.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
 
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/X86TargetParser.h"
@@ -72,23 +75,80 @@ std::string dissent::whyNotRunnable(const Triple &Target) {
   return "";
 }
 
-bool dissent::hostHasFeatures(StringRef CPU, StringRef Features) {
-  static const StringMap<bool> Host = sys::getHostCPUFeatures();
-  SmallVector<StringRef> Wanted;
-  if (X86::parseArchX86(CPU) != X86::CK_None)
-    X86::getFeaturesForCPU(CPU, Wanted);
+/// The features that \p CPU and \p Features turn on, with all that they imply.
+static const Flags &enabledFeatures(const Triple &Machine, StringRef CPU,
+                                    StringRef Features) {
+  static StringMap<Flags> Answers;
+  auto [Entry, IsNew] =
+      Answers.try_emplace((Machine.str() + " " + CPU + " " + Features).str());
+  if (!IsNew)
+    return Entry->second;
+  InitializeAllTargetInfos();
+  InitializeAllTargetMCs();
+  std::string Problem;
+  const Target *Backend = TargetRegistry::lookupTarget(Machine, Problem);
+  if (!Backend)
+    return Entry->second;
+  // What a newer release adds, ours would only warn of.
+  std::unique_ptr<MCSubtargetInfo> Info(
+      Backend->createMCSubtargetInfo(Machine, "", ""));
+  SmallVector<std::string> Known;
   for (StringRef Feature : split(Features, ','))
-    if (!Feature.starts_with("-"))
-      Wanted.push_back(Feature.ltrim('+'));
-  // Tuning features are not in the host's list, and need no hardware.
-  return all_of(Wanted, [](StringRef Feature) {
-    auto Found = Host.find(Feature);
-    return Found == Host.end() || Found->second;
-  });
+    if (any_of(Info->getAllProcessorFeatures(),
+               [&](const SubtargetFeatureKV &Row) {
+                 return Row.Key == Feature.ltrim("+-");
+               }))
+      Known.push_back((isAlnum(Feature.front()) ? "+" : "") + Feature.str());
+  Info.reset(Backend->createMCSubtargetInfo(
+      Machine, Info->isCPUStringValid(CPU) ? CPU : "", join(Known, ",")));
+  for (const SubtargetFeatureKV &Row : Info->getEnabledProcessorFeatures())
+    Entry->second.emplace_back(Row.Key);
+  return Entry->second;
 }
 
-Error dissent::linkProgram(const Triple &Target, const Flags &Objects,
-                           const std::string &Output) {
+std::string dissent::findMissingFeature(StringRef CPU, StringRef Features) {
+  static const StringMap<bool> Host = sys::getHostCPUFeatures();
+  static const Triple Machine(sys::getProcessTriple());
+  // Tuning features are not in the host's list, and need no hardware.
+  for (const std::string &Feature : enabledFeatures(Machine, CPU, Features))
+    if (auto Found = Host.find(Feature); Found != Host.end() && !Found->second)
+      return Feature;
+  return "";
+}
+
+std::optional<unsigned> dissent::promisedVectorBits(const Module &M,
+                                                    const Setup &How) {
+  const Triple &Machine = M.getTargetTriple();
+  if (!Machine.isRISCV() && !Machine.isAArch64())
+    return std::nullopt;
+  unsigned Modelled = Machine.isRISCV() ? 128 : 256, Most = 0;
+  auto Consider = [&](StringRef Word, StringRef Prefix) {
+    if (unsigned Bits = 0; !Word.split(Prefix).second.consumeInteger(10, Bits))
+      Most = std::max(Most, Bits);
+  };
+  for (const Function &F : M) {
+    StringRef CPU = F.getFnAttribute("target-cpu").getValueAsString();
+    std::string Features =
+        F.getFnAttribute("target-features").getValueAsString().str() + "," +
+        How.Features;
+    for (const std::string &Feature :
+         enabledFeatures(Machine, CPU.empty() ? How.CPU : CPU, Features))
+      Consider(Feature, "zvl");
+  }
+  for (const std::string &Word :
+       concat<const std::string>(How.OptFlags, How.LlcFlags)) {
+    Consider(Word, "-vector-bits-min=");
+    // Even shorter vectors than ours can be promised so.
+    if (unsigned Bits = 0;
+        to_integer(StringRef(Word).split("-vector-bits-max=").second, Bits) &&
+        Bits && Bits < Modelled)
+      return Bits;
+  }
+  return Most > Modelled ? std::optional(Most) : std::nullopt;
+}
+
+ProcessResult dissent::linkProgram(const Triple &Target, const Flags &Objects,
+                                   const std::string &Output) {
   Flags Command = {linkerFor(Target), "-o", Output};
   append_range(Command, Objects);
   if (isHost(Target)) {
@@ -99,17 +159,24 @@ Error dissent::linkProgram(const Triple &Target, const Flags &Objects,
     for (StringRef File :
          {"crt1.o", "crti.o", "libm.so.6", "libc.so.6", "crtn.o"})
       Command.push_back(libraryFolder() + "/" + File.str());
+  } else {
+    // A case may name such libraries, and it loads nothing.
+    Command.emplace_back("--no-dependent-libraries");
   }
-  ProcessResult Run = runProgram(Command, {});
-  if (Run.succeeded())
-    return Error::success();
-  return failure("linking failed: " + StringRef(Run.Errors).split('\n').first);
+  return runProgram(Command, {});
 }
 
-Flags dissent::launchCommand(const Triple &Target, const std::string &Program) {
+Flags dissent::launchCommand(const Triple &Target, const std::string &Program,
+                             std::optional<unsigned> VectorBits) {
+  constexpr unsigned LongestEmulated = 1024;
   if (isHost(Target))
     return {Program};
   const TargetRow *Row = findTarget(Target);
-  return {findProgram(StringRef(Row->Emulator)), "-cpu", Row->EmulatorCPU.str(),
-          Program};
+  std::string CPU = Row->EmulatorCPU.str();
+  if (VectorBits && (Row->VectorOption.empty() ||
+                     *VectorBits > LongestEmulated || *VectorBits < 128))
+    return {};
+  if (!Row->VectorOption.empty())
+    CPU += formatv(",{0}={1}", Row->VectorOption, VectorBits.value_or(128));
+  return {findProgram(StringRef(Row->Emulator)), "-cpu", CPU, Program};
 }

@@ -1,259 +1,213 @@
-//===- Triage.cpp - From a failure to a finding ---------------------------===//
+//===- Triage.cpp - What becomes of a failure -----------------------------===//
 
 #include "triage/Triage.h"
-#include "generators/FortranCases.h"
 #include "program/CaseFile.h"
-#include "toolchain/Flang.h"
-#include "toolchain/Pipeline.h"
-#include "triage/Blame.h"
-#include "triage/FortranBlame.h"
-#include "triage/FortranReducer.h"
-#include "triage/Reducer.h"
-#include "triage/Report.h"
-#include "triage/ReproScript.h"
-
-#include "llvm/Support/xxhash.h"
+#include "program/Files.h"
+#include "triage/Investigation.h"
+#include "llvm/ADT/ScopeExit.h"
+#include <unistd.h>
 
 using namespace dissent;
 
-Triage::Triage(const Toolchain &Tools, const Case &Failing,
-               const Failure &Found, double Seconds)
-    : Tools(Tools), Original(narrowTo(Failing, Found)), First(Found),
-      Subject(Tools, Failing.clone(), Found, wallSeconds() + Seconds),
-      Culprit(name(Found.Where)), Why{Culprit, Found.Signature} {}
+Triage::Triage(ArrayRef<Finding> Accepted, std::string Campaign)
+    : Campaign(std::move(Campaign)) {
+  for (const Finding &F : Accepted)
+    Bugs[F.Id] = {F, /*Accepted=*/true};
+  refresh();
+}
 
-Cause Triage::describe(bool Reduced) {
-  const Failure &Found = Subject.failure();
-  const Case &C = Subject.current();
-  // Nothing but its text tells a user's program from another.
-  if (C.IsFortran)
-    return {.Culprit = Culprit,
-            .Signature = Found.Signature,
-            .Constructs = Tree ? fortran::constructsOf(Tree)
-                               : Operations{"source " +
-                                            utohexstr(xxh3_64bits(C.Source))}};
-  std::string Name = Culprit;
-  if (Found.Where == Stage::Codegen)
-    Name = C.IR->getTargetTriple().getArchName().str() + "-" + Name;
-  std::unique_ptr<Module> After;
-  if (Found.isMiscompile() && Found.Where == Stage::Opt) {
-    consumeError(parseModule(Subject.optimized(), *C.Context).moveInto(After));
-    if (auto Rewrite = Reduced ? findRewrite(Subject, Culprit) : std::nullopt) {
-      Cause Step = describeCause(Name, Found, Rewrite->first.IR.get(),
-                                 Rewrite->second.IR.get());
-      Cause Whole = describeCause(Name, Found, C.IR.get(), After.get());
-      if (Whole.Signature.empty() && Step.Removed.size() + Step.Added.size()) {
-        Whole.Removed = Step.Removed;
-        Whole.Added = Step.Added;
-      }
-      return Whole;
-    }
+/// Learns of what other processes have stored.
+void Triage::refresh() {
+  if (Campaign.empty())
+    return;
+  for (const std::string &Path : listFolder(Campaign + "/findings"))
+    if (!Bugs.count(sys::path::filename(Path).str()))
+      if (std::optional<Finding> F =
+              expectedToOptional(readFinding(Path, false));
+          F && none_of(make_second_range(Bugs), [&](const KnownBug &Bug) {
+            return Bug.Accepted && Bug.Stored.Why.sameAs(F->Why);
+          }))
+        Bugs[F->Id] = {*F};
+}
+
+/// The most particular bug whose cause \p Fits, and that may stand for \p
+/// Found.
+Triage::KnownBug *Triage::findBug(const Failure &Found,
+                                  function_ref<bool(const Cause &)> Fits) {
+  refresh();
+  KnownBug *Best = nullptr;
+  auto Rank = [](const KnownBug &Bug) {
+    return std::pair(Bug.Stored.Why.Uses.size() +
+                         Bug.Stored.Why.Constructs.size(),
+                     Bug.Accepted);
+  };
+  for (KnownBug &Bug : make_second_range(Bugs))
+    if (Fits(Bug.Stored.Why) &&
+        (Bug.Accepted || !Bug.Stored.isDoubtful() || !Found.Doubt.empty()) &&
+        (!Best || Rank(Bug) > Rank(*Best)))
+      Best = &Bug;
+  return Best;
+}
+
+Admission Triage::hit(KnownBug &Bug) {
+  Bug.Unsaved += !Bug.Accepted;
+  return {Admission::Known, &Bug.Stored, Bug.Accepted};
+}
+
+void Triage::saveHits() {
+  for (auto &[Id, Bug] : Bugs)
+    if (Bug.Unsaved && !Campaign.empty())
+      require(Store::at(Campaign).addHits(Id, std::exchange(Bug.Unsaved, 0)));
+}
+
+/// The first few are reduced, and then ever fewer.
+bool Triage::reducesLookalike(KnownBug &Bug, const Budget &Allowed) {
+  return Allowed.RepeatShare >= 1 ||
+         (TriageSeconds < Allowed.RepeatShare * (cpuSeconds() - StartSeconds) &&
+          Random.below(++Bug.Lookalikes) < 3);
+}
+
+std::string Triage::keepPending(const Case &C) const {
+  static unsigned Count = 0;
+  std::string Path = formatv("{0}/pending/{1}-{2}-{3}{4}", Campaign, getpid(),
+                             C.Seed, Count++, C.Format->extension());
+  require(writeFile(Path, printCase(C)));
+  return Path;
+}
+
+static Admission dropped(Drop Why, const Twine &Detail,
+                         const Finding *Like = nullptr) {
+  return {.Is = Admission::Dropped,
+          .Bug = Like,
+          .WhyDropped = Unknown{Why, Detail.str()}};
+}
+
+Admission Triage::admit(Finding Reduced) {
+  Finding Stored = Campaign.empty()
+                       ? std::move(Reduced)
+                       : require(Store::at(Campaign).add(std::move(Reduced)));
+  auto Accepted = find_if(make_second_range(Bugs), [&](const KnownBug &Bug) {
+    return Bug.Accepted && Bug.Stored.Why.sameAs(Stored.Why);
+  });
+  bool IsAccepted = Accepted != make_second_range(Bugs).end();
+  auto [Entry, IsNew] = Bugs.try_emplace(Stored.Id);
+  Entry->second.Stored = std::move(Stored);
+  Entry->second.Accepted |= IsAccepted;
+  return {IsNew && !IsAccepted ? Admission::New : Admission::Known,
+          &Entry->second.Stored, IsAccepted};
+}
+
+Admission Triage::conclude(Investigation &Work, const Compiler *Baseline,
+                           bool Reversed) {
+  std::optional<Finding> New = Work.finish(/*WithFiles=*/!Campaign.empty());
+  if (!New)
+    return dropped(interrupted() ? Drop::OutOfTime : Drop::Unconfirmed,
+                   "the failure did not happen again in a fresh process");
+  // Each try of a hang would take the whole time limit.
+  if (Baseline && Work.subject().failure().What != Symptom::Hang) {
+    Answer Other = Work.showsOn(*Baseline);
+    if (Other.unknown() && Reversed)
+      return {.Is = Admission::Dropped, .WhyDropped = *Other.unknown()};
+    New->Baseline = Other.failure()   ? PreExisting
+                    : Other.unknown() ? BaselineUnknown
+                    : Reversed        ? FixedSinceBaseline
+                                      : Regression;
+    if (Other.unknown())
+      New->WhyNoBaseline = Other.unknown()->Detail;
+  } else if (Reversed) {
+    return dropped(Drop::OutOfTime, "only the baseline hangs");
   }
-  Cause Result = describeCause(Name, Found, C.IR.get(), After.get());
-  if (Found.Where == Stage::Codegen && !Found.Pass.empty())
-    Result.Signature += " (" + Found.Pass + ")";
+  return admit(std::move(*New));
+}
+
+Admission Triage::investigate(Investigation &Work, const Failure &Found,
+                              const Budget &Allowed, const Compiler *Baseline,
+                              bool Reversed) {
+  FailingCase &Subject = Work.subject();
+  bool MayWait = Allowed.Deadline < INFINITY;
+  auto IsLate = [&] {
+    return MayWait && Subject.outOfTime() &&
+           (interrupted() || wallSeconds() > Allowed.Deadline);
+  };
+  std::optional<Cause> Rough = Allowed.MustWait ? std::nullopt : Work.blame();
+  if (Allowed.MustWait ||
+      (IsLate() && (!Rough || Rough->Culprit == Culprit::UnknownName))) {
+    keepPending(Work.original());
+    return {Admission::Deferred};
+  }
+  if (!Rough)
+    return dropped(Drop::Unconfirmed,
+                   "the failure did not happen a second time");
+
+  KnownBug *Likely =
+      Allowed.AlwaysReports ? nullptr : findBug(Found, [&](const Cause &Known) {
+        return Known.explains(*Rough);
+      });
+  if (Likely && !Found.isMiscompile() && Likely->Stored.Why.isTelling())
+    return hit(*Likely);
+  auto Lookalike = [&] {
+    return dropped(Drop::Lookalike, "it looks like " + Likely->Stored.Id,
+                   &Likely->Stored);
+  };
+  if (Likely && !reducesLookalike(*Likely, Allowed))
+    return Lookalike();
+
+  // From here on it is worth keeping, should this process be killed.
+  std::string Pending = MayWait ? keepPending(Work.original()) : "";
+  Cause Exact = Work.reduce(Allowed.ToolJobs);
+  if (Allowed.ReducesSource)
+    Work.reduceSource(Allowed.ToolJobs);
+  bool IsRough = Subject.outOfTime();
+  KnownBug *Same =
+      Allowed.AlwaysReports ? nullptr : findBug(Found, [&](const Cause &Known) {
+        return Known.sameAs(Exact);
+      });
+  // Half reduced, it could be taken for a new cause.
+  if (!Same && !Likely && !Exact.isTelling() && IsLate())
+    return {Admission::Deferred};
+  // Ctrl-C asks for the best so far.
+  if (!MayWait)
+    clearInterrupt();
+
+  Admission Result = Same && (Same->Accepted || Same->Stored.Instructions <=
+                                                    Subject.current().size())
+                         ? hit(*Same)
+                     : !Same && Likely && IsRough && Allowed.RepeatShare < 1
+                         ? Lookalike()
+                         : conclude(Work, Baseline, Reversed);
+  if (Result.Is == Admission::Dropped && MayWait && interrupted())
+    return {Admission::Deferred};
+  Result.IsRough = IsRough;
+  if (MayWait)
+    std::ignore = sys::fs::remove(Pending);
   return Result;
 }
 
-std::optional<Cause> Triage::blame() {
-  // A function may fail only beside the others, through what they let a pass
-  // infer.
-  if (!Subject.adopt(Original.clone(), Specimen::Related)) {
-    if (!First.isMiscompile() || Original.IsFortran ||
-        !Subject.adopt(Subject.current().clone(), Specimen::Related))
-      return std::nullopt;
-    Original = Subject.current().clone();
-  }
-  if (Original.IsFortran) {
-    Tree = regenerate(Original);
-    Culprit = blameFortran(Subject);
-    return Why = describe(/*Reduced=*/false);
-  }
-  if (Subject.failure().Where != Stage::Frontend) {
-    isolateFunction(Subject);
-    // Bisecting a pipeline is much quicker once few functions are left.
-    if (!Subject.failure().isMiscompile() &&
-        Subject.failure().What != Symptom::Hang)
-      removeFunctions(Subject);
-  }
-  Culprit = blamePass(Subject);
-  return Why = describe(/*Reduced=*/false);
-}
+Admission Triage::admit(const Language &Lang, const Compiler &Tools,
+                        const Case &C, const Failure &Found,
+                        const Budget &Allowed, const Compiler *Baseline,
+                        bool Reversed) {
+  ScopedTimer Timer(TriageSeconds);
+  std::string Signature =
+      Found.isMiscompile()
+          ? ""
+          : formatv("{0} {1} {2} {3}", Reversed, Found.By->Name, Found.Pass,
+                    Found.Signature)
+                .str();
+  // Some signatures say too little to stand for one bug without blame.
+  if (Found.Pass.empty() && !Signature.empty())
+    Signature += " " + C.Options.Passes;
+  if (auto Seen = BySignature.find(Signature); Seen != BySignature.end())
+    return hit(Bugs.at(Seen->second));
 
-Cause Triage::reduce() {
-  if (Original.IsFortran) {
-    if (Tree)
-      Tree = reduceFortran(Subject, Tree);
-    if (Tree && !Subject.outOfTime())
-      Culprit = blameFortran(Subject);
-    return Why = describe(/*Reduced=*/true);
-  }
-  reduceOptions(Subject);
-  if (Subject.failure().Where == Stage::Frontend)
-    return Why;
-  isolateFunction(Subject);
-  // A smaller case may fail in a single pass where the larger did not.
-  for (std::string Before;
-       Before != Subject.current().Options.Passes && !Subject.outOfTime();) {
-    reducePipeline(Subject);
-    Before = Subject.current().Options.Passes;
-    reduceModule(Subject);
-    if (!Subject.outOfTime() && parsePipeline(Before).size() != 1)
-      Culprit = blamePass(Subject);
-  }
-  reduceOptions(Subject);
-  if (Subject.outOfTime())
-    return Why = describe(/*Reduced=*/false);
-  if (Culprit == "polly")
-    Part = blamePollyPhases(Subject);
-  else if (Subject.failure().Where == Stage::Codegen)
-    Part = blameMachinePass(Subject);
-  return Why = describe(/*Reduced=*/true);
-}
-
-Verdict dissent::retry(const Toolchain &Tools, const Case &C,
-                       const Failure &Like) {
-  Case Copy = C.clone();
-  JudgeOptions Options = JudgeOptions::toRepeat(Like, Effort::thorough());
-  if (Like.Where == Stage::Frontend)
-    Copy.IR.reset();
-  Judgement Result = Like.isMiscompile() || !Copy.IR
-                         ? judge(Tools, Copy, Options)
-                         : judge(Tools, Copy, {}, Options);
-  if (const Failure *Found = Result.failure())
-    return Found->verdict();
-  // For a crash, compiling is all that counts.
-  return Like.isMiscompile() ? Result.verdict()
-         : Result.Rejected   ? Verdict::Unsupported
-                             : Verdict::Agree;
-}
-
-bool Triage::failsWith(const Toolchain &Other) const {
-  return isFinding(retry(Other, Subject.current(), Subject.failure()));
-}
-
-bool Triage::isOutsideDefaults() const {
-  if (Subject.failure().Where != Stage::Opt)
-    return false;
-  std::optional<std::string> Default =
-      expectedToOptional(Tools.expandPipeline({}));
-  return Default &&
-         none_of(parsePipeline(*Default), [&](const PipelineStep &Step) {
-           return Step.name() == Culprit;
-         });
-}
-
-/// Which pipelines and releases show the bug.
-void Triage::survey(Finding &F, const Case &Reduced,
-                    const Toolchain *Baseline) {
-  const Failure &Found = Subject.failure();
-  F.Releases[Tools.version()] = "fails";
-  if (Found.What == Symptom::Hang)
-    return; // Each try would take the whole time limit.
-  for (StringRef Level : {"O2", "O3"}) {
-    auto Reaches = [&](const Case &C) {
-      Case Copy = C.clone();
-      Copy.Options.Passes = ("default<" + Level + ">").str();
-      return isFinding(retry(Tools, Copy, Found));
+  Investigation Work(Lang, Tools, C, Found, Allowed.Seconds);
+  if (Allowed.Progress)
+    Work.subject().Progress = [&](StringRef Step) {
+      Allowed.Progress(Work.subject().current(), Step);
     };
-    if (Found.Where == Stage::Opt &&
-        (Reaches(Reduced) ||
-         Original.Options.pipeline() == ("default<" + Level + ">").str()))
-      F.ReachedBy.push_back("-" + Level.str());
-  }
-  auto Word = [](Verdict V) {
-    return isFinding(V)          ? "fails"
-           : V == Verdict::Agree ? "passes"
-                                 : "cannot run";
-  };
-  // A plugin is built for one release.
-  for (unsigned Release : Toolchain::installedReleases())
-    if (Release != Tools.release() && Tools.options().Plugins.empty())
-      if (std::optional<Toolchain> Other = expectedToOptional(
-              Toolchain::open({utostr(Release), {}, Tools.options().Timeout})))
-        F.Releases[Other->version()] = Word(retry(*Other, Reduced, Found));
-  if (!Baseline)
-    return;
-  // An old bug that a new pipeline merely reaches is no regression. Nor is one
-  // whose reduced form slipped past the baseline.
-  Verdict Before = retry(*Baseline, Reduced, Found);
-  F.Baseline = isFinding(Before) || isFinding(retry(*Baseline, Original, First))
-                   ? PreExisting
-                   : Regression;
-}
-
-/// \p C as a user would get it from its file, if it then still fails.
-static std::optional<std::pair<Case, Judgement>>
-confirm(const Toolchain &Tools, const Case &C, const Failure &Like) {
-  Case Copy = C.clone();
-  if (Like.Where == Stage::Frontend) {
-    Copy.IR.reset();
-  } else {
-    Copy.Source.clear();
-    std::optional<Case> Read =
-        expectedToOptional(parseCase(printCase(Copy), "reduced.ll"));
-    if (!Read)
-      return std::nullopt;
-    Copy = std::move(*Read);
-  }
-  JudgeOptions Options = JudgeOptions::toRepeat(Like, Effort::thorough());
-  Options.OtherOpinions = true;
-  bool HasTools = !Tools.tool("opt").empty() && !Tools.tool("llc").empty();
-  // The tools may lack the sanitizer that we have.
-  Toolchain Fresh = HasTools && !needsSanitizer(Like.Signature)
-                        ? Tools.throughTools()
-                        : Tools;
-  if (Like.What == Symptom::Hang)
-    Fresh = Fresh.withTimeout(Tools.options().Timeout * HangRetryFactor);
-  Judgement Result = Like.isMiscompile() || !Copy.IR
-                         ? judge(Fresh, Copy, Options)
-                         : judge(Fresh, Copy, {}, Options);
-  erase_if(Result.Failures, [&](const Failure &Found) {
-    return Found.Where != Like.Where || Found.verdict() != Like.verdict();
-  });
-  if (Result.Failures.empty())
-    return std::nullopt;
-  return std::pair(std::move(Copy), std::move(Result));
-}
-
-std::optional<Finding> Triage::finish(const Toolchain *Baseline) {
-  auto Confirmed = confirm(Tools, Subject.current(), Subject.failure());
-  if (!Confirmed)
-    Confirmed = confirm(Tools, Original, First);
-  if (!Confirmed)
-    return std::nullopt;
-  auto &[Reduced, Result] = *Confirmed;
-  const Failure &Found = *Result.failure();
-
-  Finding F{.Id = findingId(Why),
-            .VerdictName = name(Found.verdict()).str(),
-            .StageName = name(Found.Where).str(),
-            .SymptomName = name(Found.What).str(),
-            .Doubt = Found.Doubt,
-            .Why = Why,
-            .Part = Part,
-            .Instructions = Reduced.size(),
-            .Version = Tools.version(),
-            .Plugins = Tools.options().Plugins,
-            .Pipeline = Reduced.IsFortran ? describeFlangSetup(Reduced.Options)
-                                          : Reduced.Options.pipeline(),
-            .Generator = Original.Generator};
-  F.Title = writeTitle(F, Found);
-  survey(F, Reduced, Baseline);
-
-  F.Files["original" + Original.extension().str()] = printCase(Original);
-  F.Files["reduced" + Reduced.extension().str()] = printCase(Reduced);
-  std::unique_ptr<Module> Optimized;
-  if (Found.isMiscompile() && Found.Where == Stage::Opt)
-    consumeError(
-        parseModule(Result.Optimized, *Reduced.Context).moveInto(Optimized));
-  if (Optimized)
-    F.Files["optimized.ll"] = printModule(*Optimized);
-  Exhibit Shown{Tools, Reduced, Found, Optimized.get(), isOutsideDefaults()};
-  F.Files["report.md"] = writeReport(F, Shown);
-  if (Reduced.IR)
-    F.Files["test.ll"] = writeLitTest(Shown);
-  F.Files["repro.sh"] =
-      writeReproScript(Tools, Reduced, Found, F.reducedName());
-  return F;
+  Admission Result = investigate(Work, Found, Allowed, Baseline, Reversed);
+  if (Result.Is <= Admission::Known && !Signature.empty() &&
+      (Result.Bug->Why.isTelling() || Found.What == Symptom::Hang))
+    BySignature[Signature] = Result.Bug->Id;
+  return Result;
 }

@@ -11,6 +11,8 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 
+#include <thread>
+
 using namespace llvm;
 using namespace PatternMatch;
 
@@ -33,6 +35,26 @@ static Value *addsPoison(Instruction &I, Builder &) {
 static Value *crashes(Instruction &I, Builder &) {
   if (I.getOpcode() == Instruction::SRem)
     report_fatal_error("planted crash");
+  return nullptr;
+}
+
+static Value *givesUp(Instruction &I, Builder &) {
+  if (I.getOpcode() == Instruction::SRem)
+    report_fatal_error("srem is not supported");
+  return nullptr;
+}
+
+/// Takes its time, and changes nothing.
+static Value *dawdles(Instruction &I, Builder &) {
+  if (I.getOpcode() == Instruction::Xor)
+    std::this_thread::sleep_for(std::chrono::milliseconds(700));
+  return nullptr;
+}
+
+/// Makes an output that only the interpreter cannot run, on some inputs.
+static Value *fencesOff(Instruction &I, Builder &B) {
+  if (I.getOpcode() == Instruction::SRem)
+    B.CreateIntrinsic(Intrinsic::readcyclecounter, {});
   return nullptr;
 }
 
@@ -207,6 +229,9 @@ static constexpr std::pair<StringLiteral, Rewrite> Faults[] = {
     {"poison", addsPoison},
     {"crash", crashes},
     {"hang", hangs},
+    {"give-up", givesUp},
+    {"slow", dawdles},
+    {"unmodelled", fencesOff},
     {"invalid", breaksIR},
     {"native-only", wrongAtAddress<0x400000, 1ULL << 32>},
     {"jit-only", wrongAtAddress<1ULL << 32, 1ULL << 62>},
@@ -247,6 +272,72 @@ struct FaultPass : PassInfoMixin<FaultPass> {
 };
 } // namespace
 
+namespace {
+/// Damages what a module offers to others.
+struct ModuleFaultPass : PassInfoMixin<ModuleFaultPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    Apply(M);
+    return PreservedAnalyses::none();
+  }
+  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) {
+    OS << Name;
+  }
+
+  StringRef Name;
+  void (*Apply)(Module &);
+};
+} // namespace
+
+static void deletesFunction(Module &M) {
+  if (Function *F = M.getFunction("bystander"))
+    F->deleteBody();
+}
+
+static void widensResult(Module &M) {
+  Function *Old = M.getFunction("bystander");
+  if (!Old)
+    return;
+  Type *Wide = Type::getInt64Ty(M.getContext());
+  Function *New = Function::Create(
+      FunctionType::get(Wide, Old->getFunctionType()->params(), false),
+      Old->getLinkage(), "", M);
+  ReturnInst::Create(M.getContext(), Constant::getNullValue(Wide),
+                     BasicBlock::Create(M.getContext(), "", New));
+  New->takeName(Old);
+  Old->eraseFromParent();
+}
+
+static void deletesVariables(Module &M) {
+  for (GlobalVariable &G : M.globals())
+    G.setLinkage(GlobalValue::InternalLinkage);
+}
+
+static void shrinksVariables(Module &M) {
+  for (GlobalVariable &G : M.globals())
+    G.replaceInitializer(ConstantInt::get(Type::getInt8Ty(M.getContext()), 0));
+}
+
+static void clearsVariables(Module &M) {
+  for (GlobalVariable &G : M.globals())
+    G.setInitializer(Constant::getNullValue(G.getValueType()));
+}
+
+static bool addModuleFault(StringRef Name, ModulePassManager &Passes,
+                           ArrayRef<PassBuilder::PipelineElement>) {
+  static constexpr std::pair<StringLiteral, void (*)(Module &)> Rows[] = {
+      {"fault-delete-function", deletesFunction},
+      {"fault-widen-result", widensResult},
+      {"fault-delete-variables", deletesVariables},
+      {"fault-shrink-variables", shrinksVariables},
+      {"fault-clear-variables", clearsVariables}};
+  for (auto [Known, Apply] : Rows)
+    if (Name == Known) {
+      Passes.addPass(ModuleFaultPass{{}, Known, Apply});
+      return true;
+    }
+  return false;
+}
+
 static bool addFault(StringRef Name, FunctionPassManager &Passes) {
   for (auto [Known, Apply] : Faults)
     if (Name == Known) {
@@ -257,6 +348,7 @@ static bool addFault(StringRef Name, FunctionPassManager &Passes) {
 }
 
 static void registerFaults(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(addModuleFault);
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, FunctionPassManager &Passes,
          ArrayRef<PassBuilder::PipelineElement>) {

@@ -1,7 +1,7 @@
 //===- GeneratorsTest.cpp - Properties of every family --------------------===//
 
 #include "generators/Families.h"
-#include "oracles/InterpreterEngine.h"
+#include "oracles/engines/InterpreterEngine.h"
 #include "program/Targets.h"
 #include "tests/unit/Testing.h"
 
@@ -26,12 +26,13 @@ TEST_P(FamilyTest, VerifiesEndsAgreesWithItselfAndRepeats) {
   std::vector<ReferenceFunction> Entries = runReference(Read, Effort::quick());
   ASSERT_EQ(Entries.size(), Count);
   unsigned Wasted = 0;
-  for (auto [Entry, Result] :
-       zip(Entries, interpretOptimized(*C.IR, Entries))) {
+  Opinion OfItself = interpretOptimized(*C.IR, Entries);
+  for (const ReferenceFunction &Entry : Entries) {
+    const Ruling &Result = *OfItself.about(Entry.Source->getName());
     EXPECT_NE(Entry.Standing.Result, Verdict::Unsupported)
         << Entry.Standing.Why;
     Wasted += Entry.Standing.Result != Verdict::Agree;
-    EXPECT_FALSE(Result.Found) << Result.Found.value_or(Failure()).describe();
+    EXPECT_FALSE(Result.Found) << Result.Found.value_or(Failure()).Actual;
   }
   EXPECT_LT(Wasted, Count / 20);
 }

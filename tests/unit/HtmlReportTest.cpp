@@ -1,9 +1,9 @@
 //===- HtmlReportTest.cpp - The page shows a campaign, as text ------------===//
 
-#include "triage/HtmlReport.h"
+#include "triage/report/HtmlReport.h"
 #include "program/Files.h"
-#include "toolchain/Process.h"
-#include "triage/page/Listing.h"
+#include "toolchain/process/Process.h"
+#include "triage/report/page/Listing.h"
 
 #include "gtest/gtest.h"
 

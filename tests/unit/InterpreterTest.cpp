@@ -1,8 +1,8 @@
 //===- InterpreterTest.cpp - What the reference makes of a program --------===//
 
 #include "interpreter/Interpreter.h"
-#include "interpreter/FloatOps.h"
 #include "interpreter/Inputs.h"
+#include "interpreter/values/FloatOps.h"
 #include "tests/unit/Testing.h"
 
 #include <cmath>

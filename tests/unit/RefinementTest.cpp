@@ -1,6 +1,7 @@
 //===- RefinementTest.cpp - Which rewrites are permitted ------------------===//
 
-#include "oracles/InterpreterEngine.h"
+#include "oracles/compare/Refinement.h"
+#include "oracles/engines/InterpreterEngine.h"
 #include "tests/unit/Testing.h"
 
 using namespace dissent;
@@ -8,7 +9,9 @@ using namespace dissent;
 /// The symptom of rewriting one body of @f into another, or "agree".
 static std::string rewrite(StringRef Signature, StringRef From, StringRef To) {
   auto Define = [&](StringRef Body) {
-    return parse(("declare void @use(i32)\ndeclare i32 @pure(i32) memory(none) "
+    return parse(("declare void @set(i32) memory(inaccessiblemem: write) "
+                  "willreturn nounwind\n"
+                  "declare void @use(i32)\ndeclare i32 @pure(i32) memory(none) "
                   "willreturn nounwind\n"
                   "define " +
                   Signature + " {\n" + Body + "\n}")
@@ -17,9 +20,9 @@ static std::string rewrite(StringRef Signature, StringRef From, StringRef To) {
   Case Source = Define(From), Target = Define(To);
   std::vector<ReferenceFunction> Entries =
       runReference(Source, Effort::thorough());
-  EngineResult Result = interpretOptimized(*Target.IR, Entries).front();
+  Ruling Result = *interpretOptimized(*Target.IR, Entries).about("f");
   if (!Result.Found)
-    return Result.Ran ? "agree" : "skipped";
+    return Result.Passed ? "agree" : "skipped";
   return name(Result.Found->What).str() +
          (Result.Found->Doubt.empty() ? "" : "?");
 }
@@ -94,6 +97,39 @@ TEST(Refinement, ComparesMemoryAndTriesAliasing) {
                     "%r = getelementptr i8, ptr %p, i64 1\nret ptr %r",
                     "ret ptr %p"),
             "wrong value");
+}
+
+TEST(Refinement, ACallThatOnlyWritesNeedNotBeRepeated) {
+  auto Sets = [](std::initializer_list<int> Numbers) {
+    std::string Body;
+    for (int Number : Numbers)
+      Body += formatv("call void @set(i32 {0})\n", Number);
+    return Body + "ret void";
+  };
+  EXPECT_EQ(rewrite("void @f()", Sets({1, 1}), Sets({1})), "agree");
+  EXPECT_EQ(rewrite("void @f()", Sets({1, 2}), Sets({1})), "wrong value");
+  EXPECT_EQ(rewrite("void @f()", Sets({1}), Sets({})), "wrong value");
+}
+
+TEST(Refinement, WhatCannotBeComparedIsNotEqual) {
+  Case C = parse("define i32 @f() {\nret i32 0\n}");
+  const Function &F = *C.IR->getFunction("f");
+  auto Memory = [](uint64_t Size) {
+    auto Data = std::make_shared<Contents>();
+    Data->reset(Size, ByteKind::Plain, /*BigEndian=*/false);
+    return std::vector<Region>{{"@g", Data, /*Written=*/true}};
+  };
+  Outcome Source{.Result = {Lane(32, 0)}, .Memory = Memory(4)};
+  auto Compare = [&](const Outcome &Target) {
+    SolverBudget Budget;
+    return compareOutcomes(F, Source, Target, Budget);
+  };
+  EXPECT_TRUE(Compare(Source).passes());
+  EXPECT_TRUE(
+      Compare({.Result = {Lane(64, 0)}, .Memory = Memory(4)}).unknown());
+  EXPECT_TRUE(
+      Compare({.Result = {Lane(32, 0)}, .Memory = Memory(8)}).unknown());
+  EXPECT_TRUE(Compare({.Result = {Lane(32, 0)}}).unknown());
 }
 
 TEST(Refinement, ComparesCallsThatCannotBeRemoved) {

@@ -1,8 +1,8 @@
 //===- StoreTest.cpp - Findings and counters on disk ----------------------===//
 
-#include "triage/Store.h"
+#include "triage/store/Store.h"
 #include "tests/unit/Testing.h"
-#include "triage/Stats.h"
+#include "triage/store/Stats.h"
 
 using namespace dissent;
 

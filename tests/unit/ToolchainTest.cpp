@@ -62,7 +62,17 @@ TEST(Compiled, TellsBugsFromDeliberateAborts) {
         {ProcessResult::Signaled, SIGABRT, "", std::move(Errors)});
   };
   EXPECT_EQ(Classify("LLVM ERROR: unable to legalize instruction: %3").How,
-            Compiled::Rejected);
+            Compiled::Aborted);
+  EXPECT_EQ(Classify("warning: this is not supported\nLLVM ERROR: a bug").How,
+            Compiled::Crashed);
+  EXPECT_EQ(Classify("warning: this is not supported\n").How,
+            Compiled::Crashed);
+  for (const char *Said :
+       {"LLVM ERROR: this is not supported", "LLVM ERROR: out of memory"})
+    EXPECT_EQ(classifyCompile({ProcessResult::Signaled, SIGSEGV, "", Said}).How,
+              Compiled::Crashed);
+  EXPECT_EQ(classifyCompile({ProcessResult::Disturbed, SIGKILL}).How,
+            Compiled::Disturbed);
   EXPECT_EQ(Classify("LLVM ERROR: out of memory").How, Compiled::OutOfMemory);
   Compiled One =
       Classify("opt: /a/X.cpp:10: void f(): Assertion `N > 0' failed.\n");

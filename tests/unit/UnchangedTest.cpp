@@ -1,6 +1,6 @@
 //===- UnchangedTest.cpp - Functions that were left alone -----------------===//
 
-#include "oracles/Unchanged.h"
+#include "oracles/compare/Unchanged.h"
 #include "program/CaseFile.h"
 #include "tests/unit/Testing.h"
 

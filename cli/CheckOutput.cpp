@@ -1,0 +1,212 @@
+//===- CheckOutput.cpp - What check prints of one file --------------------===//
+
+#include "cli/CheckOutput.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace dissent;
+
+namespace {
+/// What the oracles made of one function.
+struct Account {
+  struct Skip {
+    SmallVector<StringRef> Oracles;
+    Unknown Why;
+    /// Both are zero if the oracle judged nothing of the function.
+    unsigned Skipped, Tried;
+  };
+
+  Account(const Judgement &Result, const FunctionVerdict &F);
+
+  SmallVector<StringRef> Passed, Failed;
+  std::vector<Skip> Skips;
+};
+} // namespace
+
+Account::Account(const Judgement &Result, const FunctionVerdict &F) {
+  for (auto [By, Given] : Result.Opinions) {
+    const Ruling *Own = Given->about(F.Name);
+    if (Own && Own->ran())
+      (Own->Found ? Failed : Passed).push_back(By->Name);
+    if (!Own || Own->Found || !Own->WhySkipped)
+      continue;
+    Skip New{{},
+             *Own->WhySkipped,
+             Own->Passed ? Own->Skipped : 0,
+             Own->Passed ? Own->Passed + Own->Skipped : 0};
+    auto Same = find_if(Skips, [&](const Skip &Old) {
+      return std::tie(Old.Why.Detail, Old.Skipped, Old.Tried) ==
+             std::tie(New.Why.Detail, New.Skipped, New.Tried);
+    });
+    (Same == Skips.end() ? Skips.emplace_back(New) : *Same)
+        .Oracles.push_back(By->Name);
+  }
+}
+
+static VerdictCounts countVerdicts(const Judgement &Result) {
+  VerdictCounts Counts{};
+  for (const FunctionVerdict &F : Result.Functions)
+    ++Counts[size_t(F.Result)];
+  return Counts;
+}
+
+std::string dissent::listCounts(const VerdictCounts &Counts) {
+  SmallVector<std::string> Parts;
+  for (auto [Name, Count] : zip(VerdictNames, Counts))
+    if (Count)
+      Parts.push_back(utostr(Count) + " " + Name.str());
+  return join(Parts, ", ");
+}
+
+static json::Object describeFunction(const Judgement &Result,
+                                     const FunctionVerdict &F) {
+  Account Own(Result, F);
+  json::Array Skips, Unusable;
+  for (const Account::Skip &Each : Own.Skips)
+    for (StringRef Oracle : Each.Oracles) {
+      json::Object Entry{{"oracle", Oracle},
+                         {"kind", rowOf(Each.Why.Why).Key},
+                         {"why", json::fixUTF8(Each.Why.Detail)}};
+      if (Each.Skipped)
+        Entry["inputs"] = Each.Skipped;
+      Skips.push_back(std::move(Entry));
+    }
+  for (const auto &[Kind, Entry] : F.Unusable)
+    Unusable.push_back(json::Object{{"kind", name(Kind)},
+                                    {"inputs", Entry.first},
+                                    {"why", json::fixUTF8(Entry.second)}});
+  return json::Object{{"name", json::fixUTF8(F.Name)},
+                      {"result", name(F.Result)},
+                      {"why", json::fixUTF8(F.Why)},
+                      {"changed", F.Changed},
+                      {"inputs", F.Inputs},
+                      {"unusable", std::move(Unusable)},
+                      {"passed", json::Array(Own.Passed)},
+                      {"failed", json::Array(Own.Failed)},
+                      {"skipped", std::move(Skips)}};
+}
+
+static json::Object describeEngines(const Judgement &Result, Flags &Notes) {
+  json::Object Engines;
+  for (const Oracle *Row : irOracles())
+    if (Row->isEngine())
+      Engines[Row->Name] = "skipped";
+  for (auto [By, Given] : Result.Opinions) {
+    if (!By->isEngine())
+      continue;
+    std::optional<Verdict> Own = Result.verdictOf(*By);
+    // Native code is the code generator's, and so is a failure to make it.
+    if (std::optional<Verdict> Made = Result.verdictOf(CodegenOracle);
+        By == &NativeOracle && Made && isFinding(*Made))
+      Own = Made;
+    if (Own)
+      Engines[By->Name] = name(*Own);
+    else if (!Given->Rulings.empty())
+      if (const std::optional<Unknown> &Why =
+              Given->Rulings.begin()->second.WhySkipped)
+        Notes.push_back((By->Name + " skipped: " + Why->Detail).str());
+  }
+  return Engines;
+}
+
+void dissent::printJson(StringRef Path, const Checked &File) {
+  const Judgement &Result = File.Result;
+  json::Object Counts;
+  for (auto [Name, Count] : zip(VerdictNames, countVerdicts(Result)))
+    Counts[Name] = Count;
+  json::Array Functions;
+  for (const FunctionVerdict &F : Result.Functions)
+    Functions.push_back(describeFunction(Result, F));
+  Flags Notes;
+  json::Object Line{{"verdict", name(Result.verdict())},
+                    {"engines", describeEngines(Result, Notes)},
+                    {"counts", std::move(Counts)},
+                    {"functions", std::move(Functions)}};
+  auto Add = [&](StringLiteral Key, StringRef Text) {
+    if (!Text.empty())
+      Line[Key] = json::fixUTF8(Text);
+  };
+  Add("file", Path);
+  Add("reason", Result.reason());
+  Add("notes", join(Notes, "\n"));
+  if (const Failure *Found = Result.failure()) {
+    const Excuse &Own = File.Excuses[Found - Result.Failures.data()];
+    Line["doubtful"] = !Found->Doubt.empty();
+    Add("stage", name(Found->Where));
+    Add("oracle", Found->By->Name);
+    Add("symptom", name(Found->What));
+    Add("doubt", Found->Doubt);
+    Add("function", Found->Function);
+    Add("input", Found->Call);
+    Add("differs", Found->Place);
+    Add("expected", Found->Expected);
+    Add("actual", Found->Actual);
+    Add("origin", Found->Origin);
+    Add("others", Found->Opinions);
+    Add("signature", Found->Signature);
+    Add(Own.Is == Excuse::Excused ? StringLiteral("excuse")
+                                  : StringLiteral("why_no_baseline"),
+        Own.Text);
+  }
+  outs() << json::Value(std::move(Line)) << '\n';
+}
+
+/// All that follows the name of \p F.
+static std::string describeInText(const Judgement &Result,
+                                  const FunctionVerdict &F) {
+  Account Own(Result, F);
+  std::string Text =
+      (name(F.Result) + (F.Why.empty() ? "" : ": ") + F.Why).str();
+  if (F.Result == Verdict::Agree && !F.Changed)
+    Text += "; the passes left it unchanged";
+  auto Line = [&](StringRef Label, const std::string &Content) {
+    if (!Content.empty())
+      Text += formatv("\n    {0,-9}{1}", (Label + ":").str(), Content);
+  };
+  std::string Inputs = F.Inputs > 1 ? utostr(F.Inputs) + " tried" : "";
+  for (const auto &[Kind, Entry] : F.Unusable)
+    if (F.Inputs > 1)
+      Inputs +=
+          formatv("; {0} {1} ({2})", Entry.first, name(Kind), Entry.second);
+  Line("inputs", Inputs);
+  Line("passed", join(Own.Passed, ", "));
+  Line("failed", join(Own.Failed, ", "));
+  for (const Account::Skip &Each : Own.Skips)
+    Line("skipped", join(Each.Oracles, ", ") +
+                        (Each.Skipped ? formatv(" on {0} of {1} inputs",
+                                                Each.Skipped, Each.Tried)
+                                            .str()
+                                      : "") +
+                        ": " +
+                        (Each.Why.Why == Drop::NoReference && F.Inputs
+                             ? rowOf(Each.Why.Why).Meaning.str()
+                             : Each.Why.Detail));
+  return Text;
+}
+
+void dissent::printText(StringRef Path, const Checked &File) {
+  const Judgement &Result = File.Result;
+  outs() << Path << ": " << name(Result.verdict());
+  if (Result.Functions.size() > 1)
+    outs() << " (functions: " << listCounts(countVerdicts(Result)) << ")";
+  if (std::string Why = Result.reason(); !Why.empty())
+    outs() << ": " << Why;
+  outs() << '\n';
+  for (auto [Found, Own] : zip(Result.Failures, File.Excuses))
+    outs() << Found.describe()
+           << (Own.Is == Excuse::None
+                   ? ""
+                   : (Own.Is == Excuse::Excused ? "  excused:  "
+                                                : "  baseline: ") +
+                         Own.Text + "\n")
+           << '\n';
+  // Functions that fared alike share their lines.
+  MapVector<std::string, Flags, StringMap<unsigned>> Alike;
+  for (const FunctionVerdict &F : Result.Functions) {
+    std::string Name;
+    raw_string_ostream(Name).write_escaped(F.Name);
+    Alike[describeInText(Result, F)].push_back(F.Name.empty() ? "the program"
+                                                              : "@" + Name);
+  }
+  for (const auto &[Text, Names] : Alike)
+    outs() << "  " << join(Names, ", ") << ": " << Text << '\n';
+}

@@ -1,0 +1,323 @@
+//===- Calls.cpp - Calls and returns --------------------------------------===//
+
+#include "interpreter/Machine.h"
+
+#include "llvm/IR/InlineAsm.h"
+
+using namespace dissent;
+
+/// About what a compiled call puts on the stack, besides its allocas.
+static constexpr uint64_t FrameBytes = 256;
+static constexpr unsigned MaxNestedRuns = 100;
+
+const Function *Machine::findCallee(const CallBase &Site, const Lane &Pointer) {
+  if (const auto *Direct = dyn_cast<Function>(Site.getCalledOperand()))
+    return Direct;
+  if (!D.requireDefined(Pointer, "the callee"))
+    return nullptr;
+  const Object *O = Mem.objectOf(Pointer);
+  if (O && Pointer.Bits == O->Address)
+    if (const auto *Callee = dyn_cast_or_null<Function>(O->Origin))
+      return Callee;
+  if (Pointer.isFree() || (O && O->Kind == ObjectKind::Buffer))
+    D.unsupported("the callee is not a function of this module");
+  D.undefined("the callee is not a function");
+  return nullptr;
+}
+
+/// Old C calls functions through another type, which is fine if the values fit.
+static bool fits(const CallBase &Site, const Function &Callee) {
+  if (Site.getFunctionType() == Callee.getFunctionType())
+    return true;
+  return Site.getType() == Callee.getReturnType() &&
+         (Callee.isVarArg() ? Site.arg_size() >= Callee.arg_size()
+                            : Site.arg_size() == Callee.arg_size()) &&
+         all_of(Callee.args(), [&](const Argument &Parameter) {
+           return Parameter.getType() ==
+                  Site.getArgOperand(Parameter.getArgNo())->getType();
+         });
+}
+
+/// Whether \p Site and \p Callee disagree on how a value is passed. A direct
+/// call takes over what only the callee says.
+static bool disagreeOnPassing(const CallBase &Site, const Function &Callee) {
+  AttributeList AtSite = Site.getAttributes(), Own = Callee.getAttributes();
+  bool IsDirect = Site.getCalledFunction();
+  if (Callee.isIntrinsic() || (IsDirect && AtSite.isEmpty()))
+    return false;
+  // Index 0 is the result.
+  for (unsigned Index = 0; Index <= Callee.arg_size(); ++Index)
+    for (auto Kind : {Attribute::ZExt, Attribute::SExt, Attribute::InReg,
+                      Attribute::StructRet, Attribute::ByVal, Attribute::Nest,
+                      Attribute::SwiftSelf, Attribute::SwiftAsync})
+      if (bool Said = AtSite.hasAttributeAtIndex(Index, Kind);
+          Said != Own.hasAttributeAtIndex(Index, Kind) && (Said || !IsDirect))
+        return true;
+  return false;
+}
+
+/// Applies the attributes of the parameters, and copies byval arguments.
+void Machine::prepareCall(const Function &Callee, const CallBase *Site,
+                          MutableArrayRef<Lanes> Arguments) {
+  for (auto [Index, Row] : enumerate(Arguments)) {
+    Type *Ty = Site ? Site->getArgOperand(Index)->getType()
+                    : Callee.getArg(Index)->getType();
+    AttributeSet Own = Callee.getAttributes().getParamAttrs(Index);
+    AttributeSet AtSite =
+        Site ? Site->getAttributes().getParamAttrs(Index) : AttributeSet();
+    if (!Own.hasAttributes() && !AtSite.hasAttributes())
+      continue;
+    // Twice, so that noundef on either side sees poison from the other.
+    for (AttributeSet Attributes : {AtSite, Own, AtSite})
+      applyAttributes(Row, Ty, Attributes, "argument " + Twine(Index + 1));
+    if (!Ty->isPointerTy())
+      continue;
+    for (auto Kind :
+         {Attribute::InAlloca, Attribute::Preallocated, Attribute::SwiftError})
+      if (Own.hasAttribute(Kind))
+        D.unsupported(Attribute::getNameFromAttrKind(Kind) +
+                      " is not modelled");
+    // The two sides would look for the argument in different places.
+    if (Index < Callee.arg_size() && AtSite.getByValType() &&
+        !Own.getByValType() && !Callee.isDeclaration())
+      D.undefined("argument " + Twine(Index + 1) +
+                  " is byval at the call, but not in the callee");
+    Type *Copied =
+        Own.getByValType() ? Own.getByValType() : AtSite.getByValType();
+    if (!Copied || D.stopped())
+      continue;
+    Align Alignment = Own.getAlignment().value_or(
+        AtSite.getAlignment().value_or(Layout.getABITypeAlign(Copied)));
+    unsigned Space = Ty->getPointerAddressSpace();
+    Lane Copy =
+        Mem.pointerTo(Mem.allocate(ObjectKind::Stack, Mem.sizeOf(Copied),
+                                   Alignment.value(), nullptr, Space),
+                      Space);
+    Mem.copy(Copy, Row[0], Mem.sizeOf(Copied), /*MayOverlap=*/false);
+    Row[0] = Copy;
+  }
+}
+
+void Machine::enter(const Function &Callee, const CallBase *Site,
+                    MutableArrayRef<Lanes> Arguments) {
+  Code &Body = decode(Callee);
+  if (Frames.size() == MaxCallDepth)
+    D.unsupported("calls nest deeper than the limit of " + Twine(MaxCallDepth));
+  if (Body.RunningCalls && (Callee.doesNotRecurse() ||
+                            (Site && Site->hasFnAttr(Attribute::NoRecurse))))
+    D.undefined("a norecurse function recurses");
+  if (D.stopped())
+    return;
+  Frame New{.Body = &Body,
+            .At = Body.Steps.data(),
+            .StackHeight = Heap.stackHeight(),
+            .FirstSerial = Heap.nextSerial()};
+  prepareCall(Callee, Site, Arguments);
+  if (Callee.isVarArg() && Site && !D.stopped())
+    New.Variadic = layOutVariadic(*Site, Arguments, Callee.arg_size());
+  if (D.stopped())
+    return;
+  if (Site)
+    Mem.Aliasing.enter(*Site, Frames.size());
+  Mem.Depth = Frames.size() + 1;
+  Mem.Promises.enter(Mem.Depth, Callee, Site, Arguments, New.FirstSerial,
+                     Frames.empty() ? 0 : Frames.back().FirstSerial);
+
+  if (Body.SpareRegisters.empty()) {
+    New.Registers = Body.Registers;
+  } else {
+    New.Registers = std::move(Body.SpareRegisters.back());
+    Body.SpareRegisters.pop_back();
+  }
+  auto Next = New.Registers.begin();
+  for (auto [Parameter, Row] : zip(Callee.args(), Arguments)) {
+    if (Options.Observe)
+      Options.Observe(Parameter, Row);
+    Next = move(Row, Next);
+  }
+  ++Body.RunningCalls;
+  Body.Visited[0] = 1;
+  Frames.push_back(std::move(New));
+  D.Run.StackBytes = std::max(D.Run.StackBytes, Frames.size() * FrameBytes);
+}
+
+/// Checks a `returned` parameter, whose value is \p Passed.
+static void checkReturned(Domain &D, ArrayRef<Lane> Passed,
+                          ArrayRef<Lane> Result) {
+  if (Passed.size() != Result.size())
+    return;
+  for (auto [In, Out] : zip(Passed, Result))
+    if (In.isFixed() && !Out.isPoison() && !Out.isUndef() && !Out.term() &&
+        (!Out.isFixed() || In.Bits != Out.Bits))
+      D.undefined("a function does not return its `returned` argument");
+}
+
+void Machine::leave(Lanes Result) {
+  Frame &Top = Frames.back();
+  const Function &Callee = *Top.Body->Source;
+  if (Callee.doesNotReturn())
+    D.undefined("a noreturn function returns");
+  size_t First = 0;
+  for (const Argument &Parameter : Callee.args()) {
+    size_t Count = laneCount(Parameter.getType());
+    if (Parameter.hasReturnedAttr())
+      checkReturned(D, ArrayRef(Top.Registers).slice(First, Count), Result);
+    First += Count;
+  }
+  applyAttributes(Result, Callee.getReturnType(),
+                  Callee.getAttributes().getRetAttrs(), "return value");
+  Mem.Promises.leave(Frames.size());
+  Mem.Aliasing.leave(Frames.size());
+  Heap.popStack(Top.StackHeight);
+  --Top.Body->RunningCalls;
+  Top.Body->SpareRegisters.push_back(std::move(Top.Registers));
+  Frames.pop_back();
+  Mem.Depth = Frames.size();
+  if (Frames.size() == BaseDepth) {
+    Returned = std::move(Result);
+  } else if (!D.stopped()) {
+    D.Current = Frames.back().At->Source;
+    finishCall(Callee, *cast<CallBase>(D.Current), std::move(Result));
+  }
+}
+
+void Machine::finishCall(const Function &Callee, const CallBase &Site,
+                         Lanes Result) {
+  if (D.stopped())
+    return;
+  if (Site.doesNotReturn())
+    D.undefined("a noreturn call returns");
+  const Frame &Caller = Frames.back();
+  for (auto [Index, Passed] : enumerate(Site.args())) {
+    if (Callee.isIntrinsic() && Site.getAttributes().isEmpty())
+      break;
+    ArrayRef<Lane> Row =
+        Caller.row(Caller.Body->Operands[Caller.At->FirstOperand + Index]);
+    if (Site.paramHasAttr(Index, Attribute::Returned))
+      checkReturned(D, Row, Result);
+    // An argument that breaks nnan or ninf makes the result poison, whether or
+    // not the callee looks at it.
+    if (Type *Ty = Passed->getType(); isa<FPMathOperator>(Site) &&
+                                      Ty->isFPOrFPVectorTy() &&
+                                      !D.isWitness() && !Callee.isIntrinsic())
+      for (const Lane &L : Row)
+        if (!L.isPoison() &&
+            FP.apply(FloatOperator::make(FloatOp::Move, Ty, Ty,
+                                         Site.getFastMathFlags()),
+                     L)
+                .isPoison())
+          for (Lane &Out : Result)
+            Out = D.poison(Out.Bits);
+  }
+  if (!Result.empty()) {
+    if (!Callee.isIntrinsic())
+      applyMathFlags(Result, Site);
+    if (Site.hasMetadataOtherThanDebugLoc())
+      applyLoadMetadata(Result, Site);
+    for (AttributeList Attributes :
+         {Site.getAttributes(), Callee.getAttributes(), Site.getAttributes()})
+      applyAttributes(Result, Site.getType(), Attributes.getRetAttrs(),
+                      "return value");
+  }
+  complete(std::move(Result));
+}
+
+void Machine::call(const CallBase &Site, Rows X) {
+  if (Site.isInlineAsm()) {
+    // An empty statement without results is only a barrier to the compiler.
+    if (!cast<InlineAsm>(Site.getCalledOperand())->getAsmString().empty() ||
+        !Site.getType()->isVoidTy())
+      D.unsupported("inline assembly is not modelled");
+    complete({});
+    return;
+  }
+  const Function *Callee = findCallee(Site, X.back().front());
+  if (!Callee)
+    return;
+  if (!fits(Site, *Callee))
+    D.unsupported("a call's type does not fit @" + Callee->getName());
+  else if (Site.getCallingConv() != Callee->getCallingConv())
+    D.undefined("a call's convention is not its callee's");
+  else if (!D.isWitness() && !Callee->isDeclaration() &&
+           disagreeOnPassing(Site, *Callee))
+    D.undefined("a call and its callee differ in an attribute that says how a "
+                "value is passed");
+  else if (Site.hasOperandBundles() && !isa<AssumeInst>(Site))
+    D.unsupported("operand bundles are modelled only on llvm.assume");
+  if (D.stopped())
+    return;
+
+  SmallVector<Lanes, 4> Arguments;
+  for (ArrayRef<Lane> Row : X.take_front(Site.arg_size()))
+    Arguments.emplace_back(Row);
+  if (isa<FPMathOperator>(Site) && !Callee->isIntrinsic())
+    for (auto [Row, Passed] : zip(Arguments, Site.args()))
+      if (Type *Ty = Passed->getType(); Ty->isFPOrFPVectorTy())
+        for (Lane &L : Row)
+          L = FP.apply(FloatOperator::make(FloatOp::Move, Ty, Ty,
+                                           Site.getFastMathFlags()),
+                       L);
+  if (!Callee->isDeclaration()) {
+    enter(*Callee, &Site, Arguments);
+    return;
+  }
+
+  prepareCall(*Callee, &Site, Arguments);
+  if (D.stopped())
+    return;
+  finishCall(*Callee, Site, callDeclared(*Callee, Site, X, Arguments));
+}
+
+/// Runs the model of an intrinsic or a library function, under the same guards
+/// as a function with a body.
+Lanes Machine::callDeclared(const Function &Callee, const CallBase &Site,
+                            Rows X, MutableArrayRef<Lanes> Arguments) {
+  // A callback runs at the next depth, and must not end these guards.
+  size_t Depth = ~Frames.size();
+  bool Guarded = Guards::arePromised(Callee, Site);
+  if (Guarded) {
+    Mem.Promises.enter(Depth, Callee, &Site, Arguments, Heap.nextSerial(),
+                       Frames.back().FirstSerial);
+    Mem.Aliasing.enter(Site, Frames.size());
+  }
+  // Operands of bundles follow the arguments.
+  SmallVector<ArrayRef<Lane>, 4> Given(X.drop_back());
+  copy(Arguments, Given.begin());
+  Lanes Result = Callee.isIntrinsic()
+                     ? callIntrinsic(Site, Callee.getIntrinsicID(), Given)
+                     : callLibrary(Site, Callee, Given);
+  if (Guarded && !D.stopped()) {
+    Mem.Promises.leave(Depth);
+    Mem.Aliasing.leave(Frames.size() + 1);
+  }
+  return Result;
+}
+
+Lanes Machine::callToCompletion(const Function &F,
+                                MutableArrayRef<Lanes> Arguments) {
+  // These calls nest on our own stack.
+  if (NestedRuns == MaxNestedRuns)
+    D.unsupported("library callbacks nest too deeply");
+  size_t Outer = std::exchange(BaseDepth, Frames.size());
+  const Instruction *Caller = D.Current;
+  ++NestedRuns;
+  enter(F, nullptr, Arguments);
+  execute(BaseDepth);
+  --NestedRuns;
+  BaseDepth = Outer;
+  if (Caller)
+    D.Current = Caller;
+  return std::move(Returned);
+}
+
+void Machine::terminate(Ending How, const Lane &Status) {
+  for (const Frame &Running : Frames)
+    if (const auto *Waiting = dyn_cast<CallBase>(Running.At->Source);
+        Running.Body->Source->willReturn() ||
+        (Waiting && Waiting->hasFnAttr(Attribute::WillReturn)))
+      D.undefined("the program ends inside a willreturn function");
+  if (!D.requireDefined(Status, "the exit status") || D.stopped())
+    return;
+  D.Run.Result = {D.narrow(D.resize(D.expose(Status), 8))};
+  D.stop(How, "");
+}

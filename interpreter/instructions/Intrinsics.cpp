@@ -1,0 +1,124 @@
+//===- Intrinsics.cpp - Intrinsics on memory, the stack and control -------===//
+
+#include "interpreter/Machine.h"
+
+using namespace dissent;
+
+static void markLifetime(Machine &M, const Lane &Pointer, bool Starts) {
+  Object *O = M.Mem.objectOf(Pointer);
+  if (!O || O->Kind != ObjectKind::Stack || O->Released)
+    return; // The verifier allows only an alloca or poison.
+  O->Alive = Starts;
+  O->Data.forget(0, O->Size);
+  O->Types.clear();
+  O->AccessTypes.clear();
+}
+
+/// Any answer is right that errs in the direction asked for, so the optimizer
+/// decides what the program sees.
+static Lane objectSize(Machine &M, unsigned Width, bool WantsMinimum) {
+  if (M.D.isReference())
+    return M.D.choose(APInt::getZero(Width), APInt::getAllOnes(Width));
+  return Lane(WantsMinimum ? APInt::getZero(Width) : APInt::getAllOnes(Width));
+}
+
+static Lane maskPointer(Domain &D, const Lane &Pointer, const Lane &Mask) {
+  if (Mask.width() != Pointer.width()) {
+    D.unsupported("pointers that are wider than their index are not modelled");
+    return Pointer;
+  }
+  Lane Result = D.integer(IntOp::And, Pointer, Mask);
+  if (Result.isFixed() && !D.isReference())
+    Result.Provenance = Pointer.Provenance;
+  return Result;
+}
+
+Lanes Machine::callIntrinsic(const CallBase &Call, Intrinsic::ID Id, Rows X) {
+  auto Length = [&] {
+    uint64_t Size = D.resolve(X[2][0], "the length").getLimitedValue();
+    D.Run.Steps += std::min(Size, MaxProgramMemory) / 64;
+    return Size;
+  };
+  unsigned Width = Call.getType()->getScalarSizeInBits();
+  switch (Id) {
+  case Intrinsic::lifetime_start:
+  case Intrinsic::lifetime_end:
+    markLifetime(*this, X[0][0], Id == Intrinsic::lifetime_start);
+    return {};
+  case Intrinsic::assume:
+    checkAssumption(Call, X);
+    return {};
+  case Intrinsic::memcpy:
+  case Intrinsic::memcpy_inline:
+  case Intrinsic::memmove:
+    Mem.copy(X[0][0], X[1][0], Length(), Id == Intrinsic::memmove);
+    return {};
+  case Intrinsic::memset:
+  case Intrinsic::memset_inline:
+    Mem.fill(X[0][0], X[1][0], Length());
+    return {};
+  case Intrinsic::experimental_memset_pattern: {
+    Type *Ty = Call.getArgOperand(1)->getType();
+    for (uint64_t I = 0, Count = Length(); I < Count && !D.stopped(); ++I)
+      Mem.store(Memory::advance(X[0][0], I * Mem.sizeOf(Ty)), X[1], Ty, 1);
+    return {};
+  }
+  case Intrinsic::experimental_noalias_scope_decl:
+    for (const Metadata *Scope :
+         cast<NoAliasScopeDeclInst>(Call).getScopeList()->operands())
+      Mem.Aliasing.declareScope(cast<MDNode>(Scope), Mem.Depth);
+    return {};
+  case Intrinsic::ptrmask:
+    return mapLanes(
+        X, [&](ArrayRef<Lane> L) { return maskPointer(D, L[0], L[1]); });
+  case Intrinsic::stacksave:
+    return {Lane(Mem.widthOf(Call.getType()), Heap.stackHeight())};
+  case Intrinsic::stackrestore:
+    Heap.popStack(std::max<uint64_t>(
+        Frames.back().StackHeight,
+        D.resolve(X[0][0], "the saved stack").getLimitedValue()));
+    return {};
+  case Intrinsic::vastart:
+    startVariadic(X[0][0]);
+    return {};
+  case Intrinsic::vacopy: {
+    constexpr uint64_t ListSize = 24;
+    Mem.copy(X[0][0], X[1][0], ListSize, /*MayOverlap=*/true);
+    return {};
+  }
+  case Intrinsic::trap:
+  case Intrinsic::ubsantrap:
+    terminate(Ending::Aborted, Lane(8, 0));
+    return {};
+  case Intrinsic::vscale:
+    return {Lane(Width, VScale)};
+  case Intrinsic::objectsize:
+    return {objectSize(*this, Width, X[1][0].Bits.isOne())};
+  case Intrinsic::is_constant:
+    return {D.isReference() ? D.choose(APInt(1, 0), APInt(1, 1)) : Lane(1, 0)};
+  case Intrinsic::expect:
+  case Intrinsic::expect_with_probability:
+  case Intrinsic::annotation:
+  case Intrinsic::ptr_annotation:
+  case Intrinsic::threadlocal_address:
+  case Intrinsic::launder_invariant_group:
+  case Intrinsic::strip_invariant_group:
+    return Lanes(X[0]);
+  case Intrinsic::vaend:
+  case Intrinsic::donothing:
+  case Intrinsic::sideeffect:
+  case Intrinsic::prefetch:
+  case Intrinsic::var_annotation:
+  case Intrinsic::pseudoprobe:
+  case Intrinsic::fake_use:
+    return {};
+  default:
+    break;
+  }
+  if (std::optional<Lanes> Result = callElementwise(Call, Id, X))
+    return *Result;
+  if (std::optional<Lanes> Result = callVectorIntrinsic(Call, Id, X))
+    return *Result;
+  D.unsupported("@" + Call.getCalledOperand()->getName() + " is not modelled");
+  return {};
+}

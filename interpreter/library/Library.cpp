@@ -1,0 +1,352 @@
+//===- Library.cpp - Allocation, exit, math and OpenMP --------------------===//
+
+#include "interpreter/library/Library.h"
+
+using namespace dissent;
+
+using Call = const LibraryCall &;
+
+static constexpr uint64_t MallocAlignment = 16;
+
+uint8_t LibraryCall::byteAt(const Lane &Pointer, uint64_t Offset) const {
+  ++M.D.Run.Steps;
+  Lane Byte = M.Mem
+                  .load(Memory::advance(Pointer, Offset),
+                        Type::getInt8Ty(Site.getContext()), 1)
+                  .front();
+  APInt Value = M.D.resolve(Byte, "a byte that a library function reads");
+  return M.D.stopped() ? 0 : Value.getZExtValue();
+}
+
+std::string LibraryCall::stringAt(const Lane &Pointer, uint64_t Limit) const {
+  std::string Text;
+  while (uint8_t Byte = Text.size() < Limit ? byteAt(Pointer, Text.size()) : 0)
+    Text += char(Byte);
+  return Text;
+}
+
+void LibraryCall::storeBytes(const Lane &Pointer, StringRef Bytes) const {
+  if (Bytes.empty())
+    return;
+  if (Memory::Located Place = M.Mem.locate(Pointer, Bytes.size(), 1, true))
+    for (auto [Index, Byte] : enumerate(Bytes.bytes()))
+      Place.Target->Data.write(Place.Offset + Index, Lane(8, Byte));
+}
+
+void LibraryCall::forbidOverlap(const Lane &To, uint64_t Written,
+                                const Lane &From, uint64_t Read) const {
+  if (!M.D.stopped() && M.Mem.objectOf(To) == M.Mem.objectOf(From) &&
+      To.Bits.ult(From.Bits + Read) && From.Bits.ult(To.Bits + Written))
+    M.D.undefined("a library function copies between objects that overlap");
+}
+
+Lane LibraryCall::result(uint64_t Value) const {
+  return {Site.getType()->isVoidTy() ? 1 : M.Mem.widthOf(Site.getType()),
+          Value};
+}
+
+/// Allocation never fails: LLVM may assume so when it removes one.
+static Lane allocate(Call C, uint64_t Size, uint64_t Alignment) {
+  if (!isPowerOf2_64(Alignment) || Alignment > MaxProgramMemory)
+    C.M.D.unsupported("an allocation's alignment is no power of two");
+  if (C.M.D.stopped())
+    return C.result(0);
+  C.M.D.Run.Steps += std::min(Size, MaxProgramMemory) / 64;
+  return C.M.Mem.pointerTo(
+      C.M.Mem.allocate(ObjectKind::Heap, Size, Alignment, &C.Site));
+}
+
+static Lane allocate(Call C, uint64_t Size) {
+  return allocate(C, Size,
+                  C.M.Layout.getPointerSizeInBits() == 64
+                      ? MallocAlignment
+                      : MallocAlignment / 2);
+}
+
+/// The object that the first argument asks to free; null for a null pointer.
+static Object *objectToFree(Call C) {
+  Domain &D = C.M.D;
+  if (!D.requireDefined(C[0], "the freed pointer") ||
+      (C[0].isPlain() && C[0].Bits.isZero()))
+    return nullptr;
+  Object *O = C.M.Mem.objectOf(C[0]);
+  if (C[0].isFree() || (O && O->Kind == ObjectKind::Buffer))
+    D.unsupported("the freed memory was not allocated by this run");
+  else if (!O || O->Kind != ObjectKind::Heap || O->Released ||
+           C[0].Bits != O->Address)
+    D.undefined("the freed pointer is not a live allocation");
+  else
+    C.M.Mem.Promises.checkFree(*O);
+  return D.stopped() ? nullptr : O;
+}
+
+static Lane freeMemory(Call C) {
+  if (Object *O = objectToFree(C))
+    C.M.Heap.release(*O);
+  return {};
+}
+
+static Lane reallocate(Call C) {
+  Object *Old = objectToFree(C);
+  uint64_t Size = C.number(1);
+  if (Old && !Size)
+    C.M.D.unsupported("realloc to size zero is up to the C library");
+  Lane New = allocate(C, Size);
+  if (Old && !C.M.D.stopped()) {
+    C.M.Mem.copy(New, C[0], std::min(Size, Old->Size), /*MayOverlap=*/false);
+    C.M.Heap.release(*Old);
+  }
+  return New;
+}
+
+static Lane allocateZeroed(Call C) {
+  uint64_t Count = C.number(0), Size = SaturatingMultiply(Count, C.number(1));
+  Lane New = allocate(C, Size);
+  C.M.Mem.fill(New, Lane(8, 0), Size);
+  return New;
+}
+
+static Lane duplicate(Call C, const std::string &Text) {
+  Lane New = allocate(C, Text.size() + 1);
+  C.storeBytes(New, StringRef(Text.c_str(), Text.size() + 1));
+  return New;
+}
+
+static Lane exitProgram(Call C) {
+  C.M.terminate(Ending::Exited, C[0]);
+  return {};
+}
+
+static Lane abortProgram(Call C) {
+  C.M.terminate(Ending::Aborted, Lane(8, 0));
+  return {};
+}
+
+static Lane absolute(Call C) {
+  Lane Result = C.M.D.integer({IntOp::Abs, C[0].width(), OwnFlag}, C[0]);
+  return C.M.D.resize(Result, C.result(0).width());
+}
+
+static Lane findFirstSet(Call C) {
+  uint64_t Bits = C.number(0);
+  return C.result(Bits ? countr_zero(Bits) + 1 : 0);
+}
+
+/// Whether how often \p F is called, and on what, cannot show.
+static bool hasNoEffects(const Function &F) {
+  return !F.isDeclaration() &&
+         all_of(instructions(F), [](const Instruction &I) {
+           if (const auto *Store = dyn_cast<StoreInst>(&I))
+             return isa<AllocaInst>(Store->getPointerOperand());
+           const auto *Site = dyn_cast<CallBase>(&I);
+           const Function *Callee = Site ? Site->getCalledFunction() : nullptr;
+           return !I.mayWriteToMemory() || I.isLifetimeStartOrEnd() ||
+                  (Callee && Callee->isDeclaration() &&
+                   Callee->getName().ends_with("cmp"));
+         });
+}
+
+static Lane sortElements(Call C) {
+  Domain &D = C.M.D;
+  uint64_t Count = C.number(1), Size = C.number(2);
+  const Object *Code = C.M.Mem.objectOf(C[3]);
+  const auto *Compare =
+      dyn_cast_or_null<Function>(Code ? Code->Origin : nullptr);
+  if (!Compare || !hasNoEffects(*Compare) || Compare->arg_size() != 2 ||
+      !Compare->getReturnType()->isIntegerTy(32) ||
+      !all_of(Compare->getFunctionType()->params(),
+              [](Type *Ty) { return Ty->isPointerTy(); })) {
+    D.unsupported(
+        "qsort is modelled only with a comparison that has no effects");
+    return {};
+  }
+  if (Count < 2 || !Size)
+    return {};
+  Memory::Located Array =
+      C.M.Mem.locate(C[0], SaturatingMultiply(Count, Size), 1, true);
+  if (!Array)
+    return {};
+  Contents Before = Array.Target->Data;
+  auto Bytes = [&](uint64_t Index) {
+    return ArrayRef(Before.Bytes).slice(Array.Offset + Index * Size, Size);
+  };
+  auto IsLess = [&](uint64_t A, uint64_t B) {
+    Lanes Pair[] = {{Memory::advance(C[0], A * Size)},
+                    {Memory::advance(C[0], B * Size)}};
+    Lanes Result = D.stopped() ? Lanes() : C.M.callToCompletion(*Compare, Pair);
+    auto Holds = [&](CmpInst::Predicate Test) {
+      return !D.stopped() && D.resolve(D.compare(Test, Result[0], Lane(32, 0)),
+                                       "a comparison for qsort")
+                                 .isOne();
+    };
+    if (Holds(CmpInst::ICMP_EQ) && Bytes(A) != Bytes(B) && D.isReference())
+      D.stop(Ending::Nondeterministic,
+             "qsort may put equal elements in any order");
+    return Holds(CmpInst::ICMP_SLT);
+  };
+  // Unlike std::sort, this is safe with a comparison that is no ordering.
+  std::vector<uint64_t> Order;
+  for (uint64_t Index = 0; Index < Count && !D.stopped(); ++Index)
+    Order.insert(upper_bound(Order, Index, IsLess), Index);
+  for (auto [To, From] : enumerate(Order))
+    Array.Target->Data.copy(Array.Offset + To * Size, Before,
+                            Array.Offset + From * Size, Size);
+  return {};
+}
+
+// With one thread, the caller of the OpenMP loop does all its iterations.
+static Lane startParallelLoop(Call C) {
+  for (auto [Index, Bound] : enumerate(C.M.ParallelLoop))
+    Bound = C.M.D.resolve(C[3 + Index], "a loop bound").getSExtValue();
+  return {};
+}
+
+static Lane nextParallelChunk(Call C) {
+  auto &[Begin, End, Increment] = C.M.ParallelLoop;
+  if (Increment > 0 ? Begin >= End : Begin <= End)
+    return C.result(0);
+  Type *Long = C.M.Layout.getIntPtrType(C.Site.getContext());
+  C.M.Mem.store(C[0], Lane(Long->getIntegerBitWidth(), Begin), Long, 1);
+  C.M.Mem.store(C[1], Lane(Long->getIntegerBitWidth(), End), Long, 1);
+  Begin = End;
+  return C.result(1);
+}
+
+static constexpr LibraryFunction RuntimeFunctions[] = {
+    {"malloc", "pi", [](Call C) { return allocate(C, C.number(0)); }},
+    {"calloc", "pii", allocateZeroed},
+    {"realloc", "ppi", reallocate},
+    {"aligned_alloc", "pii",
+     [](Call C) {
+       uint64_t Alignment = C.number(0);
+       return allocate(C, C.number(1), Alignment);
+     }},
+    {"free", "vp", freeMemory},
+    {"strdup", "pp", [](Call C) { return duplicate(C, C.string(0)); }},
+    {"strndup", "ppi",
+     [](Call C) { return duplicate(C, C.string(0, C.number(1))); }},
+    {"qsort", "vpiip", sortElements},
+    {"exit", "vi", exitProgram},
+    {"abort", "v", abortProgram},
+    {"__assert_fail", "vppip", abortProgram},
+    {"abs", "ii", absolute},
+    {"labs", "ii", absolute},
+    {"llabs", "ii", absolute},
+    {"imaxabs", "ii", absolute},
+    {"ffs", "ii", findFirstSet},
+    {"ffsl", "ii", findFirstSet},
+    {"ffsll", "ii", findFirstSet},
+    {"GOMP_parallel_loop_runtime_start", "vppiiii", startParallelLoop},
+    {"GOMP_loop_runtime_next", "ipp", nextParallelChunk},
+    {"GOMP_loop_end_nowait", "v", [](Call) { return Lane(); }},
+    {"GOMP_parallel_end", "v", [](Call) { return Lane(); }},
+};
+
+static const LibraryFunction *findFunction(StringRef Name) {
+  static const StringMap<const LibraryFunction *> ByName = [] {
+    StringMap<const LibraryFunction *> Map;
+    for (ArrayRef<LibraryFunction> Table :
+         {ArrayRef(RuntimeFunctions), stringFunctions(), outputFunctions()})
+      for (const LibraryFunction &Row : Table)
+        Map[Row.Name] = &Row;
+    return Map;
+  }();
+  return ByName.lookup(Name);
+}
+
+namespace {
+/// A function of <math.h> that means the same as an intrinsic, errno aside.
+struct MathFunction {
+  StringLiteral Name, Signature;
+  Intrinsic::ID Id;
+};
+} // namespace
+
+static const MathFunction *findMathFunction(StringRef Name) {
+  // clang-format off
+  static constexpr MathFunction Table[] = {
+      {"fabs", "ff", Intrinsic::fabs},     {"copysign", "fff", Intrinsic::copysign},
+      {"sqrt", "ff", Intrinsic::sqrt},     {"fma", "ffff", Intrinsic::fma},
+      {"floor", "ff", Intrinsic::floor},   {"ceil", "ff", Intrinsic::ceil},
+      {"trunc", "ff", Intrinsic::trunc},   {"round", "ff", Intrinsic::round},
+      {"rint", "ff", Intrinsic::rint},     {"nearbyint", "ff", Intrinsic::nearbyint},
+      {"lround", "if", Intrinsic::lround}, {"llround", "if", Intrinsic::llround},
+      {"lrint", "if", Intrinsic::lrint},   {"llrint", "if", Intrinsic::llrint},
+      {"fmin", "fff", Intrinsic::minnum},  {"fmax", "fff", Intrinsic::maxnum},
+      {"ldexp", "ffi", Intrinsic::ldexp},  {"scalbn", "ffi", Intrinsic::ldexp},
+      {"pow", "fff", Intrinsic::pow},      {"atan2", "fff", Intrinsic::atan2},
+      {"sin", "ff", Intrinsic::sin},       {"cos", "ff", Intrinsic::cos},
+      {"tan", "ff", Intrinsic::tan},       {"asin", "ff", Intrinsic::asin},
+      {"acos", "ff", Intrinsic::acos},     {"atan", "ff", Intrinsic::atan},
+      {"sinh", "ff", Intrinsic::sinh},     {"cosh", "ff", Intrinsic::cosh},
+      {"tanh", "ff", Intrinsic::tanh},     {"exp", "ff", Intrinsic::exp},
+      {"exp2", "ff", Intrinsic::exp2},     {"exp10", "ff", Intrinsic::exp10},
+      {"log", "ff", Intrinsic::log},       {"log2", "ff", Intrinsic::log2},
+      {"log10", "ff", Intrinsic::log10},   {"fmod", "fff", Intrinsic::not_intrinsic}};
+  // clang-format on
+  for (const MathFunction &Row : Table)
+    if (StringRef Suffix = Name;
+        Suffix.consume_front(Row.Name) && is_contained({"", "f", "l"}, Suffix))
+      return &Row;
+  return nullptr;
+}
+
+bool dissent::isModelledLibraryName(StringRef Name) {
+  return Name == "stdout" || Name == "stderr" || findFunction(Name) ||
+         findMathFunction(Name);
+}
+
+static bool matches(StringRef Signature, const CallBase &Site) {
+  auto Letter = [](const Type *Ty) {
+    return Ty->isVoidTy()                                        ? 'v'
+           : Ty->isPointerTy()                                   ? 'p'
+           : Ty->isFloatingPointTy()                             ? 'f'
+           : Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64 ? 'i'
+                                                                 : '?';
+  };
+  // Old C declares functions that never return as returning int.
+  std::string Given(1,
+                    Site.use_empty() ? Signature[0] : Letter(Site.getType()));
+  for (const Value *Passed : Site.args())
+    Given += Letter(Passed->getType());
+  return Signature.consume_back(".") ? StringRef(Given).starts_with(Signature)
+                                     : Given == Signature;
+}
+
+static Lanes callMath(Machine &M, const MathFunction &Math,
+                      const CallBase &Site, Rows X) {
+  Type *Ty = Site.getArgOperand(0)->getType();
+  bool Uniform = Math.Signature[0] == 'f' ? Site.getType() == Ty
+                                          : Site.getType()->isIntegerTy();
+  for (const Value *Passed : Site.args())
+    Uniform &= Passed->getType() == Ty || Passed->getType()->isIntegerTy();
+  if (!Uniform) {
+    M.D.unsupported("a math function is declared with mixed types");
+    return {};
+  }
+  if (Math.Id)
+    return M.callElementwise(Site, Math.Id, X).value_or(Lanes());
+  return {M.operateOnLane(Instruction::FRem, Ty, Ty, Site.getFastMathFlags(),
+                          {X[0][0], X[1][0]})};
+}
+
+Lanes Machine::callLibrary(const CallBase &Site, const Function &Callee,
+                           Rows X) {
+  const LibraryFunction *Row = findFunction(Callee.getName());
+  const MathFunction *Math = Row ? nullptr : findMathFunction(Callee.getName());
+  if (!Row && !Math)
+    return callUnknown(Site, Callee, X);
+  if (!matches(Row ? Row->Signature : Math->Signature, Site)) {
+    D.unsupported("@" + Callee.getName() +
+                  " is called with a type that is not the C library's");
+    return {};
+  }
+  if (Math)
+    return callMath(*this, *Math, Site, X);
+  Lane Result = Row->Model({*this, Site, X});
+  if (Site.use_empty() && !Site.getType()->isVoidTy() &&
+      (laneCount(Site.getType()) != 1 ||
+       Mem.widthOf(Site.getType()) != Result.width()))
+    return evaluate(Constant::getNullValue(Site.getType()));
+  return Site.getType()->isVoidTy() ? Lanes() : Lanes{Result};
+}

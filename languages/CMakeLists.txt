@@ -1,0 +1,1 @@
+dissent_library(languages dissent-triage)

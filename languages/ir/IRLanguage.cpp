@@ -1,0 +1,104 @@
+//===- IRLanguage.cpp - LLVM IR -------------------------------------------===//
+
+#include "languages/ir/IRLanguage.h"
+#include "languages/ir/Report.h"
+#include "languages/ir/ReproScript.h"
+#include "program/CaseFile.h"
+#include "toolchain/Pipeline.h"
+#include "triage/blame/Passes.h"
+#include "triage/reduce/ExternalReducers.h"
+#include "triage/reduce/Reducer.h"
+
+using namespace dissent;
+
+/// llvm-reduce is slow, and rarely improves on a case smaller than this.
+static constexpr unsigned SmallEnough = 40;
+
+Flags IRLanguage::parts(const Case &C) const {
+  Flags Names;
+  if (!C.hasMain())
+    for (const Function *F : C.entries())
+      Names.push_back(F->getName().str());
+  return Names;
+}
+
+Operations IRLanguage::traitsOf(const Case &C, StringRef Part) const {
+  return usesIn(*C.IR->getFunction(Part));
+}
+
+Case IRLanguage::narrow(const Case &C, const Failure &Found) const {
+  return narrowTo(C, Found);
+}
+
+Culprit IRLanguage::blame(FailingCase &Subject) const {
+  isolateFunction(Subject);
+  // Bisecting a pipeline is much quicker once few functions are left.
+  if (!Subject.failure().isMiscompile() &&
+      Subject.failure().What != Symptom::Hang)
+    removeFunctions(Subject);
+  return blamePass(Subject);
+}
+
+static void reduceInProcess(FailingCase &Subject, Culprit &Blamed) {
+  reduceOptions(Subject);
+  isolateFunction(Subject);
+  // A smaller case may fail in a single pass where the larger did not.
+  for (std::optional<std::string> Before;
+       Before != Subject.current().Options.Passes && !Subject.outOfTime();) {
+    reducePipeline(Subject);
+    Before = Subject.current().Options.Passes;
+    reduceModule(Subject);
+    if (Subject.outOfTime() ||
+        (Blamed.isKnown() && parsePipeline(*Before).size() == 1))
+      continue;
+    if (Culprit Again = blamePass(Subject);
+        Again.isKnown() || !Blamed.isKnown())
+      Blamed = std::move(Again);
+  }
+  reduceOptions(Subject);
+}
+
+void IRLanguage::reduce(FailingCase &Subject, Culprit &Blamed,
+                        unsigned ToolJobs) const {
+  reduceInProcess(Subject, Blamed);
+  if (ToolJobs && Subject.current().size() > SmallEnough &&
+      reduceWithLlvmReduce(Subject, ToolJobs))
+    reduceInProcess(Subject, Blamed);
+  if (Blamed.Name == "polly")
+    Blamed.Part = blamePollyPhases(Subject);
+  else if (Blamed.Name == "codegen")
+    Blamed.Part = blameMachinePass(Subject);
+}
+
+Cause IRLanguage::describe(FailingCase &Subject, const Culprit &Blamed,
+                           bool Reduced) const {
+  const Failure &Found = Subject.failure();
+  const Case &C = Subject.current();
+  std::string Name = Blamed.Name;
+  if (Found.Where == Stage::Codegen && Blamed.isKnown())
+    Name = C.IR->getTargetTriple().getArchName().str() + "-" + Name;
+  std::unique_ptr<Module> After;
+  if (Found.isMiscompile() && Found.Where == Stage::Opt &&
+      !Subject.optimized().empty())
+    consumeError(parseModule(Subject.optimized(), *C.Context).moveInto(After));
+  Cause Whole = describeCause(Name, Found, C.IR.get(), After.get());
+  if (Found.Where == Stage::Codegen && !Found.Pass.empty())
+    Whole.Signature += " (" + Found.Pass + ")";
+  if (!Reduced || !After || !Whole.Signature.empty())
+    return Whole;
+  if (auto Rewrite = findRewrite(Subject, Name)) {
+    Cause Step = describeCause(Name, Found, Rewrite->first.IR.get(),
+                               Rewrite->second.IR.get());
+    if (Step.Removed.size() + Step.Added.size()) {
+      Whole.Removed = Step.Removed;
+      Whole.Added = Step.Added;
+    }
+  }
+  return Whole;
+}
+
+void IRLanguage::write(Finding &F, const ReportInput &Shown) const {
+  F.Pipeline = Shown.Reduced.Options.pipeline();
+  writeIRReport(F, Shown);
+  F.Files["repro.sh"] = writeReproScript(Shown);
+}

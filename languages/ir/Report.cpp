@@ -1,0 +1,193 @@
+//===- Report.cpp - The report for a failure on IR ------------------------===//
+
+#include "languages/ir/Report.h"
+#include "oracles/Oracle.h"
+#include "program/CaseFile.h"
+#include "toolchain/Pipeline.h"
+
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace dissent;
+
+namespace {
+struct IRReportInput : ReportInput {
+  /// The optimizer's output, if it went wrong there and wrote any.
+  std::unique_ptr<Module> After;
+};
+} // namespace
+
+static std::string writeTitle(const Finding &F, const Failure &Found) {
+  std::string Title = titleTag(
+      Found.Where != Stage::Codegen || !F.WhyNoCulprit.empty() ? F.Why.Culprit
+      : F.Part.empty()                                         ? "CodeGen"
+                                                               : F.Part);
+  if (!Found.isMiscompile())
+    return Title + Found.Signature;
+  Title +=
+      toUpper(name(Found.What).front()) + name(Found.What).drop_front().str();
+  Operations Shown;
+  for (StringRef Token : F.Why.Removed.empty() ? F.Why.Source : F.Why.Removed)
+    Shown.insert(Token.split('[').first.str());
+  return Shown.empty() ? Title : Title + " from " + join(Shown, ", ");
+}
+
+static std::string moduleText(const Module &M, const Compiler &Tools) {
+  std::optional<DialectText> Text =
+      expectedToOptional(writeDialect(M, Tools.release()));
+  return Text ? Text->Text : printModule(M);
+}
+
+static std::string command(const IRReportInput &Shown, StringRef File) {
+  const Setup &How = Shown.Reduced.Options;
+
+  std::string Opt =
+      "opt -S " + joinFlags(Shown.Tools.optArguments(How)) + " " + File.str();
+  if (Shown.Found.Where != Stage::Codegen)
+    return Opt;
+  Flags Llc = {Shown.Found.By->Tool.str()};
+  append_range(Llc, Compiler::llcArguments(How));
+  return How.Passes == "verify" ? joinFlags(Llc) + " < " + File.str()
+                                : Opt + " | " + joinFlags(Llc);
+}
+
+/// The source as @src and the optimizer's output as @tgt, for Alive2.
+static std::string alivePair(const IRReportInput &Shown) {
+  std::string Text;
+  for (auto [M, Name] :
+       {std::pair<const Module *, StringRef>(Shown.Reduced.IR.get(), "src"),
+        {Shown.After.get(), "tgt"}}) {
+    std::unique_ptr<Module> Copy = CloneModule(*M);
+    Function *F = Copy->getFunction(Shown.Found.Function);
+    if (!F || !Copy->global_empty() || !F->use_empty())
+      return "";
+    F->setName(Name);
+    // Attribute groups are numbered for a whole module, so they cannot be kept.
+    for (Function &Each : *Copy) {
+      if (&Each != F && !Each.isIntrinsic())
+        return "";
+      Each.setAttributes(
+          Each.getAttributes().removeFnAttributes(M->getContext()));
+    }
+    for (Instruction &I : instructions(F))
+      I.dropUnknownNonDebugMetadata();
+    Text += printed(*F) + "\n";
+  }
+  return Text;
+}
+
+static bool usesValueChangingFlags(const Module &M) {
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (isa<FPMathOperator>(I) &&
+          (I.hasNoSignedZeros() || I.hasAllowReassoc() ||
+           I.hasAllowContract() || I.hasAllowReciprocal() || I.hasApproxFunc()))
+        return true;
+  return false;
+}
+
+static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
+  const Failure &Found = Shown.Found;
+  if (Shown.After)
+    OS << "Output:\n\n"
+       << fenced("llvm", moduleText(*Shown.After, Shown.Tools));
+  std::string Lines = "input:    " + Found.Call + "\n";
+  if (!Found.Place.empty())
+    Lines += "differs:  " + Found.Place + "\n";
+  Lines += "expected: " + Found.Expected + "\nactual:   " + Found.Actual + "\n";
+  if (!Found.Origin.empty())
+    Lines += "the poison begins at " + Found.Origin + "\n";
+  OS << fenced("", Lines)
+     << "The source is defined on this input: an interpreter that tracks "
+        "poison, "
+        "undef, provenance and attributes ran it without undefined behaviour, "
+        "and "
+        "no choice that LangRef leaves free gives the actual result. That "
+        "result "
+        "comes from "
+     << Found.By->Evidence << ".\n\n";
+  if (std::string Pair = Shown.After ? alivePair(Shown) : ""; !Pair.empty())
+    OS << "For Alive2 (`alive-tv`):\n\n" << fenced("llvm", Pair);
+}
+
+static void describeFailure(raw_ostream &OS, const Finding &F,
+                            const IRReportInput &Shown) {
+  const Failure &Found = Shown.Found;
+  OS << fenced("llvm", moduleText(*Shown.Reduced.IR, Shown.Tools))
+     << fenced("sh", command(Shown, F.reducedName()));
+  if (Found.isMiscompile())
+    describeMiscompile(OS, Shown);
+  else if (!Found.Expected.empty())
+    OS << fenced("", "before: " + Found.Expected + "\nafter:  " + Found.Actual);
+  else
+    OS << fenced("", Found.Diagnostic.empty()
+                         ? Found.Signature
+                         : Found.Diagnostic.substr(0, ShownDiagnostic));
+}
+
+/// A test for LLVM's tree that fails while the bug is there.
+static std::string writeLitTest(const IRReportInput &Shown) {
+  const Failure &Found = Shown.Found;
+  std::string Run = "; RUN: " + command(Shown, "%s");
+  std::string Body = moduleText(*Shown.Reduced.IR, Shown.Tools);
+  if (!Found.isMiscompile())
+    return Run + " -o /dev/null\n\n" + Body;
+
+  // What the right output is depends on the fix, so forbid the wrong one.
+  std::string Wrong;
+  if (const Function *F =
+          Shown.After ? Shown.After->getFunction(Found.Function) : nullptr) {
+    std::set<std::string> Before;
+    for (const Instruction &I :
+         instructions(Shown.Reduced.IR->getFunction(Found.Function)))
+      Before.insert(printed(I));
+    for (const Instruction &I : instructions(F))
+      if (std::string Line = printed(I); !Before.count(Line) && Wrong.empty())
+        Wrong = StringRef(Line).split('\n').first.split(", !").first;
+  }
+  return Run + " | FileCheck %s\n\n; " + Found.Call + "\n; must give " +
+         Found.Expected + ", not " + Found.Actual +
+         ".\n; Once that holds, regenerate the checks with " +
+         (Found.Where == Stage::Opt ? "update_test_checks.py"
+                                    : "update_llc_test_checks.py") +
+         ".\n; CHECK-LABEL: " + Found.Function +
+         (Found.Where == Stage::Opt ? "(\n" : ":\n") +
+         (Wrong.empty() ? "" : "; CHECK-NOT{LITERAL}: " + Wrong + "\n") + "\n" +
+         Body;
+}
+
+static bool isOutsideDefaults(const Finding &F, const Compiler &Tools) {
+  std::optional<std::string> Default =
+      expectedToOptional(Tools.expandPipeline({}));
+  return Default && F.ReachedBy.empty() && F.WhyNoCulprit.empty() &&
+         none_of(parsePipeline(*Default), [&](const PipelineStep &Step) {
+           return Step.name() == F.Why.Culprit;
+         });
+}
+
+void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
+  IRReportInput Shown{Given};
+  const Failure &Found = Shown.Found;
+  if (Found.isMiscompile() && Found.Where == Stage::Opt)
+    consumeError(parseModule(Shown.Optimized, *Shown.Reduced.Context)
+                     .moveInto(Shown.After));
+  if (Shown.After)
+    F.Files["optimized.ll"] = printModule(*Shown.After);
+
+  Flags Remarks;
+  if (!F.ReachedBy.empty())
+    Remarks.push_back("`" + join(F.ReachedBy, "` and `") + "` show" +
+                      (F.ReachedBy.size() == 1 ? "s" : "") + " it too.");
+  else if (Shown.DefaultsPass)
+    Remarks.emplace_back("Neither `-O2` nor `-O3` shows it on this program.");
+  if (Found.Where == Stage::Opt && isOutsideDefaults(F, Shown.Tools))
+    Remarks.emplace_back("The pass is not part of the default pipelines.");
+  if (Found.isMiscompile() && usesValueChangingFlags(*Shown.Reduced.IR))
+    Remarks.emplace_back("It involves fast-math flags that may change values.");
+
+  F.Title = writeTitle(F, Found);
+  std::string Body;
+  raw_string_ostream OS(Body);
+  describeFailure(OS, F, Shown);
+  F.Files["report.md"] = writeReport(F, Body, Remarks);
+  F.Files["test.ll"] = writeLitTest(Shown);
+}

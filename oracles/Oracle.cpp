@@ -1,0 +1,43 @@
+//===- Oracle.cpp - The table of oracles ----------------------------------===//
+
+#include "oracles/Oracle.h"
+
+using namespace dissent;
+
+static Oracles &table() {
+  static Oracles Rows = {
+      &FrontendOracle, &OptimizerOracle, &DefinitionsOracle, &InterpreterOracle,
+      &CodegenOracle,  &NativeOracle,    &JitOracle,         &TextOracle,
+      &BitcodeOracle,  &CApiOracle};
+  return Rows;
+}
+
+ArrayRef<const Oracle *> dissent::irOracles() { return table(); }
+
+Oracles dissent::irOraclesUpTo(Stage Where) {
+  return to_vector(make_filter_range(
+      table(), [&](const Oracle *Row) { return Row->Where <= Where; }));
+}
+
+void dissent::addOracle(const Oracle &New) { table().push_back(&New); }
+
+void dissent::removeOracle(const Oracle &Added) { erase(table(), &Added); }
+
+void Ruling::add(Answer Try) {
+  Passed += Try.passes();
+  if (const Unknown *Why = Try.unknown(); Why && !Skipped++)
+    WhySkipped = *Why;
+  if (Failure *New = Try.failure();
+      New && (!Found || (!Found->Doubt.empty() && New->Doubt.empty())))
+    Found = std::move(*New);
+}
+
+const Ruling *Opinion::whole() const {
+  auto Entry = Rulings.find("");
+  return Entry == Rulings.end() ? nullptr : &Entry->second;
+}
+
+const Ruling *Opinion::about(StringRef Function) const {
+  auto Entry = Rulings.find(std::string_view(Function));
+  return Entry == Rulings.end() ? whole() : &Entry->second;
+}

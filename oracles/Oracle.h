@@ -1,0 +1,84 @@
+//===- Oracle.h - One question about a compilation --------------*- C++ -*-===//
+//
+// An oracle is one file that defines an Oracle, and one row: in Oracle.cpp, in
+// a language's list, or added with addOracle().
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DISSENT_ORACLES_ORACLE_H
+#define DISSENT_ORACLES_ORACLE_H
+
+#include "oracles/Verdict.h"
+
+namespace dissent {
+
+class Trial;
+
+/// What an oracle makes of one function, over all its inputs.
+struct Ruling {
+  std::optional<Failure> Found;
+  /// How many tries passed, and how many said nothing.
+  unsigned Passed = 0, Skipped = 0;
+  std::optional<Unknown> WhySkipped;
+
+  /// Counts one try. A failure beyond doubt replaces a doubtful one.
+  void add(Answer Try);
+  bool ran() const { return Found || Passed; }
+};
+
+/// What an oracle makes of a case: one ruling for all of it, or one for each
+/// function.
+struct Opinion {
+  Opinion() = default;
+  template <std::convertible_to<Answer> T> Opinion(T OfCase) {
+    Rulings[""].add(std::move(OfCase));
+  }
+
+  /// The ruling on the whole case, if it has just that.
+  const Ruling *whole() const;
+  /// Null if it says nothing of \p Function.
+  const Ruling *about(StringRef Function) const;
+
+  std::map<std::string, Ruling, std::less<>> Rulings;
+};
+
+struct Oracle {
+  /// Stored with each finding, so it must not change.
+  StringLiteral Name;
+  /// Whose work it judges.
+  Stage Where;
+  /// It may decline the case, or any function, with an Unknown.
+  Opinion (*Judge)(Trial &);
+  /// Set for an engine, which runs code and so can make a function `agree`: how
+  /// a report says that the wrong result was got.
+  StringLiteral Evidence = "";
+  /// It is always asked with this one, which reports what keeps it from
+  /// running.
+  const Oracle *Needs = nullptr;
+  /// The percentage of its cases that a campaign asks it about.
+  unsigned Percent = 100;
+  /// The stock tool that does the work in question.
+  StringLiteral Tool = "opt";
+
+  bool isEngine() const { return !Evidence.empty(); }
+};
+
+extern const Oracle FrontendOracle, OptimizerOracle, DefinitionsOracle,
+    InterpreterOracle, CodegenOracle, NativeOracle, JitOracle, TextOracle,
+    BitcodeOracle, CApiOracle;
+
+using Oracles = SmallVector<const Oracle *>;
+
+/// Those that judge IR, in the order of the compiler's work.
+ArrayRef<const Oracle *> irOracles();
+
+/// Those of them that judge \p Where, or a stage before it.
+Oracles irOraclesUpTo(Stage Where);
+
+/// From now on, \p New, which must outlive its use, is the last of them.
+void addOracle(const Oracle &New);
+void removeOracle(const Oracle &Added);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,143 @@
+//===- Trial.h - One case on one compiler -----------------------*- C++ -*-===//
+
+#ifndef DISSENT_ORACLES_TRIAL_H
+#define DISSENT_ORACLES_TRIAL_H
+
+#include "oracles/Oracle.h"
+#include "oracles/compare/Reference.h"
+#include "toolchain/Compiler.h"
+
+namespace dissent {
+
+/// A compiler has hung only if it also passes this many times its limit.
+constexpr double HangRetryFactor = 3;
+
+struct JudgeOptions {
+  /// Whom judge() asks, besides those that they need.
+  Oracles Asks;
+  /// A function agrees only if an engine has judged each of these stages.
+  std::set<Stage> MustJudge;
+  Effort Limits = Effort::thorough();
+  /// Try a compiler that does not finish again, for longer.
+  bool RetryHangs = true;
+  /// Ask other compilers about a program that does not print what is expected.
+  bool OtherOpinions = true;
+  /// Compare just one call of a function that the optimizer has left alone.
+  bool SkimUnchanged = false;
+  /// Leave out the calls on which the source makes a free choice.
+  bool WithoutChoices = false;
+  /// How often a module may be cut in two, so that a function that an oracle
+  /// declines does not cost the others their turn.
+  unsigned MaxSplits = 256;
+  /// These two are off only in the trials that they themselves start.
+  bool VetsMismatches = true, TestsEngines = true;
+
+  /// For the bulk of a campaign: few inputs, and no second tries.
+  static JudgeOptions quick(Oracles Asks) {
+    return {.Asks = std::move(Asks),
+            .Limits = Effort::quick(),
+            .RetryHangs = false,
+            .OtherOpinions = false,
+            .SkimUnchanged = true,
+            .MaxSplits = 1};
+  }
+};
+
+/// Makes each product that oracles share once, when it is first needed. The
+/// case gets the module and the inputs that it lacks.
+class Trial {
+public:
+  /// Time goes to \p Spent, if given.
+  Trial(Compiler Tools, Case &C, JudgeOptions Options = {},
+        Costs *Spent = nullptr);
+  Trial(const Trial &) = delete;
+  Trial &operator=(const Trial &) = delete;
+  ~Trial();
+
+  const Compiler &compiler() const { return Tools; }
+  Case &testCase() { return C; }
+  const JudgeOptions &options() const { return Options; }
+  Costs &costs() { return *Spent; }
+  /// The case's, with the module's triple.
+  Setup setup() const;
+
+  /// Adds to the oracles that judge() will ask.
+  void alsoAsk(ArrayRef<const Oracle *> More) {
+    append_range(Options.Asks, More);
+  }
+  /// What \p Asked makes of the case. A mismatch in it has been vetted.
+  const Opinion &ask(const Oracle &Asked);
+
+  // Each makes a product, and says why not if it cannot.
+  std::optional<Unknown> needSource();
+  std::optional<Unknown> needOptimizerOutput();
+  std::optional<Unknown> needOptimizedModule();
+  std::optional<Unknown> needObject();
+
+  // Each may be called once what comes before it has been made.
+  const Compiled &frontendRun();
+  const Module &source() const { return *C.IR; }
+  MutableArrayRef<ReferenceFunction> reference();
+  /// Why the compiler cannot be given the source at all, if so.
+  std::optional<Unknown> needEncoding();
+  const Compiled &optimizerRun();
+  const Module &optimized() const { return *Optimized; }
+  const Compiled &codegenRun();
+
+  /// What has been made so far; empty if it has not.
+  StringRef optimizerOutput() const;
+  StringRef object() const;
+  bool isUnchanged(const Function &F) const { return Unchanged.contains(&F); }
+  bool hasReference() const { return Reference.has_value(); }
+
+  /// Any other product: a class that is constructed from this trial.
+  template <typename Product> Product &shared() {
+    static char Key = 0;
+    if (!Products.contains(&Key)) {
+      auto New = std::make_shared<Product>(*this);
+      Products[&Key] = std::move(New);
+    }
+    return *static_cast<Product *>(Products[&Key].get());
+  }
+
+  /// Runs \p Step, and again for longer if it hangs and that is wanted.
+  Compiled compile(function_ref<Compiled(const Compiler &)> Step);
+  /// Whether \p Run, of the stage \p Where, went right.
+  Answer judgeRun(const Compiled &Run, Stage Where) const;
+
+private:
+  struct Half;
+
+  bool needsManyCalls(const Function &F);
+  bool split(const Unknown &Why);
+  Opinion askHalves(const Oracle &Asked);
+
+  Compiler Tools;
+  Case &C;
+  JudgeOptions Options;
+  Costs Ignored, *Spent;
+
+  std::optional<Compiled> FrontendRun, OptimizerRun, CodegenRun;
+  std::optional<DialectText> Encoded;
+  std::optional<Unknown> NotEncoded, NotRead;
+  std::unique_ptr<Module> Optimized;
+  DenseSet<const Function *> Unchanged;
+  std::optional<std::vector<ReferenceFunction>> Reference;
+  std::map<const Oracle *, Opinion> Opinions;
+  DenseMap<const void *, std::shared_ptr<void>> Products;
+
+  /// In a half: the entries that it is for. The others are only their callees.
+  Flags Focus;
+  unsigned *SplitsLeft = &Options.MaxSplits;
+  std::vector<std::unique_ptr<Half>> Halves;
+};
+
+/// \p Run must have failed.
+Failure compilerFailure(const Compiled &Run, Stage Where);
+
+/// Two parts of \p Names. If \p Diagnostic speaks of one, it is the first part.
+std::array<Flags, 2> halveFunctions(Flags Names, StringRef Diagnostic);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,128 @@
+//===- Reference.cpp - What the source of a case may do -------------------===//
+
+#include "oracles/compare/Reference.h"
+#include "interpreter/Inputs.h"
+#include "oracles/compare/Features.h"
+
+#include "llvm/Support/xxhash.h"
+
+using namespace dissent;
+
+/// Once one in this many inputs has passed the step limit, the rest get less.
+static constexpr unsigned EndlessShare = 32;
+
+Answer ReferenceFunction::attribute(Answer Given,
+                                    const DefinedCall &Call) const {
+  Failure *Found = Given.failure();
+  if (!Found)
+    return Given;
+  Found->Function = Source->getName();
+  Found->InputIndex = Call.InputIndex;
+  Found->Call = describeInput(*Source, *Call.In);
+  for (const Outcome &Path : Call.Paths)
+    if (Found->Doubt.empty() && !Path.MayBreak.empty())
+      Found->Doubt = ("the source may be undefined: " + Path.MayBreak).str();
+  return Given;
+}
+
+Unknown ReferenceFunction::whyNoCalls() const {
+  return {Drop::NoReference,
+          "the source is " + name(Standing.Result).str() + ": " + Standing.Why};
+}
+
+/// For `main`: whether no choice reaches the output or the exit status.
+static bool isDeterministic(ArrayRef<Outcome> Paths) {
+  const Outcome &First = Paths.front();
+  return all_of(Paths, [&](const Outcome &Path) {
+    return Path.How == First.How && Path.Holes.empty() && !Path.OutputCut &&
+           Path.Output == First.Output && Path.HasStatus == First.HasStatus &&
+           (!Path.HasStatus || (Path.Result[0].isFixed() &&
+                                Path.Result[0].Bits == First.Result[0].Bits));
+  });
+}
+
+/// Whether the result is fixed after all, as in `(x + frozen) - frozen`.
+static bool narrowsToABit(const Outcome &Path, SolverBudget &Budget) {
+  return any_of(Path.Result, [&](const Lane &L) {
+    return L.term() &&
+           !Path.Symbols.narrow(L, Path.Path, Budget).unknown().isAllOnes();
+  });
+}
+
+static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
+                        ArrayRef<Input> Inputs, bool IsMain,
+                        const Effort &Limits, bool OneCallSuffices) {
+  FunctionVerdict &Standing = Entry.Standing;
+  Standing = {Entry.Source->getName().str(), Verdict::Unsupported,
+              "no inputs can be made for its parameters"};
+  bool First = true;
+  auto Note = [&](Verdict Result, function_ref<std::string()> Why) {
+    if (std::exchange(First, false) || Result < Standing.Result) {
+      Standing.Result = Result;
+      Standing.Why = Why();
+    }
+  };
+  RunOptions Options{.StepLimit =
+                         IsMain ? Limits.MainSteps : Limits.FunctionSteps,
+                     .Budget = &Entry.Budget,
+                     .PathLimit = Limits.Paths};
+  unsigned Endless = 0;
+  DenseSet<const BasicBlock *> Visited;
+  for (auto [Index, In] : enumerate(Inputs)) {
+    std::vector<Outcome> Paths = Runner.explore(*Entry.Source, In, Options);
+    std::vector<const BasicBlock *> Blocks = Runner.takeVisitedBlocks();
+    const Outcome &Run = Paths.front();
+    ++Standing.Inputs;
+    if (!Run.finished()) {
+      Verdict Own = Run.How == Ending::Undefined ? Verdict::Undefined
+                    : Run.How == Ending::Nondeterministic
+                        ? Verdict::Nondeterministic
+                        : Verdict::Unsupported;
+      Note(Own, [&] { return Run.explanation(); });
+      if (auto &[Count, Why] = Standing.Unusable[Own]; !Count++)
+        Why = Run.Why;
+      if (Run.How == Ending::OutOfSteps &&
+          ++Endless > Limits.Inputs / EndlessShare)
+        Options.StepLimit = Limits.FunctionSteps / 100;
+      continue;
+    }
+    if (Standing.Result != Verdict::Agree || First) {
+      bool Compares = IsMain ? isDeterministic(Paths)
+                             : all_of(Paths, [&](const Outcome &Path) {
+                                 return Path.fixesABit() ||
+                                        narrowsToABit(Path, Entry.Budget);
+                               });
+      Note(Compares ? Verdict::Agree : Verdict::Nondeterministic, [&] {
+        return Compares ? ""
+               : IsMain ? "a free choice reaches the output or the exit status"
+                        : "every result is poison or freely chosen";
+      });
+    }
+    Visited.insert_range(Blocks);
+    if (Run.FrozePoison)
+      Standing.Ran.insert(Feature::FreezeOfPoison);
+    Entry.Calls.push_back({Index, &In, std::move(Paths)});
+    if (OneCallSuffices && Standing.Result == Verdict::Agree)
+      break;
+  }
+  Standing.Ran.merge(sourceFeatures(Visited));
+}
+
+std::vector<ReferenceFunction>
+dissent::runReference(Case &C, const Effort &Limits,
+                      function_ref<bool(const Function &)> OneCallSuffices) {
+  std::vector<ReferenceFunction> Entries;
+  Interpreter Runner(*C.IR, Mode::Reference);
+  for (const Function *F : C.entries()) {
+    std::vector<Input> &Inputs = C.Inputs[F->getName().str()];
+    if (Inputs.empty()) {
+      Choices Random(xxh3_64bits(F->getName()));
+      Inputs = chooseInputs(*F, Random, Limits.Inputs);
+    }
+    Entries.push_back({.Source = F, .Budget = {Limits.SolverQueries}});
+    runFunction(Runner, Entries.back(), Inputs, C.hasMain(), Limits,
+                OneCallSuffices && OneCallSuffices(*F));
+    Entries.back().Budget = {Limits.SolverQueries};
+  }
+  return Entries;
+}

@@ -1,0 +1,56 @@
+//===- Reference.h - What the source of a case may do -----------*- C++ -*-===//
+
+#ifndef DISSENT_ORACLES_COMPARE_REFERENCE_H
+#define DISSENT_ORACLES_COMPARE_REFERENCE_H
+
+#include "interpreter/Interpreter.h"
+#include "oracles/Verdict.h"
+
+namespace dissent {
+
+/// How hard to look. Spending less only ever misses bugs.
+struct Effort {
+  uint64_t MainSteps, FunctionSteps;
+  unsigned Inputs;
+  /// For each function.
+  unsigned SolverQueries;
+  size_t Paths;
+
+  static constexpr Effort thorough() {
+    return {MaxSteps, 2'000'000, 256, 64, MaxPaths};
+  }
+  static constexpr Effort quick() {
+    return {20'000'000, 50'000, 16, 1, QuickPaths};
+  }
+};
+
+/// A call on which the source is defined, and all that it may do.
+struct DefinedCall {
+  size_t InputIndex;
+  const Input *In;
+  std::vector<Outcome> Paths;
+};
+
+struct ReferenceFunction {
+  const Function *Source;
+  std::vector<DefinedCall> Calls;
+  /// Agree if some call leaves something to compare.
+  FunctionVerdict Standing;
+  SolverBudget Budget;
+
+  /// \p Given; a failure with the function and the input that show it.
+  Answer attribute(Answer Given, const DefinedCall &Call) const;
+  /// Why there are no calls.
+  Unknown whyNoCalls() const;
+};
+
+/// Runs each entry of \p C, after choosing inputs for those that have none. The
+/// result points into \p C. An entry for which \p OneCallSuffices runs only
+/// until it gives something to compare.
+std::vector<ReferenceFunction>
+runReference(Case &C, const Effort &Limits,
+             function_ref<bool(const Function &)> OneCallSuffices = nullptr);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,50 @@
+//===- JitEngine.cpp - Running the module with ORC ------------------------===//
+
+#include "oracles/engines/MachineCode.h"
+#include "program/Targets.h"
+#include "toolchain/Native.h"
+
+using namespace dissent;
+
+static Opinion judgeByJit(Trial &Run) {
+  const Compiler &Tools = Run.compiler();
+  if (std::string Why = Tools.whyNot(Capability::Jit); !Why.empty())
+    return Unknown{Drop::MissingTool, Why};
+  if (!Run.needSource() && !isHost(Run.source().getTargetTriple()))
+    return Unknown{Drop::CannotRunHere,
+                   "the JIT compiles only for this machine"};
+  auto &Code = Run.shared<MachineCode>();
+  if (std::optional<Unknown> Why = Code.whyNot(JitOracle))
+    return *Why;
+
+  Flags Libraries = Code.objects();
+  if (!builtinsLibrary().empty())
+    Libraries.push_back(builtinsLibrary());
+  ProcessLimits Limits = Code.limits();
+  Limits.Seconds += Tools.options().Timeout;
+  bool HasMain = Run.testCase().hasMain();
+  double Start = cpuSeconds();
+  // In our own process, a sanitizer would stand in for parts of the C library.
+  ProcessResult Ended =
+      (IsSanitized && HasMain ? Tools.throughTools() : Tools)
+          .runJit(Run.optimizerOutput(), Libraries, Run.setup(), Limits);
+  Run.costs().Compile += cpuSeconds() - Start;
+
+  StringRef Errors = Ended.Errors;
+  if (Errors.contains("Running pass '") || Errors.contains("LLVM ERROR"))
+    if (Compiled Compiling = classifyCompile(Ended); !Compiling.succeeded())
+      return Run.judgeRun(Compiling, Stage::Codegen);
+  if (Errors.contains("JIT session error") || Errors.contains("lli: ") ||
+      (!HasMain && Ended.How == ProcessResult::Exited && Ended.Code &&
+       Ended.Output.empty()))
+    return Code.judgeLinkError(Errors);
+  return Code.compare(Ended, JitOracle);
+}
+
+const Oracle dissent::JitOracle{.Name = "jit",
+                                .Where = Stage::Codegen,
+                                .Judge = judgeByJit,
+                                .Evidence = "running the code with ORC",
+                                .Needs = &CodegenOracle,
+                                .Percent = 4,
+                                .Tool = "lli"};

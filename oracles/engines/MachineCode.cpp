@@ -1,0 +1,291 @@
+//===- MachineCode.cpp - Running code natively and by JIT -----------------===//
+
+#include "oracles/engines/MachineCode.h"
+#include "oracles/Excuses.h"
+#include "oracles/compare/Refinement.h"
+#include "oracles/engines/KnownAnswer.h"
+#include "program/Targets.h"
+#include "toolchain/Native.h"
+#include "llvm/Support/Regex.h"
+
+#include <csignal>
+
+using namespace dissent;
+
+/// What in \p C keeps it from running as machine code, or "".
+static std::string findObstacle(const Case &C) {
+  const Module &M = *C.IR;
+  if (!M.getModuleInlineAsm().empty() || !M.ifunc_empty())
+    return "module-level assembly and ifuncs are never run";
+  if (!C.hasMain() && (M.getNamedValue("main") || M.getNamedValue("_start")))
+    return "the module takes a name that the harness needs";
+  for (const GlobalVariable &G : M.globals())
+    if (G.hasSection() && G.getSection() != "llvm.metadata")
+      return "a global in a named section might run at start-up";
+    else if (!C.hasMain() && !G.hasLocalLinkage() && !G.hasAppendingLinkage() &&
+             (G.isThreadLocal() || G.getAddressSpace() ||
+              G.isDiscardableIfUnused()))
+      return "the harness cannot reach a global";
+  if (any_of(M, [](const Function &F) {
+        return F.hasPrologueData() || F.hasPrefixData() ||
+               F.hasFnAttribute(Attribute::Naked);
+      }))
+    return "a function brings machine code of its own";
+  if (!isHost(M.getTargetTriple()))
+    return "";
+  for (const Function &F : M) {
+    if (std::string Missing = findMissingFeature(
+            F.getFnAttribute("target-cpu").getValueAsString(),
+            F.getFnAttribute("target-features").getValueAsString());
+        !Missing.empty() && !F.isDeclaration())
+      return "this machine lacks the CPU feature " + Missing;
+    if (!F.isDeclaration() && !C.hasMain() &&
+        isModelledLibraryName(F.getName()))
+      return "the module defines a function of the C library";
+  }
+  return "";
+}
+
+/// Whether the C ABI settles how \p F is called.
+static bool hasPlainSignature(const Function &F) {
+  return all_of(F.getFunctionType()->subtypes(), [](const Type *Ty) {
+    return Ty->isVoidTy() || Ty->isPointerTy() || Ty->isFloatTy() ||
+           Ty->isDoubleTy() ||
+           (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
+  });
+}
+
+std::optional<Unknown> MachineCode::whyNeverRun() {
+  const Case &C = Run.testCase();
+  const Triple &Target = C.IR->getTargetTriple();
+  auto NotHere = [](const Twine &Why) {
+    return Unknown{Drop::CannotRunHere, Why.str()};
+  };
+  if (std::string Why = whyNotRunnable(Target); !Why.empty())
+    return NotHere(Why);
+  if (C.IR->getDataLayout() != DataLayout(Target.computeDataLayout()))
+    return NotHere("the module's data layout is not its target's");
+  if (C.hasMain() && !isHost(Target))
+    return NotHere("there is no C library for " + Target.str());
+  if (std::string Missing =
+          isHost(Target) ? findMissingFeature(C.Options.CPU, C.Options.Features)
+                         : "";
+      !Missing.empty())
+    return NotHere("this machine lacks the CPU feature " + Missing);
+  std::optional<unsigned> Bits = promisedVectorBits(*C.IR, C.Options);
+  Command = launchCommand(Target, "program", Bits);
+  if (Command.empty())
+    return NotHere("the emulator cannot have vectors of " + Twine(*Bits) +
+                   " bits");
+  if (Bits && usesVScale(*C.IR))
+    return Unknown{Drop::NotRunnable, "the target's vectors do not have the "
+                                      "length that the reference models"};
+  if (std::string Why = findObstacle(C); !Why.empty())
+    return Unknown{Drop::NotRunnable, Why};
+  return std::nullopt;
+}
+
+Ruling &MachineCode::rulingOn(Opinion &Given, size_t Entry) const {
+  return Given.Rulings[Entries[Entry].Source->getName().str()];
+}
+
+std::vector<PlannedCall> MachineCode::planCalls() {
+  const Case &C = Run.testCase();
+  const Opinion &Interpreted = Run.ask(InterpreterOracle);
+  // Those that are known to be wrong go last, since a crash hides later calls.
+  std::vector<PlannedCall> Calls, Last;
+  for (auto [Index, Entry] : enumerate(Entries)) {
+    const Function &F = *Entry.Source;
+    if (Entry.Calls.empty())
+      rulingOn(Skipped, Index).add(Entry.whyNoCalls());
+    const Ruling *Earlier = Interpreted.about(F.getName());
+    for (const DefinedCall &Call : Entry.Calls) {
+      StringRef Why = whyNotCallable(F, Call, C.hasMain());
+      if (is_contained(C.Options.LlcFlags, "-global-isel") &&
+          !hasPlainSignature(F))
+        Why = "two instruction selectors need not agree on how to pass its "
+              "values";
+      // The caller makes the copy, so a report would lack the code at fault.
+      if (!isHost(C.IR->getTargetTriple()) &&
+          F.getAttributes().hasAttrSomewhere(Attribute::ByVal))
+        Why = "not every target implements byval";
+      if (!Why.empty()) {
+        rulingOn(Skipped, Index).add(Unknown{Drop::NotCallable, Why.str()});
+        continue;
+      }
+      (Earlier && Earlier->Found ? Last : Calls).push_back({Index, &F, &Call});
+      for (const Outcome &Path : Call.Paths)
+        Steps += Path.Steps;
+    }
+  }
+  append_range(Calls, Last);
+  return Calls;
+}
+
+std::optional<Unknown> MachineCode::compileHarness(const Module &M) {
+  // The tested compiler builds the harness too, so both sides use one ABI.
+  Setup How = Run.setup();
+  Setup Plain{.LlcFlags = {"-O0", "-relocation-model=pic"},
+              .Triple = How.Triple,
+              .CPU = How.CPU,
+              .Features = How.Features};
+  if (!isHost(M.getTargetTriple()))
+    Plain.LlcFlags = {"-O0", "-fast-isel=false", "-global-isel=false"};
+  Expected<DialectText> IR = Run.compiler().encode(M);
+  if (!IR)
+    return Unknown{Drop::Inexpressible, toString(IR.takeError())};
+  Compiled Object =
+      Run.compiler().withCoverage(nullptr).generateCode(IR->Text, Plain);
+  if (Object.How == Compiled::Disturbed)
+    return Object.whyNoOutput();
+  if (!Object.succeeded())
+    return Unknown{Drop::NotRunnable,
+                   "the harness does not compile: " + Object.Signature};
+  Objects = {Scratch->write("harness.o", Object.Output)};
+  return std::nullopt;
+}
+
+std::optional<Unknown> MachineCode::prepare() {
+  if (std::optional<Unknown> Why = Run.needSource())
+    return Why;
+  Entries = Run.reference();
+  if (Entries.size() == 1 && Entries[0].Calls.empty())
+    return Entries[0].whyNoCalls();
+  if (std::optional<Unknown> Why = Run.needObject())
+    return Why;
+  if (std::optional<Unknown> Why = whyNeverRun())
+    return Why;
+  std::vector<PlannedCall> Calls = planCalls();
+  if (Calls.empty())
+    return Skipped.Rulings.empty()
+               ? Unknown{Drop::NoReference, "there is no function to call"}
+               : Skipped.Rulings.begin()->second.WhySkipped;
+  if (Run.testCase().hasMain())
+    Calls.clear();
+  ScopedTimer Timer(Run.costs().Execute);
+  Scratch.emplace();
+  std::unique_ptr<Module> M =
+      Harness.emplace(Run.source(), std::move(Calls)).build();
+  return M ? compileHarness(*M) : std::nullopt;
+}
+
+MachineCode::MachineCode(Trial &Run) : Run(Run) { NotPrepared = prepare(); }
+
+std::optional<Unknown> MachineCode::whyNot(const Oracle &Engine) {
+  if (NotPrepared || !Run.options().TestsEngines)
+    return NotPrepared;
+  return findEngineFault(Engine, Run.compiler(),
+                         Run.source().getTargetTriple());
+}
+
+ProcessLimits MachineCode::limits() const {
+  // Far more than a hundred times what compiled code needs for these steps.
+  return {.Seconds = 0.5 + double(Steps) * 2e-7,
+          .OutputBytes = 4 * MaxOutputBytes,
+          .Confined = true,
+          .Folder = Scratch->path()};
+}
+
+Answer MachineCode::judgeLinkError(StringRef Errors) {
+  // As gold and ld, lld, and ORC say it.
+  Regex Undefined("(undefined reference to .|undefined symbol: |Symbols not "
+                  "found: \\[ )([^]', \n]+)");
+  SmallVector<StringRef, 3> Match;
+  for (StringRef Line : split(Errors, '\n')) {
+    if (!Undefined.match(Line, &Match))
+      continue;
+    const GlobalValue *Wanted = Run.source().getNamedValue(Match[2]);
+    // A helper that the runtime lacks is no fault of the compiler's.
+    if ((!Wanted || Wanted->isDeclarationForLinker()) &&
+        !Match[2].starts_with(".L"))
+      continue;
+    if (const Ruling *Kept = Run.ask(DefinitionsOracle).whole();
+        !Kept || !Kept->Passed)
+      return Unknown{Drop::EarlierFailure,
+                     "the optimizer may have removed " + Match[2].str()};
+    return Failure{.What = Symptom::LostDefinition,
+                   .Where = Stage::Codegen,
+                   .Signature =
+                       "the object file lacks a symbol that the module defines",
+                   .Diagnostic = Errors.str()};
+  }
+  return Unknown{Drop::LinkError,
+                 "linking failed: " + Errors.split('\n').first.str()};
+}
+
+static Failure abnormalEnd(const ProcessResult &Ended, const Function &F,
+                           const DefinedCall &Call) {
+  return {.What = Ended.How == ProcessResult::TimedOut ||
+                          Ended.How == ProcessResult::TooMuchOutput
+                      ? Symptom::Endless
+                      : Symptom::NewUB,
+          .Expected = describeOutcome(F, Call.Paths.front()),
+          .Actual = Ended.describe()};
+}
+
+Answer MachineCode::compareMain(const ProcessResult &Ended) {
+  ReferenceFunction &Main = Entries.front();
+  const DefinedCall &Call = Main.Calls.front();
+  bool Aborted = Ended.How == ProcessResult::Signaled &&
+                 is_contained({SIGABRT, SIGILL, SIGTRAP}, Ended.Code);
+  if (Ended.How != ProcessResult::Exited && !Aborted)
+    return Main.attribute(abnormalEnd(Ended, *Main.Source, Call), Call);
+  Outcome Actual{.How = Aborted ? Ending::Aborted : Ending::Exited,
+                 .Result = {Lane(8, Ended.Code)},
+                 .Output = Ended.Output};
+  return Main.attribute(
+      compareOutcomes(*Main.Source, Call.Paths, Actual, Main.Budget), Call);
+}
+
+Opinion MachineCode::compare(const ProcessResult &Ended, const Oracle &Engine) {
+  if (Ended.How == ProcessResult::Disturbed)
+    return Unknown{interrupted() ? Drop::OutOfTime : Drop::MachineFault,
+                   "the program was " + Ended.describe() + ". " +
+                       StringRef(Ended.Errors).trim().str()};
+  // A loader or an emulator that gives up looks like this.
+  if (!Ended.succeeded() && Ended.Output.empty() && !Ended.Errors.empty() &&
+      Run.options().TestsEngines)
+    if (std::optional<Unknown> Fault =
+            findEngineFault(Engine, Run.compiler(),
+                            Run.source().getTargetTriple(), /*Again=*/true))
+      return *Fault;
+
+  Opinion Result = Skipped;
+  if (Run.testCase().hasMain())
+    rulingOn(Result, 0).add(compareMain(Ended));
+  StringRef Output = Ended.Output;
+  std::optional<Unknown> Stopped;
+  for (const PlannedCall &Planned : Harness->calls()) {
+    ReferenceFunction &Entry = Entries[Planned.Entry];
+    const DefinedCall &Call = *Planned.Call;
+    Ruling &Own = rulingOn(Result, Planned.Entry);
+    uint64_t Size = Harness->outputSize(Planned);
+    // QEMU 7.2 fails an assertion of its own on some valid RISC-V code.
+    if (Output.size() < Size && StringRef(Ended.Errors).contains("Assertion"))
+      Stopped = {Drop::CannotRunHere,
+                 "the emulator itself failed an assertion"};
+    if (Stopped) {
+      Own.add(*Stopped);
+    } else if (Output.size() < Size) {
+      Own.add(Entry.attribute(abnormalEnd(Ended, *Entry.Source, Call), Call));
+      Stopped = {Drop::EarlierFailure, "an earlier call ended the program"};
+    } else if (!Own.Found) {
+      Own.add(Entry.attribute(compareOutcomes(*Entry.Source, Call.Paths,
+                                              Harness->decode(Planned, Output),
+                                              Entry.Budget),
+                              Call));
+    }
+    Output = Output.substr(Size);
+  }
+
+  const Opinion &Interpreted = Run.ask(InterpreterOracle);
+  for (auto &[Name, Own] : Result.Rulings) {
+    if (!Own.Found)
+      continue;
+    const Ruling *Earlier = Interpreted.about(Name);
+    Own.Found->Where = Earlier && Earlier->Found ? Stage::Opt : Stage::Codegen;
+    if (Own.Found->Doubt.empty())
+      Own.Found->Doubt = whySuspectEmulator(Run.source(), Ended);
+  }
+  return Result;
+}

@@ -1,0 +1,57 @@
+//===- Drops.h - Why Dissent leaves something unjudged ----------*- C++ -*-===//
+
+#ifndef DISSENT_PROGRAM_DROPS_H
+#define DISSENT_PROGRAM_DROPS_H
+
+#include "program/LLVM.h"
+
+namespace dissent {
+
+/// Each has a row in Drops.cpp, and a count in a campaign's stats.json.
+enum class Drop : uint8_t {
+  DeliberateAbort,
+  NotCompilable,
+  Refused,
+  Inexpressible,
+  UnreadableOutput,
+  MissingTool,
+  CannotRunHere,
+  NotRunnable,
+  NotCallable,
+  LinkError,
+  NoReference,
+  NotModelled,
+  Undecided,
+  Excused,
+  EarlierFailure,
+  InvalidCase,
+  MachineFault,
+  OutOfTime,
+  Steered,
+  UnreadableFile,
+  NotGenerated,
+  SpoiledBatch,
+  Unconfirmed,
+  Lookalike
+};
+
+struct DropRow {
+  Drop Why;
+  StringLiteral Key, Meaning;
+  /// One function may be the cause, so the others get a try without it.
+  bool MayBeLocal = false;
+};
+
+ArrayRef<DropRow> allDrops();
+inline const DropRow &rowOf(Drop Why) { return allDrops()[size_t(Why)]; }
+
+/// The third answer: Dissent cannot tell.
+struct Unknown {
+  Drop Why;
+  /// For people, and complete without the row's meaning.
+  std::string Detail;
+};
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,27 @@
+//===- Formats.cpp - The kinds of file that hold a case -------------------===//
+
+#include "program/Formats.h"
+
+using namespace dissent;
+
+static constexpr CaseFormat Rows[] = {
+    {"llvm", ".ll .bc", ""},
+    {"c", ".c", "//", /*ThroughClang=*/true},
+    {"c++", ".cpp", "//", /*ThroughClang=*/true},
+    {"fortran", ".f90 .F90", "!"}};
+
+ArrayRef<CaseFormat> dissent::allFormats() { return Rows; }
+
+const CaseFormat &dissent::formatNamed(StringRef Name) {
+  const auto *Found =
+      find_if(Rows, [&](const CaseFormat &Row) { return Row.Name == Name; });
+  assert(Found != std::end(Rows) && "no such format");
+  return *Found;
+}
+
+const CaseFormat *dissent::formatOfFile(StringRef Path) {
+  for (const CaseFormat &Row : Rows)
+    if (listsName(Row.Extensions, sys::path::extension(Path)))
+      return &Row;
+  return nullptr;
+}

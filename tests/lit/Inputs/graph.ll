@@ -1,0 +1,2 @@
+; RUN: opt -passes=dot-cfg %s
+define void @f() { ret void }

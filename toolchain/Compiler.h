@@ -1,0 +1,121 @@
+//===- Compiler.h - The compiler under test ---------------------*- C++ -*-===//
+//
+// The linked LLVM, the tools of another, or a driver alone. Callers ask what it
+// can do, and never which of them it is. It always runs in a child process, so
+// a crash costs one case, and LLVM's global options can differ between cases.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DISSENT_TOOLCHAIN_COMPILER_H
+#define DISSENT_TOOLCHAIN_COMPILER_H
+
+#include "toolchain/Compiled.h"
+#include "toolchain/Dialect.h"
+
+namespace dissent {
+
+class CompilerImpl;
+class Coverage;
+
+enum class Capability : uint8_t {
+  /// Any pipeline, and not only the default ones. It has `opt` then.
+  AnyPipeline,
+  GenerateCode,
+  Jit,
+  /// Writing a module as text or bitcode.
+  Reprint,
+  Coverage,
+  /// It runs in a fork of ours: it starts at once, has our sanitizers, and
+  /// reads just the IR that we do.
+  InProcess
+};
+
+struct CompilerOptions {
+  /// A release number or a folder; empty for the linked LLVM.
+  std::string LLVM;
+  Flags Plugins;
+  /// CPU seconds for one run.
+  double Timeout = 60;
+};
+
+/// Cheap to copy.
+class Compiler {
+public:
+  static Expected<Compiler> open(CompilerOptions Options);
+  /// The releases that are installed the way Debian does it, oldest first.
+  static std::vector<unsigned> installedReleases();
+
+  unsigned release() const { return Release; }
+  /// Such as "22.1.8".
+  const std::string &version() const { return Version; }
+  const std::string &binFolder() const { return Bin; }
+  const CompilerOptions &options() const { return Options; }
+  /// The path of one of its tools, or "" if it lacks that.
+  std::string tool(StringRef Name) const;
+
+  /// Why it cannot do that, or "" if it can.
+  std::string whyNot(Capability Wanted) const;
+  bool can(Capability Wanted) const { return whyNot(Wanted).empty(); }
+
+  // Each gives the same LLVM, run in another way.
+  Compiler withTimeout(double Seconds) const;
+  Compiler withoutPlugins() const;
+  /// As a bug report's reader will run it, if its tools are installed.
+  Compiler throughTools() const;
+  /// Telling \p NewProbe, which may be null, what it runs.
+  Compiler withCoverage(Coverage *NewProbe) const;
+  /// In one fork for many runs, where it can be; see ForkServer.h.
+  Compiler withForkServer() const;
+  Coverage *probe() const { return Probe; }
+  bool usesForkServer() const { return UsesForkServer; }
+
+  /// \p M in a form that the methods below take.
+  Expected<DialectText> encode(const Module &M) const;
+  /// Gives bitcode.
+  Compiled optimize(StringRef IR, const Setup &How) const;
+  /// Gives an object file.
+  Compiled generateCode(StringRef IR, const Setup &How) const;
+  /// Compiles \p IR with ORC, links \p Libraries (objects and archives) to it,
+  /// and runs `main` confined.
+  ProcessResult runJit(StringRef IR, const Flags &Libraries, const Setup &How,
+                       const ProcessLimits &Limits) const;
+  /// \p M, whose text in this release's dialect is \p Text, as it writes that.
+  Compiled reprint(const Module &M, StringRef Text, bool AsBitcode) const;
+
+  /// The passes of \p How as `-print-pipeline-passes` nests them, for a module
+  /// of \p TripleName. Fails if a pass or an optimizer option is unknown.
+  Expected<std::string> expandPipeline(const Setup &How,
+                                       StringRef TripleName = "") const;
+  /// Fails if this LLVM does not know a pass, an option or a CPU of \p How.
+  Error validate(const Setup &How, StringRef TripleName = "") const;
+
+  /// For one run.
+  ProcessLimits limits() const;
+  ProcessResult runTool(StringRef Name, const Flags &Arguments,
+                        StringRef Input) const;
+  /// What follows `opt` or `llc` on a command line, besides the files.
+  Flags optArguments(const Setup &How) const;
+  static Flags llcArguments(const Setup &How);
+
+private:
+  const CompilerImpl *Impl = nullptr;
+  CompilerOptions Options;
+  std::string Bin, Version;
+  unsigned Release = 0;
+  /// A sanitizer reserves terabytes, so such tools can have no memory limit.
+  bool ToolsAreSanitized = false;
+  bool UsesForkServer = false;
+  Coverage *Probe = nullptr;
+};
+
+/// Runs \p Body in a fork, under the limits of \p Tools. It gets the probe, if
+/// there is one, to begin and end.
+Compiled runLinked(const Compiler &Tools, function_ref<int(Coverage *)> Body);
+
+/// The CPU time that this process has had compilers under test spend, whether
+/// on a case, its harness or its reduction.
+double &compilerSeconds();
+
+} // namespace dissent
+
+#endif

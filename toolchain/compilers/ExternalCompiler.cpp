@@ -1,0 +1,70 @@
+//===- ExternalCompiler.cpp - An LLVM through its tools -------------------===//
+
+#include "toolchain/compilers/CompilerImpl.h"
+
+using namespace dissent;
+
+namespace {
+class ExternalCompiler final : public CompilerImpl {
+  std::string whyNot(const Compiler &Tools, Capability Wanted) const override {
+    auto Needs = [&](StringRef Name) {
+      return Tools.tool(Name).empty()
+                 ? Tools.binFolder() + " has no " + Name.str()
+                 : "";
+    };
+    switch (Wanted) {
+    case Capability::AnyPipeline:
+    case Capability::Reprint:
+      return "";
+    case Capability::GenerateCode:
+      return Needs("llc");
+    case Capability::Jit:
+      return Needs("lli");
+    case Capability::Coverage:
+      return "only the linked LLVM can be given breakpoints";
+    case Capability::InProcess:
+      return "it is not the linked LLVM";
+    }
+    llvm_unreachable("covered switch");
+  }
+
+  Compiled optimize(const Compiler &Tools, StringRef IR,
+                    const Setup &How) const override {
+    Flags Arguments = Tools.optArguments(How);
+    Arguments.emplace_back("-f");
+    return classifyCompile(Tools.runTool("opt", Arguments, IR));
+  }
+
+  Compiled generateCode(const Compiler &Tools, StringRef IR,
+                        const Setup &How) const override {
+    Flags Arguments = Compiler::llcArguments(How);
+    // NVPTX has no object files.
+    if (!Triple(How.Triple).isNVPTX())
+      Arguments.emplace_back("-filetype=obj");
+    return classifyCompile(Tools.runTool("llc", Arguments, IR));
+  }
+
+  ProcessResult runJit(const Compiler &Tools, StringRef IR,
+                       const Flags &Libraries, const Setup &How,
+                       const ProcessLimits &Limits) const override {
+    Flags Command = {Tools.binFolder() + "/lli", "-relocation-model=pic"};
+    append_range(Command, Compiler::llcArguments(How));
+    for (StringRef Library : Libraries)
+      Command.push_back(
+          (Library.ends_with(".a") ? "-extra-archive=" : "-extra-object=") +
+          Library.str());
+    return runProgram(Command, Limits, IR);
+  }
+
+  Compiled reprint(const Compiler &Tools, const Module &, StringRef Text,
+                   bool AsBitcode) const override {
+    return classifyCompile(
+        Tools.runTool("opt", {AsBitcode ? "-f" : "-S"}, Text));
+  }
+};
+} // namespace
+
+const CompilerImpl &dissent::externalCompiler() {
+  static const ExternalCompiler Instance;
+  return Instance;
+}

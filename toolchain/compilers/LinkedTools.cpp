@@ -1,0 +1,256 @@
+//===- LinkedTools.cpp - opt and llc on the linked LLVM -------------------===//
+
+#include "toolchain/compilers/LinkedTools.h"
+#include "program/CaseFile.h"
+#include "toolchain/coverage/Coverage.h"
+
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/InitializePasses.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+// Polly, if this LLVM was built with it.
+#define HANDLE_EXTENSION(Name)                                                 \
+  llvm::PassPluginLibraryInfo get##Name##PluginInfo();
+#include "llvm/Support/Extension.def"
+
+using namespace dissent;
+
+static std::map<std::string, PassPlugin> &loadedPlugins() {
+  static std::map<std::string, PassPlugin> ByPath;
+  return ByPath;
+}
+
+Error dissent::prepareLinked(const Flags &Plugins) {
+  [[maybe_unused]] static const bool Initialized = [] {
+    static const codegen::RegisterCodeGenFlags TargetOptions;
+    InitializeAllTargets();
+    InitializeAllTargetMCs();
+    InitializeAllAsmPrinters();
+    InitializeAllAsmParsers();
+    PassRegistry &Registry = *PassRegistry::getPassRegistry();
+    initializeCore(Registry);
+    initializeCodeGen(Registry);
+    initializeScalarOpts(Registry);
+    initializeVectorization(Registry);
+    initializeTransformUtils(Registry);
+    return true;
+  }();
+  for (const std::string &Path : Plugins) {
+    if (loadedPlugins().count(Path))
+      continue;
+    Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
+    if (!Plugin)
+      return Plugin.takeError();
+    loadedPlugins().emplace(Path, *Plugin);
+  }
+  return Error::success();
+}
+
+/// Takes an option that we handle in the tool's place. \p Run may be null.
+static bool takeToolOption(StringRef Word, LinkedRun *Run) {
+  Word = Word.ltrim('-');
+  std::optional<CodeGenOptLevel> Level = Word.size() == 2 && Word[0] == 'O'
+                                             ? CodeGenOpt::parseLevel(Word[1])
+                                             : std::nullopt;
+  auto [Name, Given] = Word.split('=');
+  if (!Level && Word != "verify-each" && Name != "passes" &&
+      Name != "load-pass-plugin")
+    return false;
+  if (!Run)
+    return true;
+  Run->Level = Level.value_or(Run->Level);
+  Run->VerifyEach |= Word == "verify-each";
+  if (Name == "passes")
+    Run->Pipeline = Given;
+  if (Name == "load-pass-plugin")
+    Run->Plugins.push_back(Given.str());
+  return true;
+}
+
+bool dissent::linkedKnowsOptions(const Flags &Arguments) {
+  bool IsOpt = any_of(
+      Arguments, [](StringRef Word) { return Word.starts_with("-passes="); });
+  return all_of(Arguments, [&](StringRef Word) {
+    // -O2 means a pipeline to opt, which then rejects -passes.
+    if (takeToolOption(Word, nullptr))
+      return IsOpt != Word.ltrim('-').starts_with("O");
+    return Word.starts_with("-") &&
+           cl::getRegisteredOptions().count(Word.ltrim('-').split('=').first);
+  });
+}
+
+bool dissent::linkedCanReset(const Flags &Arguments) {
+  // Others may count, or be read once into a static, as debug counters are.
+  static constexpr StringLiteral Plain[] = {
+      "-mcpu=",           "-mattr=",         "-relocation-model=",
+      "-fast-isel",       "-global-isel",    "-verify-",
+      "-polly",           "-slp-threshold=", "-prefer-predicate-",
+      "-assume-default-", "-force-",         "-loop-interchange-",
+      "-allow-unroll-",   "-enable-",        "-unroll-"};
+  return all_of(Arguments, [](StringRef Word) {
+    return takeToolOption(Word, nullptr) ||
+           any_of(Plain,
+                  [&](StringRef Prefix) { return Word.starts_with(Prefix); });
+  });
+}
+
+void dissent::rejectIf(Error E) {
+  if (!E)
+    return;
+  errs() << toString(std::move(E)) << '\n';
+  std::_Exit(1);
+}
+
+LinkedRun::LinkedRun(StringRef IR, const Flags &Arguments) {
+  [[maybe_unused]] static const bool Installed = [] {
+    rejectIf(prepareLinked({}));
+    EnablePrettyStackTrace();
+    sys::PrintStackTraceOnErrorSignal("");
+    install_out_of_memory_new_handler();
+    return true;
+  }();
+  copy_if(Arguments, std::back_inserter(Options),
+          [&](StringRef Word) { return !takeToolOption(Word, this); });
+  SmallVector<const char *> Words = {"dissent"};
+  for (const std::string &Word : Options)
+    Words.push_back(Word.c_str());
+  if (Words.size() > 1 && !cl::ParseCommandLineOptions(
+                              int(Words.size()), Words.data(), "", &errs()))
+    std::_Exit(1);
+  rejectIf(parseModule(IR, *Context).moveInto(M));
+  codegen::setFunctionAttributes(codegen::getCPUStr(),
+                                 codegen::getFeaturesStr(), *M);
+}
+
+LinkedRun::~LinkedRun() {
+  for (StringRef Word : Options)
+    cl::getRegisteredOptions()
+        .lookup(Word.ltrim('-').split('=').first)
+        ->reset();
+}
+
+/// Null if the target is unknown; like opt, we go on without one then. Setting
+/// one up takes longer than a small pipeline, so it is kept.
+static TargetMachine *machineForOpt(const Triple &Target) {
+  static StringMap<std::unique_ptr<TargetMachine>> Machines;
+  std::unique_ptr<TargetMachine> &Machine =
+      Machines[Target.str() + " " + codegen::getCPUStr() + " " +
+               codegen::getFeaturesStr()];
+  if (!Machine && Target.getArch() != Triple::UnknownArch)
+    consumeError(codegen::createTargetMachineForTriple(Target.str(),
+                                                       CodeGenOptLevel::None)
+                     .moveInto(Machine));
+  return Machine.get();
+}
+
+static void creditAfterEachPass(PassInstrumentationCallbacks &Callbacks,
+                                Coverage &Probe) {
+  Callbacks.registerAfterPassCallback(
+      [&Probe](StringRef, Any Unit, const PreservedAnalyses &) {
+        if (const auto *F = any_cast<const Function *>(&Unit))
+          Probe.credit((*F)->getName());
+      });
+}
+
+namespace {
+/// Follows the last machine pass, function by function.
+struct CreditPass : FunctionPass {
+  explicit CreditPass(Coverage &Probe) : FunctionPass(ID), Probe(Probe) {}
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesAll();
+  }
+  bool runOnFunction(Function &F) override {
+    Probe.credit(F.getName());
+    return false;
+  }
+
+  static inline char ID = 0;
+  Coverage &Probe;
+};
+} // namespace
+
+int dissent::linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe) {
+  LinkedRun Run(IR, Arguments);
+  rejectIf(prepareLinked(Run.Plugins));
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraph;
+  ModuleAnalysisManager Modules;
+  PassInstrumentationCallbacks Callbacks;
+  StandardInstrumentations Standard(*Run.Context, /*DebugLogging=*/false,
+                                    Run.VerifyEach);
+  Standard.registerCallbacks(Callbacks, &Modules);
+  PassBuilder Passes(machineForOpt(Run.M->getTargetTriple()),
+                     PipelineTuningOptions(), std::nullopt, &Callbacks);
+  for (const std::string &Path : Run.Plugins)
+    loadedPlugins().at(Path).registerPassBuilderCallbacks(Passes);
+#define HANDLE_EXTENSION(Name)                                                 \
+  get##Name##PluginInfo().RegisterPassBuilderCallbacks(Passes);
+#include "llvm/Support/Extension.def"
+
+  Passes.registerModuleAnalyses(Modules);
+  Passes.registerCGSCCAnalyses(CallGraph);
+  Passes.registerFunctionAnalyses(Functions);
+  Passes.registerLoopAnalyses(Loops);
+  Passes.crossRegisterProxies(Loops, Functions, CallGraph, Modules);
+
+  ModulePassManager Pipeline;
+  rejectIf(Passes.parsePassPipeline(Pipeline, Run.Pipeline));
+  if (PrintPipelinePasses) {
+    Pipeline.printPipeline(outs(), [&](StringRef Class) {
+      StringRef Name = Callbacks.getPassNameForClassName(Class);
+      return Name.empty() ? Class : Name;
+    });
+    // opt prints the verifier that it adds.
+    outs() << ",verify";
+  } else {
+    if (Probe) {
+      creditAfterEachPass(Callbacks, *Probe);
+      Probe->begin();
+    }
+    Pipeline.run(*Run.M, Modules);
+    if (Probe)
+      Probe->end();
+    if (verifyModule(*Run.M, &errs()))
+      report_fatal_error("Broken module found, compilation aborted!");
+    outs() << writeBitcode(*Run.M);
+  }
+  return 0;
+}
+
+int dissent::linkedLlc(StringRef IR, const Flags &Arguments, Coverage *Probe) {
+  LinkedRun Run(IR, Arguments);
+  const Triple &Target = Run.M->getTargetTriple();
+  std::unique_ptr<TargetMachine> Machine;
+  rejectIf(codegen::createTargetMachineForTriple(Target.str(), Run.Level)
+               .moveInto(Machine));
+  Run.M->setDataLayout(Machine->createDataLayout());
+  legacy::PassManager Passes;
+  Passes.add(new TargetLibraryInfoWrapperPass(Target));
+  SmallString<0> Object;
+  raw_svector_ostream OS(Object);
+  if (Machine->addPassesToEmitFile(Passes, OS, nullptr,
+                                   Target.isNVPTX()
+                                       ? CodeGenFileType::AssemblyFile
+                                       : CodeGenFileType::ObjectFile,
+                                   /*DisableVerify=*/false))
+    rejectIf(failure("the target cannot write an object file"));
+  if (Probe) {
+    Passes.add(new CreditPass(*Probe));
+    Probe->begin();
+  }
+  Passes.run(*Run.M);
+  if (Probe)
+    Probe->end();
+  outs() << Object;
+  return Run.Context->getDiagHandlerPtr()->HasErrors;
+}

@@ -1,0 +1,50 @@
+//===- Investigation.h - The work on one failure ----------------*- C++ -*-===//
+
+#ifndef DISSENT_TRIAGE_INVESTIGATION_H
+#define DISSENT_TRIAGE_INVESTIGATION_H
+
+#include "triage/FailingCase.h"
+#include "triage/Language.h"
+
+namespace dissent {
+
+/// The steps get dearer, so that a caller who recognizes the cause can stop.
+class Investigation {
+public:
+  /// \p Seconds bounds blame and reduction by the clock.
+  Investigation(const Language &Lang, const Compiler &Tools,
+                const Case &Failing, const Failure &Found, double Seconds);
+
+  /// Makes the failure happen again, alone, and finds its pass. Nothing if it
+  /// does not happen again.
+  std::optional<Cause> blame();
+  /// \p ToolJobs is for llvm-reduce and C-Vise, which zero leaves out.
+  Cause reduce(unsigned ToolJobs);
+  /// Also reduces the source that the IR was made from, with C-Vise.
+  void reduceSource(unsigned ToolJobs);
+  /// Confirms the result in fresh processes, from its file form. Nothing if
+  /// that fails. Only \p WithFiles does it get its report and the other
+  /// releases.
+  std::optional<Finding> finish(bool WithFiles);
+  /// Whether the failure shows on \p Other, reduced or as it came.
+  Answer showsOn(const Compiler &Other) const;
+
+  FailingCase &subject() { return Subject; }
+  const Case &original() const { return Original; }
+
+private:
+  void survey(Finding &F, const Case &Reduced, ReportInput &Shown) const;
+
+  const Language &Lang;
+  Compiler Tools;
+  Case Original;
+  Failure First;
+  FailingCase Subject;
+  Culprit Blamed = Culprit::unknown("time ran out");
+  Cause Why;
+  std::optional<Case> SmallSource;
+};
+
+} // namespace dissent
+
+#endif

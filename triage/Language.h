@@ -1,0 +1,86 @@
+//===- Language.h - What differs between languages --------------*- C++ -*-===//
+//
+// Each is implemented under languages/, and handed to triage. Nothing else asks
+// which language a case is in.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DISSENT_TRIAGE_LANGUAGE_H
+#define DISSENT_TRIAGE_LANGUAGE_H
+
+#include "oracles/Judge.h"
+#include "triage/blame/Search.h"
+#include "triage/report/Report.h"
+
+namespace dissent {
+
+class FailingCase;
+
+/// How long a language's failures take.
+struct Pace {
+  /// By the clock, for one failure of a campaign.
+  double TriageSeconds = 30;
+  /// The share of a campaign's time that may go to reducing failures which look
+  /// known, in case a new bug hides among them.
+  double RepeatShare = 0.08;
+  /// A campaign that has other work starts none with less than that time left.
+  bool WaitsForTime = false;
+};
+
+class Language {
+public:
+  virtual ~Language() = default;
+
+  // Reading and judging.
+
+  /// Makes \p C, just read from \p Path, ready to be judged. Fails on a mistake
+  /// of its author's or in the options, and not on one of the compiler's.
+  virtual Error prepare(Case &C, const Compiler &Tools,
+                        StringRef Path) const = 0;
+  virtual ArrayRef<const Oracle *> oracles() const = 0;
+  virtual Judgement judge(Trial &Run) const = 0;
+
+  // Splitting.
+
+  /// The names of what can be judged apart: functions, or tests.
+  virtual Flags parts(const Case &C) const = 0;
+  virtual Case only(const Case &C, ArrayRef<std::string> Parts) const = 0;
+  /// Two sets of parts, of which the first is the likelier to have \p Found.
+  virtual std::array<Flags, 2> halve(const Case &C,
+                                     const Failure &Found) const = 0;
+  /// What \p Part is made of, to compare with a cause's pattern.
+  virtual Operations traitsOf(const Case &C, StringRef Part) const = 0;
+  /// \p C, cut down to the part and the input that \p Found names.
+  virtual Case narrow(const Case &C, const Failure &Found) const = 0;
+
+  // Blaming and reducing. Each leaves a case that fails in the same way.
+
+  virtual Culprit blame(FailingCase &Subject) const = 0;
+  /// \p ToolJobs is for llvm-reduce and C-Vise, which zero leaves out.
+  virtual void reduce(FailingCase &Subject, Culprit &Blamed,
+                      unsigned ToolJobs) const = 0;
+  /// Whether a reducer that knows no better has left \p Smaller a program.
+  virtual bool isStillValid(const Case &Smaller, const Case &Original,
+                            const Compiler &Tools) const {
+    return true;
+  }
+  virtual Cause describe(FailingCase &Subject, const Culprit &Blamed,
+                         bool Reduced) const = 0;
+  virtual Pace pace() const { return {}; }
+
+  // Writing.
+
+  /// Gives \p F its title, pipeline, report and script.
+  virtual void write(Finding &F, const ReportInput &Shown) const = 0;
+
+  /// Null if it has none of that name.
+  const Oracle *findOracle(StringRef Name) const {
+    const auto *Found = find_if(
+        oracles(), [&](const Oracle *Row) { return Row->Name == Name; });
+    return Found == oracles().end() ? nullptr : *Found;
+  }
+};
+
+} // namespace dissent
+
+#endif

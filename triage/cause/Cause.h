@@ -1,0 +1,50 @@
+//===- Cause.h - What tells one bug from another ----------------*- C++ -*-===//
+
+#ifndef DISSENT_TRIAGE_CAUSE_CAUSE_H
+#define DISSENT_TRIAGE_CAUSE_CAUSE_H
+
+#include "oracles/Verdict.h"
+
+namespace dissent {
+
+/// Names of operations, such as "select", "llvm.umin" or "add[wrap]". They hold
+/// no type, constant or predicate, so one bug at twenty types has one name.
+using Operations = std::set<std::string>;
+
+/// Holds nothing that depends on a seed, a machine or a build of LLVM.
+struct Cause {
+  std::string Culprit;
+  /// For a crash, its assertion or stack. For a miscompile, the rule that the
+  /// output breaks, where that says more than the operations do.
+  std::string Signature;
+  /// For a miscompile: the operations of the source, and those that the
+  /// culprit removed and added.
+  Operations Source, Removed, Added;
+  /// Each "user < operand" of the source.
+  Operations Uses;
+  /// For a case that is not IR, in place of those four: its constructs.
+  Operations Constructs;
+
+  /// Whether the signature alone tells this bug from others of its culprit.
+  bool isTelling() const;
+  /// A line that names the cause, for people and for a folder's name.
+  std::string key() const;
+  /// Whether two reduced failures are one bug.
+  bool sameAs(const Cause &Other) const;
+  /// Whether this bug would account for an \p Unreduced failure.
+  bool explains(const Cause &Unreduced) const;
+};
+
+/// \p After is null where the failure leaves no IR to look at.
+Cause describeCause(StringRef Blamed, const Failure &Found,
+                    const Module *Before, const Module *After);
+
+/// The Uses of one function.
+Operations usesIn(const Function &F);
+
+json::Value toJSON(const Cause &C);
+bool fromJSON(const json::Value &Json, Cause &C, json::Path Path);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,154 @@
+//===- HtmlReport.cpp - A campaign as one web page ------------------------===//
+//
+// This file gathers the data; page/Page.mustache holds all of the markup, and
+// escapes whatever it is given.
+//
+//===----------------------------------------------------------------------===//
+
+#include "triage/report/HtmlReport.h"
+#include "triage/report/page/Listing.h"
+#include "triage/report/page/Plots.h"
+
+#include "llvm/Support/Mustache.h"
+
+using namespace dissent;
+
+static constexpr StringLiteral PageTemplate =
+#include "Page.mustache.inc"
+    ;
+static constexpr StringLiteral PageStyle =
+#include "Page.css.inc"
+    ;
+static constexpr StringLiteral PageScript =
+#include "Page.js.inc"
+    ;
+
+/// Valid UTF-8 without the control characters that HTML forbids.
+static std::string readable(StringRef Text) {
+  std::string Result;
+  for (char C : Text) {
+    if ((uint8_t(C) < ' ' && !isSpace(C)) || C == '\x7F')
+      Result += "\xEF\xBF\xBD";
+    else
+      Result += C;
+  }
+  return json::isUTF8(Result) ? Result : json::fixUTF8(Result);
+}
+
+static constexpr size_t MaxFieldBytes = 4096;
+
+/// A name, title or note.
+static std::string field(StringRef Text) {
+  if (Text.size() > MaxFieldBytes)
+    return readable(Text.take_front(MaxFieldBytes)) + " [cut short]";
+  return readable(Text);
+}
+
+static std::string grouped(double Count) {
+  if (Count >= 0 && Count < 1e18)
+    return formatv("{0:N}", uint64_t(Count));
+  return formatv("{0:E}", Count);
+}
+
+static json::Object describeListing(StringRef Name, const Listing &Shown) {
+  json::Array Lines;
+  for (const Listing::Line &Line : Shown.Lines)
+    Lines.push_back(json::Object{{"text", readable(Line.Text) + "\n"},
+                                 {"changed", Line.Changed}});
+  return json::Object{{"file", Name.str()},
+                      {"lines", std::move(Lines)},
+                      {"cut", !Shown.Omission.empty()},
+                      {"omission", Shown.Omission}};
+}
+
+static void describeFiles(const Finding &F, json::Object &Into) {
+  auto Contents = [&](const std::string &Name) {
+    auto Found = F.Files.find(Name);
+    return Found == F.Files.end() ? StringRef() : StringRef(Found->second);
+  };
+  std::string Reduced = withoutRecord(Contents(F.reducedName()));
+  std::string Optimized = withoutRecord(Contents("optimized.ll"));
+  Listing Before(Reduced), After(Optimized), Report(Contents("report.md"));
+  // A diff of C against IR would mark every line.
+  if (F.reducedName() == "reduced.ll" && !Reduced.empty() && !Optimized.empty())
+    markChanges(Before, After);
+  auto Add = [&](StringLiteral Key, StringRef Name, const Listing &Shown) {
+    Into[Key] =
+        Shown.Lines.empty() ? json::Value(false) : describeListing(Name, Shown);
+  };
+  Add("before", F.reducedName(), Before);
+  Add("after", "optimized.ll", After);
+  Add("report", "report.md", Report);
+}
+
+static json::Object describeFinding(const Finding &F, size_t Number) {
+  json::Array Facts;
+  auto Fact = [&](StringLiteral Name, StringRef Value, bool IsLink = false) {
+    if (!Value.empty())
+      Facts.push_back(json::Object{
+          {"name", Name}, {"value", field(Value)}, {"is_link", IsLink}});
+  };
+  StringRef Link = F.Link;
+  Fact("Id", F.Id);
+  Fact("Culprit", F.Why.Culprit + (F.Part.empty() ? "" : " (" + F.Part + ")"));
+  Fact("Pipeline", F.Pipeline);
+  Fact("Reached by", join(F.ReachedBy, " "));
+  Fact("Found in", F.Version);
+  Fact("Doubtful", F.Doubt);
+  Fact("Note", F.Note);
+  Fact("Link", Link,
+       Link.size() <= MaxFieldBytes &&
+           (Link.starts_with("http://") || Link.starts_with("https://")));
+
+  json::Object Result{{"number", utostr(Number)},
+                      {"title", field(F.Title.empty() ? F.Id : F.Title)},
+                      {"culprit", field(F.Why.Culprit)},
+                      {"stage", field(F.StageName)},
+                      {"symptom", field(F.SymptomName)},
+                      {"doubtful", F.isDoubtful() ? "yes" : "no"},
+                      {"baseline", field(F.Baseline)},
+                      {"hits", formatv("{0:N}", F.Hits).str()},
+                      {"instructions", formatv("{0:N}", F.Instructions).str()},
+                      {"facts", std::move(Facts)}};
+  describeFiles(F, Result);
+  return Result;
+}
+
+static json::Array describeVerdicts(const Stats &Totals) {
+  json::Array Verdicts;
+  for (StringRef Name : VerdictNames)
+    Verdicts.push_back(json::Object{
+        {"name", Name}, {"value", grouped(Totals.get("verdicts/" + Name))}});
+  return Verdicts;
+}
+
+std::string dissent::writeHtmlReport(StringRef CampaignName,
+                                     ArrayRef<Finding> Findings,
+                                     const Stats &Totals) {
+  json::Array Described;
+  for (const Finding &F : Findings)
+    Described.push_back(describeFinding(F, Described.size() + 1));
+  double Seconds = Totals.cpuSeconds();
+  auto [Unit, UnitSeconds] = timeUnit(Seconds);
+  json::Object Data{
+      {"campaign", field(CampaignName)},
+      {"style", PageStyle},
+      {"script", PageScript},
+      {"functions", grouped(Totals.get("functions"))},
+      {"cpu_time", formatv("{0:F1} {1}", Seconds / UnitSeconds, Unit).str()},
+      {"finding_count", grouped(Findings.size())},
+      {"doubtful_count",
+       grouped(count_if(Findings, std::mem_fn(&Finding::isDoubtful)))},
+      {"verdicts", describeVerdicts(Totals)},
+      {"plots", describePlots(Totals.Timeline)},
+      {"has_findings", !Findings.empty()},
+      {"findings", std::move(Described)}};
+
+  BumpPtrAllocator Allocator;
+  StringSaver Saver(Allocator);
+  mustache::MustacheContext Context(Allocator, Saver);
+  std::string Page;
+  raw_string_ostream OS(Page);
+  mustache::Template(PageTemplate, Context).render(std::move(Data), OS);
+  return Page;
+}

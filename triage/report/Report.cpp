@@ -1,0 +1,56 @@
+//===- Report.cpp - A finding, written for LLVM's tracker -----------------===//
+
+#include "triage/report/Report.h"
+
+using namespace dissent;
+
+std::string dissent::fenced(StringRef Language, StringRef Text) {
+  // The fence must be longer than any run of backquotes in the text.
+  std::string Fence = "```";
+  while (Text.contains(Fence))
+    Fence += '`';
+  return (Fence + Language + "\n" + Text.rtrim() + "\n" + Fence + "\n\n").str();
+}
+
+std::string dissent::titleTag(StringRef Blamed) {
+  static constexpr std::pair<StringLiteral, StringLiteral> Labels[] = {
+      {"instcombine", "InstCombine"},
+      {"instsimplify", "InstSimplify"},
+      {"simplifycfg", "SimplifyCFG"},
+      {"slp-vectorizer", "SLP"},
+      {"loop-vectorize", "LV"},
+      {"vector-combine", "VectorCombine"},
+      {"jump-threading", "JumpThreading"},
+      {"indvars", "IndVarSimplify"},
+      {"correlated-propagation", "CVP"},
+      {"memcpyopt", "MemCpyOpt"},
+      {"polly", "Polly"},
+      {"unknown", "Unknown pass"},
+      {"clang", "Clang"},
+      {"flang-lowering", "flang"},
+      {"flang-poison-flags", "flang"}};
+  for (auto [Pass, Spelled] : Labels)
+    if (Blamed == Pass)
+      Blamed = Spelled;
+  return ("[" + Blamed + "] ").str();
+}
+
+std::string dissent::writeReport(const Finding &F, StringRef Body,
+                                 const Flags &Remarks) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  OS << "# " << F.Title << "\n\nLLVM " << F.Version;
+  if (!F.Part.empty())
+    OS << "; the part to blame is " << F.Part;
+  OS << ".\n\n" << Body;
+  for (const auto &[Version, Result] : F.Releases)
+    OS << "- LLVM " << Version << ": " << Result << "\n";
+  if (!F.WhyNoCulprit.empty())
+    OS << "- The pass to blame is not known: " << F.WhyNoCulprit << ".\n";
+  for (const std::string &Remark : Remarks)
+    OS << "- " << Remark << "\n";
+  if (F.isDoubtful())
+    OS << "- This finding is doubtful: " << F.Doubt << ".\n";
+  OS << "\nFound by a fuzzer (Dissent), and reduced automatically.\n";
+  return Text;
+}

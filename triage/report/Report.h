@@ -1,0 +1,38 @@
+//===- Report.h - A finding, written for LLVM's tracker ---------*- C++ -*-===//
+
+#ifndef DISSENT_TRIAGE_REPORT_REPORT_H
+#define DISSENT_TRIAGE_REPORT_REPORT_H
+
+#include "toolchain/Compiler.h"
+#include "triage/store/Finding.h"
+
+namespace dissent {
+
+/// What a report is written from, besides the finding's own fields.
+struct ReportInput {
+  const Compiler &Tools;
+  Case &Reduced;
+  const Failure &Found;
+  /// The optimizer's output, if it wrote any.
+  StringRef Optimized;
+  /// Both -O2 and -O3 were seen to get the reduced case right.
+  bool DefaultsPass = false;
+};
+
+/// How much of a compiler's messages a report shows.
+constexpr size_t ShownDiagnostic = 4000;
+
+/// A block of Markdown.
+std::string fenced(StringRef Language, StringRef Text);
+
+/// How LLVM's tracker tags \p Blamed, such as "[InstCombine] ".
+std::string titleTag(StringRef Blamed);
+
+/// The contents of report.md. \p Body shows the program and how it fails, and
+/// each of \p Remarks is one further point.
+std::string writeReport(const Finding &F, StringRef Body,
+                        const Flags &Remarks = {});
+
+} // namespace dissent
+
+#endif

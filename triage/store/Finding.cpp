@@ -1,0 +1,144 @@
+//===- Finding.cpp - One bug, as it is stored -----------------------------===//
+
+#include "triage/store/Finding.h"
+#include "oracles/Oracle.h"
+#include "program/Files.h"
+#include "program/Formats.h"
+
+#include "llvm/Support/xxhash.h"
+
+using namespace dissent;
+
+static constexpr int64_t FormatVersion = 1;
+
+std::string Finding::state(ArrayRef<Finding> Known) const {
+  if (any_of(Known, [&](const Finding &F) { return F.Why.sameAs(Why); }))
+    return "known";
+  return isDoubtful() ? "doubtful" : Baseline.empty() ? "new" : Baseline;
+}
+
+std::string Finding::reducedName() const {
+  for (const CaseFormat &Format : allFormats())
+    if (std::string Name = "reduced" + Format.extension().str();
+        Files.count(Name))
+      return Name;
+  return "reduced.ll";
+}
+
+/// Whether \p Asked saw \p F, which does not name its oracle.
+static bool isWitness(const Oracle &Asked, const Finding &F,
+                      const Failure &Like) {
+  if (Like.Where == Stage::RoundTrip)
+    return Asked.Name == F.Why.Culprit;
+  auto Report = F.Files.find("report.md");
+  StringRef Text = Report == F.Files.end() ? StringRef() : Report->second;
+  if (Like.Where == Stage::Codegen &&
+      (Text.contains("```sh\nlli") || Text.contains("| lli")))
+    return &Asked == &JitOracle;
+  return Asked.Where == Like.Where && Asked.isEngine() == Like.isMiscompile();
+}
+
+Expected<Failure> Finding::failure(ArrayRef<const Oracle *> Candidates) const {
+  const auto *What = find(SymptomNames, SymptomName),
+             *Where = find(StageNames, StageName);
+  if (What == SymptomNames.end() || Where == StageNames.end())
+    return dissent::failure("this Dissent knows no '" + SymptomName +
+                            "' after '" + StageName + "'");
+  Failure Like{.What = Symptom(What - SymptomNames.begin()),
+               .Where = Stage(Where - StageNames.begin()),
+               .Doubt = Doubt,
+               .Signature = Why.Signature};
+  for (const Oracle *Asked : Candidates)
+    if (OracleName.empty() ? isWitness(*Asked, *this, Like)
+                           : Asked->Name == OracleName) {
+      Like.By = Asked;
+      return Like;
+    }
+  return dissent::failure("this Dissent has no oracle '" + OracleName + "'");
+}
+
+std::string dissent::findingId(const Cause &Why) {
+  std::string Id;
+  for (char C : StringRef(Why.Culprit).take_front(40))
+    Id += isAlnum(C) ? toLower(C) : '-';
+  return Id + "-" +
+         utohexstr(xxh3_64bits(Why.key()) >> 32, /*LowerCase=*/true, 8);
+}
+
+/// The fields that are plain strings, for writing and for reading.
+static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] =
+    {{"title", &Finding::Title},
+     {"verdict", &Finding::VerdictName},
+     {"stage", &Finding::StageName},
+     {"symptom", &Finding::SymptomName},
+     {"doubt", &Finding::Doubt},
+     {"part", &Finding::Part},
+     {"toolchain", &Finding::Version},
+     {"pipeline", &Finding::Pipeline},
+     {"generator", &Finding::Generator},
+     {"baseline", &Finding::Baseline},
+     {"note", &Finding::Note},
+     {"link", &Finding::Link},
+     {"oracle", &Finding::OracleName},
+     {"why_no_culprit", &Finding::WhyNoCulprit},
+     {"why_no_baseline", &Finding::WhyNoBaseline}};
+
+std::string dissent::printFinding(const Finding &F) {
+  json::Object Releases;
+  for (const auto &[Version, Result] : F.Releases)
+    Releases[Version] = Result;
+  json::Object Fields{{"format", FormatVersion},
+                      {"id", F.Id},
+                      {"doubtful", F.isDoubtful()},
+                      {"culprit", F.Why.Culprit},
+                      {"cause", F.Why},
+                      {"hits", F.Hits},
+                      {"instructions", F.Instructions},
+                      {"plugins", F.Plugins},
+                      {"reached_by", F.ReachedBy},
+                      {"releases", std::move(Releases)}};
+  for (auto [Name, Field] : TextFields)
+    Fields[Name] = json::fixUTF8(F.*Field);
+  return formatv("{0:2}\n", json::Value(std::move(Fields)));
+}
+
+static Error parseFinding(StringRef Text, Finding &F) {
+  Text.consume_front("\xEF\xBB\xBF");
+  Expected<json::Value> Json = json::parse(Text);
+  if (!Json)
+    return Json.takeError();
+  json::Path::Root Root;
+  json::ObjectMapper Fields(*Json, Root);
+  int64_t Format = 0;
+  if (!Fields || !Fields.map("format", Format))
+    return Root.getError();
+  if (Format != FormatVersion)
+    return failure("it has format " + Twine(Format) +
+                   ", and this Dissent reads format " + Twine(FormatVersion));
+  bool Read = Fields.map("cause", F.Why) && Fields.map("hits", F.Hits) &&
+              Fields.map("instructions", F.Instructions) &&
+              Fields.mapOptional("plugins", F.Plugins) &&
+              Fields.mapOptional("reached_by", F.ReachedBy) &&
+              Fields.mapOptional("releases", F.Releases);
+  for (auto [Name, Field] : TextFields)
+    Read = Read && Fields.mapOptional(Name, F.*Field);
+  return Read ? Error::success() : Root.getError();
+}
+
+Expected<Finding> dissent::readFinding(const std::string &Folder,
+                                       bool WithFiles) {
+  Expected<std::string> Text = readFile(Folder + "/finding.json");
+  if (!Text)
+    return Text.takeError();
+  Finding F;
+  F.Id = sys::path::filename(StringRef(absolutePath(Folder)).rtrim('/'));
+  if (Error E = parseFinding(*Text, F))
+    return failure(Folder + "/finding.json: " + toString(std::move(E)));
+  if (WithFiles)
+    for (const std::string &Path : listFolder(Folder))
+      if (StringRef Name = sys::path::filename(Path);
+          sys::fs::is_regular_file(Path) && !Name.starts_with("finding.json"))
+        if (Error E = readFile(Path).moveInto(F.Files[Name.str()]))
+          return E;
+  return F;
+}

@@ -1,0 +1,111 @@
+//===- Store.cpp - A folder of findings, one for each cause ---------------===//
+
+#include "triage/store/Store.h"
+#include "program/Files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+using namespace dissent;
+
+namespace {
+/// Locks a folder until it goes out of scope, or its process dies.
+class FolderLock {
+public:
+  explicit FolderLock(const std::string &Folder)
+      : Descriptor(open(Folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    while (flock(Descriptor, LOCK_EX) && errno == EINTR)
+      continue;
+  }
+  FolderLock(const FolderLock &) = delete;
+  FolderLock &operator=(const FolderLock &) = delete;
+  ~FolderLock() { close(Descriptor); }
+
+private:
+  int Descriptor;
+};
+} // namespace
+
+Store Store::at(const std::string &Path) {
+  return Store(sys::fs::is_directory(Path + "/findings") ? Path + "/findings"
+                                                         : Path);
+}
+
+Expected<std::vector<Finding>> Store::load(bool WithFiles) const {
+  std::vector<Finding> All;
+  for (const std::string &Path : listFolder(Folder))
+    if (!sys::path::filename(Path).starts_with(".") &&
+        sys::fs::exists(Path + "/finding.json"))
+      if (Error E = readFinding(Path, WithFiles).moveInto(All.emplace_back()))
+        return E;
+  return All;
+}
+
+Error Store::write(const Finding &F) const {
+  // A campaign stages beside findings/, so that this holds only findings.
+  std::string Staging =
+      Folder + (sys::path::filename(Folder) == "findings" ? "/../.staging"
+                                                          : "/.staging");
+  std::string Final = pathOf(F.Id);
+  std::ignore = sys::fs::remove_directories(Staging);
+  if (Error E = makeFolder(Staging))
+    return E;
+  for (const auto &[Name, Contents] : F.Files)
+    if (Error E = writeFile(Staging + "/" + Name, Contents, Name == "repro.sh"))
+      return E;
+  if (Error E = writeFile(Staging + "/finding.json", printFinding(F)))
+    return E;
+  if (!std::rename(Staging.c_str(), Final.c_str()))
+    return Error::success();
+  // Some file systems cannot exchange. The old example then stays.
+  bool Exchanged = !renameat2(AT_FDCWD, Staging.c_str(), AT_FDCWD,
+                              Final.c_str(), RENAME_EXCHANGE);
+  std::ignore = sys::fs::remove_directories(Staging);
+  return Exchanged ? Error::success()
+                   : writeFile(Final + "/finding.json", printFinding(F));
+}
+
+Expected<Finding> Store::add(Finding New) const {
+  if (Error E = makeFolder(Folder))
+    return E;
+  FolderLock Lock(Folder);
+  Expected<std::vector<Finding>> All = load(/*WithFiles=*/false);
+  if (!All)
+    return All.takeError();
+  auto Old = find_if(*All, [&](const Finding &F) {
+    return F.Id == New.Id || F.Why.sameAs(New.Why);
+  });
+  if (Old != All->end()) {
+    auto Rank = [](const Finding &F) {
+      // One example that the baseline fails too makes the cause an old one.
+      return std::tuple(F.isDoubtful(), F.Baseline != PreExisting,
+                        F.Baseline == FixedSinceBaseline,
+                        F.Baseline == BaselineUnknown, F.Instructions);
+    };
+    New.Id = Old->Id;
+    Old->Hits = New.Hits += Old->Hits;
+    for (std::string Finding::*Field : {&Finding::Note, &Finding::Link})
+      (*Old).*Field = New.*Field =
+                          (New.*Field).empty() ? (*Old).*Field : New.*Field;
+    if (Rank(*Old) <= Rank(New)) {
+      if (Error E =
+              writeFile(pathOf(Old->Id) + "/finding.json", printFinding(*Old)))
+        return E;
+      return *Old;
+    }
+  }
+  if (Error E = write(New))
+    return E;
+  New.Files.clear();
+  return New;
+}
+
+Error Store::addHits(StringRef Id, uint64_t Hits) const {
+  FolderLock Lock(Folder);
+  Expected<Finding> F = readFinding(pathOf(Id), /*WithFiles=*/false);
+  if (!F)
+    return F.takeError();
+  F->Hits += Hits;
+  return writeFile(pathOf(Id) + "/finding.json", printFinding(*F));
+}

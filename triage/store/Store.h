@@ -1,0 +1,37 @@
+//===- Store.h - A folder of findings, one for each cause -------*- C++ -*-===//
+
+#ifndef DISSENT_TRIAGE_STORE_STORE_H
+#define DISSENT_TRIAGE_STORE_STORE_H
+
+#include "triage/store/Finding.h"
+
+namespace dissent {
+
+/// Several processes may share one. Each change is a rename, so a kill or a
+/// full disk leaves every finding whole.
+class Store {
+public:
+  /// \p Folder holds the findings' folders itself.
+  explicit Store(std::string Folder) : Folder(std::move(Folder)) {}
+  /// The findings of a campaign, a folder of findings, or a folder of accepted
+  /// ones: whichever \p Path is.
+  static Store at(const std::string &Path);
+
+  std::string pathOf(StringRef Id) const { return Folder + "/" + Id.str(); }
+  /// Sorted by name. None if the folder does not exist.
+  Expected<std::vector<Finding>> load(bool WithFiles) const;
+
+  /// Stores \p New or, if its cause is there already, adds its hits and keeps
+  /// the smaller example. Gives what is stored, without its files.
+  Expected<Finding> add(Finding New) const;
+  Error addHits(StringRef Id, uint64_t Hits) const;
+
+private:
+  Error write(const Finding &F) const;
+
+  std::string Folder;
+};
+
+} // namespace dissent
+
+#endif
