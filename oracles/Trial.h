@@ -29,6 +29,9 @@ struct JudgeOptions {
   /// How often a module may be cut in two, so that a function that an oracle
   /// declines does not cost the others their turn.
   unsigned MaxSplits = 256;
+  /// Also if it compiles, and only cannot be linked or run. That is common on an
+  /// emulator, and each half has to be compiled again.
+  bool SplitsToRun = true;
   /// These two are off only in the trials that they themselves start.
   bool VetsMismatches = true, TestsEngines = true;
 
@@ -39,7 +42,7 @@ struct JudgeOptions {
             .RetryHangs = false,
             .OtherOpinions = false,
             .SkimUnchanged = true,
-            .MaxSplits = 1};
+            .MaxSplits = 1, .SplitsToRun = false};
   }
 };
 

@@ -19,7 +19,7 @@ static constexpr DropRow Rows[] = {
   {Drop::NotCallable, "not_callable", "compiled code cannot repeat the reference's calls"},
   {Drop::LinkError, "link_error", "the compiled code needs what the runtime lacks", Local},
   {Drop::NoReference, "no_reference", "no run of the source is defined and modelled"},
-  {Drop::NotModelled, "not_modelled", "the optimized function does what the interpreter does not model"},
+  {Drop::NotModelled, "not_modelled", "it holds something that an oracle does not model"},
   {Drop::Undecided, "undecided", "two results could not be compared"},
   {Drop::Excused, "excused", "the source may have brought the difference on itself"},
   {Drop::EarlierFailure, "earlier_failure", "something else went wrong first"},
