@@ -20,8 +20,8 @@ int dissent::checkCommand(const CommandLine &Given) {
   Compiler Tools = compilerOf(Given);
   std::optional<Compiler> Baseline = baselineOf(Given, Tools);
   std::vector<Finding> Known = knownOf(Given);
-  Triage Accepted(Known);
   Setup How = setupOf(Given);
+  Triage Accepted(Known, reproducerFor(How));
   VerdictCounts Counts{};
   Verdict Overall = Verdict::Undefined;
   bool BadInput = false, MayRegress = false;

@@ -5,6 +5,10 @@
 
 using namespace dissent;
 
+/// By Excuse::Kind.
+static constexpr StringLiteral ExcuseKeys[] = {"lookalike", "excuse",
+                                               "why_no_baseline"};
+
 namespace {
 /// What the oracles made of one function.
 struct Account {
@@ -143,9 +147,7 @@ void dissent::printJson(StringRef Path, const Checked &File) {
     Add("origin", Found->Origin);
     Add("others", Found->Opinions);
     Add("signature", Found->Signature);
-    Add(Own.Is == Excuse::Excused ? StringLiteral("excuse")
-                                  : StringLiteral("why_no_baseline"),
-        Own.Text);
+    Add(ExcuseKeys[Own.Is], Own.Text);
   }
   outs() << json::Value(std::move(Line)) << '\n';
 }
@@ -193,11 +195,10 @@ void dissent::printText(StringRef Path, const Checked &File) {
   outs() << '\n';
   for (auto [Found, Own] : zip(Result.Failures, File.Excuses))
     outs() << Found.describe()
-           << (Own.Is == Excuse::None
-                   ? ""
-                   : (Own.Is == Excuse::Excused ? "  excused:  "
-                                                : "  baseline: ") +
-                         Own.Text + "\n")
+           << (Own.Text.empty() ? ""
+                                : (Own.Is == Excuse::Excused ? "  excused:  "
+                                                             : "  note:     ") +
+                                      Own.Text + "\n")
            << '\n';
   // Functions that fared alike share their lines.
   MapVector<std::string, Flags, StringMap<unsigned>> Alike;

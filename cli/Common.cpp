@@ -64,12 +64,6 @@ std::vector<Finding> dissent::knownOf(const CommandLine &Given) {
   return require(Store::at(Given.Known).load(/*WithFiles=*/false));
 }
 
-Expected<std::unique_ptr<Coverage>> dissent::coverageOf(const Compiler &Tools) {
-  if (std::string Why = Tools.whyNot(Capability::Coverage); !Why.empty())
-    return failure(Why);
-  return Coverage::open();
-}
-
 Error dissent::checkSpelling(const Compiler &Tools, const Setup &How,
                              StringRef TripleName) {
   Error Own = Tools.validate(How, TripleName);
@@ -81,10 +75,10 @@ Error dissent::checkSpelling(const Compiler &Tools, const Setup &How,
   return Error::success();
 }
 
-Excuse dissent::findExcuse(const Compiler &Tools,
-                           const std::optional<Compiler> &Baseline,
-                           Triage *Accepted, const Case &C,
-                           const Failure &Found) {
+static Excuse excuseAlone(const Compiler &Tools,
+                          const std::optional<Compiler> &Baseline,
+                          Triage *Accepted, const Case &C,
+                          const Failure &Found) {
   constexpr double Seconds = 60;
   const Language &Lang = languageOf(C);
   Excuse Result;
@@ -99,30 +93,43 @@ Excuse dissent::findExcuse(const Compiler &Tools,
       Result = {Excuse::BaselineCannotTell,
                 "the baseline cannot judge it: " + Why->Detail};
   }
-  if (Accepted)
-    if (Admission Seen = Accepted->admit(Lang, Tools, C, Found, {Seconds});
-        Seen.IsAccepted)
-      return {Excuse::Excused, "known as " + Seen.Bug->Id};
+  if (!Accepted)
+    return Result;
+  Admission Seen = Accepted->admit(Lang, Tools, C, Found, {Seconds});
+  if (Seen.IsAccepted)
+    return {Excuse::Excused, "known as " + Seen.Bug->Id};
+  if (Seen.Is == Admission::New && !Seen.Bug->PossiblySameAs.empty() &&
+      Result.Is == Excuse::None)
+    Result.Text = "possibly the same as " + Seen.Bug->PossiblySameAs;
   return Result;
 }
 
-Answer dissent::recheckFinding(const Finding &Stored, const std::string &Folder,
-                               const Setup &Given, const Compiler &Tools,
-                               Case &Reduced) {
-  if (!Stored.Plugins.empty() && Tools.options().Plugins.empty())
-    return Unknown{Drop::MissingTool, "it needs --load-pass-plugin, as " +
-                                          join(Stored.Plugins, ", ")};
-  if (needsSanitizer(Stored.Why.Signature) &&
-      Tools.can(Capability::InProcess) && !IsSanitized)
-    return Unknown{Drop::MissingTool,
-                   "it takes the sanitized build, fuzzers/dissent"};
-  if (Error E = loadCase(Folder + "/" + Stored.reducedName(), Given, Tools)
-                    .moveInto(Reduced))
-    return Unknown{Drop::UnreadableFile, toString(std::move(E))};
-  Expected<Failure> Like = Stored.failure(languageOf(Reduced).oracles());
-  if (!Like)
-    return Unknown{Drop::UnreadableFile, toString(Like.takeError())};
-  return recheck(*Like, Reduced, Tools);
+Excuse dissent::findExcuse(const Compiler &Tools,
+                           const std::optional<Compiler> &Baseline,
+                           Triage *Accepted, const Case &C,
+                           const Failure &Found) {
+  Excuse Result = excuseAlone(Tools, Baseline, Accepted, C, Found);
+  const Language &Lang = languageOf(C);
+  if (Result.Is != Excuse::Excused || Found.isMiscompile() ||
+      Found.What == Symptom::Hang || Lang.parts(C).size() < 2)
+    return Result;
+  // A compiler that gave up has left all the other functions unjudged.
+  for (const Flags &Half : Lang.halve(C, Found)) {
+    Case Part = Lang.only(C, Half);
+    if (Lang.parts(Part).size() == Lang.parts(C).size())
+      continue;
+    Trial Run(Tools, Part, fullJudgement(Part));
+    for (const Failure &Hidden : Lang.judge(Run).Failures)
+      if (Excuse Own = Hidden.Doubt.empty()
+                           ? findExcuse(Tools, Baseline, Accepted, Part, Hidden)
+                           : Result;
+          Own.Is != Excuse::Excused)
+        return {Own.Is,
+                Result.Text + ", but it hides another failure: " +
+                    name(Hidden.What).str() +
+                    (Hidden.Function.empty() ? "" : " in @" + Hidden.Function)};
+  }
+  return Result;
 }
 
 void dissent::printFindings(ArrayRef<Finding> Findings,
@@ -139,6 +146,10 @@ void dissent::printFindings(ArrayRef<Finding> Findings,
                       Title.take_front(100));
   };
   Row("FINDING", "STATE", "HITS", "SIZE", "TITLE");
-  for (const Finding &F : Findings)
+  for (const Finding &F : Findings) {
     Row(F.Id, Label(F), F.Hits, F.Instructions, F.Title);
+    if (!F.PossiblySameAs.empty())
+      outs().indent(Width + 30)
+          << "possibly the same as " << F.PossiblySameAs << '\n';
+  }
 }

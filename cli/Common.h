@@ -28,8 +28,6 @@ Compiler compilerOf(const CommandLine &Given, double DefaultTimeout = 60);
 std::optional<Compiler> baselineOf(const CommandLine &Given,
                                    const Compiler &Tools);
 std::vector<Finding> knownOf(const CommandLine &Given);
-/// Fails, with the reason, if there can be no coverage of \p Tools.
-Expected<std::unique_ptr<Coverage>> coverageOf(const Compiler &Tools);
 
 /// Fails if neither \p Tools nor the linked LLVM knows \p How: that is a typing
 /// mistake. What only \p Tools rejects is left for the verdict.
@@ -46,11 +44,6 @@ struct Excuse {
 Excuse findExcuse(const Compiler &Tools,
                   const std::optional<Compiler> &Baseline, Triage *Accepted,
                   const Case &C, const Failure &Found);
-
-/// Asks the oracle of the finding \p Stored, in \p Folder, about its reduced
-/// case again. If that can be read, it is left in \p Reduced.
-Answer recheckFinding(const Finding &Stored, const std::string &Folder,
-                      const Setup &Given, const Compiler &Tools, Case &Reduced);
 
 /// \p Label gives each finding's state, such as "new".
 void printFindings(ArrayRef<Finding> Findings,

@@ -47,11 +47,11 @@ static void showToolchain(const Compiler &Tools) {
       whyNotRunnable(Host).empty())
     show("JIT engine",
          tryEngine(JitOracle, Tools, Host, "gives a known answer"), "");
-  Expected<std::unique_ptr<Coverage>> Probe = coverageOf(Tools);
+  Expected<std::unique_ptr<Coverage>> Probe = Coverage::open(Tools);
   std::string Why = toString(Probe.takeError());
-  show("coverage",
+  show("coverage, cures",
        Why.empty() ? utostr((*Probe)->blockCount()) + " blocks" : "",
-       "campaigns run unguided; " + Why);
+       "campaigns run unguided, and findings name no function; " + Why);
   show("Polly",
        errorToBool(Tools.expandPipeline({"polly"}).takeError()) ? ""
                                                                 : "built in",

@@ -130,6 +130,9 @@ static void printAccount(const CampaignResult &Result) {
 
 /// Why a campaign without findings must not pass; or "".
 static std::string whyNotGreen(const Stats &Run) {
+  if (Run.get("unexplained"))
+    return "time ran out on a failure that looks like none that is known; run "
+           "again on this folder to reduce it";
   bool SawFailure = !Run.group("found").empty() ||
                     !Run.group("known").empty() || Run.get("dropped/lookalike");
   if (SawFailure)
@@ -172,7 +175,7 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   CampaignPlan Plan = makePlan(Given);
   std::unique_ptr<Coverage> Probe;
   if (Given.Coverage != "off")
-    if (Error E = coverageOf(Plan.Tools).moveInto(Probe))
+    if (Error E = Coverage::open(Plan.Tools).moveInto(Probe))
       outs() << "Running unguided: " << toString(std::move(E)) << ".\n";
   Plan.Probe = Probe.get();
   Plan.Guided = Probe && Given.Coverage == "guide";
@@ -198,20 +201,23 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   std::vector<Finding> Findings =
       require(Store::at(Plan.Folder).load(/*WithFiles=*/false));
   for (Finding Known : Plan.Known) {
-    erase_if(Findings,
-             [&](const Finding &F) { return F.Why.sameAs(Known.Why); });
+    erase_if(Findings, [&](const Finding &F) {
+      return F.isSameBugAs(Known) && !Run.get("found/" + F.Id);
+    });
     if ((Known.Hits = uint64_t(Run.get("known/" + Known.Id))))
       Findings.push_back(Known);
   }
+  sortFindings(Findings);
   bool Fails = false, MayRegress = false;
   printFindings(Findings, [&](const Finding &F) -> std::string {
     if (Run.get("known/" + F.Id))
       return "known";
-    if (!Run.get("found/" + F.Id))
+    if (!Run.get("found/" + F.Id) && !is_contained(Result.Unreported, F.Id))
       return "earlier";
-    Fails |= F.fails(Plan.Known);
-    MayRegress |= F.state(Plan.Known) == BaselineUnknown;
-    return F.state(Plan.Known);
+    // Triage has tried the accepted ones for it.
+    Fails |= F.fails({});
+    MayRegress |= F.state({}) == BaselineUnknown;
+    return F.state({});
   });
   outs() << (Findings.empty()
                  ? "No findings.\n"

@@ -49,7 +49,7 @@ int dissent::mergeCommand(const CommandLine &Given) {
 
   require(makeFolder(Given.Output + "/findings"));
   require(Store::at(Given.Output).load(/*WithFiles=*/false));
-  Triage Joined({}, Given.Output);
+  Triage Joined({}, reproducerFor({}), Given.Output);
   for (Finding &F : Findings)
     Joined.admit(std::move(F));
   for (const std::string &Folder : Folders) {

@@ -9,7 +9,7 @@ int dissent::pruneCommand(const CommandLine &Given) {
   if (!sys::fs::is_directory(Folder + "/corpus"))
     giveUp(Folder + " is not a campaign's folder: it has no corpus/");
   Compiler Tools = compilerOf(Given);
-  Expected<std::unique_ptr<Coverage>> Probe = coverageOf(Tools);
+  Expected<std::unique_ptr<Coverage>> Probe = Coverage::open(Tools);
   if (!Probe)
     giveUp("cannot prune without coverage: " + toString(Probe.takeError()));
   size_t Removed = pruneCorpus(Folder, Tools, **Probe);

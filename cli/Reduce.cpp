@@ -143,7 +143,7 @@ int dissent::reduceCommand(const CommandLine &Given) {
   if (!C.IR && Result.failure()->isMiscompile() && Lang.parts(C).empty())
     errs() << "Wrong code in such a program is blamed, but not reduced: "
               "nothing could vouch for a smaller one.\n";
-  Triage Findings({}, Given.Output);
+  Triage Findings({}, reproducerFor(How), Given.Output);
   Admission Stored = Findings.admit(Lang, Tools, C, *Result.failure(),
                                     {.Seconds = Deadline - wallSeconds(),
                                      .ToolJobs = Jobs,
@@ -155,7 +155,17 @@ int dissent::reduceCommand(const CommandLine &Given) {
     giveUp(Stored.WhyDropped->Detail);
   if (Stored.IsRough)
     errs() << "Stopped early; keeping the smallest case so far.\n";
-  printFindings(*Stored.Bug, [&](const Finding &F) { return F.state(Known); });
+  Triage Accepted(Known, reproducerFor(How));
+  Case Reduced;
+  Answer Now = Known.empty() ? Passes()
+                             : recheckFinding(*Stored.Bug, {}, Tools, Reduced);
+  bool IsKnown =
+      Now.failure() &&
+      findExcuse(Tools, std::nullopt, &Accepted, Reduced, *Now.failure()).Is ==
+          Excuse::Excused;
+  printFindings(*Stored.Bug, [&](const Finding &F) {
+    return IsKnown ? "known" : F.state({});
+  });
   outs() << "\nThe report is " << Store::at(Given.Output).pathOf(Stored.Bug->Id)
          << "/report.md\n";
   return 0;

@@ -27,8 +27,8 @@ private:
   Compiler Tools;
   std::optional<Compiler> Baseline;
   std::vector<Finding> Known;
-  Triage Accepted{Known};
   Setup How;
+  Triage Accepted{Known, reproducerFor(How)};
   std::map<std::string, unsigned> Counts;
   bool Fails = false, Judged = false, MayRegress = false;
   std::string Fault;
@@ -39,10 +39,12 @@ Excuse Replay::excuse(const Case &C, const Failure &Found,
                       const Finding *Stored) {
   if (!Found.Doubt.empty())
     return {Excuse::Excused, "doubtful"};
-  if (Stored && Stored->state(Known) == "known")
+  if (Stored && any_of(Known, [&](const Finding &F) {
+        return F.Folder == Stored->Folder;
+      }))
     return {Excuse::Excused, "known"};
-  return findExcuse(Tools, Baseline,
-                    Stored || Known.empty() ? nullptr : &Accepted, C, Found);
+  return findExcuse(Tools, Baseline, Known.empty() ? nullptr : &Accepted, C,
+                    Found);
 }
 
 void Replay::report(StringRef Name, const Answer &Now, const Case &C,
@@ -71,7 +73,7 @@ void Replay::report(StringRef Name, const Answer &Now, const Case &C,
 void Replay::rerunFinding(const std::string &Folder) {
   Finding Stored = require(readFinding(Folder, /*WithFiles=*/true));
   Case Reduced;
-  Answer Now = recheckFinding(Stored, Folder, How, Tools, Reduced);
+  Answer Now = recheckFinding(Stored, How, Tools, Reduced);
   report(Stored.Id, Now, Reduced, &Stored);
 }
 
@@ -94,10 +96,13 @@ void Replay::rerunCase(const std::string &Path) {
   }
   Trial Run(Tools, *C, Options);
   Judgement Result = languageOf(*C).judge(Run);
+  // One that is known must not hide the next.
+  for (const Failure &Found : Result.Failures)
+    report(Path, Found, *C, nullptr);
+  if (Result.failure())
+    return;
   Answer Now = Passes();
-  if (const Failure *Found = Result.failure())
-    Now = *Found;
-  else if (Result.verdict() != Verdict::Agree)
+  if (Result.verdict() != Verdict::Agree)
     Now =
         Unknown{any_of(Result.Functions,
                        [&](const FunctionVerdict &F) {

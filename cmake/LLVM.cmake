@@ -17,7 +17,7 @@ if(LLVM_LINK_LLVM_DYLIB AND NOT DISSENT_STATIC_LLVM)
 else()
   llvm_map_components_to_libnames(llvm_libraries ${LLVM_TARGETS_TO_BUILD}
     asmparser bitreader bitwriter codegen core extensions irreader linker object
-    orcjit passes plugins support transformutils)
+    orcjit passes plugins support symbolize transformutils)
   target_link_libraries(dissent-llvm INTERFACE ${llvm_libraries})
 endif()
 

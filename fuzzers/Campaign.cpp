@@ -173,6 +173,25 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
   return ThisRun;
 }
 
+/// While a run is unfinished, \p Marker lists the findings that had been
+/// reported before it. Gives the others.
+static Expected<Flags> beginRun(const std::string &Folder,
+                                const std::string &Marker) {
+  Flags Ids;
+  for (const std::string &Path : listFolder(Folder + "/findings"))
+    Ids.push_back(sys::path::filename(Path).str());
+  if (std::optional<std::string> Reported =
+          expectedToOptional(readFile(Marker))) {
+    erase_if(Ids, [&](StringRef Id) {
+      return is_contained(split(*Reported, '\n'), Id);
+    });
+    return Ids;
+  }
+  if (Error E = writeFile(Marker, join(Ids, "\n") + "\n"))
+    return E;
+  return Flags();
+}
+
 Expected<CampaignResult>
 dissent::runCampaign(const CampaignPlan &Plan,
                      function_ref<void(const Stats &, double)> ShowStatus) {
@@ -196,6 +215,10 @@ dissent::runCampaign(const CampaignPlan &Plan,
   if (Error E = Store::at(Plan.Folder).load(/*WithFiles=*/false).takeError())
     return E;
 
+  CampaignResult Result;
+  std::string Marker = Plan.Folder + "/.reported";
+  if (Error E = beginRun(Plan.Folder, Marker).moveInto(Result.Unreported))
+    return E;
   if (Plan.Probe)
     restoreCoverage(Plan.Folder, *Plan.Probe);
 
@@ -207,7 +230,6 @@ dissent::runCampaign(const CampaignPlan &Plan,
   if (Page == MAP_FAILED)
     return failure(Twine("cannot share memory: ") + std::strerror(errno));
   auto *Shared = new (Page) SharedState{uint64_t(Earlier->get("cases"))};
-  CampaignResult Result;
   Error Trouble = Supervisor(Plan, *Earlier, *Shared)
                       .run(ShowStatus)
                       .moveInto(Result.Counters);
@@ -215,6 +237,8 @@ dissent::runCampaign(const CampaignPlan &Plan,
     Result.Examples[Row.Why] = Shared->Examples[size_t(Row.Why)].Text.data();
   setenv("TMPDIR", sys::path::parent_path(Scratch.path()).str().c_str(), 1);
   munmap(Page, sizeof(SharedState));
+  if (!Trouble)
+    std::ignore = sys::fs::remove(Marker);
   close(Lock);
   if (Trouble)
     return Trouble;

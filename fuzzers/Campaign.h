@@ -45,6 +45,8 @@ struct CampaignPlan {
 };
 
 struct CampaignResult {
+  /// The findings of earlier runs that were killed before they could report.
+  Flags Unreported;
   /// Of this run alone. Among them, "found/ID" counts hits of stored findings,
   /// and "known/ID" those of accepted ones.
   Stats Counters;

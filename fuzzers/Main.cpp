@@ -23,7 +23,7 @@ static constexpr uint8_t CounterValues[] = {1, 2, 3, 4, 8, 16, 32, 128};
 __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t
     ExtraCounters[1 << 18];
 
-static constexpr double CompileSeconds = 5, TriageSeconds = 15;
+static constexpr double CompileSeconds = 5, TriageSeconds = 30;
 
 namespace {
 class Harness {
@@ -40,7 +40,7 @@ private:
   Compiler openTools() const;
   const Finding *findNewBug(const Case &C, const Failure &Found);
   [[noreturn]] void fail(StringRef Bytes, const Case &C, const Failure &Found,
-                         const Cause &Why) const;
+                         const Finding &Bug) const;
 
   Flags Words;
   std::string Folder =
@@ -78,9 +78,10 @@ Harness::Harness(Flags Given) : Words(std::move(Given)) {
       !Path.empty() && !sys::fs::is_directory(Path))
     giveUp("--known: there is no folder " + Path);
   Findings.emplace(require(Store::at(option("--known", Folder + "/known"))
-                               .load(/*WithFiles=*/false)));
+                               .load(/*WithFiles=*/false)),
+                   reproducerFor({option("--passes")}));
   if (Target.CoversLLVM && option("--coverage") != "off")
-    if (Error E = Coverage::open().moveInto(Probe))
+    if (Error E = Coverage::open(Tools).moveInto(Probe))
       errs() << "Running unguided: " << toString(std::move(E)) << ".\n";
 }
 
@@ -96,17 +97,18 @@ const Finding *Harness::findNewBug(const Case &C, const Failure &Found) {
 }
 
 void Harness::fail(StringRef Bytes, const Case &C, const Failure &Found,
-                   const Cause &Why) const {
+                   const Finding &Bug) const {
   // This is the name that libFuzzer is about to give the input.
   std::string Path =
       option("-exact_artifact_path",
              option("-artifact_prefix", "./") + "crash-" +
                  toHex(SHA1::hash(arrayRefFromStringRef(Bytes)), true)) +
       ".ll";
-  errs() << "\n==Dissent== " << name(Found.verdict()) << " in " << Why.Culprit
-         << '\n'
-         << Found.describe() << Found.Diagnostic
-         << "DEDUP_TOKEN: " << findingId(Why) << '\n';
+  errs() << "\n==Dissent== " << name(Found.verdict()) << " in "
+         << Bug.Why.Culprit
+         << (Bug.Function.empty() ? "" : ", at " + Bug.Function) << '\n'
+         << Found.describe() << Found.Diagnostic << "DEDUP_TOKEN: " << Bug.Id
+         << '\n';
   if (Error E = writeFile(Path, printCase(C)))
     errs() << toString(std::move(E)) << '\n';
   Flags Command = {Folder + "/dissent", "reduce", Path, "--out", "bugs"};
@@ -128,7 +130,7 @@ bool Harness::test(StringRef Bytes) {
   Discovery Reached = Probe ? Probe->takeDiscovery() : Discovery();
   for (const Failure &Found : Result.Failures)
     if (const Finding *New = findNewBug(C, Found))
-      fail(Bytes, C, Found, New->Why);
+      fail(Bytes, C, Found, *New);
   if (Result.failure()) {
     if (Probe)
       Probe->forget(Reached.Blocks);

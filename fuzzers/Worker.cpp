@@ -39,7 +39,7 @@ public:
       : Plan(Plan), Shared(Shared), Deadline(Deadline),
         Tools(Plan.Tools.withForkServer().withCoverage(Plan.Probe)),
         Source(Uncounted, Plan.Fixed, Plan.oldestRelease(), Plan.Corpus),
-        Findings(Plan.Known, Plan.Folder) {
+        Findings(Plan.Known, reproducerFor(Plan.Fixed), Plan.Folder) {
     Source.reportDropsTo(
         [this](const Unknown &Why) { drop(Why.Why, Why.Detail); });
     if (Plan.Guided) {
@@ -202,7 +202,12 @@ void Worker::take(const Case &C, const Failure &Found, bool OfBaseline) {
   if (Result.Is == Admission::Dropped) {
     drop(Result.WhyDropped->Why, Result.WhyDropped->Detail);
     Recent["unconfirmed"] += Result.WhyDropped->Why == Drop::Unconfirmed;
-  } else if (Result.Bug) {
+  } else if (Result.Is == Admission::Deferred) {
+    // One that had to wait at once may well be among the known.
+    Recent["unexplained"] += !Result.Bug && Found.Doubt.empty() &&
+                             !OfBaseline && !interrupted() &&
+                             (!Allowed.MustWait || Plan.Known.empty());
+  } else {
     ++Recent[(Result.IsAccepted ? "known/" : "found/") + Result.Bug->Id];
   }
   for (const Finding &Bug : Findings.findings())
@@ -224,7 +229,13 @@ void Worker::resumePending() {
         to_integer(sys::path::filename(Path).split('-').first, Owner) &&
         getpgid(Owner) == getpgrp())
       continue;
-    Expected<Case> C = loadCase(Path, Plan.Fixed, Plan.Tools);
+    // It failed as it records, whatever this run has been told to test.
+    Expected<Case> C = loadCase(Path, {}, Plan.Tools);
+    bool IsAsRecorded = bool(C);
+    if (!C) {
+      consumeError(C.takeError());
+      C = loadCase(Path, Plan.Fixed, Plan.Tools);
+    }
     if (!C) {
       drop(Drop::UnreadableFile, toString(C.takeError()));
       continue;
@@ -240,7 +251,10 @@ void Worker::resumePending() {
     if (interrupted())
       return;
     // What could not be judged has not been seen to pass.
-    if (Result.verdict() <= Verdict::Agree)
+    bool PassesNow = IsAsRecorded && Result.verdict() == Verdict::Agree;
+    if (PassesNow)
+      drop(Drop::Unconfirmed, "a failure in pending/ did not happen again");
+    if (PassesNow || Result.failure())
       std::ignore = sys::fs::remove(Path);
   }
 }
@@ -325,14 +339,18 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
   if (Source.LatestKind == PipelineKind::Kept)
     ForCodegen =
         C.Options.Passes == "verify" || (!C.OptimizerOnly && Random.chance(70));
+  // Until then, running code would only make a run that tests nothing look
+  // busy.
+  bool PassesDidSomething = Recent.get("changed") + Reported.get("changed") > 0;
   // One draw for all, so that the dearer oracles share what they compile.
   uint64_t Draw = Random.below(100);
   JudgeOptions Options = JudgeOptions::quick({});
   for (const Oracle *Row : languageOf(C).oracles()) {
     unsigned Percent = Row != &NativeOracle               ? Row->Percent
                        : ForCodegen || OutputIsUnreadable ? 100
-                       : Plan.Fixed.Passes.empty() ? Row->Percent
-                                                   : NativePercentForPasses;
+                       : Plan.Fixed.Passes.empty()        ? Row->Percent
+                       : PassesDidSomething ? NativePercentForPasses
+                                            : 0;
     if (Draw < Percent && (!Plan.OptimizerOnly || Row->Where <= Stage::Opt))
       Options.Asks.push_back(Row);
   }

@@ -3,6 +3,7 @@
 #include "languages/Languages.h"
 #include "languages/c/CLanguage.h"
 #include "languages/fortran/FortranLanguage.h"
+#include "oracles/Recheck.h"
 #include "program/CaseFile.h"
 #include "toolchain/RecordedOptions.h"
 
@@ -29,6 +30,37 @@ Expected<Case> dissent::loadCase(const std::string &Path, const Setup &Given,
   if (Error E = languageOf(*C).prepare(*C, Tools, Path))
     return E;
   return C;
+}
+
+Answer dissent::recheckFinding(const Finding &Listed, const Setup &Given,
+                               const Compiler &Tools, Case &Reduced) {
+  Expected<Finding> Stored = readFinding(Listed.Folder, /*WithFiles=*/true);
+  if (!Stored)
+    return Unknown{Drop::UnreadableFile, toString(Stored.takeError())};
+  if (!Stored->Plugins.empty() && Tools.options().Plugins.empty())
+    return Unknown{Drop::MissingTool, "it needs --load-pass-plugin, as " +
+                                          join(Stored->Plugins, ", ")};
+  if (needsSanitizer(Stored->Why.Signature) &&
+      Tools.can(Capability::InProcess) && !IsSanitized)
+    return Unknown{Drop::MissingTool,
+                   "it takes the sanitized build, fuzzers/dissent"};
+  if (Error E =
+          loadCase(Stored->Folder + "/" + Stored->reducedName(), Given, Tools)
+              .moveInto(Reduced))
+    return Unknown{Drop::UnreadableFile, toString(std::move(E))};
+  Expected<Failure> Like = Stored->failure(languageOf(Reduced).oracles());
+  if (!Like)
+    return Unknown{Drop::UnreadableFile, toString(Like.takeError())};
+  return recheck(*Like, Reduced, Tools);
+}
+
+Reproducer dissent::reproducerFor(const Setup &Given) {
+  return [Given](const Finding &Stored, const Compiler &Tools, Case &Reduced) {
+    Answer Now = recheckFinding(Stored, {}, Tools, Reduced);
+    return Now.unknown() && Now.unknown()->Why == Drop::UnreadableFile
+               ? recheckFinding(Stored, Given, Tools, Reduced)
+               : Now;
+  };
 }
 
 JudgeOptions dissent::fullJudgement(const Case &C) {

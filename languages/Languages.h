@@ -4,6 +4,7 @@
 #define DISSENT_LANGUAGES_LANGUAGES_H
 
 #include "triage/Language.h"
+#include "triage/cause/KnownBugs.h"
 
 namespace dissent {
 
@@ -13,6 +14,15 @@ const Language &languageOf(const Case &C);
 /// its front end crashes it has no module, and judging it gives that crash.
 Expected<Case> loadCase(const std::string &Path, const Setup &Given,
                         const Compiler &Tools);
+
+/// Asks the oracle of \p Stored about its reduced case again, with the options
+/// \p Given. If the case can be read, it is left in \p Reduced.
+Answer recheckFinding(const Finding &Stored, const Setup &Given,
+                      const Compiler &Tools, Case &Reduced);
+
+/// The same for triage: with a finding's own options, unless it may have those
+/// only because the user has \p Given them.
+Reproducer reproducerFor(const Setup &Given);
 
 /// Each oracle of its language, and a thorough search.
 JudgeOptions fullJudgement(const Case &C);

@@ -7,6 +7,7 @@
 #include "oracles/engines/InterpreterEngine.h"
 #include "program/Targets.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/RuntimeLibcalls.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -34,7 +35,9 @@ static std::string whyUnproven(const Module &Source, const Failure &Found) {
   TargetLibraryInfoImpl Library(Source.getTargetTriple());
   auto IsLibrary = [&](const Function &F) {
     LibFunc Ignored{};
-    return Library.getLibFunc(F.getName(), Ignored);
+    return Library.getLibFunc(F.getName(), Ignored) ||
+           !RTLIB::RuntimeLibcallsInfo::lookupLibcallImplName(F.getName())
+                .empty();
   };
   bool CallsLibrary = any_of(Source, [&](const Function &F) {
     return !F.use_empty() && IsLibrary(F);
@@ -95,12 +98,35 @@ static std::string whySuspectPromise(Trial &Run, const Failure &Found,
          ", which the reference does not enforce";
 }
 
+/// Whether a vector goes from \p Call's function to one with other registers.
+static bool passesVectorAcrossFeatures(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && !Callee->isDeclaration() &&
+         any_of(Callee->getFunctionType()->subtypes(), IsaPred<VectorType>) &&
+         any_of(ArrayRef<StringRef>{"target-cpu", "target-features",
+                                    "min-legal-vector-width"},
+                [&](StringRef Key) {
+                  return Callee->getFnAttribute(Key) !=
+                         Call.getFunction()->getFnAttribute(Key);
+                });
+}
+
 /// Why wrong machine code may be no fault of the code generator's; or "".
 static std::string whySuspectInput(Trial &Run, const Failure &Found,
                                    const Case &Alone) {
   if (std::string Feature = findUncheckedFeature(Alone); !Feature.empty())
     return "nothing vouches that the code may rely on the target feature " +
            Feature + " here";
+  for (const Function &F : *Alone.IR)
+    for (const Instruction &I : instructions(F)) {
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && passesVectorAcrossFeatures(*Call))
+        return "a caller and its callee may pass a vector in different "
+               "registers";
+      if (Alone.IR->getTargetTriple().isARM() && isa<FPMathOperator>(I) &&
+          I.getNumOperands() && I.getOperand(0)->getType()->isVectorTy())
+        return "32-bit NEON flushes denormals to zero";
+    }
   if (Run.needOptimizedModule())
     return "";
   // The interpreter sees only the stores that follow such a load.
@@ -140,23 +166,44 @@ void dissent::vetMismatch(Trial &Run, Ruling &Own) {
     Found.Doubt = whySuspectPromise(Run, Found, std::move(Alone));
 }
 
+std::optional<Unknown> dissent::findBodyLeftToOthers(Trial &Run) {
+  for (const GlobalValue &G : Run.source().global_values()) {
+    if (!G.hasAvailableExternallyLinkage() ||
+        isModelledLibraryName(G.getName()))
+      continue;
+    // A code generator drops it too.
+    const GlobalValue *After = Run.needOptimizedModule()
+                                   ? &G
+                                   : Run.optimized().getNamedValue(G.getName());
+    if (After && !After->use_empty() && After->isDeclarationForLinker())
+      return Unknown{
+          Drop::NotModelled,
+          ("the output leaves @" + G.getName() + " to another module").str()};
+  }
+  return std::nullopt;
+}
+
 std::string dissent::whyNeverCompiled(const Module &Source) {
   if (Source.getTargetTriple().getArch() == Triple::UnknownArch)
     return "the module names no machine";
   // A case is data. Macros could spell these too, so they are left out as well.
   auto ReadsFiles = [](StringRef Assembly) {
-    return any_of(ArrayRef<StringRef>{".include", ".incbin", ".macro", ".irp"},
-                  [&](StringRef Directive) {
-                    return Assembly.contains_insensitive(Directive);
-                  });
+    return any_of(
+        ArrayRef<StringRef>{".include", ".incbin", ".macro", ".irp", ".rep"},
+        [&](StringRef Directive) {
+          return Assembly.contains_insensitive(Directive);
+        });
   };
   bool Reads = ReadsFiles(Source.getModuleInlineAsm());
   for (const Function &F : Source)
     for (const Instruction &I : instructions(F))
       if (const auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->isInlineAsm())
-        Reads |= ReadsFiles(
-            cast<InlineAsm>(Call->getCalledOperand())->getAsmString());
+          Call && Call->isInlineAsm()) {
+        StringRef Text =
+            cast<InlineAsm>(Call->getCalledOperand())->getAsmString();
+        // So could operands, and the escapes that start as they do.
+        Reads |= ReadsFiles(Text) || (Text.contains('$') && Text.contains('"'));
+      }
   return Reads ? "its assembly may read a file" : "";
 }
 

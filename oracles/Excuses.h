@@ -22,6 +22,10 @@ std::string whyNotCompilable(const Module &Source, const Setup &How,
 /// Why the emulator may be to blame for what \p Run of \p Source did; or "".
 std::string whySuspectEmulator(const Module &Source, const ProcessResult &Run);
 
+/// An available_externally definition that the optimizer has dropped, as it
+/// may, though the output still uses it.
+std::optional<Unknown> findBodyLeftToOthers(Trial &Run);
+
 } // namespace dissent
 
 #endif

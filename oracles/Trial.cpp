@@ -220,7 +220,8 @@ std::array<Flags, 2> dissent::halveFunctions(Flags Names,
 
 /// Makes the halves, if one function may be the cause of \p Why.
 bool Trial::split(const Unknown &Why) {
-  if (!rowOf(Why.Why).MayBeLocal || !C.IR || C.hasMain() || (!Options.SplitsToRun && !object().empty()))
+  if (!rowOf(Why.Why).MayBeLocal || !C.IR || C.hasMain() ||
+      (!Options.SplitsToRun && !object().empty()))
     return false;
   Flags Names = Focus;
   if (Names.empty())

@@ -29,8 +29,8 @@ struct JudgeOptions {
   /// How often a module may be cut in two, so that a function that an oracle
   /// declines does not cost the others their turn.
   unsigned MaxSplits = 256;
-  /// Also if it compiles, and only cannot be linked or run. That is common on an
-  /// emulator, and each half has to be compiled again.
+  /// Also if it compiles, and only cannot be linked or run. That is common on
+  /// an emulator, and each half has to be compiled again.
   bool SplitsToRun = true;
   /// These two are off only in the trials that they themselves start.
   bool VetsMismatches = true, TestsEngines = true;
@@ -42,7 +42,8 @@ struct JudgeOptions {
             .RetryHangs = false,
             .OtherOpinions = false,
             .SkimUnchanged = true,
-            .MaxSplits = 1, .SplitsToRun = false};
+            .MaxSplits = 1,
+            .SplitsToRun = false};
   }
 };
 
@@ -86,6 +87,12 @@ public:
   const Compiled &optimizerRun();
   const Module &optimized() const { return *Optimized; }
   const Compiled &codegenRun();
+
+  /// Takes \p Run for what that step gives, in place of running it.
+  void provide(CompilerStep Step, Compiled Run) {
+    (Step == CompilerStep::Optimize ? OptimizerRun : CodegenRun) =
+        std::move(Run);
+  }
 
   /// What has been made so far; empty if it has not.
   StringRef optimizerOutput() const;

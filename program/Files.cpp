@@ -1,6 +1,7 @@
 //===- Files.cpp - Reading and writing whole files ------------------------===//
 
 #include "program/Files.h"
+#include "llvm/Support/xxhash.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
@@ -97,6 +98,31 @@ std::string dissent::absolutePath(const Twine &Path) {
     giveUp("cannot find the current folder: " + Code.message());
   sys::path::remove_dots(Result);
   return Result.str().str();
+}
+
+static std::string cachePath(const Twine &Name) {
+  SmallString<128> Folder;
+  return sys::path::cache_directory(Folder)
+             ? (Folder + "/dissent/" + Name).str()
+             : "";
+}
+
+static std::string checksum(StringRef Bytes) {
+  return utohexstr(xxh3_64bits(Bytes), /*LowerCase=*/true, 16);
+}
+
+std::optional<std::string> dissent::readCache(const Twine &Name) {
+  std::string Stored =
+      expectedToOptional(readFile(cachePath(Name))).value_or("");
+  StringRef Contents = StringRef(Stored).substr(16);
+  return Stored.starts_with(checksum(Contents)) ? std::optional(Contents.str())
+                                                : std::nullopt;
+}
+
+void dissent::writeCache(const Twine &Name, StringRef Contents) {
+  std::string Path = cachePath(Name);
+  if (!Path.empty() && !errorToBool(makeFolder(sys::path::parent_path(Path))))
+    consumeError(writeFile(Path, checksum(Contents) + Contents.str()));
 }
 
 ScratchFolder::ScratchFolder() {

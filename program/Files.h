@@ -27,6 +27,11 @@ std::vector<std::string> listFolder(const Twine &Folder,
 
 std::string absolutePath(const Twine &Path);
 
+/// What the user's cache folder holds under \p Name, if that is undamaged.
+std::optional<std::string> readCache(const Twine &Name);
+/// Does nothing where there can be no cache.
+void writeCache(const Twine &Name, StringRef Contents);
+
 /// A temporary folder that goes away with this object.
 class ScratchFolder {
 public:

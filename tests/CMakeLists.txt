@@ -8,13 +8,18 @@ target_precompile_headers(dissent-tests REUSE_FROM dissent-program)
 gtest_discover_tests(dissent-tests DISCOVERY_MODE PRE_TEST)
 
 # Passes with planted faults. LLVM's symbols come from whatever loads them.
-add_library(dissent-faults MODULE plugin/Faults.cpp)
-target_include_directories(dissent-faults SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-# The stock opt loads it too, and has no sanitizer.
-target_compile_options(dissent-faults PRIVATE -Wall -Wextra -fno-rtti -O1 -fno-sanitize=all)
-target_link_options(dissent-faults PRIVATE -fno-sanitize=all)
-set_target_properties(dissent-faults PROPERTIES
-  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+foreach(source Faults Slips)
+  string(TOLOWER dissent-${source} plugin)
+  add_library(${plugin} MODULE plugin/${source}.cpp)
+  target_include_directories(${plugin} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  # The stock opt loads it too, and has no sanitizer.
+  target_compile_options(${plugin} PRIVATE -Wall -Wextra -fno-rtti -O1 -fno-sanitize=all)
+  target_link_options(${plugin} PRIVATE -fno-sanitize=all)
+  set_target_properties(${plugin} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endforeach()
+# One has debug information and one has none, as users' plugins may.
+target_compile_options(dissent-slips PRIVATE -g)
 
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 file(GLOB command_tests CONFIGURE_DEPENDS lit/*.ll lit/*.c lit/*.test)

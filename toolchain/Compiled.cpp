@@ -97,13 +97,13 @@ static std::string firstMatch(StringRef Text, StringRef Pattern) {
                                                             : "";
 }
 
-static std::string innermostFrames(StringRef Errors) {
+Flags dissent::namedFrames(StringRef Errors, size_t Count) {
   // "3  libLLVM.so 0x00007f01 llvm::Value::getName() const + 4"
   Regex Frame("^ *#?[0-9]+ +([^ ]+ +)?0x[0-9a-f]+ +([A-Za-z_][^(+]*)");
-  SmallVector<std::string> Names;
+  Flags Names;
   for (StringRef Line : split(Errors, '\n')) {
     SmallVector<StringRef, 3> Match;
-    if (Names.size() == 2 || !Frame.match(Line, &Match))
+    if (Names.size() == Count || !Frame.match(Line, &Match))
       continue;
     StringRef Name = Match[2].split('<').first.trim();
     Name = Name.substr(Name.rfind(' ') + 1);
@@ -111,7 +111,7 @@ static std::string innermostFrames(StringRef Errors) {
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); }))
       Names.push_back(Name.str());
   }
-  return join(Names, " < ");
+  return Names;
 }
 
 static std::string runningPass(StringRef Errors) {
@@ -139,7 +139,7 @@ static std::string crashSignature(const ProcessResult &Run) {
     return "unreachable: " +
            generalize(Errors.take_front(At).substr(Errors.rfind('\n', At) + 1));
   // Whether stray memory ends in SIGSEGV, SIGBUS or an abort is chance.
-  std::string Frames = innermostFrames(Errors);
+  std::string Frames = join(namedFrames(Errors, 2), " < ");
   return "crash" + (Frames.empty() ? "" : " in " + Frames);
 }
 

@@ -46,6 +46,10 @@ inline bool needsSanitizer(StringRef Signature) {
   return Signature.contains("Sanitizer: ");
 }
 
+/// The innermost functions that a stack dump in \p Errors names, \p Count at
+/// most.
+Flags namedFrames(StringRef Errors, size_t Count);
+
 /// Parts of the messages with which LLVM gives up on purpose.
 Flags deliberateAborts();
 

@@ -129,6 +129,12 @@ Compiler Compiler::withForkServer() const {
   return Copy;
 }
 
+Compiler Compiler::withoutForkServer() const {
+  Compiler Copy = *this;
+  Copy.UsesForkServer = false;
+  return Copy;
+}
+
 ProcessLimits Compiler::limits() const {
   ProcessLimits Limits{.Seconds = Options.Timeout};
   if (ToolsAreSanitized)
@@ -201,6 +207,27 @@ Compiled Compiler::reprint(const Module &M, StringRef Text,
   if (std::string Why = whyNot(Capability::Reprint); !Why.empty())
     return {.How = Compiled::Missing, .Signature = Why};
   return Impl->reprint(*this, M, Text, AsBitcode);
+}
+
+Expected<std::vector<const Image *>> Compiler::images() const {
+  Expected<Flags> Paths = Impl->codeFiles(*this);
+  if (!Paths)
+    return Paths.takeError();
+  append_range(*Paths, Options.Plugins);
+  std::vector<const Image *> All;
+  for (const std::string &Path : *Paths)
+    if (Error E = Image::open(Path).moveInto(All.emplace_back()))
+      return E;
+  return All;
+}
+
+std::vector<Compiled> Compiler::runPatched(const PatchedRuns &Runs) const {
+  ScopedTimer Timer(compilerSeconds());
+  std::vector<Compiled> Results = Impl->runPatched(*this, Runs);
+  Results.resize(
+      Runs.Variants.size(),
+      {.How = Compiled::Disturbed, .Signature = "it could not be patched"});
+  return Results;
 }
 
 static std::string emptyModule(StringRef TripleName) {

@@ -11,6 +11,7 @@
 
 #include "toolchain/Compiled.h"
 #include "toolchain/Dialect.h"
+#include "toolchain/binary/Blocks.h"
 
 namespace dissent {
 
@@ -24,10 +25,25 @@ enum class Capability : uint8_t {
   Jit,
   /// Writing a module as text or bitcode.
   Reprint,
-  Coverage,
+  /// Its code can be given breakpoints and patches.
+  Patching,
   /// It runs in a fork of ours: it starts at once, has our sanitizers, and
   /// reads just the IR that we do.
   InProcess
+};
+
+enum class CompilerStep : uint8_t { Optimize, GenerateCode };
+
+/// One step on one input, once for each of some sets of patches.
+struct PatchedRuns {
+  CompilerStep Step;
+  StringRef IR;
+  const Setup &How;
+  ArrayRef<Patches> Variants;
+  /// CPU time for each.
+  double Seconds;
+  /// Otherwise a crash says only that it is one, which takes far less time.
+  bool DumpsStack = false;
 };
 
 struct CompilerOptions {
@@ -66,6 +82,7 @@ public:
   Compiler withCoverage(Coverage *NewProbe) const;
   /// In one fork for many runs, where it can be; see ForkServer.h.
   Compiler withForkServer() const;
+  Compiler withoutForkServer() const;
   Coverage *probe() const { return Probe; }
   bool usesForkServer() const { return UsesForkServer; }
 
@@ -82,6 +99,15 @@ public:
   /// \p M, whose text in this release's dialect is \p Text, as it writes that.
   Compiled reprint(const Module &M, StringRef Text, bool AsBitcode) const;
 
+  Compiled run(CompilerStep Step, StringRef IR, const Setup &How) const {
+    return Step == CompilerStep::Optimize ? optimize(IR, How)
+                                          : generateCode(IR, How);
+  }
+  /// The files that hold its code, the plugins last.
+  Expected<std::vector<const Image *>> images() const;
+  /// One result for each variant. A patched compiler runs confined.
+  std::vector<Compiled> runPatched(const PatchedRuns &Runs) const;
+
   /// The passes of \p How as `-print-pipeline-passes` nests them, for a module
   /// of \p TripleName. Fails if a pass or an optimizer option is unknown.
   Expected<std::string> expandPipeline(const Setup &How,
@@ -96,6 +122,7 @@ public:
   /// What follows `opt` or `llc` on a command line, besides the files.
   Flags optArguments(const Setup &How) const;
   static Flags llcArguments(const Setup &How);
+  bool hasSanitizedTools() const { return ToolsAreSanitized; }
 
 private:
   const CompilerImpl *Impl = nullptr;

@@ -126,7 +126,8 @@ static constexpr OptionRow Listed[] = {
      "-fregister-global-dtors-with-atexit -mincremental-linker-compatible"},
   {Taker::DriverWithValue, "-x -D -U -triple -target -target-cpu -tune-cpu -target-feature "
      "-target-abi -mfloat-abi -main-file-name -mrelocation-model -pic-level -ferror-limit -msmall-data-limit "
-     "-stack-protector -stack-protector-buffer-size -ftemplate-depth -fconstexpr-depth"},
+     "-stack-protector -stack-protector-buffer-size -ftemplate-depth -fconstexpr-depth "
+     "-fdebug-compilation-dir -fcoverage-compilation-dir -object-file-name -fvisibility"},
 
   {Taker::FirOpt, "canonicalize cse hlfir-expression-simplification inline-elementals "
      "inline-hlfir-assign inline-hlfir-copy-in opt-bufferization simplify-hlfir-intrinsics"}};
@@ -145,6 +146,15 @@ static bool isListedForLLVM(StringRef Word) {
 
 /// A word that starts with @ would name a file of further options.
 static bool isPlainValue(StringRef Word) { return !Word.starts_with("@"); }
+
+/// Should the driver pair the words otherwise than we do, a value must not turn
+/// into an option.
+static bool isValueForDriver(StringRef Option, StringRef Value) {
+  if (Option == "-mllvm")
+    return isListedForLLVM(Value);
+  bool TurnsFeatureOff = Option == "-target-feature" && !Value.contains('=');
+  return isPlainValue(Value) && (!Value.starts_with("-") || TurnsFeatureOff);
+}
 
 /// Whether only a plugin of \p Tools has the pass \p Name. The user chose
 /// those.
@@ -181,16 +191,17 @@ static void findUnlistedForDriver(ArrayRef<std::string> Words,
                                   const Flags &Given, Flags &Into) {
   for (; !Words.empty(); Words = Words.drop_front()) {
     StringRef Word = Words.front(), Name = Word.split('=').first;
-    bool ForLLVM = Word == "-mllvm";
-    if (Words.size() > 1 &&
-        (ForLLVM || isListed(Taker::DriverWithValue, Word))) {
+    bool TakesValue =
+        Word == "-mllvm" || isListed(Taker::DriverWithValue, Word);
+    if (TakesValue && Words.size() > 1) {
       Words = Words.drop_front();
       if (!is_contained(Given, Words.front()) &&
-          !(ForLLVM ? isListedForLLVM : isPlainValue)(Words.front()))
+          !isValueForDriver(Word, Words.front()))
         Into.push_back(("--driver-flags=" + Word + " " + Words.front()).str());
     } else if (!is_contained(Given, Word) &&
                // -Wl, -Wa and -Wp hand what follows a comma to another tool.
-               (Name.contains(',') || !isListed(Taker::Driver, Name))) {
+               (Name.contains(',') || TakesValue ||
+                !isListed(Taker::Driver, Name))) {
       Into.push_back(("--driver-flags=" + Word).str());
     }
   }

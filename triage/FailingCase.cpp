@@ -33,6 +33,17 @@ bool FailingCase::matches(const Failure &Other, Closeness Wanted) const {
          (Wanted == Related || Other.Pass == Found.Pass);
 }
 
+/// Valid, but a reader would take it for the bug.
+static bool hasIllTypedCall(const Module &M) {
+  return any_of(M, [](const Function &F) {
+    return any_of(F.users(), [&](const User *Site) {
+      const auto *Call = dyn_cast<CallBase>(Site);
+      return Call && Call->getCalledOperand() == &F &&
+             !Call->getCalledFunction();
+    });
+  });
+}
+
 Answer FailingCase::examine(Case &Candidate, Closeness Wanted, Evidence &Seen) {
   if (outOfTime())
     return Unknown{Drop::OutOfTime, "time ran out"};
@@ -42,6 +53,9 @@ Answer FailingCase::examine(Case &Candidate, Closeness Wanted, Evidence &Seen) {
           Candidate.IR ? verifierComplaint(*Candidate.IR) : "";
       !Complaint.empty())
     return Unknown{Drop::InvalidCase, Complaint};
+  if (Candidate.IR && Current.IR && hasIllTypedCall(*Candidate.IR) &&
+      !hasIllTypedCall(*Current.IR))
+    return Unknown{Drop::InvalidCase, "a call's type is not its callee's"};
   JudgeOptions Options = recheckOptions(Limits);
   Options.WithoutChoices = Wanted == Same && !HasChoice;
   Trial Run(Tools, Candidate, Options);

@@ -2,9 +2,17 @@
 
 #include "triage/Investigation.h"
 #include "program/CaseFile.h"
+#include "triage/cause/KnownBugs.h"
 #include "triage/reduce/ExternalReducers.h"
+#include "triage/report/Reach.h"
 
 using namespace dissent;
+
+/// By the clock, and at most this share of the time that is left.
+static constexpr double CureSeconds = 40, CureShare = 0.7;
+
+/// With less time than this, a crash is known by its signature alone.
+static constexpr double SecondsForCrash = 10;
 
 Investigation::Investigation(const Language &Lang, const Compiler &Tools,
                              const Case &Failing, const Failure &Found,
@@ -30,8 +38,63 @@ std::optional<Cause> Investigation::blame() {
 }
 
 Cause Investigation::reduce(unsigned ToolJobs) {
+  Sick.reset();
+  WhyNoCure.clear();
   Lang.reduce(Subject, Blamed, ToolJobs);
   return Why = Lang.describe(Subject, Blamed, /*Reduced=*/!Subject.outOfTime());
+}
+
+Patient *Investigation::patient() {
+  // In a longer pipeline, a branch of any pass could hide the bug by chance.
+  if (!Sick && WhyNoCure.empty())
+    WhyNoCure = !Blamed.isKnown() ? "the culprit is not known"
+                : !Subject.failure().Doubt.empty()
+                    ? "none is sought for a doubtful finding"
+                : Why.isTelling() && !Subject.failure().isMiscompile() &&
+                        Subject.secondsLeft() < SecondsForCrash
+                    ? "time was short, and the signature tells the bug"
+                    : toString(Patient::prepare(Tools, Subject.current(),
+                                                Subject.failure())
+                                   .moveInto(Sick));
+  return Sick ? &*Sick : nullptr;
+}
+
+const Cure *Investigation::seekCure() {
+  double Seconds = std::min(CureSeconds, CureShare * Subject.secondsLeft());
+  if (patient() && Subject.outOfTime())
+    WhyNoCure = "time ran out";
+  else if (patient())
+    WhyNoCure = toString(
+        findCureOnce(*Sick, Subject.current(), Tools, wallSeconds() + Seconds)
+            .moveInto(Remedy));
+  return Remedy ? &*Remedy : nullptr;
+}
+
+/// Gives \p F what is known of its cure, and an id that tells it from other
+/// bugs.
+void Investigation::nameCure(Finding &F) {
+  std::string Key = F.hasSignatureOf(Why) ? Why.key() : F.Fingerprint;
+  F.WhyNoCure = WhyNoCure;
+  if (Remedy) {
+    CodeSite Block = Remedy->Block;
+    CodeName Name = namePlace(Block);
+    F.Function = Name.Function;
+    F.Location = Name.Line ? Name.File + ":" + utostr(Name.Line) : Name.File;
+    F.Symbol = nameFunctionAt(Block).Function;
+    if (F.Function.empty()) {
+      F.Callers = Sick->callersOf(Block);
+      F.Function = formatv("{0}+{1:x}", sys::path::filename(Block.In->path()),
+                           Block.Address);
+    }
+    append_range(F.OtherCures, map_range(Remedy->Others, printSite));
+    if (Remedy->isOneFold())
+      F.Cure = printSite(Block);
+    if (Remedy->isOneFold() && !F.hasSignatureOf(Why))
+      Key =
+          F.Function + "+" +
+          utostr(Block.Address - Block.In->functionAt(Block.Address)->Address);
+  }
+  F.Id = findingId(Why.Culprit, Key);
 }
 
 void Investigation::reduceSource(unsigned ToolJobs) {
@@ -53,31 +116,17 @@ Answer Investigation::showsOn(const Compiler &Other) const {
   return Whole.unknown() ? Reduced : Whole;
 }
 
-/// Which pipelines and releases show the bug.
-void Investigation::survey(Finding &F, const Case &Reduced,
-                           ReportInput &Shown) const {
+void Investigation::surveyReleases(Finding &F, const ReportInput &Shown) const {
   const Failure &Found = Shown.Found;
   F.Releases[Tools.version()] = "fails";
   if (Found.What == Symptom::Hang)
     return; // Each try would take the whole time limit.
-
-  Shown.DefaultsPass = Found.Where == Stage::Opt;
-  for (StringRef Level : {"O2", "O3"}) {
-    if (Found.Where != Stage::Opt)
-      break;
-    Case Copy = Reduced.clone();
-    Copy.Options.Passes = ("default<" + Level + ">").str();
-    Answer Given = recheck(Found, Copy, Tools);
-    Shown.DefaultsPass &= Given.passes();
-    if (Given.failure() || Original.Options.pipeline() == Copy.Options.Passes)
-      F.ReachedBy.push_back("-" + Level.str());
-  }
   // A plugin is built for one release.
   for (unsigned Release : Compiler::installedReleases())
     if (Release != Tools.release() && Tools.options().Plugins.empty())
       if (std::optional<Compiler> Other = expectedToOptional(
               Compiler::open({utostr(Release), {}, Tools.options().Timeout}))) {
-        Answer Given = recheck(Found, Reduced, *Other);
+        Answer Given = recheck(Found, Shown.Reduced, *Other);
         F.Releases[Other->version()] = Given.failure()  ? "fails"
                                        : Given.passes() ? "passes"
                                                         : "cannot run";
@@ -131,29 +180,34 @@ static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
 std::optional<Finding> Investigation::finish(bool WithFiles) {
   std::optional<Confirmed> Seen =
       confirm(Tools, Subject.current(), Subject.failure());
-  if (!Seen)
+  if (!Seen) {
     Seen = confirm(Tools, Original, First);
+    Remedy.reset();
+    WhyNoCure = "the reduced case does not fail in a fresh process";
+  }
   if (!Seen)
     return std::nullopt;
   auto &[Reduced, Found, Optimized] = *Seen;
-  Finding F{.Id = findingId(Why),
-            .VerdictName = name(Found.verdict()).str(),
+  Finding F{.VerdictName = name(Found.verdict()).str(),
             .StageName = name(Found.Where).str(),
             .SymptomName = name(Found.What).str(),
             .OracleName = Found.By->Name.str(),
             .WhyNoCulprit = Blamed.WhyUnknown,
             .Doubt = Found.Doubt,
             .Why = Why,
+            .Fingerprint = fingerprint(Reduced),
             .Part = Blamed.Part,
             .Instructions = Reduced.size(),
             .Version = Tools.version(),
             .Plugins = Tools.options().Plugins,
             .Generator = Original.Generator};
+  nameCure(F);
   if (!WithFiles)
     return F;
 
   ReportInput Shown{Tools, Reduced, Found, Optimized};
-  survey(F, Reduced, Shown);
+  surveyReleases(F, Shown);
+  findHighestForm(F, Shown, Original, Remedy ? &*Remedy : nullptr);
   F.Files["original" + Original.Format->extension().str()] =
       printCase(Original);
   F.Files["reduced" + Reduced.Format->extension().str()] = printCase(Reduced);

@@ -5,6 +5,7 @@
 
 #include "triage/FailingCase.h"
 #include "triage/Language.h"
+#include "triage/cause/Cure.h"
 
 namespace dissent {
 
@@ -20,6 +21,10 @@ public:
   std::optional<Cause> blame();
   /// \p ToolJobs is for llvm-reduce and C-Vise, which zero leaves out.
   Cause reduce(unsigned ToolJobs);
+  /// The current case, ready for cures; null if none can be tried.
+  Patient *patient();
+  /// Null if there is none.
+  const Cure *seekCure();
   /// Also reduces the source that the IR was made from, with C-Vise.
   void reduceSource(unsigned ToolJobs);
   /// Confirms the result in fresh processes, from its file form. Nothing if
@@ -33,7 +38,8 @@ public:
   const Case &original() const { return Original; }
 
 private:
-  void survey(Finding &F, const Case &Reduced, ReportInput &Shown) const;
+  void nameCure(Finding &F);
+  void surveyReleases(Finding &F, const ReportInput &Shown) const;
 
   const Language &Lang;
   Compiler Tools;
@@ -43,6 +49,9 @@ private:
   Culprit Blamed = Culprit::unknown("time ran out");
   Cause Why;
   std::optional<Case> SmallSource;
+  std::optional<Patient> Sick;
+  std::optional<Cure> Remedy;
+  std::string WhyNoCure;
 };
 
 } // namespace dissent

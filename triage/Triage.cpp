@@ -4,15 +4,36 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/Investigation.h"
-#include "llvm/ADT/ScopeExit.h"
 #include <unistd.h>
 
 using namespace dissent;
 
-Triage::Triage(ArrayRef<Finding> Accepted, std::string Campaign)
-    : Campaign(std::move(Campaign)) {
+/// The share of time for failures that a lookalike's cure does not cure. Each
+/// has two bugs at once, or a new one.
+static constexpr double UncuredShare = 0.6;
+
+/// One call of admit().
+struct Triage::Inquiry {
+  Investigation Work;
+  const Compiler &Tools;
+  const Budget &Allowed;
+  const Compiler *Baseline;
+  bool Reversed;
+
+  bool mayWait() const { return Allowed.Deadline < INFINITY; }
+  /// Whether the campaign's end, and not the failure's own limit, has cut it
+  /// off.
+  bool isLate() {
+    return mayWait() && Work.subject().outOfTime() &&
+           (interrupted() || wallSeconds() > Allowed.Deadline);
+  }
+};
+
+Triage::Triage(ArrayRef<Finding> Accepted, Reproducer Reproduce,
+               std::string Campaign)
+    : Campaign(std::move(Campaign)), Bugs(std::move(Reproduce)) {
   for (const Finding &F : Accepted)
-    Bugs[F.Id] = {F, /*Accepted=*/true};
+    Bugs.add(F, /*Accepted=*/true);
   refresh();
 }
 
@@ -21,32 +42,11 @@ void Triage::refresh() {
   if (Campaign.empty())
     return;
   for (const std::string &Path : listFolder(Campaign + "/findings"))
-    if (!Bugs.count(sys::path::filename(Path).str()))
+    if (!Bugs.contains(sys::path::filename(Path)))
       if (std::optional<Finding> F =
               expectedToOptional(readFinding(Path, false));
-          F && none_of(make_second_range(Bugs), [&](const KnownBug &Bug) {
-            return Bug.Accepted && Bug.Stored.Why.sameAs(F->Why);
-          }))
-        Bugs[F->Id] = {*F};
-}
-
-/// The most particular bug whose cause \p Fits, and that may stand for \p
-/// Found.
-Triage::KnownBug *Triage::findBug(const Failure &Found,
-                                  function_ref<bool(const Cause &)> Fits) {
-  refresh();
-  KnownBug *Best = nullptr;
-  auto Rank = [](const KnownBug &Bug) {
-    return std::pair(Bug.Stored.Why.Uses.size() +
-                         Bug.Stored.Why.Constructs.size(),
-                     Bug.Accepted);
-  };
-  for (KnownBug &Bug : make_second_range(Bugs))
-    if (Fits(Bug.Stored.Why) &&
-        (Bug.Accepted || !Bug.Stored.isDoubtful() || !Found.Doubt.empty()) &&
-        (!Best || Rank(Bug) > Rank(*Best)))
-      Best = &Bug;
-  return Best;
+          F && !Bugs.contains(F->Id))
+        Bugs.add(std::move(*F), /*Accepted=*/false);
 }
 
 Admission Triage::hit(KnownBug &Bug) {
@@ -55,16 +55,22 @@ Admission Triage::hit(KnownBug &Bug) {
 }
 
 void Triage::saveHits() {
-  for (auto &[Id, Bug] : Bugs)
+  for (KnownBug &Bug : Bugs.all())
     if (Bug.Unsaved && !Campaign.empty())
-      require(Store::at(Campaign).addHits(Id, std::exchange(Bug.Unsaved, 0)));
+      require(Store::at(Campaign).addHits(Bug.Stored.Id,
+                                          std::exchange(Bug.Unsaved, 0)));
 }
 
 /// The first few are reduced, and then ever fewer.
-bool Triage::reducesLookalike(KnownBug &Bug, const Budget &Allowed) {
-  return Allowed.RepeatShare >= 1 ||
-         (TriageSeconds < Allowed.RepeatShare * (cpuSeconds() - StartSeconds) &&
-          Random.below(++Bug.Lookalikes) < 3);
+bool Triage::reducesLookalike(const KnownBugs::Match &Seen,
+                              const Budget &Allowed) {
+  if (Allowed.RepeatShare >= 1)
+    return true;
+  double Share = TriageSeconds / (cpuSeconds() - StartSeconds);
+  uint64_t &Count = Seen.Lookalike->Lookalikes;
+  if (Seen.CureDidNotHelp)
+    return (Count < 2 || Share < UncuredShare) && Random.below(++Count) < 12;
+  return Share < Allowed.RepeatShare && Random.below(++Count) < 3;
 }
 
 std::string Triage::keepPending(const Case &C) const {
@@ -75,63 +81,122 @@ std::string Triage::keepPending(const Case &C) const {
   return Path;
 }
 
-static Admission dropped(Drop Why, const Twine &Detail,
-                         const Finding *Like = nullptr) {
-  return {.Is = Admission::Dropped,
-          .Bug = Like,
-          .WhyDropped = Unknown{Why, Detail.str()}};
+static Admission dropped(Drop Why, const Twine &Detail) {
+  return {.Is = Admission::Dropped, .WhyDropped = Unknown{Why, Detail.str()}};
+}
+
+static Admission skipped(const KnownBug &Lookalike) {
+  Admission Result =
+      dropped(Drop::Lookalike, "it looks like " + Lookalike.Stored.Id);
+  Result.Bug = &Lookalike.Stored;
+  return Result;
 }
 
 Admission Triage::admit(Finding Reduced) {
   Finding Stored = Campaign.empty()
                        ? std::move(Reduced)
                        : require(Store::at(Campaign).add(std::move(Reduced)));
-  auto Accepted = find_if(make_second_range(Bugs), [&](const KnownBug &Bug) {
-    return Bug.Accepted && Bug.Stored.Why.sameAs(Stored.Why);
-  });
-  bool IsAccepted = Accepted != make_second_range(Bugs).end();
-  auto [Entry, IsNew] = Bugs.try_emplace(Stored.Id);
-  Entry->second.Stored = std::move(Stored);
-  Entry->second.Accepted |= IsAccepted;
-  return {IsNew && !IsAccepted ? Admission::New : Admission::Known,
-          &Entry->second.Stored, IsAccepted};
+  bool IsNew = !Bugs.contains(Stored.Id);
+  return {IsNew ? Admission::New : Admission::Known,
+          &Bugs.add(std::move(Stored), /*Accepted=*/false).Stored};
 }
 
-Admission Triage::conclude(Investigation &Work, const Compiler *Baseline,
-                           bool Reversed) {
+/// Makes a finding. It is one more example of \p Same, if that is given.
+Admission Triage::conclude(Inquiry &Job, KnownBug *Same, KnownBug *Lookalike) {
+  Investigation &Work = Job.Work;
   std::optional<Finding> New = Work.finish(/*WithFiles=*/!Campaign.empty());
   if (!New)
     return dropped(interrupted() ? Drop::OutOfTime : Drop::Unconfirmed,
                    "the failure did not happen again in a fresh process");
   // Each try of a hang would take the whole time limit.
-  if (Baseline && Work.subject().failure().What != Symptom::Hang) {
-    Answer Other = Work.showsOn(*Baseline);
-    if (Other.unknown() && Reversed)
+  if (Job.Baseline && Work.subject().failure().What != Symptom::Hang) {
+    Answer Other = Work.showsOn(*Job.Baseline);
+    if (Other.unknown() && Job.Reversed)
       return {.Is = Admission::Dropped, .WhyDropped = *Other.unknown()};
     New->Baseline = Other.failure()   ? PreExisting
                     : Other.unknown() ? BaselineUnknown
-                    : Reversed        ? FixedSinceBaseline
+                    : Job.Reversed    ? FixedSinceBaseline
                                       : Regression;
     if (Other.unknown())
       New->WhyNoBaseline = Other.unknown()->Detail;
-  } else if (Reversed) {
+  } else if (Job.Reversed) {
     return dropped(Drop::OutOfTime, "only the baseline hangs");
   }
+
+  if (Same) {
+    // The store goes by what is recorded, and this has been seen.
+    New->Aliases = {Same->Stored.Id};
+    if (!Same->Stored.Cure.empty())
+      New->OtherCures.push_back(Same->Stored.Cure);
+    return admit(std::move(*New));
+  }
+  // What is recorded of a finding that has been tried must not excuse this one.
+  for (KnownBug &Bug : Bugs.all())
+    if (!Bug.Standings.empty() &&
+        (New->isSameBugAs(Bug.Stored) || New->Id == Bug.Stored.Id))
+      New->NotSameAs.push_back(Bug.Stored.Id);
+  while (is_contained(New->NotSameAs, New->Id))
+    New->Id = findingId(New->Why.Culprit, New->Id + New->Fingerprint);
+  if (Lookalike)
+    New->PossiblySameAs = Lookalike->Stored.Id;
   return admit(std::move(*New));
 }
 
-Admission Triage::investigate(Investigation &Work, const Failure &Found,
-                              const Budget &Allowed, const Compiler *Baseline,
-                              bool Reversed) {
+/// Reduces the failure, and tells which bug it is.
+Admission Triage::identify(Inquiry &Job) {
+  Investigation &Work = Job.Work;
+  const Budget &Allowed = Job.Allowed;
   FailingCase &Subject = Work.subject();
-  bool MayWait = Allowed.Deadline < INFINITY;
-  auto IsLate = [&] {
-    return MayWait && Subject.outOfTime() &&
-           (interrupted() || wallSeconds() > Allowed.Deadline);
-  };
+  Cause Exact = Work.reduce(Allowed.ToolJobs);
+  bool IsRough = Subject.outOfTime();
+  refresh();
+  KnownBugs::Match Seen = Bugs.match(Job.Tools, Subject, Exact, Work.patient(),
+                                     /*IsReduced=*/!IsRough);
+  if (Seen.Same && !Allowed.AlwaysReports)
+    return hit(*Seen.Same);
+  // Once it has been reported, more that nothing can tell from it are no news.
+  if (Seen.Lookalike && !Seen.CureDidNotHelp && Allowed.RepeatShare < 1 &&
+      (!Seen.Lookalike->Accepted || IsRough || !Allowed.RepeatShare))
+    return skipped(*Seen.Lookalike);
+
+  const Cure *Own = Work.seekCure();
+  // Another worker may have stored it meanwhile.
+  refresh();
+  if (!Seen.Same)
+    Seen = Bugs.match(Job.Tools, Subject, Exact, Work.patient(),
+                      /*IsReduced=*/!IsRough);
+  if (Own && !Seen.Same)
+    Seen.Same = Bugs.matchByNewCure(Job.Tools, *Work.patient(), Exact, *Own,
+                                    wallSeconds() + Subject.secondsLeft());
+  if (Seen.Same && !Allowed.AlwaysReports)
+    return hit(*Seen.Same);
+  // Half reduced or half matched, it could be taken for a new bug.
+  if (Job.isLate() && (Seen.Lookalike || (IsRough && !Exact.isTelling())))
+    return {Admission::Deferred,
+            Seen.Lookalike ? &Seen.Lookalike->Stored : nullptr};
+  if (Allowed.ReducesSource)
+    Work.reduceSource(Allowed.ToolJobs);
+  // Ctrl-C asks for the best so far.
+  if (!Job.mayWait())
+    clearInterrupt();
+  Admission Result = conclude(Job, Seen.Same, Seen.Lookalike);
+  Result.IsRough = IsRough;
+  if (Result.Is == Admission::Dropped && Job.mayWait() && interrupted())
+    return {Admission::Deferred};
+  return Result;
+}
+
+Admission Triage::investigate(Inquiry &Job) {
+  Investigation &Work = Job.Work;
+  const Budget &Allowed = Job.Allowed;
+  if (KnownBug *Same = Allowed.AlwaysReports
+                           ? nullptr
+                           : Bugs.findIdentical(Job.Tools, Work.original(),
+                                                Work.subject().failure()))
+    return hit(*Same);
   std::optional<Cause> Rough = Allowed.MustWait ? std::nullopt : Work.blame();
   if (Allowed.MustWait ||
-      (IsLate() && (!Rough || Rough->Culprit == Culprit::UnknownName))) {
+      (Job.isLate() && (!Rough || Rough->Culprit == Culprit::UnknownName))) {
     keepPending(Work.original());
     return {Admission::Deferred};
   }
@@ -139,46 +204,20 @@ Admission Triage::investigate(Investigation &Work, const Failure &Found,
     return dropped(Drop::Unconfirmed,
                    "the failure did not happen a second time");
 
-  KnownBug *Likely =
-      Allowed.AlwaysReports ? nullptr : findBug(Found, [&](const Cause &Known) {
-        return Known.explains(*Rough);
-      });
-  if (Likely && !Found.isMiscompile() && Likely->Stored.Why.isTelling())
-    return hit(*Likely);
-  auto Lookalike = [&] {
-    return dropped(Drop::Lookalike, "it looks like " + Likely->Stored.Id,
-                   &Likely->Stored);
-  };
-  if (Likely && !reducesLookalike(*Likely, Allowed))
-    return Lookalike();
+  if (!Allowed.AlwaysReports) {
+    refresh();
+    KnownBugs::Match Seen = Bugs.match(Job.Tools, Work.subject(), *Rough,
+                                       Work.patient(), /*IsReduced=*/false);
+    if (Seen.Same)
+      return hit(*Seen.Same);
+    if (Seen.Lookalike && !reducesLookalike(Seen, Allowed))
+      return skipped(*Seen.Lookalike);
+  }
 
   // From here on it is worth keeping, should this process be killed.
-  std::string Pending = MayWait ? keepPending(Work.original()) : "";
-  Cause Exact = Work.reduce(Allowed.ToolJobs);
-  if (Allowed.ReducesSource)
-    Work.reduceSource(Allowed.ToolJobs);
-  bool IsRough = Subject.outOfTime();
-  KnownBug *Same =
-      Allowed.AlwaysReports ? nullptr : findBug(Found, [&](const Cause &Known) {
-        return Known.sameAs(Exact);
-      });
-  // Half reduced, it could be taken for a new cause.
-  if (!Same && !Likely && !Exact.isTelling() && IsLate())
-    return {Admission::Deferred};
-  // Ctrl-C asks for the best so far.
-  if (!MayWait)
-    clearInterrupt();
-
-  Admission Result = Same && (Same->Accepted || Same->Stored.Instructions <=
-                                                    Subject.current().size())
-                         ? hit(*Same)
-                     : !Same && Likely && IsRough && Allowed.RepeatShare < 1
-                         ? Lookalike()
-                         : conclude(Work, Baseline, Reversed);
-  if (Result.Is == Admission::Dropped && MayWait && interrupted())
-    return {Admission::Deferred};
-  Result.IsRough = IsRough;
-  if (MayWait)
+  std::string Pending = Job.mayWait() ? keepPending(Work.original()) : "";
+  Admission Result = identify(Job);
+  if (Job.mayWait() && Result.Is != Admission::Deferred)
     std::ignore = sys::fs::remove(Pending);
   return Result;
 }
@@ -197,17 +236,26 @@ Admission Triage::admit(const Language &Lang, const Compiler &Tools,
   // Some signatures say too little to stand for one bug without blame.
   if (Found.Pass.empty() && !Signature.empty())
     Signature += " " + C.Options.Passes;
-  if (auto Seen = BySignature.find(Signature); Seen != BySignature.end())
-    return hit(Bugs.at(Seen->second));
+  if (KnownBug *Seen = BySignature.lookup(Signature))
+    return hit(*Seen);
 
-  Investigation Work(Lang, Tools, C, Found, Allowed.Seconds);
+  Inquiry Job{{Lang, Tools, C, Found, Allowed.Seconds},
+              Tools,
+              Allowed,
+              Baseline,
+              Reversed};
   if (Allowed.Progress)
-    Work.subject().Progress = [&](StringRef Step) {
-      Allowed.Progress(Work.subject().current(), Step);
+    Job.Work.subject().Progress = [&](StringRef Step) {
+      Allowed.Progress(Job.Work.subject().current(), Step);
     };
-  Admission Result = investigate(Work, Found, Allowed, Baseline, Reversed);
-  if (Result.Is <= Admission::Known && !Signature.empty() &&
-      (Result.Bug->Why.isTelling() || Found.What == Symptom::Hang))
-    BySignature[Signature] = Result.Bug->Id;
+  Admission Result = investigate(Job);
+  if (Result.Is != Admission::Known || Signature.empty() ||
+      !Result.Bug->hasSignatureOf(Result.Bug->Why))
+    return Result;
+  for (KnownBug &Bug : Bugs.all())
+    if (&Bug.Stored == Result.Bug)
+      if (const std::optional<Cure> &Own = Bugs.standingOf(Bug, Tools).Own;
+          Bug.Stored.Cure.empty() && (!Own || !Own->isOneFold()))
+        BySignature[Signature] = &Bug;
   return Result;
 }

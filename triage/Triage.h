@@ -11,6 +11,7 @@
 
 #include "program/Choices.h"
 #include "triage/Language.h"
+#include "triage/cause/KnownBugs.h"
 #include "triage/store/Store.h"
 
 namespace dissent {
@@ -21,7 +22,8 @@ struct Budget {
   /// By the clock, for blame and reduction.
   double Seconds;
   /// While triage has had less than this share of the process's time, it
-  /// reduces a sample of the failures that look known. At 1 it reduces all.
+  /// reduces a sample of the failures that look known but that no known cure
+  /// accounts for. It skips the rest. At 1 it reduces all.
   double RepeatShare = 1;
   /// Past this time, a failure that is half reduced waits in pending/.
   double Deadline = INFINITY;
@@ -46,7 +48,7 @@ struct Admission {
     Deferred,
     Dropped
   } Is;
-  /// The finding; for one that was dropped, what it looked like, if anything.
+  /// The finding; without one, what the failure looked like, if anything.
   const Finding *Bug = nullptr;
   bool IsAccepted = false;
   std::optional<Unknown> WhyDropped;
@@ -57,7 +59,8 @@ struct Admission {
 class Triage {
 public:
   /// Findings go into the folder \p Campaign; without one, they get no files.
-  Triage(ArrayRef<Finding> Accepted, std::string Campaign = "");
+  Triage(ArrayRef<Finding> Accepted, Reproducer Reproduce,
+         std::string Campaign = "");
 
   /// \p Found is a failure of \p Tools. If a \p Baseline is given, a new
   /// finding says how it relates to that; \p Reversed, if \p Tools is the older
@@ -72,33 +75,24 @@ public:
   void saveHits();
   /// Each finding, accepted or stored, that has been learned of.
   auto findings() const {
-    return map_range(make_second_range(Bugs), std::mem_fn(&KnownBug::Stored));
+    return map_range(Bugs.all(), std::mem_fn(&KnownBug::Stored));
   }
 
 private:
-  struct KnownBug {
-    Finding Stored;
-    bool Accepted = false;
-    /// Hits that are not in the store yet, and failures that looked like it.
-    uint64_t Unsaved = 0, Lookalikes = 0;
-  };
+  struct Inquiry;
 
   void refresh();
-  KnownBug *findBug(const Failure &Found,
-                    function_ref<bool(const Cause &)> Fits);
   Admission hit(KnownBug &Bug);
-  bool reducesLookalike(KnownBug &Bug, const Budget &Allowed);
+  bool reducesLookalike(const KnownBugs::Match &Seen, const Budget &Allowed);
   std::string keepPending(const Case &C) const;
-  Admission investigate(Investigation &Work, const Failure &Found,
-                        const Budget &Allowed, const Compiler *Baseline,
-                        bool Reversed);
-  Admission conclude(Investigation &Work, const Compiler *Baseline,
-                     bool Reversed);
+  Admission investigate(Inquiry &Job);
+  Admission identify(Inquiry &Job);
+  Admission conclude(Inquiry &Job, KnownBug *Same, KnownBug *Lookalike);
 
   std::string Campaign;
-  std::map<std::string, KnownBug> Bugs;
-  /// The bug that each compiler failure's signature has led to.
-  StringMap<std::string> BySignature;
+  KnownBugs Bugs;
+  /// The bug without a cure that each compiler failure's signature has led to.
+  StringMap<KnownBug *> BySignature;
   double StartSeconds = cpuSeconds(), TriageSeconds = 0;
   Choices Random{0};
 };

@@ -45,8 +45,17 @@ Lane LibraryCall::result(uint64_t Value) const {
           Value};
 }
 
+/// The heap and the list of exit handlers are memory that no pointer leads to.
+/// LLVM may infer that a function's use of them cannot show, so only the source
+/// is held to this.
+static void touchLibraryState(Call C) {
+  if (C.M.D.isReference())
+    C.M.Mem.Promises.checkSideEffect();
+}
+
 /// Allocation never fails: LLVM may assume so when it removes one.
 static Lane allocate(Call C, uint64_t Size, uint64_t Alignment) {
+  touchLibraryState(C);
   if (!isPowerOf2_64(Alignment) || Alignment > MaxProgramMemory)
     C.M.D.unsupported("an allocation's alignment is no power of two");
   if (C.M.D.stopped())
@@ -63,6 +72,23 @@ static Lane allocate(Call C, uint64_t Size) {
                       : MallocAlignment / 2);
 }
 
+/// LLVM takes `dereferenceable` to hold for the whole call, and LangRef may
+/// not.
+static bool isPromisedDereferenceable(Machine &M, const Object &O) {
+  for (const Frame &Running : M.Frames) {
+    size_t First = 0;
+    for (const Argument &Parameter : Running.Body->Source->args()) {
+      if (Parameter.getType()->isPointerTy() &&
+          (Parameter.getDereferenceableBytes() ||
+           Parameter.getDereferenceableOrNullBytes()) &&
+          M.Mem.objectOf(Running.Registers[First]) == &O)
+        return true;
+      First += laneCount(Parameter.getType());
+    }
+  }
+  return false;
+}
+
 /// The object that the first argument asks to free; null for a null pointer.
 static Object *objectToFree(Call C) {
   Domain &D = C.M.D;
@@ -75,6 +101,8 @@ static Object *objectToFree(Call C) {
   else if (!O || O->Kind != ObjectKind::Heap || O->Released ||
            C[0].Bits != O->Address)
     D.undefined("the freed pointer is not a live allocation");
+  else if (D.isReference() && isPromisedDereferenceable(C.M, *O))
+    D.unsupported("a call frees what its parameter says is dereferenceable");
   else
     C.M.Mem.Promises.checkFree(*O);
   return D.stopped() ? nullptr : O;
@@ -113,6 +141,7 @@ static Lane duplicate(Call C, const std::string &Text) {
 }
 
 static Lane exitProgram(Call C) {
+  touchLibraryState(C);
   C.M.terminate(Ending::Exited, C[0]);
   return {};
 }
@@ -229,13 +258,13 @@ static constexpr LibraryFunction RuntimeFunctions[] = {
     {"exit", "vi", exitProgram},
     {"abort", "v", abortProgram},
     {"__assert_fail", "vppip", abortProgram},
-    {"abs", "ii", absolute},
-    {"labs", "ii", absolute},
-    {"llabs", "ii", absolute},
-    {"imaxabs", "ii", absolute},
-    {"ffs", "ii", findFirstSet},
-    {"ffsl", "ii", findFirstSet},
-    {"ffsll", "ii", findFirstSet},
+    {"abs", "nn", absolute},
+    {"labs", "ll", absolute},
+    {"llabs", "qq", absolute},
+    {"imaxabs", "qq", absolute},
+    {"ffs", "nn", findFirstSet},
+    {"ffsl", "nl", findFirstSet},
+    {"ffsll", "nq", findFirstSet},
     {"GOMP_parallel_loop_runtime_start", "vppiiii", startParallelLoop},
     {"GOMP_loop_runtime_next", "ipp", nextParallelChunk},
     {"GOMP_loop_end_nowait", "v", [](Call) { return Lane(); }},
@@ -296,21 +325,47 @@ bool dissent::isModelledLibraryName(StringRef Name) {
          findMathFunction(Name);
 }
 
-static bool matches(StringRef Signature, const CallBase &Site) {
-  auto Letter = [](const Type *Ty) {
-    return Ty->isVoidTy()                                        ? 'v'
-           : Ty->isPointerTy()                                   ? 'p'
-           : Ty->isFloatingPointTy()                             ? 'f'
-           : Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64 ? 'i'
-                                                                 : '?';
+/// The floating-point type of the math function \p Name.
+static bool isFloatOf(StringRef Name, const Type *Ty, const Triple &Target) {
+  StringRef Suffix = Name.substr(findMathFunction(Name)->Name.size());
+  if (Suffix != "l")
+    return Suffix == "f" ? Ty->isFloatTy() : Ty->isDoubleTy();
+  return Target.isX86()   ? Ty->isX86_FP80Ty()
+         : Target.isARM() ? Ty->isDoubleTy()
+                          : Ty->getPrimitiveSizeInBits() == 128;
+}
+
+static bool matches(StringRef Name, StringRef Signature, const CallBase &Site) {
+  auto Fits = [&](char Letter, const Type *Ty) {
+    switch (Letter) {
+    case 'v':
+      return Ty->isVoidTy();
+    case 'p':
+      return Ty->isPointerTy();
+    case 'f':
+      return Ty->isFloatingPointTy() &&
+             isFloatOf(Name, Ty, Site.getModule()->getTargetTriple());
+    case 'n':
+      return Ty->isIntegerTy(32);
+    case 'l':
+      return Ty->isIntegerTy(Site.getDataLayout().getPointerSizeInBits());
+    case 'q':
+      return Ty->isIntegerTy(64);
+    default:
+      return Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64;
+    }
   };
+  bool AllowsMore = Signature.consume_back(".");
+  StringRef Parameters = Signature.drop_front();
   // Old C declares functions that never return as returning int.
-  std::string Given(1,
-                    Site.use_empty() ? Signature[0] : Letter(Site.getType()));
-  for (const Value *Passed : Site.args())
-    Given += Letter(Passed->getType());
-  return Signature.consume_back(".") ? StringRef(Given).starts_with(Signature)
-                                     : Given == Signature;
+  return is_contained({CallingConv::C, CallingConv::ARM_AAPCS_VFP},
+                      Site.getCallingConv()) &&
+         (Site.use_empty() || Fits(Signature[0], Site.getType())) &&
+         (AllowsMore ? Site.arg_size() >= Parameters.size()
+                     : Site.arg_size() == Parameters.size()) &&
+         all_of(zip(Parameters, Site.args()), [&](auto Pair) {
+           return Fits(std::get<0>(Pair), std::get<1>(Pair)->getType());
+         });
 }
 
 static Lanes callMath(Machine &M, const MathFunction &Math,
@@ -336,7 +391,8 @@ Lanes Machine::callLibrary(const CallBase &Site, const Function &Callee,
   const MathFunction *Math = Row ? nullptr : findMathFunction(Callee.getName());
   if (!Row && !Math)
     return callUnknown(Site, Callee, X);
-  if (!matches(Row ? Row->Signature : Math->Signature, Site)) {
+  if (!matches(Callee.getName(), Row ? Row->Signature : Math->Signature,
+               Site)) {
     D.unsupported("@" + Callee.getName() +
                   " is called with a type that is not the C library's");
     return {};

@@ -37,8 +37,9 @@ struct LibraryCall {
 
 struct LibraryFunction {
   StringLiteral Name;
-  /// The result and then each parameter: i for an integer, p for a pointer, v
-  /// for void. A last '.' allows more arguments.
+  /// The result and then each parameter: i for an integer, or n, l and q for
+  /// just int, long and long long, p for a pointer, v for void. A last '.'
+  /// allows more arguments.
   StringLiteral Signature;
   Lane (*Model)(const LibraryCall &);
 };

@@ -112,6 +112,8 @@ static Lane changeCase(Call C, char (*Change)(char)) {
 /// C says only that the result is not zero where the test holds.
 template <bool (*Test)(char)> static Lane classify(Call C) {
   uint64_t Code = C.number(0);
+  if (Code > UCHAR_MAX && int32_t(Code) != EOF)
+    C.M.D.undefined("a character class is asked of what is no character");
   return ordering(C, Code < 128 && Test(char(Code)), /*HasSign=*/false);
 }
 

@@ -43,6 +43,10 @@ static bool isFalse(const AnnotationSite &Site) {
   return Site.Attr.getValueAsString() == "false";
 }
 
+static bool asksForInlineProbes(const AnnotationSite &Site) {
+  return Site.Attr.getValueAsString() == "inline-asm";
+}
+
 static bool isOnParameterOrLibrary(const AnnotationSite &Site) {
   return Site.Index != AttributeList::ReturnIndex ||
          isOnFreeDeclaration(Site) || isPartOfLibrary(Site);
@@ -84,7 +88,7 @@ static ArrayRef<AnnotationRow> allAnnotations() {
     {Attribute, "denormal-fp-math denormal-fp-math-f32", Harmless,
      "the default mode", isIeeeMode},
     {Attribute, "approx-func-fp-math less-precise-fpmad no-infs-fp-math no-nans-fp-math "
-                "no-signed-zeros-fp-math unsafe-fp-math",
+                "no-signed-zeros-fp-math unsafe-fp-math use-soft-float",
      Harmless, "turned off", isFalse},
     {Attribute, "allocalign allockind allocptr allocsize alloc-family", Harmless,
      "true of the C library's allocators, and checked of no other", isPartOfLibrary},
@@ -102,13 +106,15 @@ static ArrayRef<AnnotationRow> allAnnotations() {
                 "no-inline-line-tables profile-sample-accurate use-sample-profile",
      Harmless, "hints"},
     {Attribute, "target-cpu target-features tune-cpu min-legal-vector-width "
-                "prefer-vector-width use-soft-float",
+                "prefer-vector-width",
      Harmless, "they choose the code under test; see the features below"},
     {Attribute, "alignstack fn_ret_thunk_extern frame-pointer hybrid_patchable jumptable "
                 "loader-replaceable nocf_check noimplicitfloat nonlazybind noredzone "
-                "probe-stack safestack shadowcallstack speculative_load_hardening ssp "
+                "speculative_load_hardening ssp "
                 "sspreq sspstrong stack-protector-buffer-size stackrealign uwtable",
      Harmless, "they shape frames and code, and not results"},
+    {Attribute, "probe-stack", Harmless, "the probes are inline", asksForInlineProbes},
+    {Attribute, "safestack shadowcallstack", Unchecked, "they need a runtime"},
     {Attribute, "disable_sanitizer_instrumentation nosanitize_* sanitize_*", Harmless,
      "they ask for checks"},
     {Attribute, "coro_elide_safe coro_only_destroy_when_complete nocreateundeforpoison",

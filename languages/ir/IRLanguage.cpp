@@ -64,6 +64,15 @@ void IRLanguage::reduce(FailingCase &Subject, Culprit &Blamed,
   if (ToolJobs && Subject.current().size() > SmallEnough &&
       reduceWithLlvmReduce(Subject, ToolJobs))
     reduceInProcess(Subject, Blamed);
+  // The rewrites that only lead up to the wrong one would be cures of it too.
+  if (auto Rewrite = findRewrite(Subject, Blamed.Name);
+      Rewrite &&
+      printModule(*Rewrite->first.IR) != printModule(*Subject.current().IR) &&
+      Rewrite->first.size() <= Subject.current().size() + 2) {
+    Rewrite->first.Options = Subject.current().Options;
+    if (Subject.adopt(std::move(Rewrite->first)))
+      reduceModule(Subject);
+  }
   if (Blamed.Name == "polly")
     Blamed.Part = blamePollyPhases(Subject);
   else if (Blamed.Name == "codegen")

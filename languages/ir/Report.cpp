@@ -1,6 +1,7 @@
 //===- Report.cpp - The report for a failure on IR ------------------------===//
 
 #include "languages/ir/Report.h"
+#include "languages/ir/ToolOutput.h"
 #include "oracles/Oracle.h"
 #include "program/CaseFile.h"
 #include "toolchain/Pipeline.h"
@@ -13,22 +14,50 @@ namespace {
 struct IRReportInput : ReportInput {
   /// The optimizer's output, if it went wrong there and wrote any.
   std::unique_ptr<Module> After;
+  /// For a miscompile: the IR or the assembly, as the stock tool prints it.
+  std::string WrongText;
 };
 } // namespace
 
-static std::string writeTitle(const Finding &F, const Failure &Found) {
+/// What the culprit does, as in "keeps `nsw`".
+static std::string describeFault(const IRReportInput &Shown) {
+  static constexpr StringLiteral PoisonFlags =
+      "nuw nsw exact disjoint nneg samesign inbounds nusw nnan ninf";
+  const Failure &Found = Shown.Found;
+  std::string Source = printModule(*Shown.Reduced.IR);
+  Flags Kept, Added;
+  for (StringRef Word : split(Found.Origin, ' '))
+    if (!Word.empty() && listsName(PoisonFlags, Word))
+      (StringRef(Source).contains((" " + Word + " ").str()) ? Kept : Added)
+          .push_back(Word.str());
+  if (!StringRef(Found.Promise).contains("flag") ||
+      Kept.size() + Added.size() == 0)
+    return "gives " +
+           std::string(Found.What == Symptom::WrongValue ? "a " : "") +
+           name(Found.What).str();
+  return (Added.empty() ? "keeps `" : "adds `") +
+         join(Added.empty() ? Kept : Added, " ") + "`";
+}
+
+static std::string writeTitle(const Finding &F, const IRReportInput &Shown) {
+  const Failure &Found = Shown.Found;
   std::string Title = titleTag(
       Found.Where != Stage::Codegen || !F.WhyNoCulprit.empty() ? F.Why.Culprit
       : F.Part.empty()                                         ? "CodeGen"
                                                                : F.Part);
   if (!Found.isMiscompile())
     return Title + Found.Signature;
-  Title +=
-      toUpper(name(Found.What).front()) + name(Found.What).drop_front().str();
-  Operations Shown;
+  std::string Fault = describeFault(Shown);
+  if (!F.Callers.empty())
+    Title += "Code under " + F.Callers.front() + " " + Fault;
+  else if (!F.Symbol.empty())
+    Title += F.Function + " " + Fault;
+  else
+    Title += toUpper(Fault.front()) + Fault.substr(1);
+  Operations Rewritten;
   for (StringRef Token : F.Why.Removed.empty() ? F.Why.Source : F.Why.Removed)
-    Shown.insert(Token.split('[').first.str());
-  return Shown.empty() ? Title : Title + " from " + join(Shown, ", ");
+    Rewritten.insert(Token.split('[').first.str());
+  return Rewritten.empty() ? Title : Title + " for " + join(Rewritten, ", ");
 }
 
 static std::string moduleText(const Module &M, const Compiler &Tools) {
@@ -90,6 +119,8 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
   if (Shown.After)
     OS << "Output:\n\n"
        << fenced("llvm", moduleText(*Shown.After, Shown.Tools));
+  else if (!Shown.WrongText.empty())
+    OS << "Output:\n\n" << fenced("asm", Shown.WrongText);
   std::string Lines = "input:    " + Found.Call + "\n";
   if (!Found.Place.empty())
     Lines += "differs:  " + Found.Place + "\n";
@@ -133,35 +164,16 @@ static std::string writeLitTest(const IRReportInput &Shown) {
     return Run + " -o /dev/null\n\n" + Body;
 
   // What the right output is depends on the fix, so forbid the wrong one.
-  std::string Wrong;
-  if (const Function *F =
-          Shown.After ? Shown.After->getFunction(Found.Function) : nullptr) {
-    std::set<std::string> Before;
-    for (const Instruction &I :
-         instructions(Shown.Reduced.IR->getFunction(Found.Function)))
-      Before.insert(printed(I));
-    for (const Instruction &I : instructions(F))
-      if (std::string Line = printed(I); !Before.count(Line) && Wrong.empty())
-        Wrong = StringRef(Line).split('\n').first.split(", !").first;
-  }
+  std::string Check = Shown.WrongText.empty()
+                          ? "; CHECK: {{write the right output here}}"
+                          : "; CHECK-NOT: " + patternMatching(Shown.WrongText);
   return Run + " | FileCheck %s\n\n; " + Found.Call + "\n; must give " +
          Found.Expected + ", not " + Found.Actual +
-         ".\n; Once that holds, regenerate the checks with " +
+         ".\n; This forbids the wrong output. With the fix, regenerate it "
+         "with " +
          (Found.Where == Stage::Opt ? "update_test_checks.py"
                                     : "update_llc_test_checks.py") +
-         ".\n; CHECK-LABEL: " + Found.Function +
-         (Found.Where == Stage::Opt ? "(\n" : ":\n") +
-         (Wrong.empty() ? "" : "; CHECK-NOT{LITERAL}: " + Wrong + "\n") + "\n" +
-         Body;
-}
-
-static bool isOutsideDefaults(const Finding &F, const Compiler &Tools) {
-  std::optional<std::string> Default =
-      expectedToOptional(Tools.expandPipeline({}));
-  return Default && F.ReachedBy.empty() && F.WhyNoCulprit.empty() &&
-         none_of(parsePipeline(*Default), [&](const PipelineStep &Step) {
-           return Step.name() == F.Why.Culprit;
-         });
+         ".\n" + Check + "\n\n" + Body;
 }
 
 void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
@@ -173,18 +185,17 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
   if (Shown.After)
     F.Files["optimized.ll"] = printModule(*Shown.After);
 
-  Flags Remarks;
-  if (!F.ReachedBy.empty())
-    Remarks.push_back("`" + join(F.ReachedBy, "` and `") + "` show" +
-                      (F.ReachedBy.size() == 1 ? "s" : "") + " it too.");
-  else if (Shown.DefaultsPass)
-    Remarks.emplace_back("Neither `-O2` nor `-O3` shows it on this program.");
-  if (Found.Where == Stage::Opt && isOutsideDefaults(F, Shown.Tools))
-    Remarks.emplace_back("The pass is not part of the default pipelines.");
+  if (Found.isMiscompile())
+    Shown.WrongText =
+        (Found.Where == Stage::Opt ? optimizedText : assemblyText)(
+            Shown.Tools, moduleText(*Shown.Reduced.IR, Shown.Tools),
+            Shown.Reduced.Options);
+
+  Flags Remarks = Shown.Remarks;
   if (Found.isMiscompile() && usesValueChangingFlags(*Shown.Reduced.IR))
     Remarks.emplace_back("It involves fast-math flags that may change values.");
 
-  F.Title = writeTitle(F, Found);
+  F.Title = writeTitle(F, Shown);
   std::string Body;
   raw_string_ostream OS(Body);
   describeFailure(OS, F, Shown);

@@ -2,6 +2,7 @@
 //-----------------------------===//
 
 #include "languages/ir/ReproScript.h"
+#include "languages/ir/ToolOutput.h"
 #include "oracles/Recheck.h"
 #include "oracles/engines/CallHarness.h"
 #include "program/CaseFile.h"
@@ -143,6 +144,23 @@ esac
 )";
 }
 
+/// Commands that exit with 1 if opt still writes the output that was shown
+/// wrong.
+static std::string comparingWithRecord(const Compiler &Tools, const Case &C) {
+  std::string Wrong =
+      optimizedText(Tools, portableText(*C.IR, Tools.release()), C.Options);
+  if (Wrong.empty())
+    return "";
+  return optimizeFunction(Tools, C) + hereDocument("wrong.ll", Wrong) +
+         R"sh(code() { sed -e '/^source_filename/d' -e 's/ *; preds = .*//' -e '/^;/d' -e '/^$/d'; }
+optimize || exit 125
+if [ "$("$bin/opt" -S optimized.bc | code)" = "$(code <wrong.ll)" ]; then
+  echo "opt still writes the output that was shown to be wrong"
+  exit 1
+fi
+)sh";
+}
+
 static bool showsBug(const std::string &Script) {
   ScratchFolder Scratch;
   ProcessResult Run = runProgram({"/usr/bin/env", "-u", "LLVM_BIN", "sh",
@@ -167,5 +185,8 @@ std::string dissent::writeReproScript(const ReportInput &Shown) {
     if (std::string Script = nativeScript(Tools, Shown.Reduced);
         !Script.empty() && showsBug(Script))
       return Script;
-  return scriptRechecking(Shown);
+  return scriptRechecking(Shown,
+                          Found.isMiscompile() && Found.Where == Stage::Opt
+                              ? comparingWithRecord(Tools, Shown.Reduced)
+                              : "");
 }

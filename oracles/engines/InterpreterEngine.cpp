@@ -1,6 +1,7 @@
 //===- InterpreterEngine.cpp - Interpreting the optimized module ----------===//
 
 #include "oracles/engines/InterpreterEngine.h"
+#include "oracles/Excuses.h"
 #include "oracles/Trial.h"
 #include "oracles/compare/Features.h"
 #include "oracles/compare/Refinement.h"
@@ -121,6 +122,8 @@ static Opinion judgeByInterpreter(Trial &Run) {
       (usesVScale(Run.source()) || usesVScale(Run.optimized())))
     return Unknown{Drop::NotModelled, "the target's vectors do not have the "
                                       "length that the interpreter models"};
+  if (std::optional<Unknown> Why = findBodyLeftToOthers(Run))
+    return *Why;
   ScopedTimer Timer(Run.costs().Interpret);
   return interpretOptimized(Run.optimized(), Entries);
 }

@@ -19,8 +19,21 @@ static std::string findObstacle(const Case &C) {
     return "module-level assembly and ifuncs are never run";
   if (!C.hasMain() && (M.getNamedValue("main") || M.getNamedValue("_start")))
     return "the module takes a name that the harness needs";
+  if (const Function *Main = C.hasMain() ? M.getFunction("main") : nullptr;
+      Main &&
+      (Main->isDiscardableIfUnused() ||
+       Main->getCallingConv() != CallingConv::C ||
+       any_of(ArrayRef{Attribute::Nest, Attribute::ByVal, Attribute::StructRet,
+                       Attribute::SwiftSelf, Attribute::SwiftAsync},
+              [&](auto Kind) {
+                return Main->getAttributes().hasAttrSomewhere(Kind);
+              })))
+    return "main is not as the C library's start-up code expects it";
   for (const GlobalVariable &G : M.globals())
-    if (G.hasSection() && G.getSection() != "llvm.metadata")
+    if (!G.isDeclaration() && !G.hasLocalLinkage() &&
+        isModelledLibraryName(G.getName()))
+      return "the module defines a variable of the C library";
+    else if (G.hasSection() && G.getSection() != "llvm.metadata")
       return "a global in a named section might run at start-up";
     else if (!C.hasMain() && !G.hasLocalLinkage() && !G.hasAppendingLinkage() &&
              (G.isThreadLocal() || G.getAddressSpace() ||
@@ -154,6 +167,8 @@ std::optional<Unknown> MachineCode::prepare() {
   if (std::optional<Unknown> Why = Run.needObject())
     return Why;
   if (std::optional<Unknown> Why = whyNeverRun())
+    return Why;
+  if (std::optional<Unknown> Why = findBodyLeftToOthers(Run))
     return Why;
   std::vector<PlannedCall> Calls = planCalls();
   if (Calls.empty())

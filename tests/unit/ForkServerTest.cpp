@@ -9,7 +9,7 @@
 
 using namespace dissent;
 
-static int obey(StringRef Order, const Flags &Arguments, Coverage *) {
+static int obey(StringRef Order, const Flags &Arguments, Instrument *) {
   if (Order == "crash")
     std::abort();
   for (volatile bool Spins = Order == "spin"; Spins;)
@@ -62,7 +62,7 @@ TEST(ForkServer, ForgetsOptions) {
 
 TEST(ForkServer, ReportsEachBlockOnce) {
   Compiler Tools = cantFail(Compiler::open({}));
-  Expected<std::unique_ptr<Coverage>> Probe = Coverage::open();
+  Expected<std::unique_ptr<Coverage>> Probe = Coverage::open(Tools);
   if (!Probe)
     GTEST_SKIP() << toString(Probe.takeError());
   auto NewBlocks = [&](const Compiler &With, const char *Passes) {

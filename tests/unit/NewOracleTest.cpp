@@ -58,7 +58,7 @@ TEST(NewOracle, IsJudgedBlamedReducedAndRechecked) {
             "it shifts already");
 
   ScratchFolder Campaign;
-  Triage Findings({}, Campaign.path());
+  Triage Findings({}, reproducerFor({}), Campaign.path());
   Admission First = Findings.admit(languageOf(C), Tools, C, Result.Failures[0],
                                    {.Seconds = 60});
   ASSERT_EQ(First.Is, Admission::New);

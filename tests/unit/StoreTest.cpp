@@ -12,7 +12,9 @@ static Finding findingOf(StringRef Body) {
   Case After = parse("define void @f() {\nret void\n}");
   Finding F{.Why = describeCause("gvn", {}, C.IR.get(), After.IR.get()),
             .Instructions = C.IR->getInstructionCount()};
-  F.Id = findingId(F.Why);
+  // As if a cure had been found for each operation.
+  F.Cure = "build:" + Body.split(' ').first.str();
+  F.Id = findingId(F.Why.Culprit, Body);
   F.Files["reduced.ll"] = Body;
   return F;
 }

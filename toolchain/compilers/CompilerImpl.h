@@ -28,6 +28,14 @@ public:
                            StringRef Text, bool AsBitcode) const {
     llvm_unreachable("it cannot reprint");
   }
+  virtual Expected<Flags> codeFiles(const Compiler &Tools) const {
+    return failure(whyNot(Tools, Capability::Patching));
+  }
+  /// It may stop early.
+  virtual std::vector<Compiled> runPatched(const Compiler &Tools,
+                                           const PatchedRuns &Runs) const {
+    return {};
+  }
 };
 
 /// The LLVM that this program is linked with.

@@ -3,9 +3,11 @@
 #include "program/CaseFile.h"
 #include "toolchain/compilers/CompilerImpl.h"
 #include "toolchain/compilers/LinkedTools.h"
+#include "toolchain/compilers/PatchSeries.h"
 #include "toolchain/coverage/Coverage.h"
 #include "toolchain/process/ForkServer.h"
 #include <csignal>
+#include <dlfcn.h>
 
 using namespace dissent;
 
@@ -73,6 +75,35 @@ class LinkedCompiler final : public CompilerImpl {
       return externalCompiler().runJit(Tools, IR, Libraries, How, Limits);
     return runForked([&] { return linkedJit(IR, Libraries, Arguments); },
                      Limits);
+  }
+
+  Expected<Flags> codeFiles(const Compiler &Tools) const override {
+    // Taking an LLVM function's address here could give a stub in this program.
+    Dl_info Library = {};
+    if (!dladdr(dlsym(RTLD_NEXT, "LLVMGetVersion"), &Library))
+      return Flags{sys::fs::getMainExecutable(nullptr, nullptr)};
+    // The one in its own folder has the static archives beside it.
+    std::string Own = Tools.binFolder() + "/../lib/" +
+                      sys::path::filename(Library.dli_fname).str();
+    return Flags{
+        sys::fs::equivalent(Own, Library.dli_fname) ? Own : Library.dli_fname};
+  }
+
+  std::vector<Compiled> runPatched(const Compiler &Tools,
+                                   const PatchedRuns &Runs) const override {
+    bool IsOpt = Runs.Step == CompilerStep::Optimize;
+    Flags Arguments =
+        IsOpt ? Tools.optArguments(Runs.How) : Compiler::llcArguments(Runs.How);
+    if (!linkedKnowsOptions(Arguments))
+      return {};
+    PatchSeries Series(Runs);
+    return PatchSeries::results(runForked(
+                                    [&] {
+                                      return (IsOpt ? linkedOpt : linkedLlc)(
+                                          Runs.IR, Arguments, &Series);
+                                    },
+                                    Tools.limits())
+                                    .Output);
   }
 
   Compiled reprint(const Compiler &Tools, const Module &M, StringRef,

@@ -2,7 +2,7 @@
 
 #include "toolchain/compilers/LinkedTools.h"
 #include "program/CaseFile.h"
-#include "toolchain/coverage/Coverage.h"
+#include "toolchain/coverage/Instrument.h"
 
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -153,7 +153,7 @@ static TargetMachine *machineForOpt(const Triple &Target) {
 }
 
 static void creditAfterEachPass(PassInstrumentationCallbacks &Callbacks,
-                                Coverage &Probe) {
+                                Instrument &Probe) {
   Callbacks.registerAfterPassCallback(
       [&Probe](StringRef, Any Unit, const PreservedAnalyses &) {
         if (const auto *F = any_cast<const Function *>(&Unit))
@@ -164,7 +164,7 @@ static void creditAfterEachPass(PassInstrumentationCallbacks &Callbacks,
 namespace {
 /// Follows the last machine pass, function by function.
 struct CreditPass : FunctionPass {
-  explicit CreditPass(Coverage &Probe) : FunctionPass(ID), Probe(Probe) {}
+  explicit CreditPass(Instrument &Probe) : FunctionPass(ID), Probe(Probe) {}
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
     Usage.setPreservesAll();
   }
@@ -174,11 +174,12 @@ struct CreditPass : FunctionPass {
   }
 
   static inline char ID = 0;
-  Coverage &Probe;
+  Instrument &Probe;
 };
 } // namespace
 
-int dissent::linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe) {
+int dissent::linkedOpt(StringRef IR, const Flags &Arguments,
+                       Instrument *Probe) {
   LinkedRun Run(IR, Arguments);
   rejectIf(prepareLinked(Run.Plugins));
   LoopAnalysisManager Loops;
@@ -227,7 +228,8 @@ int dissent::linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe) {
   return 0;
 }
 
-int dissent::linkedLlc(StringRef IR, const Flags &Arguments, Coverage *Probe) {
+int dissent::linkedLlc(StringRef IR, const Flags &Arguments,
+                       Instrument *Probe) {
   LinkedRun Run(IR, Arguments);
   const Triple &Target = Run.M->getTargetTriple();
   std::unique_ptr<TargetMachine> Machine;

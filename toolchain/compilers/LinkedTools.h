@@ -16,7 +16,7 @@
 
 namespace dissent {
 
-class Coverage;
+class Instrument;
 
 /// Does once, before any fork, what each fork would otherwise repeat.
 Error prepareLinked(const Flags &Plugins);
@@ -28,8 +28,8 @@ bool linkedKnowsOptions(const Flags &Arguments);
 bool linkedCanReset(const Flags &Arguments);
 
 /// \p Probe may be null.
-int linkedOpt(StringRef IR, const Flags &Arguments, Coverage *Probe);
-int linkedLlc(StringRef IR, const Flags &Arguments, Coverage *Probe);
+int linkedOpt(StringRef IR, const Flags &Arguments, Instrument *Probe);
+int linkedLlc(StringRef IR, const Flags &Arguments, Instrument *Probe);
 int linkedJit(StringRef IR, const Flags &Libraries, const Flags &Arguments);
 
 /// What the three have in common.

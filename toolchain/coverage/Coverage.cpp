@@ -1,165 +1,174 @@
-//===- Coverage.cpp - Which blocks of the linked LLVM have run ------------===//
+//===- Coverage.cpp - Which blocks of the compiler have run ---------------===//
 
 #include "toolchain/coverage/Coverage.h"
 #include "program/Files.h"
-#include "toolchain/coverage/BlockIndex.h"
-#include "toolchain/process/Process.h"
-
-#include "llvm-c/Core.h"
-#include "llvm/Object/ObjectFile.h"
-#include "llvm/Support/Process.h"
-
-#include <dlfcn.h>
+#include "toolchain/Compiler.h"
+#include "toolchain/binary/Blocks.h"
+#include "llvm/Support/xxhash.h"
 #include <link.h>
-#include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 using namespace dissent;
 
-static constexpr uint8_t Int3 = 0xcc;
-
-struct Coverage::Tally {
-  uint32_t BlockCount, Credited, NamesSize;
-  /// Each name ends in a null byte.
-  std::array<char, 1 << 14> Names;
-  std::array<uint32_t, 1 << 20> Blocks;
-};
-
 /// The one that begin() was called on, for the signal handler.
 static Coverage *Active = nullptr;
 
-/// Zeroed memory that later forks share.
-template <typename T> static T *share(size_t Count = 1) {
-  void *Memory = mmap(nullptr, Count * sizeof(T), PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+/// Zeroed memory that later forks share, and through \p File other programs.
+template <typename T> static T *share(size_t Count, int *File = nullptr) {
+  size_t Size = Count * sizeof(T);
+  bool Failed =
+      File && ((*File = memfd_create("dissent-coverage", MFD_CLOEXEC)) < 0 ||
+               ftruncate(*File, off_t(Size)));
+  void *Memory = Failed ? MAP_FAILED
+                        : mmap(nullptr, Size, PROT_READ | PROT_WRITE,
+                               MAP_SHARED | (File ? 0 : MAP_ANONYMOUS),
+                               File ? *File : -1, 0);
   if (Memory == MAP_FAILED)
     giveUp(Twine("cannot share memory: ") + std::strerror(errno));
   return static_cast<T *>(Memory);
 }
 
-static const link_map *libraryOf(void (*Code)()) {
-  Dl_info Symbol;
-  void *Library = nullptr;
-  dladdr1(reinterpret_cast<void *>(Code), &Symbol, &Library, RTLD_DL_LINKMAP);
-  return static_cast<const link_map *>(Library);
+uint8_t *dissent::loadedAddress(CodeSite Site) {
+  for (const link_map *Each = _r_debug.r_map; Each; Each = Each->l_next)
+    if (sys::fs::equivalent(*Each->l_name ? Each->l_name : "/proc/self/exe",
+                            Site.In->path()))
+      return std::bit_cast<uint8_t *>(Each->l_addr + Site.Address);
+  return nullptr;
 }
 
-static void callIntoLLVM() { LLVMGetVersion(nullptr, nullptr, nullptr); }
+std::vector<CodePages> dissent::layOutCode(ArrayRef<const Image *> Images) {
+  std::vector<CodePages> All;
+  uint32_t Offset = 0;
+  for (const Image *Each : Images) {
+    uint32_t Start = alignDown(Each->text().Address, CodePageSize),
+             Size = alignTo(Each->text().Address + Each->text().Size,
+                            CodePageSize) -
+                    Start;
+    All.push_back({Start, Size, uint32_t(Each->fileOffset(Start)), Offset});
+    Offset += Size;
+  }
+  return All;
+}
 
-Expected<std::unique_ptr<Coverage>> Coverage::open(void (*Code)()) {
-  // Taking an LLVM function's address here could give a stub in this program.
-  const link_map *Library = libraryOf(
-      Code ? Code
-           : reinterpret_cast<void (*)()>(dlsym(RTLD_NEXT, "LLVMGetVersion")));
-  if (!Library)
-    Library = libraryOf(callIntoLLVM);
-  bool IsStatic = !*Library->l_name;
-  StringRef Path = IsStatic ? "/proc/self/exe" : Library->l_name;
-  auto File = object::ObjectFile::createObjectFile(Path);
-  if (!File)
-    return File.takeError();
+std::string dissent::buildIdOf(ArrayRef<const Image *> Images) {
+  std::string All = join(map_range(Images, std::mem_fn(&Image::id)), "-");
+  return Images.size() == 1
+             ? All
+             : utohexstr(xxh3_64bits(All), /*LowerCase=*/true, 16);
+}
 
+Expected<std::unique_ptr<Coverage>> Coverage::open(const Compiler &Tools) {
+  Expected<std::vector<const Image *>> Images = Tools.images();
+  if (!Images)
+    return Images.takeError();
   std::unique_ptr<Coverage> New(new Coverage);
-  New->BuildId = buildIdOf(*File->getBinary());
-  uint64_t Page = sys::Process::getPageSizeEstimate(), CodeAddress = 0;
-  for (object::SectionRef Section : File->getBinary()->sections()) {
-    auto Loaded = [&](uint64_t Address) {
-      return std::bit_cast<uint8_t *>(Library->l_addr + Address);
-    };
-    std::optional<StringRef> Name = expectedToOptional(Section.getName());
-    uint64_t Start = Section.getAddress(), Size = Section.getSize();
-    if (Name == "__sancov_cntrs")
-      New->Counters = {Loaded(Start), Size};
-    if (Name == ".text")
-      New->Code = {Loaded(CodeAddress = alignDown(Start, Page)),
-                   Loaded(alignTo(Start + Size, Page))};
-  }
-  if (New->Counters.empty()) {
-    // The handler itself would be among the code that traps.
-    if (IsStatic)
-      return failure("LLVM is linked statically, and has no coverage built in");
-    if (Error E = indexBlocks(*File->getBinary()).moveInto(New->Offsets))
-      return E;
-    for (uint32_t &Offset : New->Offsets)
-      Offset -= CodeAddress;
-    if (Error E = New->setBreakpoints())
-      return E;
-  }
+  New->BuildId = buildIdOf(*Images);
+  const Image &First = *Images->front();
+  bool InProcess = Tools.can(Capability::InProcess);
+  if (std::optional<Image::Range> Own = First.section("__sancov_cntrs");
+      Own && InProcess)
+    New->Counters = {loadedAddress({&First, Own->Address}), Own->Size};
+  // The handler itself would be among the code that traps.
+  else if (InProcess && sys::fs::equivalent(First.path(), "/proc/self/exe"))
+    return failure("LLVM is linked statically, and has no coverage built in");
+  else if (Error E = New->setBreakpoints(*Images))
+    return E;
   size_t Count = std::max(New->Counters.size(), New->Offsets.size());
   New->Reached = {share<std::atomic<bool>>(Count), Count};
-  New->Total = share<std::atomic<uint32_t>>();
+  New->Total = share<std::atomic<uint32_t>>(1);
 
   // A debugger, an emulator or a security policy may not play along.
-  New->prepareFork();
-  ProcessResult Trial = runForked(
-      [&] {
-        New->begin();
-        (Code ? Code : callIntoLLVM)();
-        New->end();
-        return 0;
-      },
-      {});
+  Compiled Run = Tools.withTimeout(60).withCoverage(New.get()).optimize(
+      "define void @f() { ret void }", {"verify"});
   Discovery Found = New->takeDiscovery();
-  if (!Trial.succeeded() || Found.Blocks.empty())
-    return failure("breakpoints do not work here (" + Trial.describe() + ")");
+  if (!Run.succeeded() || Found.Blocks.empty())
+    return failure("breakpoints do not work here" +
+                   (Run.succeeded() ? "" : " (" + Run.Signature + ")"));
   New->forget(Found.Blocks);
   return New;
 }
 
-Error Coverage::setBreakpoints() {
-  PatchedFile = memfd_create("dissent-breakpoints", MFD_CLOEXEC);
-  void *Copy = PatchedFile < 0 || ftruncate(PatchedFile, off_t(Code.size()))
-                   ? MAP_FAILED
-                   : mmap(nullptr, Code.size(), PROT_READ | PROT_WRITE,
-                          MAP_SHARED, PatchedFile, 0);
-  if (Copy == MAP_FAILED)
-    return failure(Twine("cannot copy LLVM's code: ") + std::strerror(errno));
-  Patched = static_cast<uint8_t *>(Copy);
-  std::memcpy(Patched, Code.data(), Code.size());
-  FirstBytes.reserve(Offsets.size());
-  for (uint32_t Offset : Offsets)
-    FirstBytes.push_back(std::exchange(Patched[Offset], Int3));
+Error Coverage::setBreakpoints(ArrayRef<const Image *> Images) {
+  std::vector<CodePages> Layout = layOutCode(Images);
+  size_t Size = Layout.back().OffsetInCopy + Layout.back().Size;
+  Copy = {share<uint8_t>(Size, &CopyFile), Size};
+  for (auto [Each, Pages] : zip(Images, Layout)) {
+    ArrayRef<uint8_t> Real = Each->code({Pages.Address, Pages.Size});
+    uint8_t *Own = &Copy[Pages.OffsetInCopy];
+    copy(Real, Own);
+    for (uint32_t Address : indexBlocks(*Each)) {
+      Own[Address - Pages.Address] = Int3;
+      Offsets.push_back(Pages.OffsetInCopy + Address - Pages.Address);
+    }
+    Parts.push_back(
+        {Each,
+         {Pages, loadedAddress({Each, Pages.Address}), Real.data(), Own}});
+  }
   // The pages stay in the file. Unmapped, they do not count as ours twice.
-  madvise(Patched, Code.size(), MADV_DONTNEED);
-  return Error::success();
+  madvise(Copy.data(), Size, MADV_DONTNEED);
+  return Offsets.empty() ? failure("the compiler's code has no blocks")
+                         : Error::success();
 }
 
 Coverage::~Coverage() {
   munmap(Reached.data(), Reached.size());
   munmap(Total, sizeof(*Total));
   munmap(Own, Own ? sizeof(Tally) : 0);
-  munmap(Patched, Patched ? Code.size() : 0);
-  close(PatchedFile);
+  munmap(Copy.data(), Copy.size());
+  close(CopyFile);
+  close(TallyFile);
+}
+
+const Coverage::Part &Coverage::partAt(uint32_t Offset) const {
+  return partition_point(Parts, [&](const Part &Each) {
+    return Each.Code.Pages.OffsetInCopy <= Offset;
+  })[-1];
+}
+
+CodeSite Coverage::siteOf(uint32_t Block) const {
+  const Part &Holder = partAt(Offsets[Block]);
+  return {Holder.In, Offsets[Block] - Holder.Code.Pages.OffsetInCopy +
+                         Holder.Code.Pages.Address};
 }
 
 void Coverage::prepareFork() {
   if (std::exchange(Owner, getpid()) != getpid())
-    Own = share<Tally>();
+    Own = share<Tally>(1, &TallyFile);
 }
 
 Discovery Coverage::takeDiscovery() {
   prepareFork();
-  Discovery Found{{Own->Blocks.begin(), Own->Blocks.begin() + Own->BlockCount}};
-  for (StringRef Name :
-       split(StringRef(Own->Names.data(), Own->NamesSize), '\0'))
+  Discovery Found;
+  for (Tally::Hit Hit : ArrayRef(Own->Hits, Own->Count))
+    if (uint32_t Block =
+            hasSites() ? lower_bound(Offsets, Hit.Offset) - Offsets.begin()
+                       : Hit.Offset;
+        Block < blockCount() && markReached(Block)) {
+      Found.Blocks.push_back(Block);
+      Found.Stacks.push_back(Hit.Stack);
+    }
+  for (StringRef Name : split(StringRef(Own->Names, Own->NamesSize), '\0'))
     if (!Name.empty() && !is_contained(Found.Functions, Name))
       Found.Functions.push_back(Name.str());
-  Own->BlockCount = Own->Credited = Own->NamesSize = 0;
+  Own->Count = Own->Credited = Own->NamesSize = 0;
   return Found;
 }
 
 void Coverage::forget(ArrayRef<uint32_t> Blocks) {
   for (uint32_t Block : Blocks) {
     *Total -= Reached[Block].exchange(false);
-    if (Patched)
-      Patched[Offsets[Block]] = Int3;
+    if (hasSites())
+      Copy[Offsets[Block]] = Int3;
   }
 }
 
+void Coverage::forgetAll() {
+  for (uint32_t Block = 0; Block < Reached.size(); ++Block)
+    if (Reached[Block].load(std::memory_order_relaxed))
+      forget(Block);
+}
+
 bool Coverage::markReached(uint32_t Block) {
-  if (Patched)
-    Patched[Offsets[Block]] = FirstBytes[Block];
   bool IsNew = !Reached[Block].exchange(true);
   *Total += IsNew;
   return IsNew;
@@ -174,29 +183,21 @@ std::string Coverage::save() const {
 }
 
 void Coverage::restore(StringRef Bits) {
-  if (Bits.size() == divideCeil(Reached.size(), 8))
-    for (size_t Block = 0; Block < Reached.size(); ++Block)
-      if (Bits[Block / 8] >> Block % 8 & 1)
-        markReached(Block);
-}
-
-void Coverage::reach(uint32_t Block) {
-  if (markReached(Block) && Own->BlockCount < Own->Blocks.size())
-    Own->Blocks[Own->BlockCount++] = Block;
+  if (Bits.size() != divideCeil(Reached.size(), 8))
+    return;
+  for (size_t Block = 0; Block < Reached.size(); ++Block)
+    if ((Bits[Block / 8] >> Block % 8 & 1) && markReached(Block) &&
+        hasSites()) {
+      const MappedCode &Code = partAt(Offsets[Block]).Code;
+      Copy[Offsets[Block]] =
+          Code.Real[Offsets[Block] - Code.Pages.OffsetInCopy];
+    }
 }
 
 void Coverage::onTrap(int Signal, siginfo_t *, void *Context) {
-#ifdef __x86_64__
-  greg_t &Next = static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP];
-  uint64_t Offset = Next - 1 - std::bit_cast<greg_t>(Active->Code.data());
-  const std::vector<uint32_t> &Offsets = Active->Offsets;
-  if (auto Block = lower_bound(Offsets, Offset);
-      Block != Offsets.end() && *Block == Offset) {
-    Active->reach(Block - Offsets.begin());
-    --Next;
-    return;
-  }
-#endif
+  for (const Part &Each : Active->Parts)
+    if (takeTrap(Context, Each.Code, *Active->Own))
+      return;
   std::signal(Signal, SIG_DFL);
   std::raise(Signal);
 }
@@ -210,53 +211,53 @@ void Coverage::watchTraps() {
   sigaction(SIGTRAP, &Action, nullptr);
 }
 
-/// Addresses for a mapping like \p Like. With the same alignment, moving it
+/// Addresses for a mapping like \p Code. With the same alignment, moving it
 /// there moves whole page tables.
-static uint8_t *roomFor(ArrayRef<uint8_t> Like) {
+static uint8_t *roomFor(const MappedCode &Code) {
   constexpr uintptr_t TableSpan = 2 << 20;
-  auto *Room =
-      static_cast<uint8_t *>(mmap(nullptr, Like.size() + TableSpan, PROT_NONE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  return Room + uintptr_t(Like.data() - Room) % TableSpan;
+  auto *Room = static_cast<uint8_t *>(mmap(nullptr, Code.Pages.Size + TableSpan,
+                                           PROT_NONE,
+                                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  return Room + uintptr_t(Code.Running - Room) % TableSpan;
 }
 
 /// Moves the code that runs to \p Out, and \p In to its place.
-static void exchangeCode(ArrayRef<uint8_t> Code, void *Out, void *In) {
-  void *Place = const_cast<uint8_t *>(Code.data());
+static void exchangeCode(const MappedCode &Code, void *Out, void *In) {
+  void *Place = Code.Running;
+  size_t Size = Code.Pages.Size;
   for (auto [From, To] : {std::pair(Place, Out), {In, Place}})
-    if (mremap(From, Code.size(), Code.size(), MREMAP_MAYMOVE | MREMAP_FIXED,
-               To) != To)
+    if (mremap(From, Size, Size, MREMAP_MAYMOVE | MREMAP_FIXED, To) != To)
       std::_Exit(1);
   // Nothing else may take the room meanwhile.
-  mmap(In, Code.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
-       0);
+  mmap(In, Size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
 void Coverage::begin() {
   watchTraps();
   fill(Counters, 0);
-  if (!Patched)
-    return;
-  if (!RealAside) {
-    RealAside = roomFor(Code);
-    PatchedAside = mmap(roomFor(Code), Code.size(), PROT_READ | PROT_EXEC,
-                        MAP_SHARED | MAP_FIXED, PatchedFile, 0);
+  for (Part &Each : Parts) {
+    if (!Each.RealAside) {
+      Each.RealAside = roomFor(Each.Code);
+      Each.CopyAside =
+          mmap(roomFor(Each.Code), Each.Code.Pages.Size, PROT_READ | PROT_EXEC,
+               MAP_SHARED | MAP_FIXED, CopyFile, Each.Code.Pages.OffsetInCopy);
+    }
+    exchangeCode(Each.Code, Each.RealAside, Each.CopyAside);
   }
-  exchangeCode(Code, RealAside, PatchedAside);
 }
 
 void Coverage::end() {
   for (auto [Block, Count] : enumerate(Counters))
-    if (Count)
-      reach(Block);
-  if (Patched)
-    exchangeCode(Code, PatchedAside, RealAside);
+    if (Count && !Reached[Block])
+      Own->add({uint32_t(Block)});
+  for (const Part &Each : Parts)
+    exchangeCode(Each.Code, Each.CopyAside, Each.RealAside);
 }
 
 void Coverage::credit(StringRef Function) {
-  if (std::exchange(Own->Credited, Own->BlockCount) == Own->BlockCount ||
-      Own->NamesSize + Function.size() >= Own->Names.size())
+  if (std::exchange(Own->Credited, Own->Count) == Own->Count ||
+      Own->NamesSize + Function.size() >= sizeof(Own->Names))
     return;
-  *copy(Function, Own->Names.begin() + Own->NamesSize) = '\0';
+  *copy(Function, Own->Names + Own->NamesSize) = '\0';
   Own->NamesSize += Function.size() + 1;
 }

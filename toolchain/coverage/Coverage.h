@@ -1,7 +1,7 @@
-//===- Coverage.h - Which blocks of the linked LLVM have run ----*- C++ -*-===//
+//===- Coverage.h - Which blocks of the compiler have run -------*- C++ -*-===//
 //
 // Distributions ship LLVM without instrumentation. So we keep a copy of its
-// code in shared memory, with `int3` on the first byte of each block. A fork
+// code in shared memory, with `int3` on the first byte of each block. A process
 // that is about to compile maps the copy over the real code. The first to reach
 // a block puts the byte back, for all processes, and records it. Dissent's own
 // calls into LLVM run the real code, and so use up no breakpoint.
@@ -11,42 +11,47 @@
 #ifndef DISSENT_TOOLCHAIN_COVERAGE_COVERAGE_H
 #define DISSENT_TOOLCHAIN_COVERAGE_COVERAGE_H
 
-#include "program/LLVM.h"
-
+#include "toolchain/binary/Image.h"
+#include "toolchain/coverage/Instrument.h"
+#include "toolchain/preload/Protocol.h"
 #include <atomic>
-#include <csignal>
 
 namespace dissent {
 
-/// What one process's forks reached that nothing had reached before.
+class Compiler;
+
+/// What one process's children reached that nothing had reached before.
 struct Discovery {
-  std::vector<uint32_t> Blocks;
+  /// In the order reached, and for each the low bits of the stack pointer.
+  std::vector<uint32_t> Blocks, Stacks;
   /// The functions that were being compiled at the time, where that is known.
   std::vector<std::string> Functions;
 };
 
 /// All processes forked after open() share one record of what has run.
-class Coverage {
+class Coverage final : public Instrument {
 public:
-  /// For the library that holds \p Code, by default LLVM. Fails, with the
-  /// reason, where coverage cannot be had.
-  static Expected<std::unique_ptr<Coverage>> open(void (*Code)() = nullptr);
+  /// Fails, with the reason, where coverage of \p Tools cannot be had.
+  static Expected<std::unique_ptr<Coverage>> open(const Compiler &Tools);
   Coverage(const Coverage &) = delete;
   Coverage &operator=(const Coverage &) = delete;
-  ~Coverage();
+  ~Coverage() override;
 
   size_t blockCount() const { return Reached.size(); }
   size_t reachedCount() const { return *Total; }
-  /// Names this build of the library, for which alone block numbers hold.
+  /// Names this build of the compiler, for which alone block numbers hold.
   const std::string &buildId() const { return BuildId; }
+  /// Whether blocks are places in the code, and not a build's own counters.
+  bool hasSites() const { return Counters.empty(); }
+  CodeSite siteOf(uint32_t Block) const;
 
-  /// Call before a fork that will call begin().
+  /// Call before a fork that will call begin(), or that starts a tool.
   void prepareFork();
-  /// What this process's forks have found since the last call.
+  /// What this process's children have found since the last call.
   Discovery takeDiscovery();
   /// Makes \p Blocks count as new again.
   void forget(ArrayRef<uint32_t> Blocks);
-
+  void forgetAll();
   /// One bit for each block.
   std::string save() const;
   /// Counts the blocks of an earlier save() as reached.
@@ -55,42 +60,54 @@ public:
   /// In a fork, before LLVM installs its crash handlers. They put back the
   /// handler that they found before they print the stack, which may trap.
   void watchTraps();
-  /// In that fork: what runs between these two counts.
-  void begin();
-  void end();
-  /// What is new since the last call is owed to \p Function.
-  void credit(StringRef Function);
+  void begin() override;
+  void end() override;
+  void credit(StringRef Function) override;
+
+  /// What a tool's process needs to do the same.
+  int breakpointFile() const { return CopyFile; }
+  int tallyFile() const { return TallyFile; }
 
 private:
-  struct Tally;
+  struct Part {
+    const Image *In;
+    MappedCode Code;
+    /// In a fork: where each of the two waits while the other runs.
+    void *RealAside = nullptr, *CopyAside = nullptr;
+  };
 
   Coverage() = default;
-  Error setBreakpoints();
+  Error setBreakpoints(ArrayRef<const Image *> Images);
+  const Part &partAt(uint32_t Offset) const;
   bool markReached(uint32_t Block);
-  void reach(uint32_t Block);
   static void onTrap(int Signal, siginfo_t *, void *Context);
 
   std::string BuildId;
   MutableArrayRef<std::atomic<bool>> Reached;
   std::atomic<uint32_t> *Total = nullptr;
-  /// Shared with this process's forks, and with no other process.
+  /// Shared with this process's children, and with no other process.
   Tally *Own = nullptr;
+  int TallyFile = -1;
   pid_t Owner = 0;
 
   /// A library that was built with coverage counts for itself.
   MutableArrayRef<uint8_t> Counters;
-
-  /// Otherwise: its code as loaded, the copy that has the breakpoints, that
-  /// copy's file, and each block's offset in them and first byte.
-  ArrayRef<uint8_t> Code;
-  uint8_t *Patched = nullptr;
-  int PatchedFile = -1;
-  /// In a fork: where each of the two waits while the other runs.
-  void *RealAside = nullptr, *PatchedAside = nullptr;
+  /// Otherwise: the copy of all images' code, and each block's offset in it.
+  std::vector<Part> Parts;
+  MutableArrayRef<uint8_t> Copy;
+  int CopyFile = -1;
   std::vector<uint32_t> Offsets;
-  std::vector<uint8_t> FirstBytes;
 };
+
+/// The pages of each of \p Images, one after another in the copy.
+std::vector<CodePages> layOutCode(ArrayRef<const Image *> Images);
+
+/// Where this process has \p Site, or null if it has not loaded that image.
+uint8_t *loadedAddress(CodeSite Site);
+
+/// Names a build whose code is \p Images.
+std::string buildIdOf(ArrayRef<const Image *> Images);
 
 } // namespace dissent
 
-#endif // DISSENT_TOOLCHAIN_COVERAGE_COVERAGE_H
+#endif

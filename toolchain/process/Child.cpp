@@ -29,7 +29,7 @@ void dissent::failToStart(const char *What) {
   std::_Exit(1);
 }
 
-void dissent::confineProcess(const char *Allowed) {
+static scmp_filter_ctx makeFilter(const char *Allowed) {
   // What the dynamic loader, the C library, lli and QEMU need.
   static constexpr int Harmless[] = {
       // clang-format off
@@ -63,6 +63,22 @@ void dissent::confineProcess(const char *Allowed) {
   if (Allowed)
     Allow(SCMP_SYS(execve),
           {{0, SCMP_CMP_EQ, std::bit_cast<scmp_datum_t>(Allowed), 0}});
+  return Filter;
+}
+
+StringRef dissent::confinementFilter() {
+  static const std::string Program = [] {
+    ChildStreams Files;
+    scmp_filter_ctx Filter = makeFilter(nullptr);
+    seccomp_export_bpf(Filter, Files.file(STDOUT_FILENO));
+    seccomp_release(Filter);
+    return Files.contents(STDOUT_FILENO);
+  }();
+  return Program;
+}
+
+void dissent::confineProcess(const char *Allowed) {
+  scmp_filter_ctx Filter = makeFilter(Allowed);
   if (seccomp_load(Filter))
     failToStart("cannot install the seccomp filter");
   seccomp_release(Filter);
@@ -168,6 +184,10 @@ ProcessResult ChildStreams::waitFor(pid_t Child) const {
       kill(Child, SIGKILL);
     }
   } while (waitpid(Child, &Status, 0) < 0 && errno == EINTR);
+  return result(Status);
+}
+
+ProcessResult ChildStreams::result(int Status) const {
   return {WIFEXITED(Status) ? ProcessResult::Exited
                             : classifySignal(WTERMSIG(Status)),
           WIFEXITED(Status) ? WEXITSTATUS(Status) : WTERMSIG(Status),

@@ -22,8 +22,11 @@ public:
   void attach() const;
   /// \p Stream is STDIN_FILENO, STDOUT_FILENO or STDERR_FILENO.
   std::string contents(int Stream) const;
+  int file(int Stream) const { return Files[Stream]; }
   /// Waits for \p Child to end, and ends it if we are interrupted.
   ProcessResult waitFor(pid_t Child) const;
+  /// For a child that has ended with \p Status, as waitpid gives it.
+  ProcessResult result(int Status) const;
 
 private:
   std::array<int, 3> Files;
@@ -34,6 +37,9 @@ private:
 void applyLimits(const ProcessLimits &Limits);
 /// In a fork that goes on running our own code.
 void prepareOwnCode(const ProcessLimits &Limits);
+/// The program of confineProcess(), to be loaded by any number of children.
+StringRef confinementFilter();
+
 /// From now on, as ProcessLimits::Seconds. Zero lifts the limit.
 void limitTime(double Seconds);
 /// Ends the child, so that it counts as disturbed.

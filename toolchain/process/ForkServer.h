@@ -15,10 +15,11 @@
 namespace dissent {
 
 class Coverage;
+class Instrument;
 
 /// \p Probe may be null. Gives an exit status, or exits.
 using LinkedTool = int (*)(StringRef IR, const Flags &Arguments,
-                           Coverage *Probe);
+                           Instrument *Probe);
 
 /// As runForked, in this process's fork server. Of \p Limits, only the time may
 /// differ from one call to the next.

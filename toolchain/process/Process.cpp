@@ -3,6 +3,7 @@
 #include "toolchain/process/Process.h"
 #include "toolchain/process/Child.h"
 #include "toolchain/process/ForkServer.h"
+#include "toolchain/process/ToolServer.h"
 
 #include "llvm/Support/Program.h"
 
@@ -35,7 +36,7 @@ bool dissent::interrupted() { return Interrupted; }
 void dissent::clearInterrupt() { Interrupted = 0; }
 
 double dissent::cpuSeconds() {
-  double Total = forkServerSeconds();
+  double Total = forkServerSeconds() + toolServerSeconds();
   for (auto Who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
     rusage Usage = {};
     getrusage(Who, &Usage);

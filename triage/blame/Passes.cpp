@@ -205,6 +205,40 @@ std::string dissent::blamePollyPhases(FailingCase &S) {
   return Needed.empty() ? "modelling or codegen" : join(Needed, ", ");
 }
 
+/// The IR pass of llc after which code is wrong even at -O0; or "". Some of
+/// them cannot be left out by a bisect limit.
+static std::string blameIRPassOfLlc(FailingCase &S) {
+  Setup How = S.current().Options;
+  How.Triple = S.current().IR->getTargetTriple().str();
+  append_range(How.LlcFlags, Flags{"-print-after-all", "-print-module-scope"});
+  Compiled Dumping = S.tools().generateCode(S.optimized(), How);
+  Case Plain = S.current().clone();
+  Plain.Options.LlcFlags = {"-O0"};
+  auto Judge = [&](StringRef IR) {
+    Trial Run(S.tools(), Plain, recheckOptions());
+    Run.provide(CompilerStep::Optimize, {.Output = IR.str()});
+    const Ruling *Own = Run.ask(NativeOracle).about(S.failure().Function);
+    return Own ? *Own : Ruling();
+  };
+  StringRef Previous;
+  for (StringRef Dump :
+       drop_begin(split(Dumping.Diagnostic, "*** IR Dump After "))) {
+    auto [Heading, IR] = Dump.split('\n');
+    IR = IR.rtrim("#; \n");
+    // Machine code has a comment here.
+    if (!IR.starts_with("; ModuleID") || S.outOfTime())
+      break;
+    if (IR == Previous)
+      continue;
+    if (Judge(IR).Found)
+      return Judge(Previous.empty() ? S.optimized() : Previous).Found
+                 ? ""
+                 : Heading.split(" (").first.split(" ***").first.str();
+    Previous = IR;
+  }
+  return "";
+}
+
 std::string dissent::blameMachinePass(FailingCase &S) {
   if (!S.failure().Pass.empty())
     return S.failure().Pass;
@@ -212,6 +246,9 @@ std::string dissent::blameMachinePass(FailingCase &S) {
       expectedToOptional(blameByBisectLimit(S, &Setup::LlcFlags));
   if (Name != "")
     return Name.value_or("");
+  if (std::string Early = S.failure().isMiscompile() ? blameIRPassOfLlc(S) : "";
+      !Early.empty())
+    return Early;
   const Flags &Given = S.current().Options.LlcFlags;
   return is_contained(Given, "-global-isel") ? "GlobalISel"
          : is_contained(Given, "-fast-isel") || is_contained(Given, "-O0")

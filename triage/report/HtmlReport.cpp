@@ -91,6 +91,11 @@ static json::Object describeFinding(const Finding &F, size_t Number) {
   StringRef Link = F.Link;
   Fact("Id", F.Id);
   Fact("Culprit", F.Why.Culprit + (F.Part.empty() ? "" : " (" + F.Part + ")"));
+  Fact("Function", F.Function);
+  Fact("Place", F.Location);
+  Fact("Called under", join(F.Callers, ", "));
+  Fact("No cure", F.WhyNoCure);
+  Fact("Possibly the same as", F.PossiblySameAs);
   Fact("Pipeline", F.Pipeline);
   Fact("Reached by", join(F.ReachedBy, " "));
   Fact("Found in", F.Version);

@@ -42,11 +42,25 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   OS << "# " << F.Title << "\n\nLLVM " << F.Version;
   if (!F.Part.empty())
     OS << "; the part to blame is " << F.Part;
-  OS << ".\n\n" << Body;
+  OS << ".\n\n";
+  if (!F.Function.empty())
+    OS << "The output is right once one branch is closed in `" << F.Function
+       << "`" << (F.Location.empty() ? "" : " (" + F.Location + ")")
+       << (F.Callers.empty()
+               ? ""
+               : ", which runs under `" + join(F.Callers, "`, `") + "`")
+       << (F.Cure.empty()
+               ? ". Much code lies behind that branch, so the fault may be "
+                 "further in"
+               : ". What is inlined into a function counts as part of it")
+       << ".\n\n";
+  OS << Body;
   for (const auto &[Version, Result] : F.Releases)
     OS << "- LLVM " << Version << ": " << Result << "\n";
   if (!F.WhyNoCulprit.empty())
     OS << "- The pass to blame is not known: " << F.WhyNoCulprit << ".\n";
+  if (!F.WhyNoCure.empty() && F.WhyNoCulprit.empty() && !F.isDoubtful())
+    OS << "- The function to blame is not known: " << F.WhyNoCure << ".\n";
   for (const std::string &Remark : Remarks)
     OS << "- " << Remark << "\n";
   if (F.isDoubtful())

@@ -15,8 +15,8 @@ struct ReportInput {
   const Failure &Found;
   /// The optimizer's output, if it wrote any.
   StringRef Optimized;
-  /// Both -O2 and -O3 were seen to get the reduced case right.
-  bool DefaultsPass = false;
+  /// Points for the report's last list.
+  Flags Remarks;
 };
 
 /// How much of a compiler's messages a report shows.

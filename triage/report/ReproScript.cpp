@@ -64,7 +64,8 @@ bool dissent::isPlainCompilerFailure(const ReportInput &Shown) {
          Found.Where != Stage::RoundTrip && !takesOurSanitizer(Shown);
 }
 
-std::string dissent::scriptRechecking(const ReportInput &Shown) {
+std::string dissent::scriptRechecking(const ReportInput &Shown,
+                                      StringRef First) {
   Flags Options;
   for (const std::string &Plugin : Shown.Tools.options().Plugins)
     Options.push_back("--load-pass-plugin=" + Plugin);
@@ -86,6 +87,7 @@ std::string dissent::scriptRechecking(const ReportInput &Shown) {
           : "# Stock tools cannot show this bug: it takes Dissent's own "
             "comparison.\n"
             "dissent recheck --llvm \"$bin\" ";
-  return scriptPrologue(Shown.Tools) + Command + joinFlags(Options) +
+  return scriptPrologue(Shown.Tools) + First.str() + Command +
+         joinFlags(Options) +
          " \"$here\"\nstatus=$?\n[ $status -le 1 ] && exit $status\nexit 125\n";
 }

@@ -31,8 +31,9 @@ case $status in 125 | 126 | 127 | 137) [ $status -eq $wanted ] || exit 125 ;; es
 /// Whether the stock tools of \p Shown fail on its case all by themselves.
 bool isPlainCompilerFailure(const ReportInput &Shown);
 
-/// A whole script that leaves the question to `dissent recheck`.
-std::string scriptRechecking(const ReportInput &Shown);
+/// A whole script that leaves the question to `dissent recheck`, unless the
+/// commands \p First settle it.
+std::string scriptRechecking(const ReportInput &Shown, StringRef First = "");
 
 } // namespace dissent
 

@@ -11,8 +11,44 @@ using namespace dissent;
 
 static constexpr int64_t FormatVersion = 1;
 
+bool Finding::hasSignatureOf(const Cause &Other) const {
+  if (Why.Culprit != Other.Culprit || Why.Signature != Other.Signature)
+    return false;
+  // What a miscompile has for a signature is only a likeness. What doubtful
+  // ones have in common is the rule that they rest on.
+  bool IsMiscompile = is_contained(
+      ArrayRef(SymptomNames).take_front(size_t(Symptom::Endless) + 1),
+      SymptomName);
+  return (isDoubtful() && !Why.Signature.empty()) ||
+         (!IsMiscompile && Why.isTelling());
+}
+
+bool Finding::isSameBugAs(const Finding &Other) const {
+  if (!Fingerprint.empty() && Fingerprint == Other.Fingerprint)
+    return true;
+  if (is_contained(NotSameAs, Other.Id) || is_contained(Other.NotSameAs, Id))
+    return false;
+  auto Build = [](StringRef Site) { return Site.split(':').first; };
+  if (!Cure.empty() && Build(Cure) == Build(Other.Cure))
+    return Cure == Other.Cure || is_contained(OtherCures, Other.Cure) ||
+           is_contained(Other.OtherCures, Cure);
+  return Id == Other.Id || is_contained(Aliases, Other.Id) ||
+         is_contained(Other.Aliases, Id) ||
+         (isDoubtful() == Other.isDoubtful() && hasSignatureOf(Other.Why));
+}
+
+void dissent::sortFindings(std::vector<Finding> &Findings) {
+  auto Key = [](const Finding &F) {
+    return std::tuple(F.isDoubtful(), F.Rank,
+                      F.VerdictName != name(Verdict::Mismatch),
+                      F.Function.empty(), StringRef(F.Id));
+  };
+  sort(Findings,
+       [&](const Finding &A, const Finding &B) { return Key(A) < Key(B); });
+}
+
 std::string Finding::state(ArrayRef<Finding> Known) const {
-  if (any_of(Known, [&](const Finding &F) { return F.Why.sameAs(Why); }))
+  if (any_of(Known, [&](const Finding &F) { return isSameBugAs(F); }))
     return "known";
   return isDoubtful() ? "doubtful" : Baseline.empty() ? "new" : Baseline;
 }
@@ -57,12 +93,11 @@ Expected<Failure> Finding::failure(ArrayRef<const Oracle *> Candidates) const {
   return dissent::failure("this Dissent has no oracle '" + OracleName + "'");
 }
 
-std::string dissent::findingId(const Cause &Why) {
+std::string dissent::findingId(StringRef Blamed, StringRef Key) {
   std::string Id;
-  for (char C : StringRef(Why.Culprit).take_front(40))
+  for (char C : Blamed.take_front(40))
     Id += isAlnum(C) ? toLower(C) : '-';
-  return Id + "-" +
-         utohexstr(xxh3_64bits(Why.key()) >> 32, /*LowerCase=*/true, 8);
+  return Id + "-" + utohexstr(xxh3_64bits(Key) >> 32, /*LowerCase=*/true, 8);
 }
 
 /// The fields that are plain strings, for writing and for reading.
@@ -81,7 +116,20 @@ static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] =
      {"link", &Finding::Link},
      {"oracle", &Finding::OracleName},
      {"why_no_culprit", &Finding::WhyNoCulprit},
-     {"why_no_baseline", &Finding::WhyNoBaseline}};
+     {"why_no_baseline", &Finding::WhyNoBaseline},
+     {"function", &Finding::Function},
+     {"location", &Finding::Location},
+     {"symbol", &Finding::Symbol},
+     {"why_no_cure", &Finding::WhyNoCure},
+     {"cure", &Finding::Cure},
+     {"fingerprint", &Finding::Fingerprint},
+     {"possibly_same_as", &Finding::PossiblySameAs}};
+
+/// The same for lists of them.
+static constexpr std::pair<StringLiteral, Flags Finding::*> ListFields[] = {
+    {"plugins", &Finding::Plugins},       {"reached_by", &Finding::ReachedBy},
+    {"callers", &Finding::Callers},       {"other_cures", &Finding::OtherCures},
+    {"not_same_as", &Finding::NotSameAs}, {"aliases", &Finding::Aliases}};
 
 std::string dissent::printFinding(const Finding &F) {
   json::Object Releases;
@@ -94,11 +142,12 @@ std::string dissent::printFinding(const Finding &F) {
                       {"cause", F.Why},
                       {"hits", F.Hits},
                       {"instructions", F.Instructions},
-                      {"plugins", F.Plugins},
-                      {"reached_by", F.ReachedBy},
+                      {"rank", F.Rank},
                       {"releases", std::move(Releases)}};
   for (auto [Name, Field] : TextFields)
     Fields[Name] = json::fixUTF8(F.*Field);
+  for (auto [Name, Field] : ListFields)
+    Fields[Name] = F.*Field;
   return formatv("{0:2}\n", json::Value(std::move(Fields)));
 }
 
@@ -117,11 +166,17 @@ static Error parseFinding(StringRef Text, Finding &F) {
                    ", and this Dissent reads format " + Twine(FormatVersion));
   bool Read = Fields.map("cause", F.Why) && Fields.map("hits", F.Hits) &&
               Fields.map("instructions", F.Instructions) &&
-              Fields.mapOptional("plugins", F.Plugins) &&
-              Fields.mapOptional("reached_by", F.ReachedBy) &&
+              Fields.mapOptional("rank", F.Rank) &&
               Fields.mapOptional("releases", F.Releases);
   for (auto [Name, Field] : TextFields)
     Read = Read && Fields.mapOptional(Name, F.*Field);
+  for (auto [Name, Field] : ListFields)
+    Read = Read && Fields.mapOptional(Name, F.*Field);
+  // A finding from before there were ranks.
+  if (!F.Rank)
+    F.Rank = F.StageName == name(Stage::Frontend) ? 1
+             : F.ReachedBy.empty()                ? 3
+                                                  : 2;
   return Read ? Error::success() : Root.getError();
 }
 
@@ -131,7 +186,12 @@ Expected<Finding> dissent::readFinding(const std::string &Folder,
   if (!Text)
     return Text.takeError();
   Finding F;
-  F.Id = sys::path::filename(StringRef(absolutePath(Folder)).rtrim('/'));
+  // The id of a finding that has joined another is a link to that one.
+  SmallString<128> Real;
+  if (std::error_code Code = sys::fs::real_path(Folder, Real))
+    return failure(Folder + ": " + Code.message());
+  F.Folder = Real.str();
+  F.Id = sys::path::filename(Real);
   if (Error E = parseFinding(*Text, F))
     return failure(Folder + "/finding.json: " + toString(std::move(E)));
   if (WithFiles)

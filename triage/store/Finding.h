@@ -24,6 +24,25 @@ struct Finding {
   /// Why it is doubtful; empty if it is not.
   std::string Doubt;
   Cause Why;
+  /// The compiler's function that holds the cure, and where in the source that
+  /// is. Symbol is the function that it is inlined into, or itself.
+  std::string Function, Location, Symbol, WhyNoCure;
+  /// Where Function has no name: the nearest callers that have.
+  Flags Callers;
+  /// The block whose closing cures it, if that is the way into one fold, and
+  /// the others that do. They hold for one build.
+  std::string Cure;
+  Flags OtherCures;
+  /// That of the reduced case.
+  std::string Fingerprint;
+  /// A finding that it resembles, and all those that were tried for it in vain.
+  std::string PossiblySameAs;
+  Flags NotSameAs;
+  /// The ids of findings that turned out to be this one.
+  Flags Aliases;
+  /// Who can be hit, from 1: source at -O2, IR through a default pipeline, one
+  /// pass alone, or only forms with undef or options that are off by default.
+  int64_t Rank = 0;
   /// The phases of Polly or the machine pass, within the culprit.
   std::string Part;
   uint64_t Hits = 1, Instructions = 0;
@@ -46,6 +65,13 @@ struct Finding {
   /// By name: original.ll, reduced.ll, optimized.ll, report.md and the rest.
   std::map<std::string, std::string> Files;
 
+  /// Where it was read from.
+  std::string Folder;
+
+  /// Whether its signature, which says as much as a cure, is that of \p Other.
+  bool hasSignatureOf(const Cause &Other) const;
+  /// By what was recorded of the two, and without running anything.
+  bool isSameBugAs(const Finding &Other) const;
   bool isDoubtful() const { return !Doubt.empty(); }
   /// "known", "doubtful", how it relates to the baseline, or else "new".
   std::string state(ArrayRef<Finding> Known) const;
@@ -59,8 +85,11 @@ struct Finding {
   std::string reducedName() const;
 };
 
-/// The folder name for a cause: its culprit, and a hash of its key.
-std::string findingId(const Cause &Why);
+/// A folder's name: the culprit, and a hash of what tells the bug from others.
+std::string findingId(StringRef Blamed, StringRef Key);
+
+/// Puts first what a maintainer would want first.
+void sortFindings(std::vector<Finding> &Findings);
 
 /// The contents of finding.json.
 std::string printFinding(const Finding &F);

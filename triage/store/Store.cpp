@@ -32,13 +32,20 @@ Store Store::at(const std::string &Path) {
                                                          : Path);
 }
 
+/// Whether \p Path is a link to a finding beside it.
+static bool isAlias(const std::string &Path) {
+  return sys::fs::is_symlink_file(Path) &&
+         sys::fs::equivalent(Path + "/..", sys::path::parent_path(Path));
+}
+
 Expected<std::vector<Finding>> Store::load(bool WithFiles) const {
   std::vector<Finding> All;
   for (const std::string &Path : listFolder(Folder))
     if (!sys::path::filename(Path).starts_with(".") &&
-        sys::fs::exists(Path + "/finding.json"))
+        sys::fs::exists(Path + "/finding.json") && !isAlias(Path))
       if (Error E = readFinding(Path, WithFiles).moveInto(All.emplace_back()))
         return E;
+  sortFindings(All);
   return All;
 }
 
@@ -73,17 +80,24 @@ Expected<Finding> Store::add(Finding New) const {
   Expected<std::vector<Finding>> All = load(/*WithFiles=*/false);
   if (!All)
     return All.takeError();
-  auto Old = find_if(*All, [&](const Finding &F) {
-    return F.Id == New.Id || F.Why.sameAs(New.Why);
-  });
+  auto Old =
+      find_if(*All, [&](const Finding &F) { return F.isSameBugAs(New); });
+  // Two bugs with one signature.
+  while (Old == All->end() && sys::fs::exists(pathOf(New.Id)))
+    New.Id = findingId(New.Why.Culprit, New.Id + New.Fingerprint);
   if (Old != All->end()) {
     auto Rank = [](const Finding &F) {
       // One example that the baseline fails too makes the cause an old one.
       return std::tuple(F.isDoubtful(), F.Baseline != PreExisting,
                         F.Baseline == FixedSinceBaseline,
-                        F.Baseline == BaselineUnknown, F.Instructions);
+                        F.Baseline == BaselineUnknown, F.Cure.empty(), F.Rank,
+                        F.Instructions);
     };
-    New.Id = Old->Id;
+    std::set<std::string> Aliases = {New.Id};
+    Aliases.insert(New.Aliases.begin(), New.Aliases.end());
+    Aliases.insert(Old->Aliases.begin(), Old->Aliases.end());
+    Aliases.erase(New.Id = Old->Id);
+    Old->Aliases = New.Aliases = {Aliases.begin(), Aliases.end()};
     Old->Hits = New.Hits += Old->Hits;
     for (std::string Finding::*Field : {&Finding::Note, &Finding::Link})
       (*Old).*Field = New.*Field =
@@ -98,6 +112,7 @@ Expected<Finding> Store::add(Finding New) const {
   if (Error E = write(New))
     return E;
   New.Files.clear();
+  New.Folder = pathOf(New.Id);
   return New;
 }
 

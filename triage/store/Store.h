@@ -18,11 +18,11 @@ public:
   static Store at(const std::string &Path);
 
   std::string pathOf(StringRef Id) const { return Folder + "/" + Id.str(); }
-  /// Sorted by name. None if the folder does not exist.
+  /// Best first. None if the folder does not exist.
   Expected<std::vector<Finding>> load(bool WithFiles) const;
 
-  /// Stores \p New or, if its cause is there already, adds its hits and keeps
-  /// the smaller example. Gives what is stored, without its files.
+  /// Stores \p New or, if its bug is there already, adds its hits and keeps
+  /// the better example. Gives what is stored, without its files.
   Expected<Finding> add(Finding New) const;
   Error addHits(StringRef Id, uint64_t Hits) const;
 

@@ -1,0 +1,24 @@
+//===- ToolOutput.h - What stock tools print for a case ---------*- C++ -*-===//
+
+#ifndef DISSENT_LANGUAGES_IR_TOOLOUTPUT_H
+#define DISSENT_LANGUAGES_IR_TOOLOUTPUT_H
+
+#include "toolchain/Compiler.h"
+
+namespace dissent {
+
+/// What `opt -S` writes for the module \p Text; "" if it fails, or there is
+/// none.
+std::string optimizedText(const Compiler &Tools, StringRef Text,
+                          const Setup &How);
+
+/// The same for llc, which runs after opt unless there are no passes.
+std::string assemblyText(const Compiler &Tools, StringRef Text,
+                         const Setup &How);
+
+/// A FileCheck pattern that matches \p Output, and nothing with other code.
+std::string patternMatching(StringRef Output);
+
+} // namespace dissent
+
+#endif

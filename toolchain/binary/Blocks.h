@@ -1,0 +1,27 @@
+//===- Blocks.h - The basic blocks of machine code --------------*- C++ -*-===//
+
+#ifndef DISSENT_TOOLCHAIN_BINARY_BLOCKS_H
+#define DISSENT_TOOLCHAIN_BINARY_BLOCKS_H
+
+#include "toolchain/binary/Image.h"
+
+namespace dissent {
+
+/// The address of each basic block of \p Code, in order. Finding them takes
+/// seconds, so they are cached by its id.
+std::vector<uint32_t> indexBlocks(const Image &Code);
+
+/// Bytes to write over a compiler's code.
+struct CodePatch {
+  CodeSite At;
+  SmallVector<uint8_t, 6> Bytes;
+};
+using Patches = std::vector<CodePatch>;
+
+/// What makes each conditional jump of its function that leads to \p Block go
+/// the other way. Empty if none leads there.
+Patches closeBlock(CodeSite Block);
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,30 @@
+//===- Names.h - What a place in the compiler is called ---------*- C++ -*-===//
+
+#ifndef DISSENT_TOOLCHAIN_BINARY_NAMES_H
+#define DISSENT_TOOLCHAIN_BINARY_NAMES_H
+
+#include "toolchain/binary/Image.h"
+
+namespace dissent {
+
+struct CodeName {
+  /// Demangled, without parameters; "" if nothing names it.
+  std::string Function;
+  /// The source file, and its line, as far as they are known.
+  std::string File;
+  unsigned Line = 0;
+  /// It is a container, a matcher, or a part of the IR that every pass uses.
+  bool IsPlumbing = false;
+};
+
+/// By the symbols of its image or, where that is stripped, those of the static
+/// archives beside it.
+CodeName nameFunctionAt(CodeSite Site);
+
+/// The same, but by debug information where there is any: the innermost inlined
+/// function that is no plumbing. This takes longer.
+CodeName namePlace(CodeSite Site);
+
+} // namespace dissent
+
+#endif

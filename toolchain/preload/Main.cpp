@@ -1,0 +1,213 @@
+//===- Main.cpp - The library that is preloaded into opt and llc ----------===//
+//
+// It takes the place of main, once the tool has been linked and its options are
+// registered, which is most of what starting it costs. For each request it
+// forks and calls the real main, with breakpoints or with patches.
+//
+//===----------------------------------------------------------------------===//
+
+#include "toolchain/preload/Protocol.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace dissent;
+
+using MainFunction = int (*)(int, char **, char **);
+
+static MainFunction RealMain;
+static MappedCode Images[MaxImages];
+static uint32_t ImageCount;
+static Tally *Hits;
+/// Printing the stack takes longer than most runs.
+static bool CrashesQuietly;
+
+template <typename T> static T *next(T &, const char *Name) {
+  return reinterpret_cast<T *>(dlsym(RTLD_NEXT, Name));
+}
+
+static void onTrap(int Signal, siginfo_t *, void *Context) {
+  for (uint32_t Index = 0; Index < ImageCount; ++Index)
+    if (Images[Index].Running && takeTrap(Context, Images[Index], *Hits))
+      return;
+  signal(Signal, SIG_DFL);
+  raise(Signal);
+}
+
+/// Where the file \p Path has been loaded, less its own addresses.
+static bool findLoaded(const char *Path, uintptr_t &Base) {
+  struct stat Wanted = {}, Own = {};
+  if (stat(Path, &Wanted))
+    return false;
+  for (const link_map *Each = _r_debug.r_map; Each; Each = Each->l_next)
+    if (!stat(*Each->l_name ? Each->l_name : "/proc/self/exe", &Own) &&
+        Own.st_dev == Wanted.st_dev && Own.st_ino == Wanted.st_ino) {
+      Base = Each->l_addr;
+      return true;
+    }
+  return false;
+}
+
+static uint8_t *map(void *At, size_t Size, int Access, int Kind, int File,
+                    size_t Offset) {
+  void *Mapped = mmap(At, Size, Access, Kind, File, off_t(Offset));
+  if (Mapped == MAP_FAILED)
+    _exit(1);
+  return static_cast<uint8_t *>(Mapped);
+}
+
+static void attach(const ServerSetup &Setup, const ImageMessage &Image,
+                   MappedCode &Code) {
+  uintptr_t Base = 0;
+  if (Image.Load)
+    dlopen(Image.Path, RTLD_LAZY | RTLD_GLOBAL);
+  if (!findLoaded(Image.Path, Base))
+    return; // It belongs to the other tool.
+  const CodePages &Pages = Code.Pages = Image.Pages;
+  Code.Running = reinterpret_cast<uint8_t *>(Base + Pages.Address); // NOLINT
+  if (Setup.BreakpointFile < 0)
+    return;
+  int File = open(Image.Path, O_RDONLY);
+  Code.Real = map(nullptr, Pages.Size, PROT_READ, MAP_PRIVATE, File,
+                  Pages.OffsetInImage);
+  close(File);
+  Code.Copy = map(nullptr, Pages.Size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                  Setup.BreakpointFile, Pages.OffsetInCopy);
+  map(Code.Running, Pages.Size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
+      Setup.BreakpointFile, Pages.OffsetInCopy);
+}
+
+static void setUp(int Socket) {
+  ServerSetup Setup = {};
+  if (read(Socket, &Setup, sizeof(Setup)) != sizeof(Setup))
+    _exit(1);
+  if (Setup.TallyFile >= 0) {
+    struct sigaction Action = {};
+    Action.sa_sigaction = onTrap;
+    Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(SIGTRAP, &Action, nullptr);
+    Hits = reinterpret_cast<Tally *>(map(nullptr, sizeof(Tally),
+                                         PROT_READ | PROT_WRITE, MAP_SHARED,
+                                         Setup.TallyFile, 0));
+  }
+  for (ImageMessage Image = {}; ImageCount < Setup.ImageCount;) {
+    if (read(Socket, &Image, sizeof(Image)) != sizeof(Image))
+      _exit(1);
+    attach(Setup, Image, Images[ImageCount++]);
+  }
+}
+
+static void limit(__itimer_which Timer, double Seconds) {
+  auto Microseconds = int64_t(Seconds * 1e6) + 1;
+  itimerval When = {{}, {Microseconds / 1'000'000, Microseconds % 1'000'000}};
+  setitimer(Timer, &When, nullptr);
+}
+
+/// In the fork.
+[[noreturn]] static void run(char *Message, char *End, char *Program) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  auto &Request = *reinterpret_cast<ServerRequest *>(Message);
+  auto *Patch = reinterpret_cast<PatchRecord *>(&Request + 1);
+  for (uint32_t Left = Request.PatchCount; Left; --Left, ++Patch)
+    if (const MappedCode &Code = Images[Patch->Image];
+        Code.Running &&
+        !exchangeBytes(Code.Running + (Patch->Address - Code.Pages.Address),
+                       Patch->Bytes, Patch->Size))
+      raise(SIGKILL);
+  limit(ITIMER_PROF, Request.Seconds);
+  limit(ITIMER_REAL, 10 * Request.Seconds + 5);
+  if (Request.FilterBytes && !loadFilter(Patch, Request.FilterBytes))
+    raise(SIGKILL);
+  CrashesQuietly = Request.PatchCount && !Request.DumpsStack;
+
+  static char *Words[MaxMessage / 2 + 2] = {Program};
+  int Count = 1;
+  for (char *Word = reinterpret_cast<char *>(Patch) + Request.FilterBytes;
+       Word < End; Word += strlen(Word) + 1)
+    Words[Count++] = Word;
+  exit(RealMain(Count, Words, environ));
+}
+
+static int serve(int Count, char **Words, char **Variables) {
+  const char *Given = getenv(ServerVariable);
+  if (!Given)
+    return RealMain(Count, Words, Variables);
+  int Socket = atoi(Given);
+  unsetenv(ServerVariable);
+  unsetenv("LD_PRELOAD");
+  unsetenv("LD_BIND_NOW");
+  setUp(Socket);
+  ServerReply Reply = {};
+  alignas(ServerRequest) static char Message[MaxMessage];
+  while (send(Socket, &Reply, sizeof(Reply), MSG_NOSIGNAL) > 0) {
+    ssize_t Size = read(Socket, Message, sizeof(Message));
+    pid_t Child = Size > 0 ? fork() : -1;
+    if (Child < 0)
+      break;
+    if (!Child)
+      run(Message, Message + Size, Words[0]);
+    while (waitpid(Child, &Reply.Status, 0) < 0 && errno == EINTR)
+      continue;
+    Reply.TotalSeconds = 0;
+    for (int Who = RUSAGE_CHILDREN; Who <= RUSAGE_SELF; ++Who) {
+      rusage Usage = {};
+      getrusage(Who, &Usage);
+      Reply.TotalSeconds +=
+          double(Usage.ru_utime.tv_sec + Usage.ru_stime.tv_sec) +
+          double(Usage.ru_utime.tv_usec + Usage.ru_stime.tv_usec) / 1e6;
+    }
+  }
+  _exit(0);
+}
+
+/// A breakpoint kills a process that blocks its signal.
+static const sigset_t *withoutTrap(int How, const sigset_t *Given,
+                                   sigset_t &Copy) {
+  if (!Hits || !Given || How == SIG_UNBLOCK)
+    return Given;
+  Copy = *Given;
+  sigdelset(&Copy, SIGTRAP);
+  return &Copy;
+}
+
+// NOLINTBEGIN(readability-identifier-naming): the C library gives these names.
+extern "C" {
+int __libc_start_main(MainFunction Main, int Count, char **Words,
+                      void (*Init)(), void (*Fini)(), void (*LoaderFini)(),
+                      void *StackEnd) {
+  RealMain = Main;
+  return next(__libc_start_main, "__libc_start_main")(
+      serve, Count, Words, Init, Fini, LoaderFini, StackEnd);
+}
+
+int sigaction(int Signal, const struct sigaction *New,
+              struct sigaction *Old) noexcept {
+  static auto *Real = next(sigaction, "sigaction");
+  return Real(Signal,
+              CrashesQuietly || (Hits && Signal == SIGTRAP) ? nullptr : New,
+              Old);
+}
+
+int pthread_sigmask(int How, const sigset_t *New, sigset_t *Old) noexcept {
+  static auto *Real = next(pthread_sigmask, "pthread_sigmask");
+  sigset_t Copy;
+  return Real(How, withoutTrap(How, New, Copy), Old);
+}
+
+int sigprocmask(int How, const sigset_t *New, sigset_t *Old) noexcept {
+  static auto *Real = next(sigprocmask, "sigprocmask");
+  sigset_t Copy;
+  return Real(How, withoutTrap(How, New, Copy), Old);
+}
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,40 @@
+//===- ToolServer.h - One start of opt or llc for many runs -----*- C++ -*-===//
+//
+// A library that is preloaded into the tool forks it for each run, and brings
+// breakpoints and patches into it. See toolchain/preload/Main.cpp.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DISSENT_TOOLCHAIN_PROCESS_TOOLSERVER_H
+#define DISSENT_TOOLCHAIN_PROCESS_TOOLSERVER_H
+
+#include "toolchain/binary/Blocks.h"
+#include "toolchain/process/Process.h"
+
+namespace dissent {
+
+class Coverage;
+
+struct ToolRun {
+  std::string Tool;
+  ArrayRef<const Image *> Images;
+  /// How many of the last images are plugins that the tool will load.
+  size_t PluginCount = 0;
+  Coverage *Probe = nullptr;
+  ArrayRef<CodePatch> Changes;
+  bool DumpsStack = false;
+};
+
+/// As runProgram. Nothing if the library cannot attach to the tool. Of
+/// \p Limits, only the time may differ from one call to the next.
+std::optional<ProcessResult> runInToolServer(const ToolRun &Run,
+                                             const Flags &Arguments,
+                                             const ProcessLimits &Limits,
+                                             StringRef Input);
+
+/// The CPU time of the current servers, which getrusage does not count yet.
+double toolServerSeconds();
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,134 @@
+//===- Cure.cpp - The branch without which output is right ----------------===//
+
+#include "triage/cause/Cure.h"
+
+using namespace dissent;
+
+/// A fold, with the helpers beside it, runs fewer blocks than this.
+static constexpr size_t MaxFoldBlocks = 150;
+/// Code this near was most likely compiled from the same file.
+static constexpr uint32_t NearbyBytes = 128 << 10;
+/// How much of a cure's path another failure must run. Behind one fold, types
+/// and predicates make some difference. Behind a gate, any may be another bug.
+static constexpr double FoldShare = 0.4, GateShare = 0.9;
+
+bool Cure::isOneFold() const { return Path.size() <= MaxFoldBlocks; }
+
+Expected<Patient> Patient::prepare(const Compiler &Tools, const Case &C,
+                                   const Failure &Found) {
+  if (!is_contained({&OptimizerOracle, &DefinitionsOracle, &InterpreterOracle,
+                     &CodegenOracle, &NativeOracle},
+                    Found.By))
+    return failure("nothing is patched for the oracle " + Found.By->Name);
+  if (Found.What >= Symptom::Hang)
+    return failure("each try would take the whole limit");
+  Expected<Coverage *> Tracer = tracerFor(Tools);
+  if (!Tracer)
+    return Tracer.takeError();
+  Expected<Experiment> Run = Experiment::prepare(Tools, C.clone(), Found.Where);
+  if (!Run)
+    return Run.takeError();
+  return Patient(Tools, std::move(*Run), Found, **Tracer);
+}
+
+/// What ran from \p Block on, until its function returned.
+std::vector<uint32_t> Patient::pathBehind(CodeSite Block) const {
+  std::vector<uint32_t> Path;
+  auto First = find_if(
+      Ran.Steps, [&](const Trace::Step &Each) { return Each.Block == Block; });
+  for (auto Next = First;
+       Next != Ran.Steps.end() && Next->Depth >= First->Depth; ++Next)
+    if (Next->Block.In == Block.In &&
+        AbsoluteDifference(Next->Block.Address, Block.Address) < NearbyBytes &&
+        (Next == First || !nameFunctionAt(Next->Block).IsPlumbing))
+      Path.push_back(Next->Block.Address);
+  return Path;
+}
+
+/// The first blocks that the callers of \p Block's function ran after it.
+std::vector<uint32_t> Patient::sequelTo(CodeSite Block) const {
+  constexpr size_t Kept = 32;
+  std::vector<uint32_t> Sequel;
+  auto First = find_if(
+      Ran.Steps, [&](const Trace::Step &Each) { return Each.Block == Block; });
+  for (auto Next = First; Next != Ran.Steps.end() && Sequel.size() < Kept;
+       ++Next)
+    if (Next->Depth < First->Depth && Next->Block.In == Block.In)
+      Sequel.push_back(Next->Block.Address);
+  return Sequel;
+}
+
+bool Patient::isRightWithout(CodeSite Block) {
+  return Ran.Blocks.contains(Block) &&
+         Run.isRight(Run.run(closeBlock(Block)).front(), Found);
+}
+
+bool Patient::isCuredBy(const Cure &Known) {
+  double Shared = count_if(Known.Path, [&](uint32_t Address) {
+    return Ran.Blocks.contains({Known.Block.In, Address});
+  });
+  if (Shared < (Known.isOneFold() ? FoldShare : GateShare) *
+                   double(Known.Path.size()) ||
+      (!Known.isOneFold() &&
+       Shared < GateShare * double(pathBehind(Known.Block).size())))
+    return false;
+  if (!isRightWithout(Known.Block))
+    return false;
+  // A matcher that returns into another fold has only let another bug through.
+  std::vector<uint32_t> Own =
+      Known.Sequel.empty() ? Known.Sequel : sequelTo(Known.Block);
+  return Own.empty() || is_contained(Known.Sequel, Own.front()) ||
+         !isRightWithout({Known.Block.In, Own.front()});
+}
+
+Flags Patient::callersOf(CodeSite Block) const {
+  constexpr size_t Shown = 3;
+  // LLVM names the exported functions on its stack when it meets ud2.
+  Compiled Stopped =
+      Run.run(Patches{{Block, {0x0f, 0x0b}}}, /*DumpsStack=*/true).front();
+  return namedFrames(Stopped.Diagnostic, Shown);
+}
+
+std::string dissent::printSite(CodeSite Site) {
+  return StringRef(Site.In->id()).take_front(16).str() + ":" +
+         utohexstr(Site.Address, /*LowerCase=*/true);
+}
+
+std::string dissent::printCure(const Cure &Known) {
+  auto Line = [](ArrayRef<uint32_t> Addresses) {
+    return "\n" + join(map_range(Addresses,
+                                 [](uint32_t Each) { return utostr(Each); }),
+                       " ");
+  };
+  return printSite(Known.Block) + "\n" +
+         join(map_range(Known.Others, printSite), " ") + Line(Known.Path) +
+         Line(Known.Sequel);
+}
+
+std::optional<Cure> dissent::parseCure(StringRef Text,
+                                       ArrayRef<const Image *> Images) {
+  auto Parse = [&](StringRef Word) -> std::optional<CodeSite> {
+    auto [Id, Digits] = Word.split(':');
+    for (const Image *Each : Images)
+      if (uint32_t Address = 0;
+          Each->id().starts_with(Id) && to_integer(Digits, Address, 16))
+        return CodeSite{Each, Address};
+    return std::nullopt;
+  };
+  SmallVector<StringRef, 4> Lines;
+  Text.split(Lines, '\n');
+  std::optional<CodeSite> Block =
+      Lines.size() == 4 ? Parse(Lines[0]) : std::nullopt;
+  if (!Block)
+    return std::nullopt;
+  Cure Known{*Block};
+  for (StringRef Word : split(Lines[1], ' '))
+    if (std::optional<CodeSite> Other = Parse(Word))
+      Known.Others.push_back(*Other);
+  for (auto [Line, Into] :
+       {std::pair(Lines[2], &Known.Path), {Lines[3], &Known.Sequel}})
+    for (StringRef Word : split(Line, ' '))
+      if (uint32_t Address = 0; to_integer(Word, Address))
+        Into->push_back(Address);
+  return Known;
+}

@@ -1,0 +1,289 @@
+//===- CureSearch.cpp - Finds the narrowest cure --------------------------===//
+//
+// Many blocks cure any failure, from the one that runs the pass on down. The
+// search first finds the way into the one fold, and then asks whether a helper
+// has misled that fold. In doubt it stays with the fold: to split one bug costs
+// a duplicate, but to join two hides one of them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "interpreter/Inputs.h"
+#include "program/Choices.h"
+#include "triage/cause/Controls.h"
+#include "triage/cause/Cure.h"
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace dissent;
+
+static constexpr size_t TriesAtOnce = 48, TriesAfterFirstCure = 600,
+                        TriesInHelpers = 200;
+static constexpr size_t MaxValidated = 12, MaxValidatedInAFunction = 3;
+/// Behind a branch that only says "it matches" lie no more blocks than this.
+static constexpr size_t MaxMatcherBlocks = 4;
+/// A cure has to hold on more than the one input that showed the failure.
+static constexpr unsigned FurtherInputs = 16;
+
+namespace {
+/// Functions of the control programs.
+using Controls = std::set<std::pair<const Experiment *, std::string>>;
+
+struct Candidate {
+  Trace::Step At;
+  size_t Time;
+  /// The higher, the sooner it is tried.
+  unsigned Priority;
+  Patches Closing;
+  std::optional<bool> Cures;
+  /// What it changes: functions that were not seen to be wrong, and wrong ones.
+  Controls Passing, Failing;
+  /// How many of those are neighbours.
+  size_t InNeighbours = 0;
+  bool IsValidated = false, Breaks = false;
+
+  size_t width() const { return Passing.size() + Failing.size(); }
+};
+
+using Candidates = SmallVector<Candidate *>;
+} // namespace
+
+namespace dissent {
+class CureSearch {
+public:
+  CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
+             StringRef Hint);
+
+  Expected<Cure> run();
+  bool isLate() const { return interrupted() || wallSeconds() > Deadline; }
+
+private:
+  /// Those of \p Listed that make the output right.
+  Candidates curing(ArrayRef<Candidate *> Listed);
+  /// A few of \p Cures that break no passing program.
+  Candidates validate(Candidates Cures);
+  Candidate *chooseFold(Candidates Cures) const;
+  Candidate *findMisleadingHelper(const Candidate &Fold);
+
+  Patient &Sick;
+  /// The failing case, with more inputs.
+  Experiment Thorough;
+  double Deadline;
+  OrdinaryPrograms &Ordinary;
+  std::optional<std::vector<Experiment>> Neighbours;
+  /// In the order in which they ran.
+  std::vector<Candidate> All;
+};
+} // namespace dissent
+
+CureSearch::CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
+                       StringRef Hint)
+    : Sick(Sick), Thorough(std::move(Thorough)), Deadline(Deadline),
+      Ordinary(OrdinaryPrograms::like(Sick.Run.testCase(), Sick.Found.Where,
+                                      Sick.Tools, *Sick.Tracer)) {
+  Trace Idle = Sick.Run.traceWithoutPasses(*Sick.Tracer);
+  std::map<const Image::Range *, CodeName> Names;
+  for (auto [Time, Each] : enumerate(Sick.Ran.Steps)) {
+    auto [Name, IsNew] =
+        Names.try_emplace(Each.Block.In->functionAt(Each.Block.Address));
+    if (IsNew)
+      Name->second = nameFunctionAt(Each.Block);
+    if (Name->second.IsPlumbing || Idle.Blocks.contains(Each.Block))
+      continue;
+    bool IsHinted = !Hint.empty() && Name->second.Function == Hint;
+    if (Patches Closing = closeBlock(Each.Block); !Closing.empty())
+      All.push_back({Each, Time,
+                     IsHinted ? OrdinaryPrograms::Unreached + 1
+                              : Ordinary.rarity(Each.Block),
+                     std::move(Closing)});
+  }
+}
+
+static std::vector<Compiled> runEach(const Experiment &Run,
+                                     ArrayRef<Candidate *> Listed) {
+  std::vector<Patches> Variants;
+  for (const Candidate *Each : Listed)
+    Variants.push_back(Each->Closing);
+  return Variants.empty() ? std::vector<Compiled>() : Run.run(Variants);
+}
+
+Candidates CureSearch::curing(ArrayRef<Candidate *> Listed) {
+  Candidates Untried = filter_to_vector(
+      Listed, [](const Candidate *Each) { return !Each->Cures; });
+  for (auto [Each, Patched] : zip(Untried, runEach(Sick.Run, Untried)))
+    Each->Cures = Sick.Run.isRight(Patched, Sick.Found) &&
+                  Thorough.isRight(Patched, Sick.Found);
+  return filter_to_vector(
+      Listed, [](const Candidate *Each) { return Each->Cures == true; });
+}
+
+/// Notes in each of \p Cures what it does to the functions of \p Control.
+static void tryOn(Experiment &Control, ArrayRef<Candidate *> Cures) {
+  for (auto [Each, Patched] : zip(Cures, runEach(Control, Cures))) {
+    Each->Breaks |= !Patched.succeeded();
+    for (const std::string &Name :
+         Patched.succeeded() ? Control.changedBy(Patched) : Flags()) {
+      const Experiment::Grade &Before = Control.grade(Control.unpatched());
+      (Before.Wrong.contains(Name) ? Each->Failing : Each->Passing)
+          .emplace(&Control, Name);
+      Each->Breaks |= Before.Right.contains(Name) &&
+                      Control.grade(Patched).Wrong.contains(Name);
+    }
+  }
+}
+
+Candidates CureSearch::validate(Candidates Cures) {
+  std::map<const Image::Range *, size_t> InFunction;
+  erase_if(Cures, [&](const Candidate *Each) {
+    return ++InFunction[Each->At.Block.In->functionAt(Each->At.Block.Address)] >
+           MaxValidatedInAFunction;
+  });
+  Cures.resize(std::min(Cures.size(), MaxValidated));
+  if (!Neighbours && !Cures.empty())
+    Neighbours =
+        neighboursOf(Sick.Run.testCase(), Sick.Found.Where, Sick.Tools);
+  auto Open = [&](unsigned Round) {
+    return filter_to_vector(Cures, [&](const Candidate *Each) {
+      return !Each->IsValidated && !Each->Breaks &&
+             Ordinary.rarity(Each->At.Block) <= Round;
+    });
+  };
+  if (Neighbours)
+    for (Experiment &Near : *Neighbours)
+      tryOn(Near, Open(OrdinaryPrograms::Unreached));
+  Candidates Fresh = Open(OrdinaryPrograms::Unreached);
+  for (Candidate *Each : Fresh)
+    Each->InNeighbours = Each->width();
+  for (OrdinaryPrograms::Batch &Control : Ordinary.Batches)
+    tryOn(Control.Run, Open(Control.Round));
+  for (Candidate *Each : Fresh)
+    Each->IsValidated = true;
+  erase_if(Cures,
+           [](const Candidate *Each) { return Each->Breaks || interrupted(); });
+  return Cures;
+}
+
+/// Of the cures that change about as little as any, the last is the fold's own.
+Candidate *CureSearch::chooseFold(Candidates Cures) const {
+  auto Least = [&](auto Measure) {
+    return Measure(*min_element(
+        Cures, [&](auto *A, auto *B) { return Measure(A) < Measure(B); }));
+  };
+  size_t Narrowest = Least([](const Candidate *Each) { return Each->width(); });
+  erase_if(Cures, [&](const Candidate *Each) {
+    return Each->width() > 2 * Narrowest + 2;
+  });
+  // The loop of the pass comes last too, when it takes what the fold has made.
+  int32_t Outermost =
+      Least([](const Candidate *Each) { return Each->At.Depth; });
+  auto Rank = [&](const Candidate *Each) {
+    bool MayBeLoop = Each->At.Depth == Outermost &&
+                     Each->width() - Each->InNeighbours >= Ordinary.Transformed;
+    return std::pair(!MayBeLoop, Each->Time);
+  };
+  return *max_element(Cures,
+                      [&](auto *A, auto *B) { return Rank(A) < Rank(B); });
+}
+
+/// A branch in what the fold has just called that all its failures take, and
+/// that most of its right rewrites do not.
+Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
+  Candidates Called;
+  for (Candidate &Each :
+       reverse(MutableArrayRef(All).take_front(&Fold - All.data()))) {
+    if (Each.At.Depth < Fold.At.Depth || Called.size() == TriesInHelpers)
+      break;
+    if (Each.At.Depth > Fold.At.Depth)
+      Called.push_back(&Each);
+  }
+  if (Fold.Passing.empty() || isLate())
+    return nullptr;
+  Candidate *Best = nullptr;
+  for (Candidate *Each : validate(curing(Called))) {
+    size_t Shared = set_intersection(Each->Passing, Fold.Passing).size();
+    // A helper that is right serves other folds well.
+    bool MostlyHarms =
+        Each->Passing.size() - Shared <=
+        2 * (Each->Failing.size() -
+             std::min(Each->Failing.size(), Fold.Failing.size())) +
+            2;
+    if (set_is_subset(Fold.Failing, Each->Failing) &&
+        2 * Shared <= Fold.Passing.size() && MostlyHarms &&
+        (!Best || Each->Passing.size() < Best->Passing.size()))
+      Best = Each;
+  }
+  return Best;
+}
+
+Expected<Cure> CureSearch::run() {
+  // What comes late is near the change that went wrong.
+  Candidates Order(make_pointer_range(All));
+  sort(Order, [](const Candidate *A, const Candidate *B) {
+    return std::tie(A->Priority, A->Time) > std::tie(B->Priority, B->Time);
+  });
+  Candidate *Best = nullptr;
+  for (ArrayRef<Candidate *> Left = Order;
+       !Left.empty() && !Best && !isLate();) {
+    // All that are as rare as one another, unless there are very many.
+    ArrayRef<Candidate *> Tier = Left.take_while([&](const Candidate *Each) {
+      return Each->Priority == Left.front()->Priority;
+    });
+    Candidates Cures;
+    while (!Tier.empty() && !isLate()) {
+      ArrayRef<Candidate *> Next = Tier.take_front(TriesAtOnce);
+      append_range(Cures, curing(Next));
+      Left = Left.drop_front(Next.size());
+      Tier = Tier.drop_front(Next.size());
+      if (!Cures.empty())
+        Tier = Tier.take_while(
+            [&, First = find(Order, Cures.front())](Candidate *const &Each) {
+              return size_t(&Each - First) < TriesAfterFirstCure;
+            });
+    }
+    if (Cures = validate(std::move(Cures)); !Cures.empty())
+      Best = chooseFold(std::move(Cures));
+  }
+  Candidate *Helper = Best ? findMisleadingHelper(*Best) : nullptr;
+  if (Helper)
+    Best = Helper;
+
+  std::vector<CodeSite> Others;
+  for (const Candidate *Each : Order)
+    if (Each->Cures == true && Each != Best)
+      Others.push_back(Each->At.Block);
+  if (Best) {
+    Cure Found{Best->At.Block, Sick.pathBehind(Best->At.Block),
+               std::move(Others)};
+    if (!Helper && Found.Path.size() <= MaxMatcherBlocks)
+      Found.Sequel = Sick.sequelTo(Found.Block);
+    return Found;
+  }
+  if (!Others.empty())
+    return failure(
+        "each branch that makes the output right breaks a passing program");
+  return failure(formatv("none of the {0} branches that were tried, of {1}, "
+                         "makes the output right",
+                         count_if(All,
+                                  [](const Candidate &Each) {
+                                    return Each.Cures.has_value();
+                                  }),
+                         All.size())
+                     .str());
+}
+
+Expected<Cure> Patient::findCure(double Deadline, StringRef Hint,
+                                 bool &IsFinal) {
+  Case Wider = Run.testCase().clone();
+  Choices Random(0);
+  for (const Function *F :
+       Wider.hasMain() ? std::vector<Function *>() : Wider.entries())
+    append_range(Wider.Inputs[F->getName().str()],
+                 chooseInputs(*F, Random, FurtherInputs));
+  Expected<Experiment> Thorough =
+      Experiment::prepare(Tools, std::move(Wider), Found.Where);
+  if (!Thorough)
+    return Thorough.takeError();
+  CureSearch Search(*this, std::move(*Thorough), Deadline, Hint);
+  Expected<Cure> Result = Search.run();
+  IsFinal = !Search.isLate();
+  return Result;
+}

@@ -1,0 +1,182 @@
+//===- Experiment.cpp - One compiler step, under patches ------------------===//
+
+#include "triage/cause/Experiment.h"
+#include "oracles/Recheck.h"
+#include "oracles/compare/Unchanged.h"
+#include "program/CaseFile.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/xxhash.h"
+#include <unistd.h>
+
+using namespace dissent;
+
+/// A patched run may take this many times as long as the plain one, and this
+/// much more, which covers the page faults of a fresh fork.
+static constexpr double SlowdownAllowed = 3, SpareSeconds = 0.06;
+
+Expected<Coverage *> dissent::tracerFor(const Compiler &Tools) {
+  // Each worker needs its own, since it sets breakpoints again.
+  static std::map<std::tuple<pid_t, std::string, Flags>,
+                  std::pair<std::unique_ptr<Coverage>, std::string>>
+      Tracers;
+  auto [Entry, IsNew] = Tracers.try_emplace(
+      {getpid(), Tools.options().LLVM, Tools.options().Plugins});
+  auto &[Tracer, Problem] = Entry->second;
+  if (IsNew)
+    Problem = toString(Coverage::open(Tools).moveInto(Tracer));
+  if (Tracer && !Tracer->hasSites())
+    return failure("a build with coverage of its own is not patched");
+  return Tracer ? Expected<Coverage *>(Tracer.get()) : failure(Problem);
+}
+
+Expected<Experiment> Experiment::prepare(const Compiler &Tools, Case C,
+                                         Stage Where) {
+  if (!C.IR || (Where != Stage::Opt && Where != Stage::Codegen))
+    return failure("only the optimizer and the code generator are patched");
+  Experiment New(Tools, std::move(C),
+                 Where == Stage::Opt ? CompilerStep::Optimize
+                                     : CompilerStep::GenerateCode);
+  {
+    Trial Run(New.Tools, New.C, recheckOptions());
+    if (std::optional<Unknown> Why = Where == Stage::Opt
+                                         ? Run.needEncoding()
+                                         : Run.needOptimizerOutput())
+      return failure(Why->Detail);
+    New.How = Run.setup();
+    New.Input = Where == Stage::Opt ? cantFail(Tools.encode(*New.C.IR)).Text
+                                    : Run.optimizerOutput().str();
+  }
+  double Start = cpuSeconds();
+  New.Plain = New.Tools.run(New.Step, New.Input, New.How);
+  New.Seconds = SlowdownAllowed * (cpuSeconds() - Start) + SpareSeconds;
+  return New;
+}
+
+static Trace takeTrace(Coverage &Tracer, bool Rearms) {
+  Discovery Found = Tracer.takeDiscovery();
+  Trace Result;
+  for (auto [Block, Stack] : zip(Found.Blocks, Found.Stacks)) {
+    Result.Steps.push_back(
+        {Tracer.siteOf(Block), int32_t(Found.Stacks.front() - Stack)});
+    Result.Blocks.insert(Tracer.siteOf(Block));
+  }
+  if (Rearms)
+    Tracer.forget(Found.Blocks);
+  return Result;
+}
+
+Trace Experiment::trace(Coverage &Tracer, bool Rearms) const {
+  // In a fresh fork, as the patched runs are, and with time for the traps.
+  Tools.withoutForkServer()
+      .withTimeout(Tools.options().Timeout + 10)
+      .withCoverage(&Tracer)
+      .run(Step, Input, How);
+  return takeTrace(Tracer, Rearms);
+}
+
+Trace Experiment::traceWithoutPasses(Coverage &Tracer) const {
+  if (Tools.can(Capability::InProcess) || Step != CompilerStep::Optimize)
+    return {};
+  Setup Idle = How;
+  Idle.Passes = "verify";
+  for (StringRef IR :
+       {StringRef(Input), StringRef(Plain.succeeded() ? Plain.Output : Input)})
+    Tools.withCoverage(&Tracer).optimize(IR, Idle);
+  return takeTrace(Tracer, /*Rearms=*/true);
+}
+
+std::vector<Compiled> Experiment::run(ArrayRef<Patches> Variants,
+                                      bool DumpsStack) const {
+  return Tools.runPatched(
+      {Step, Input, How, Variants, Seconds + DumpsStack, DumpsStack});
+}
+
+const Experiment::Grade &Experiment::grade(const Compiled &Run) {
+  auto [Entry, IsNew] = Grades.try_emplace(xxh3_64bits(Run.Output));
+  Grade &Result = Entry->second;
+  if (!IsNew)
+    return Result;
+  JudgeOptions Options = recheckOptions(Effort::quick());
+  Options.VetsMismatches = false;
+  Options.MaxSplits = 0;
+  Trial Judging(Tools, C, Options);
+  if (Step == CompilerStep::GenerateCode)
+    Judging.provide(CompilerStep::Optimize, {.Output = Input});
+  Judging.provide(Step, Run);
+  for (const Oracle *Asked :
+       Step == CompilerStep::Optimize
+           ? Oracles{&DefinitionsOracle, &InterpreterOracle}
+           : Oracles{&NativeOracle})
+    for (const auto &[Name, Own] : Judging.ask(*Asked).Rulings) {
+      if (Own.Found)
+        Result.Wrong.insert(Name);
+      else if (Own.Passed && Asked->isEngine())
+        Result.Right.insert(Name);
+    }
+  return Result;
+}
+
+bool Experiment::isRight(const Compiled &Run, const Failure &Found) {
+  if (!Run.succeeded() || (Plain.succeeded() && Run.Output == Plain.Output))
+    return false;
+  // A crash may be on a program that nothing can run.
+  const Grade &Given = grade(Run);
+  return Given.Wrong.empty() &&
+         (!Found.isMiscompile() || Given.Right.contains(Found.Function));
+}
+
+/// The bytes of each function.
+static std::map<std::string, StringRef> functionsIn(StringRef Object) {
+  std::map<std::string, StringRef> Bodies;
+  auto File =
+      expectedToOptional(object::ObjectFile::createObjectFile({Object, ""}));
+  const auto *Elf =
+      File ? dyn_cast<object::ELFObjectFileBase>(File->get()) : nullptr;
+  if (!Elf)
+    return {{"", Object}};
+  for (object::ELFSymbolRef Each : Elf->symbols())
+    if (auto Section = expectedToOptional(Each.getSection());
+        Section && *Section != Elf->section_end() &&
+        Each.getELFType() == ELF::STT_FUNC)
+      Bodies[expectedToOptional(Each.getName()).value_or("").str()] =
+          expectedToOptional((*Section)->getContents())
+              .value_or("")
+              .substr(expectedToOptional(Each.getValue()).value_or(0),
+                      Each.getSize());
+  return Bodies;
+}
+
+static Flags changedFunctions(const Module &Before, StringRef Bitcode) {
+  std::unique_ptr<Module> After;
+  consumeError(parseModule(Bitcode, Before.getContext()).moveInto(After));
+  Flags Names;
+  for (const Function &F : Before)
+    if (const Function *Other =
+            After ? After->getFunction(F.getName()) : nullptr;
+        !F.isDeclaration() && !F.hasLocalLinkage() &&
+        (!Other || !isUnchanged(F, *Other)))
+      Names.push_back(F.getName().str());
+  return Names;
+}
+
+Flags Experiment::changedBy(const Compiled &Run) const {
+  if (Run.Output == Plain.Output)
+    return {};
+  if (Step == CompilerStep::Optimize) {
+    LLVMContext Context;
+    auto Before = expectedToOptional(parseModule(Plain.Output, Context));
+    return Before ? changedFunctions(**Before, Run.Output) : Flags();
+  }
+  Flags Names;
+  std::map<std::string, StringRef> Now = functionsIn(Run.Output);
+  for (const auto &[Name, Bytes] : functionsIn(Plain.Output))
+    if (Now[Name] != Bytes)
+      Names.push_back(Name);
+  return Names;
+}
+
+size_t Experiment::countTransformed() const {
+  return Step == CompilerStep::Optimize
+             ? changedFunctions(*C.IR, Plain.Output).size()
+             : C.entries().size();
+}

@@ -1,0 +1,74 @@
+//===- Experiment.h - One compiler step, under patches ----------*- C++ -*-===//
+
+#ifndef DISSENT_TRIAGE_CAUSE_EXPERIMENT_H
+#define DISSENT_TRIAGE_CAUSE_EXPERIMENT_H
+
+#include "oracles/Trial.h"
+#include "toolchain/coverage/Coverage.h"
+
+namespace dissent {
+
+/// The blocks that a run entered, each at its first time.
+struct Trace {
+  struct Step {
+    CodeSite Block;
+    /// Bytes of stack in use, from an arbitrary start.
+    int32_t Depth;
+  };
+
+  std::vector<Step> Steps;
+  std::set<CodeSite> Blocks;
+};
+
+/// Breakpoints of this process's own, apart from a campaign's coverage.
+Expected<Coverage *> tracerFor(const Compiler &Tools);
+
+class Experiment {
+public:
+  /// What the oracles make of one output, by function.
+  struct Grade {
+    std::set<std::string> Right, Wrong;
+  };
+
+  /// Runs the step of \p Where once, unpatched. Fails if there is no such step.
+  static Expected<Experiment> prepare(const Compiler &Tools, Case C,
+                                      Stage Where);
+
+  const Compiled &unpatched() const { return Plain; }
+  const Case &testCase() const { return C; }
+
+  /// Unless \p Rearms, later traces leave out the blocks of this one.
+  Trace trace(Coverage &Tracer, bool Rearms = true) const;
+  /// What the tool runs for this case besides the passes, such as its writer.
+  Trace traceWithoutPasses(Coverage &Tracer) const;
+  std::vector<Compiled> run(ArrayRef<Patches> Variants,
+                            bool DumpsStack = false) const;
+
+  /// \p Run must have succeeded. Most patches change nothing, so this
+  /// remembers.
+  const Grade &grade(const Compiled &Run);
+  /// Whether \p Run no longer has the failure \p Found, nor any other.
+  bool isRight(const Compiled &Run, const Failure &Found);
+  /// The functions that \p Run has compiled otherwise than the unpatched run.
+  Flags changedBy(const Compiled &Run) const;
+  /// Whether the unpatched step does anything to the case.
+  size_t countTransformed() const;
+
+private:
+  Experiment(const Compiler &Tools, Case C, CompilerStep Step)
+      : Tools(Tools.withCoverage(nullptr).withForkServer()), C(std::move(C)),
+        Step(Step) {}
+
+  Compiler Tools;
+  Case C;
+  CompilerStep Step;
+  Setup How;
+  std::string Input;
+  Compiled Plain;
+  double Seconds = 0;
+  std::map<uint64_t, Grade> Grades;
+};
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,139 @@
+//===- Reach.cpp - Who can be hit by a bug? -------------------------------===//
+
+#include "triage/report/Reach.h"
+#include "oracles/Recheck.h"
+#include "program/CaseFile.h"
+#include "program/Targets.h"
+#include "toolchain/Pipeline.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace dissent;
+
+namespace {
+enum Rank : uint8_t { Source = 1, DefaultPipeline, OnePass, OffByDefault };
+
+class FormSearch {
+public:
+  FormSearch(const Finding &F, const ReportInput &Shown, const Cure *Remedy)
+      : Tools(Shown.Tools.withForkServer()), Found(Shown.Found),
+        Remedy(Remedy) {
+    std::optional<std::string> Passes = expectedToOptional(
+        Tools.expandPipeline({}, Shown.Reduced.IR->getTargetTriple().str()));
+    IsOutsideDefaults =
+        Found.Where == Stage::Opt && Passes && F.WhyNoCulprit.empty() &&
+        Tools.can(Capability::AnyPipeline) &&
+        none_of(parsePipeline(*Passes), [&](const PipelineStep &Step) {
+          return Step.name() == F.Why.Culprit;
+        });
+  }
+
+  /// Whether this bug shows on \p C at \p Level, without options.
+  Answer showsAt(const Case &C, StringRef Level, StringRef CPU = "") const;
+
+  bool IsOutsideDefaults;
+
+private:
+  Compiler Tools;
+  const Failure &Found;
+  const Cure *Remedy;
+};
+} // namespace
+
+Answer FormSearch::showsAt(const Case &C, StringRef Level,
+                           StringRef CPU) const {
+  Case Plain = C.clone();
+  Plain.Options = {.Passes = ("default<" + Level + ">").str(),
+                   .LlcFlags = {"-" + Level.str()},
+                   .CPU = CPU.empty() ? C.Options.CPU : CPU.str(),
+                   .Features = C.Options.Features};
+  Answer Given = recheck(Found, Plain, Tools);
+  if (!Given.failure())
+    return Given;
+  // Some other bug may be what fails there.
+  std::optional<Patient> Sick =
+      Remedy
+          ? expectedToOptional(Patient::prepare(Tools, Plain, *Given.failure()))
+          : std::nullopt;
+  if (Sick ? Sick->isRightWithout(Remedy->Block) : !IsOutsideDefaults)
+    return Given;
+  return Unknown{Drop::EarlierFailure, "it fails for another reason"};
+}
+
+static bool usesUndef(const Module &M) {
+  return any_of(M, [](const Function &F) {
+    return any_of(instructions(F), [](const Instruction &I) {
+      return any_of(I.operand_values(), [](const Value *V) {
+        const auto *C = dyn_cast<Constant>(V);
+        return C && ((isa<UndefValue>(C) && !isa<PoisonValue>(C)) ||
+                     C->containsUndefElement());
+      });
+    });
+  });
+}
+
+static bool needsOptions(const Setup &How) {
+  return any_of(concat<const std::string>(How.OptFlags, How.LlcFlags),
+                [](StringRef Word) {
+                  return !Word.starts_with("-O") &&
+                         !Word.starts_with("-verify-");
+                });
+}
+
+void dissent::findHighestForm(Finding &F, ReportInput &Shown,
+                              const Case &Original, const Cure *Remedy) {
+  const Case &Reduced = Shown.Reduced;
+  if (!Reduced.IR) {
+    F.Rank = Reduced.Options.FirPasses.empty() ? Source : OnePass;
+    return;
+  }
+  F.Rank = needsOptions(Reduced.Options) || usesUndef(*Reduced.IR)
+               ? OffByDefault
+               : OnePass;
+  // Each try of a hang would take the whole time limit.
+  if (Shown.Found.What == Symptom::Hang ||
+      Shown.Found.Where == Stage::RoundTrip)
+    return;
+
+  FormSearch Search(F, Shown, Remedy);
+  auto Reach = [&](const Case &C, const Twine &Remark) {
+    F.Rank = std::min<int64_t>(F.Rank, !C.Source.empty()  ? Source
+                                       : usesUndef(*C.IR) ? OffByDefault
+                                                          : DefaultPipeline);
+    Shown.Remarks.push_back(Remark.str());
+  };
+  bool BothPass = true;
+  for (StringRef Level : {"O2", "O3"}) {
+    Answer Given = Search.showsAt(Reduced, Level);
+    BothPass &= Given.passes();
+    if (Given.failure())
+      F.ReachedBy.push_back("-" + Level.str());
+  }
+  if (!F.ReachedBy.empty())
+    Reach(Reduced, "`" + join(F.ReachedBy, "` and `") + "` show" +
+                       (F.ReachedBy.size() == 1 ? "s" : "") + " it too.");
+  else if (BothPass)
+    Shown.Remarks.emplace_back(
+        "Neither `-O2` nor `-O3` shows it on the reduced case as it stands.");
+
+  // Cost models keep many a rewrite from the baseline CPU.
+  if (Reduced.IR->getTargetTriple().getArch() == Triple::x86_64)
+    for (StringRef CPU : {"x86-64-v3", "x86-64-v4"})
+      if (F.Rank > DefaultPipeline && F.ReachedBy.empty() &&
+          Search.showsAt(Reduced, "O3", CPU).failure())
+        Reach(Reduced, "`-O3 -mcpu=" + CPU + "` shows it.");
+  for (StringRef Level : {"O2", "O3"})
+    if (Original.IR &&
+        F.Rank > (Original.Source.empty() ? DefaultPipeline : Source) &&
+        Search.showsAt(Original, Level).failure()) {
+      Reach(Original, "`-" + Level +
+                          "` shows it on the unreduced case, original" +
+                          Original.Format->extension() + ".");
+      if (!is_contained(F.ReachedBy, "-" + Level.str()))
+        F.ReachedBy.push_back("-" + Level.str());
+      break;
+    }
+  if (Search.IsOutsideDefaults && F.ReachedBy.empty() &&
+      F.Rank > DefaultPipeline)
+    Shown.Remarks.emplace_back(
+        "The pass is not part of the default pipelines.");
+}
