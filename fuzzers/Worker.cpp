@@ -411,8 +411,10 @@ void Worker::run(SharedState::Work &Latest,
     Detours.add(Bug);
   if (!Shared.Resumed.exchange(true))
     resumePending();
+  // What was pending may have taken all the time, and a run must judge
+  // something.
   for (double LastReport = wallSeconds();
-       wallSeconds() < Deadline && !interrupted();) {
+       (wallSeconds() < Deadline || !Latest.Row) && !interrupted();) {
     // A batch that would overrun the campaign starts only if there is no other.
     auto Rank = [&](const GeneratorRow *Row) {
       return std::pair(Deadline - wallSeconds() < Row->BatchSeconds,

@@ -167,9 +167,9 @@ static std::string writeLitTest(const IRReportInput &Shown) {
   std::string Check = Shown.WrongText.empty()
                           ? "; CHECK: {{write the right output here}}"
                           : "; CHECK-NOT: " + patternMatching(Shown.WrongText);
-  return Run + " | FileCheck %s\n\n; " + Found.Call + "\n; must give " +
-         Found.Expected + ", not " + Found.Actual +
-         ".\n; This forbids the wrong output. With the fix, regenerate it "
+  return Run + " | FileCheck %s\n\n; " + Found.Call +
+         "\n; expected: " + Found.Expected + "\n; actual:   " + Found.Actual +
+         "\n; This forbids the wrong output. With the fix, regenerate it "
          "with " +
          (Found.Where == Stage::Opt ? "update_test_checks.py"
                                     : "update_llc_test_checks.py") +

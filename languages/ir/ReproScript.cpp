@@ -37,10 +37,13 @@ static std::string hereDocument(StringRef File, StringRef Text) {
       .str();
 }
 
-/// Writes the input, and defines `optimize` to run opt on it.
-static std::string optimizeFunction(const Compiler &Tools, const Case &C) {
-  std::string Text =
-      hereDocument("input.ll", portableText(*C.IR, Tools.release()));
+/// Writes the input, which is \p Exact if that is given, and defines `optimize`
+/// to run opt on it.
+static std::string optimizeFunction(const Compiler &Tools, const Case &C,
+                                    StringRef Exact = "") {
+  std::string Text = hereDocument(
+      "input.ll",
+      Exact.empty() ? portableText(*C.IR, Tools.release()) : Exact.str());
   auto Spelled = [&](unsigned Release) {
     return "passes=" + shellQuote(spellPipeline(C.Options.pipeline(), Release));
   };
@@ -147,11 +150,14 @@ esac
 /// Commands that exit with 1 if opt still writes the output that was shown
 /// wrong.
 static std::string comparingWithRecord(const Compiler &Tools, const Case &C) {
-  std::string Wrong =
-      optimizedText(Tools, portableText(*C.IR, Tools.release()), C.Options);
+  // In an older dialect it might be another program, whose output is right.
+  std::optional<DialectText> Input =
+      expectedToOptional(writeDialect(*C.IR, Tools.release()));
+  std::string Wrong = Input ? optimizedText(Tools, Input->Text, C.Options) : "";
   if (Wrong.empty())
     return "";
-  return optimizeFunction(Tools, C) + hereDocument("wrong.ll", Wrong) +
+  return optimizeFunction(Tools, C, Input->Text) +
+         hereDocument("wrong.ll", Wrong) +
          R"sh(code() { sed -e '/^source_filename/d' -e 's/ *; preds = .*//' -e '/^;/d' -e '/^$/d'; }
 optimize || exit 125
 if [ "$("$bin/opt" -S optimized.bc | code)" = "$(code <wrong.ll)" ]; then

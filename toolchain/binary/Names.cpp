@@ -28,8 +28,11 @@ static constexpr StringLiteral PlumbingNames =
     "llvm::any_of llvm::all_of llvm::none_of llvm::function_ref* "
     "llvm::TargetTransformInfo* "
     "llvm::BasicTTIImpl* llvm::InstructionCost* llvm::po_iterator* "
-    "llvm::df_iterator* "
+    "llvm::df_iterator* llvm::SCEVTraversal* "
     "llvm::DomTreeBuilder::* BitcodeReader* ModuleBitcodeWriter* Verifier::*";
+/// A cost model that declines cures every bug of its pass alike.
+static constexpr StringLiteral CostModelWords[] = {"TTIImpl::", "Profitab",
+                                                   "Cost"};
 static constexpr StringLiteral PlumbingArchives =
     "libLLVMCore.a libLLVMSupport.a libLLVMMC.a libLLVMBit* libLLVMAsmParser.a "
     "libLLVMObject.a "
@@ -201,7 +204,9 @@ CodeName dissent::nameFunctionAt(CodeSite Site) {
   CodeName Name{plainName(Own.Mangled), Own.Member};
   Name.IsPlumbing = listsName(PlumbingNames, Name.Function) ||
                     listsName(PlumbingArchives, Own.Archive) ||
-                    StringRef(Name.Function).contains("TTIImpl::");
+                    any_of(CostModelWords, [&](StringRef Word) {
+                      return StringRef(Name.Function).contains(Word);
+                    });
   return Name;
 }
 
