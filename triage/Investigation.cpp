@@ -87,9 +87,9 @@ void Investigation::nameCure(Finding &F) {
                            Block.Address);
     }
     append_range(F.OtherCures, map_range(Remedy->Others, printSite));
-    if (Remedy->isOneFold())
+    if (Remedy->IsOneFold)
       F.Cure = printSite(Block);
-    if (Remedy->isOneFold() && !F.hasSignatureOf(Why))
+    if (Remedy->IsOneFold && !F.hasSignatureOf(Why))
       Key =
           F.Function + "+" +
           utostr(Block.Address - Block.In->functionAt(Block.Address)->Address);

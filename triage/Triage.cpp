@@ -255,7 +255,7 @@ Admission Triage::admit(const Language &Lang, const Compiler &Tools,
   for (KnownBug &Bug : Bugs.all())
     if (&Bug.Stored == Result.Bug)
       if (const std::optional<Cure> &Own = Bugs.standingOf(Bug, Tools).Own;
-          Bug.Stored.Cure.empty() && (!Own || !Own->isOneFold()))
+          Bug.Stored.Cure.empty() && (!Own || !Own->IsOneFold))
         BySignature[Signature] = &Bug;
   return Result;
 }

@@ -39,6 +39,16 @@ static std::string describeFault(const IRReportInput &Shown) {
          join(Added.empty() ? Kept : Added, " ") + "`";
 }
 
+/// Without its namespaces, and without its class unless the name says little.
+static std::string shortName(StringRef Qualified) {
+  auto [Scope, Name] = Qualified.rsplit("::");
+  StringRef Class = Scope.substr(Scope.rfind(':') + 1);
+  if (Name.empty())
+    return Qualified.str();
+  return Class == "llvm" || Name.size() > 12 ? Name.str()
+                                             : (Class + "::" + Name).str();
+}
+
 static std::string writeTitle(const Finding &F, const IRReportInput &Shown) {
   const Failure &Found = Shown.Found;
   std::string Title = titleTag(
@@ -49,9 +59,9 @@ static std::string writeTitle(const Finding &F, const IRReportInput &Shown) {
     return Title + Found.Signature;
   std::string Fault = describeFault(Shown);
   if (!F.Callers.empty())
-    Title += "Code under " + F.Callers.front() + " " + Fault;
+    Title += "Code under " + shortName(F.Callers.front()) + " " + Fault;
   else if (!F.Symbol.empty())
-    Title += F.Function + " " + Fault;
+    Title += shortName(F.Function) + " " + Fault;
   else
     Title += toUpper(Fault.front()) + Fault.substr(1);
   Operations Rewritten;

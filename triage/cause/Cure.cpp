@@ -4,15 +4,11 @@
 
 using namespace dissent;
 
-/// A fold, with the helpers beside it, runs fewer blocks than this.
-static constexpr size_t MaxFoldBlocks = 150;
 /// Code this near was most likely compiled from the same file.
 static constexpr uint32_t NearbyBytes = 128 << 10;
 /// How much of a cure's path another failure must run. Behind one fold, types
 /// and predicates make some difference. Behind a gate, any may be another bug.
 static constexpr double FoldShare = 0.4, GateShare = 0.9;
-
-bool Cure::isOneFold() const { return Path.size() <= MaxFoldBlocks; }
 
 Expected<Patient> Patient::prepare(const Compiler &Tools, const Case &C,
                                    const Failure &Found) {
@@ -67,9 +63,9 @@ bool Patient::isCuredBy(const Cure &Known) {
   double Shared = count_if(Known.Path, [&](uint32_t Address) {
     return Ran.Blocks.contains({Known.Block.In, Address});
   });
-  if (Shared < (Known.isOneFold() ? FoldShare : GateShare) *
+  if (Shared < (Known.IsOneFold ? FoldShare : GateShare) *
                    double(Known.Path.size()) ||
-      (!Known.isOneFold() &&
+      (!Known.IsOneFold &&
        Shared < GateShare * double(pathBehind(Known.Block).size())))
     return false;
   if (!isRightWithout(Known.Block))
@@ -102,7 +98,7 @@ std::string dissent::printCure(const Cure &Known) {
   };
   return printSite(Known.Block) + "\n" +
          join(map_range(Known.Others, printSite), " ") + Line(Known.Path) +
-         Line(Known.Sequel);
+         Line(Known.Sequel) + (Known.IsOneFold ? "\nfold" : "\ngate");
 }
 
 std::optional<Cure> dissent::parseCure(StringRef Text,
@@ -115,13 +111,13 @@ std::optional<Cure> dissent::parseCure(StringRef Text,
         return CodeSite{Each, Address};
     return std::nullopt;
   };
-  SmallVector<StringRef, 4> Lines;
+  SmallVector<StringRef> Lines;
   Text.split(Lines, '\n');
   std::optional<CodeSite> Block =
-      Lines.size() == 4 ? Parse(Lines[0]) : std::nullopt;
+      Lines.size() == 5 ? Parse(Lines[0]) : std::nullopt;
   if (!Block)
     return std::nullopt;
-  Cure Known{*Block};
+  Cure Known{.Block = *Block, .IsOneFold = Lines[4] == "fold"};
   for (StringRef Word : split(Lines[1], ' '))
     if (std::optional<CodeSite> Other = Parse(Word))
       Known.Others.push_back(*Other);

@@ -25,8 +25,9 @@ struct Cure {
   /// may be a mere matcher that several folds share. Otherwise empty.
   std::vector<uint32_t> Sequel;
 
-  /// Otherwise it is the gate to many, and says little about which is wrong.
-  bool isOneFold() const;
+  /// Otherwise it may be the gate to many, and says little about which is
+  /// wrong.
+  bool IsOneFold = true;
 };
 
 /// A failure, ready to have cures tried on it.

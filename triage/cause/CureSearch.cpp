@@ -19,6 +19,10 @@ using namespace dissent;
 static constexpr size_t TriesAtOnce = 48, TriesAfterFirstCure = 600,
                         TriesInHelpers = 200;
 static constexpr size_t MaxValidated = 12, MaxValidatedInAFunction = 3;
+/// A fold, with the helpers beside it, runs fewer blocks than this.
+static constexpr size_t MaxFoldBlocks = 150;
+/// Right rewrites for each wrong one, and new blocks that are still to run.
+static constexpr size_t LooseRatio = 4, FarFromEnd = 1500;
 /// Behind a branch that only says "it matches" lie no more blocks than this.
 static constexpr size_t MaxMatcherBlocks = 4;
 /// A cure has to hold on more than the one input that showed the failure.
@@ -253,6 +257,11 @@ Expected<Cure> CureSearch::run() {
   if (Best) {
     Cure Found{Best->At.Block, Sick.pathBehind(Best->At.Block),
                std::move(Others)};
+    // What seldom foretells a failure, long before the pass ends, only lets it
+    // go on.
+    bool IsLoose = Best->Passing.size() > LooseRatio * Best->Failing.size() &&
+                   Sick.Ran.Steps.size() - Best->Time > FarFromEnd;
+    Found.IsOneFold = Found.Path.size() <= MaxFoldBlocks && !IsLoose;
     if (!Helper && Found.Path.size() <= MaxMatcherBlocks)
       Found.Sequel = Sick.sequelTo(Found.Block);
     return Found;

@@ -151,9 +151,9 @@ KnownBugs::Match KnownBugs::match(const Compiler &Tools,
     if ((!Resembles && !MayCure) || !standingOf(*Bug, Tools).Found)
       continue;
     const Cure *Own = MayCure ? cureOf(*Bug, Tools, Deadline) : nullptr;
-    if (Own && Sick->isCuredBy(*Own))
+    if (Own && (Own->IsOneFold || Resembles) && Sick->isCuredBy(*Own))
       return {Bug};
-    bool CureTells = Own && Own->isOneFold();
+    bool CureTells = Own && Own->IsOneFold;
     if (!CureTells && F.hasSignatureOf(Why) &&
         F.isDoubtful() == !Found.Doubt.empty())
       return {Bug};
@@ -169,7 +169,8 @@ KnownBug *KnownBugs::matchByNewCure(const Compiler &Tools, Patient &Sick,
                                     double Deadline) {
   for (KnownBug &Bug : all()) {
     const Finding &F = Bug.Stored;
-    if (!F.Cure.empty() || F.isDoubtful() || F.Why.Culprit != Why.Culprit)
+    if (!F.Cure.empty() || F.isDoubtful() || F.Why.Culprit != Why.Culprit ||
+        (!New.IsOneFold && !F.Why.sameAs(Why)))
       continue;
     KnownBug::Standing &Own = standingOf(Bug, Tools);
     std::optional<Patient> Old =
@@ -182,7 +183,7 @@ KnownBug *KnownBugs::matchByNewCure(const Compiler &Tools, Patient &Sick,
     const Cure *Its = cureOf(Bug, Tools, Deadline);
     if (!Its)
       Own.Own = New;
-    if (!Its || Sick.isCuredBy(*Its))
+    if (!Its || ((Its->IsOneFold || F.Why.sameAs(Why)) && Sick.isCuredBy(*Its)))
       return &Bug;
   }
   return nullptr;
