@@ -205,7 +205,7 @@ std::string dissent::blamePollyPhases(FailingCase &S) {
   return Needed.empty() ? "modelling or codegen" : join(Needed, ", ");
 }
 
-/// The IR pass of llc after which code is wrong even at -O0; or "". Some of
+/// The IR pass of llc after which the IR is wrong; or "". Some of
 /// them cannot be left out by a bisect limit.
 static std::string blameIRPassOfLlc(FailingCase &S) {
   Setup How = S.current().Options;
@@ -217,8 +217,12 @@ static std::string blameIRPassOfLlc(FailingCase &S) {
   auto Judge = [&](StringRef IR) {
     Trial Run(S.tools(), Plain, recheckOptions());
     Run.provide(CompilerStep::Optimize, {.Output = IR.str()});
-    const Ruling *Own = Run.ask(NativeOracle).about(S.failure().Function);
-    return Own ? *Own : Ruling();
+    // Only machine code can run what such a pass makes for its target.
+    for (const Oracle *Engine : {&InterpreterOracle, &NativeOracle})
+      if (const Ruling *Own = Run.ask(*Engine).about(S.failure().Function);
+          Own && Own->ran())
+        return *Own;
+    return Ruling();
   };
   StringRef Previous;
   for (StringRef Dump :

@@ -8,7 +8,7 @@ using namespace dissent;
 static constexpr uint32_t NearbyBytes = 128 << 10;
 /// How much of a cure's path another failure must run. Behind one fold, types
 /// and predicates make some difference. Behind a gate, any may be another bug.
-static constexpr double FoldShare = 0.4, GateShare = 0.9;
+static constexpr double FoldShare = 0.4, GateShare = 0.9, GroundsShare = 0.6;
 
 Expected<Patient> Patient::prepare(const Compiler &Tools, const Case &C,
                                    const Failure &Found) {
@@ -60,9 +60,14 @@ bool Patient::isRightWithout(CodeSite Block) {
 }
 
 bool Patient::isCuredBy(const Cure &Known) {
-  double Shared = count_if(Known.Path, [&](uint32_t Address) {
-    return Ran.Blocks.contains({Known.Block.In, Address});
-  });
+  auto CountRun = [&](ArrayRef<uint32_t> Addresses) {
+    return double(count_if(Addresses, [&](uint32_t Each) {
+      return Ran.Blocks.contains({Known.Block.In, Each});
+    }));
+  };
+  if (CountRun(Known.Grounds) < GroundsShare * double(Known.Grounds.size()))
+    return false;
+  double Shared = CountRun(Known.Path);
   if (Shared < (Known.IsOneFold ? FoldShare : GateShare) *
                    double(Known.Path.size()) ||
       (!Known.IsOneFold &&
@@ -98,7 +103,8 @@ std::string dissent::printCure(const Cure &Known) {
   };
   return printSite(Known.Block) + "\n" +
          join(map_range(Known.Others, printSite), " ") + Line(Known.Path) +
-         Line(Known.Sequel) + (Known.IsOneFold ? "\nfold" : "\ngate");
+         Line(Known.Sequel) + Line(Known.Grounds) +
+         (Known.IsOneFold ? "\nfold" : "\ngate");
 }
 
 std::optional<Cure> dissent::parseCure(StringRef Text,
@@ -114,15 +120,16 @@ std::optional<Cure> dissent::parseCure(StringRef Text,
   SmallVector<StringRef> Lines;
   Text.split(Lines, '\n');
   std::optional<CodeSite> Block =
-      Lines.size() == 5 ? Parse(Lines[0]) : std::nullopt;
+      Lines.size() == 6 ? Parse(Lines[0]) : std::nullopt;
   if (!Block)
     return std::nullopt;
-  Cure Known{.Block = *Block, .IsOneFold = Lines[4] == "fold"};
+  Cure Known{.Block = *Block, .IsOneFold = Lines[5] == "fold"};
   for (StringRef Word : split(Lines[1], ' '))
     if (std::optional<CodeSite> Other = Parse(Word))
       Known.Others.push_back(*Other);
-  for (auto [Line, Into] :
-       {std::pair(Lines[2], &Known.Path), {Lines[3], &Known.Sequel}})
+  for (auto [Line, Into] : {std::pair(Lines[2], &Known.Path),
+                            {Lines[3], &Known.Sequel},
+                            {Lines[4], &Known.Grounds}})
     for (StringRef Word : split(Line, ' '))
       if (uint32_t Address = 0; to_integer(Word, Address))
         Into->push_back(Address);

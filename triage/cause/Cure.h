@@ -25,6 +25,9 @@ struct Cure {
   /// may be a mere matcher that several folds share. Otherwise empty.
   std::vector<uint32_t> Sequel;
 
+  /// The rarest cures in what the fold had just called. Behind one fold, an
+  /// analysis may be wrong in several ways.
+  std::vector<uint32_t> Grounds;
   /// Otherwise it may be the gate to many, and says little about which is
   /// wrong.
   bool IsOneFold = true;

@@ -66,7 +66,11 @@ private:
   /// A few of \p Cures that break no passing program.
   Candidates validate(Candidates Cures);
   Candidate *chooseFold(Candidates Cures) const;
+  /// The cures in what \p Fold's function had called before it.
+  Candidates curesInCallees(const Candidate &Fold);
   Candidate *findMisleadingHelper(const Candidate &Fold);
+  /// Unless \p IsInHelper, \p Best is the way into a fold.
+  Cure describe(const Candidate &Best, bool IsInHelper);
 
   Patient &Sick;
   /// The failing case, with more inputs.
@@ -188,9 +192,7 @@ Candidate *CureSearch::chooseFold(Candidates Cures) const {
                       [&](auto *A, auto *B) { return Rank(A) < Rank(B); });
 }
 
-/// A branch in what the fold has just called that all its failures take, and
-/// that most of its right rewrites do not.
-Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
+Candidates CureSearch::curesInCallees(const Candidate &Fold) {
   Candidates Called;
   for (Candidate &Each :
        reverse(MutableArrayRef(All).take_front(&Fold - All.data()))) {
@@ -199,10 +201,16 @@ Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
     if (Each.At.Depth > Fold.At.Depth)
       Called.push_back(&Each);
   }
+  return curing(Called);
+}
+
+/// A branch in what the fold has just called that all its failures take, and
+/// that most of its right rewrites do not.
+Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
   if (Fold.Passing.empty() || isLate())
     return nullptr;
   Candidate *Best = nullptr;
-  for (Candidate *Each : validate(curing(Called))) {
+  for (Candidate *Each : validate(curesInCallees(Fold))) {
     size_t Shared = set_intersection(Each->Passing, Fold.Passing).size();
     // A helper that is right serves other folds well.
     bool MostlyHarms =
@@ -216,6 +224,29 @@ Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
       Best = Each;
   }
   return Best;
+}
+
+Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
+  Cure Found{Best.At.Block, Sick.pathBehind(Best.At.Block)};
+  // What seldom foretells a failure, long before the pass ends, only lets it go
+  // on.
+  bool IsLoose = Best.Passing.size() > LooseRatio * Best.Failing.size() &&
+                 Sick.Ran.Steps.size() - Best.Time > FarFromEnd;
+  Found.IsOneFold = Found.Path.size() <= MaxFoldBlocks && !IsLoose;
+  if (!IsInHelper) {
+    if (Found.Path.size() <= MaxMatcherBlocks)
+      Found.Sequel = Sick.sequelTo(Found.Block);
+
+    for (const Candidate &Each : ArrayRef(All).take_front(&Best - All.data()))
+      if (Each.Cures == true && Each.At.Depth > Best.At.Depth &&
+          Each.At.Block.In == Found.Block.In &&
+          Ordinary.rarity(Each.At.Block) >= Ordinary.rarity(Found.Block))
+        Found.Grounds.push_back(Each.At.Block.Address);
+  }
+  for (const Candidate &Each : reverse(All))
+    if (Each.Cures == true && &Each != &Best)
+      Found.Others.push_back(Each.At.Block);
+  return Found;
 }
 
 Expected<Cure> CureSearch::run() {
@@ -246,27 +277,11 @@ Expected<Cure> CureSearch::run() {
     if (Cures = validate(std::move(Cures)); !Cures.empty())
       Best = chooseFold(std::move(Cures));
   }
-  Candidate *Helper = Best ? findMisleadingHelper(*Best) : nullptr;
-  if (Helper)
-    Best = Helper;
-
-  std::vector<CodeSite> Others;
-  for (const Candidate *Each : Order)
-    if (Each->Cures == true && Each != Best)
-      Others.push_back(Each->At.Block);
   if (Best) {
-    Cure Found{Best->At.Block, Sick.pathBehind(Best->At.Block),
-               std::move(Others)};
-    // What seldom foretells a failure, long before the pass ends, only lets it
-    // go on.
-    bool IsLoose = Best->Passing.size() > LooseRatio * Best->Failing.size() &&
-                   Sick.Ran.Steps.size() - Best->Time > FarFromEnd;
-    Found.IsOneFold = Found.Path.size() <= MaxFoldBlocks && !IsLoose;
-    if (!Helper && Found.Path.size() <= MaxMatcherBlocks)
-      Found.Sequel = Sick.sequelTo(Found.Block);
-    return Found;
+    Candidate *Helper = findMisleadingHelper(*Best);
+    return describe(Helper ? *Helper : *Best, /*IsInHelper=*/Helper);
   }
-  if (!Others.empty())
+  if (any_of(All, [](const Candidate &Each) { return Each.Cures == true; }))
     return failure(
         "each branch that makes the output right breaks a passing program");
   return failure(formatv("none of the {0} branches that were tried, of {1}, "
