@@ -55,5 +55,5 @@ set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 # These spend their time in other programs, so sanitizers would learn little.
 set_tests_properties(slurm command/older-release.test command/targets.test
   command/frontend-crash.test command/crash-script.test command/install.test
-  command/machine-faults.test command/released.test command/driver.test
+  command/real-bugs.test command/machine-faults.test command/released.test command/driver.test
   PROPERTIES LABELS unsanitized)

@@ -58,16 +58,20 @@ static std::string writeTitle(const Finding &F, const IRReportInput &Shown) {
   if (!Found.isMiscompile())
     return Title + Found.Signature;
   std::string Fault = describeFault(Shown);
-  if (!F.Callers.empty())
-    Title += "Code under " + shortName(F.Callers.front()) + " " + Fault;
-  else if (!F.Symbol.empty())
-    Title += shortName(F.Function) + " " + Fault;
-  else
-    Title += toUpper(Fault.front()) + Fault.substr(1);
+  std::string Place = !F.Callers.empty()
+                          ? "code under " + shortName(F.Callers.front())
+                      : F.Symbol.empty() ? ""
+                                         : shortName(F.Function);
+  // A gate, or a step of instruction selection, mostly just leads to the fault.
+  bool Accuses = !Place.empty() && !F.Cure.empty() && Found.Where == Stage::Opt;
+  Title +=
+      Accuses ? Place + " " + Fault : toUpper(Fault.front()) + Fault.substr(1);
   Operations Rewritten;
   for (StringRef Token : F.Why.Removed.empty() ? F.Why.Source : F.Why.Removed)
     Rewritten.insert(Token.split('[').first.str());
-  return Rewritten.empty() ? Title : Title + " for " + join(Rewritten, ", ");
+  if (!Rewritten.empty())
+    Title += " for " + join(Rewritten, ", ");
+  return Accuses || Place.empty() ? Title : Title + ", by way of " + Place;
 }
 
 static std::string moduleText(const Module &M, const Compiler &Tools) {

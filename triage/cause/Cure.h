@@ -40,6 +40,7 @@ public:
                                    const Failure &Found);
 
   const Trace &trace() const { return Ran; }
+  const Failure &symptom() const { return Found; }
   /// Whether closing the block makes the output right, and the compiler took
   /// the same way behind it.
   bool isCuredBy(const Cure &Known);

@@ -22,7 +22,7 @@ static constexpr size_t MaxValidated = 12, MaxValidatedInAFunction = 3;
 /// A fold, with the helpers beside it, runs fewer blocks than this.
 static constexpr size_t MaxFoldBlocks = 150;
 /// Right rewrites for each wrong one, and new blocks that are still to run.
-static constexpr size_t LooseRatio = 4, FarFromEnd = 1500;
+static constexpr size_t LooseRatio = 4, FarFromEnd = 2000;
 /// Behind a branch that only says "it matches" lie no more blocks than this.
 static constexpr size_t MaxMatcherBlocks = 4;
 /// A cure has to hold on more than the one input that showed the failure.
@@ -228,11 +228,15 @@ Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
 
 Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
   Cure Found{Best.At.Block, Sick.pathBehind(Best.At.Block)};
-  // What seldom foretells a failure, long before the pass ends, only lets it go
-  // on.
-  bool IsLoose = Best.Passing.size() > LooseRatio * Best.Failing.size() &&
-                 Sick.Ran.Steps.size() - Best.Time > FarFromEnd;
-  Found.IsOneFold = Found.Path.size() <= MaxFoldBlocks && !IsLoose;
+  // Long before the step ends, a branch may only let it go on. In a code
+  // generator that is so of any branch, so there it must also seldom do harm.
+  bool IsLoose = Sick.Ran.Steps.size() - Best.Time > FarFromEnd &&
+                 (Sick.Found.Where == Stage::Opt ||
+                  Best.Passing.size() > LooseRatio * Best.Failing.size());
+  // To leave the old code beside the new hides any bug of a pass.
+  bool SkipsCleanUp = Sick.Run.grows(Sick.Run.run(Best.Closing).front());
+  Found.IsOneFold =
+      Found.Path.size() <= MaxFoldBlocks && !IsLoose && !SkipsCleanUp;
   if (!IsInHelper) {
     if (Found.Path.size() <= MaxMatcherBlocks)
       Found.Sequel = Sick.sequelTo(Found.Block);

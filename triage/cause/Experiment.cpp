@@ -175,6 +175,17 @@ Flags Experiment::changedBy(const Compiled &Run) const {
   return Names;
 }
 
+bool Experiment::grows(const Compiled &Run) const {
+  auto Size = [](StringRef Bitcode) {
+    LLVMContext Context;
+    auto M = expectedToOptional(parseModule(Bitcode, Context));
+    return M ? (*M)->getInstructionCount() : 0;
+  };
+  return Step == CompilerStep::Optimize && Plain.succeeded() &&
+         Size(Run.Output) >
+             std::max(C.IR->getInstructionCount(), Size(Plain.Output));
+}
+
 size_t Experiment::countTransformed() const {
   return Step == CompilerStep::Optimize
              ? changedFunctions(*C.IR, Plain.Output).size()

@@ -51,7 +51,10 @@ public:
   bool isRight(const Compiled &Run, const Failure &Found);
   /// The functions that \p Run has compiled otherwise than the unpatched run.
   Flags changedBy(const Compiled &Run) const;
-  /// Whether the unpatched step does anything to the case.
+  /// Whether \p Run has more instructions than both the case and the wrong
+  /// output.
+  bool grows(const Compiled &Run) const;
+  /// How many functions of the case the unpatched step changes.
   size_t countTransformed() const;
 
 private:

@@ -113,6 +113,12 @@ static StringSet<> functionsOf(const Patient &Sick) {
   return Names;
 }
 
+/// What a gate needs besides, since it cures many bugs.
+static bool looksTheSame(const Finding &F, const Cause &Why,
+                         const Failure &Found) {
+  return F.Why.sameAs(Why) && F.SymptomName == name(Found.What);
+}
+
 KnownBugs::Match KnownBugs::match(const Compiler &Tools,
                                   const FailingCase &Subject, const Cause &Why,
                                   Patient *Sick, bool IsReduced) {
@@ -151,7 +157,8 @@ KnownBugs::Match KnownBugs::match(const Compiler &Tools,
     if ((!Resembles && !MayCure) || !standingOf(*Bug, Tools).Found)
       continue;
     const Cure *Own = MayCure ? cureOf(*Bug, Tools, Deadline) : nullptr;
-    if (Own && (Own->IsOneFold || Resembles) && Sick->isCuredBy(*Own))
+    if (Own && (Own->IsOneFold || (IsReduced && looksTheSame(F, Why, Found))) &&
+        Sick->isCuredBy(*Own))
       return {Bug};
     bool CureTells = Own && Own->IsOneFold;
     if (!CureTells && F.hasSignatureOf(Why) &&
@@ -169,8 +176,9 @@ KnownBug *KnownBugs::matchByNewCure(const Compiler &Tools, Patient &Sick,
                                     double Deadline) {
   for (KnownBug &Bug : all()) {
     const Finding &F = Bug.Stored;
+    bool IsAlike = looksTheSame(F, Why, Sick.symptom());
     if (!F.Cure.empty() || F.isDoubtful() || F.Why.Culprit != Why.Culprit ||
-        (!New.IsOneFold && !F.Why.sameAs(Why)))
+        (!New.IsOneFold && !IsAlike))
       continue;
     KnownBug::Standing &Own = standingOf(Bug, Tools);
     std::optional<Patient> Old =
@@ -183,7 +191,7 @@ KnownBug *KnownBugs::matchByNewCure(const Compiler &Tools, Patient &Sick,
     const Cure *Its = cureOf(Bug, Tools, Deadline);
     if (!Its)
       Own.Own = New;
-    if (!Its || ((Its->IsOneFold || F.Why.sameAs(Why)) && Sick.isCuredBy(*Its)))
+    if (!Its || ((Its->IsOneFold || IsAlike) && Sick.isCuredBy(*Its)))
       return &Bug;
   }
   return nullptr;

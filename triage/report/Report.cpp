@@ -52,7 +52,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
        << (F.Cure.empty()
                ? ". Much code lies behind that branch, so the fault may be "
                  "further in"
-               : ". What is inlined into a function counts as part of it")
+               : ". The fault is there, inlined code included, or that branch "
+                 "leads to it")
        << ".\n\n";
   OS << Body;
   for (const auto &[Version, Result] : F.Releases)

@@ -72,11 +72,12 @@ std::string dissent::scriptRechecking(const ReportInput &Shown,
   // The user gave these, and the case's own record would not be believed.
   const Setup &How = Shown.Reduced.Options;
   if (!findUnlisted(How, {}, Shown.Tools).empty())
-    for (auto [Flag, Text] : {std::pair("--passes=", How.Passes),
-                              {"--opt-flags=", joinFlags(How.OptFlags)},
-                              {"--llc-flags=", joinFlags(How.LlcFlags)},
-                              {"--driver-flags=", joinFlags(How.DriverFlags)},
-                              {"--fir-passes=", How.FirPasses}})
+    for (const auto &[Flag, Text] :
+         {std::pair("--passes=", How.Passes),
+          {"--opt-flags=", joinFlags(How.OptFlags)},
+          {"--llc-flags=", joinFlags(How.LlcFlags)},
+          {"--driver-flags=", joinFlags(How.DriverFlags)},
+          {"--fir-passes=", How.FirPasses}})
       if (!Text.empty())
         Options.push_back(Flag + Text);
   std::string Command =

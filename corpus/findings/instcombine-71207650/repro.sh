@@ -1,5 +1,5 @@
 #!/bin/sh
-# Exits with 1 while the bug shows, 0 once it is fixed, and 125 if it cannot run.
+# Exits with 1 while the bug shows, 0 once it is fixed, and 125 if it cannot tell.
 # LLVM_BIN names the folder of the LLVM tools to test.
 here=$(cd "$(dirname "$0")" && pwd) || exit 125
 [ -n "${LLVM_BIN:-}" ] || LLVM_BIN=/usr/lib/llvm-22/bin
@@ -28,8 +28,8 @@ esac
 optimize() { "$@" "$bin/opt"  "-passes=$passes" input.ll -o optimized.bc; }
 optimize || exit 125
 "$bin/llc"  -filetype=obj optimized.bc -o program.o || exit 125
-# The driver makes the call, and writes the result and the memory.
-cat >driver.ll <<'END-OF-FILE'
+# The harness makes the call, and writes the result and the memory.
+cat >harness.ll <<'END-OF-FILE'
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-pc-linux-gnu"
 
@@ -85,17 +85,19 @@ declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 attributes #0 = { nounwind }
 attributes #1 = { nobuiltin }
 END-OF-FILE
-"$bin/llc" -O0 -filetype=obj driver.ll -o driver.o || exit 125
+"$bin/llc" -O0 -filetype=obj harness.ll -o harness.o || exit 125
 runtime=/usr/lib/llvm-22/bin/../lib/clang/22/lib/linux/libclang_rt.builtins-x86_64.a
+wanted=0
 [ -f "$runtime" ] || runtime=-lm
 "${CC:-cc}" -no-pie ./*.o "$runtime" -lm -o program || exit 125
 timeout 10 ./program >output
 status=$?
+case $status in 125 | 126 | 127 | 137) [ $status -eq $wanted ] || exit 125 ;; esac
 actual=$(od -An -v -tx1 output | tr -d ' \n')
 expected='ff'
-echo "expected: $expected, exit status 0"
+echo "expected: $expected, exit status $wanted"
 echo "actual:   $actual, exit status $status"
 case $status:$actual in
-0:$expected) exit 0 ;;
+$wanted:$expected) exit 0 ;;
 *) exit 1 ;;
 esac
