@@ -77,10 +77,10 @@ void Investigation::nameCure(Finding &F) {
   F.WhyNoCure = WhyNoCure;
   if (Remedy) {
     CodeSite Block = Remedy->Block;
-    CodeName Name = namePlace(Block);
+    CodeName Name = namePlace(Sick->ownerOf(Block));
     F.Function = Name.Function;
     F.Location = Name.Line ? Name.File + ":" + utostr(Name.Line) : Name.File;
-    F.Symbol = nameFunctionAt(Block).Function;
+    F.Symbol = nameFunctionAt(Sick->ownerOf(Block)).Function;
     if (F.Function.empty()) {
       F.Callers = Sick->callersOf(Block);
       F.Function = formatv("{0}+{1:x}", sys::path::filename(Block.In->path()),

@@ -82,6 +82,19 @@ bool Patient::isCuredBy(const Cure &Known) {
          !isRightWithout({Known.Block.In, Own.front()});
 }
 
+CodeSite Patient::ownerOf(CodeSite Block) const {
+  auto At = find_if(reverse(Ran.Steps), [&](const Trace::Step &Each) {
+    return Each.Block == Block;
+  });
+  if (!nameFunctionAt(Block).IsPlumbing)
+    return Block;
+  for (auto Earlier = At; Earlier != Ran.Steps.rend(); ++Earlier)
+    if (Earlier->Depth <= At->Depth &&
+        !nameFunctionAt(Earlier->Block).IsPlumbing)
+      return Earlier->Block;
+  return Block;
+}
+
 Flags Patient::callersOf(CodeSite Block) const {
   constexpr size_t Shown = 3;
   // LLVM names the exported functions on its stack when it meets ud2.

@@ -50,6 +50,8 @@ public:
   /// The narrowest cure, or why there is none. The blocks of the function \p
   /// Hint are tried first. \p IsFinal is cleared if more time might find one.
   Expected<Cure> findCure(double Deadline, StringRef Hint, bool &IsFinal);
+  /// \p Block, or if that is in a matcher, the block that called the matcher.
+  CodeSite ownerOf(CodeSite Block) const;
   /// The named functions that were running when \p Block was entered, innermost
   /// first.
   Flags callersOf(CodeSite Block) const;

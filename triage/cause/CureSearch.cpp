@@ -38,6 +38,8 @@ struct Candidate {
   /// The higher, the sooner it is tried.
   unsigned Priority;
   Patches Closing;
+  /// It may stand for a helper that returns its result, but is no fold.
+  bool IsInMatcher;
   std::optional<bool> Cures;
   /// What it changes: functions that were not seen to be wrong, and wrong ones.
   Controls Passing, Failing;
@@ -95,15 +97,22 @@ CureSearch::CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
         Names.try_emplace(Each.Block.In->functionAt(Each.Block.Address));
     if (IsNew)
       Name->second = nameFunctionAt(Each.Block);
-    if (Name->second.IsPlumbing || Idle.Blocks.contains(Each.Block))
+    bool IsInMatcher =
+        StringRef(Name->second.Function).starts_with("llvm::PatternMatch::");
+    if ((Name->second.IsPlumbing && !IsInMatcher) ||
+        Idle.Blocks.contains(Each.Block))
       continue;
     bool IsHinted = !Hint.empty() && Name->second.Function == Hint;
     if (Patches Closing = closeBlock(Each.Block); !Closing.empty())
       All.push_back({Each, Time,
                      IsHinted ? OrdinaryPrograms::Unreached + 1
                               : Ordinary.rarity(Each.Block),
-                     std::move(Closing)});
+                     std::move(Closing), IsInMatcher});
   }
+}
+
+static const Image::Range *functionOf(CodeSite Site) {
+  return Site.In->functionAt(Site.Address);
 }
 
 static std::vector<Compiled> runEach(const Experiment &Run,
@@ -218,7 +227,11 @@ Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
         2 * (Each->Failing.size() -
              std::min(Each->Failing.size(), Fold.Failing.size())) +
             2;
-    if (set_is_subset(Fold.Failing, Each->Failing) &&
+    // The fold's own matchers only narrow it.
+    bool IsOwn =
+        Each->IsInMatcher &&
+        functionOf(Sick.ownerOf(Each->At.Block)) == functionOf(Fold.At.Block);
+    if (!IsOwn && set_is_subset(Fold.Failing, Each->Failing) &&
         2 * Shared <= Fold.Passing.size() && MostlyHarms &&
         (!Best || Each->Passing.size() < Best->Passing.size()))
       Best = Each;
@@ -242,8 +255,8 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
       Found.Sequel = Sick.sequelTo(Found.Block);
 
     for (const Candidate &Each : ArrayRef(All).take_front(&Best - All.data()))
-      if (Each.Cures == true && Each.At.Depth > Best.At.Depth &&
-          Each.At.Block.In == Found.Block.In &&
+      if (Each.Cures == true && !Each.IsInMatcher &&
+          Each.At.Depth > Best.At.Depth && Each.At.Block.In == Found.Block.In &&
           Ordinary.rarity(Each.At.Block) >= Ordinary.rarity(Found.Block))
         Found.Grounds.push_back(Each.At.Block.Address);
   }
@@ -256,6 +269,7 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
 Expected<Cure> CureSearch::run() {
   // What comes late is near the change that went wrong.
   Candidates Order(make_pointer_range(All));
+  erase_if(Order, [](const Candidate *Each) { return Each->IsInMatcher; });
   sort(Order, [](const Candidate *A, const Candidate *B) {
     return std::tie(A->Priority, A->Time) > std::tie(B->Priority, B->Time);
   });
