@@ -219,10 +219,16 @@ CodeName dissent::namePlace(CodeSite Site) {
     Options.Demangle = Options.UseSymbolTable = false;
     return Options;
   }());
-  DIInliningInfo Frames =
-      expectedToOptional(
-          Symbolizer.symbolizeInlinedCode(Site.In->file(), {Site.Address}))
-          .value_or(DIInliningInfo());
+  // A block may start with instructions that belong to no line.
+  constexpr uint32_t BytesTried = 32;
+  DIInliningInfo Frames;
+  for (uint32_t At = Site.Address;
+       At < Site.Address + BytesTried &&
+       (!Frames.getNumberOfFrames() || !Frames.getFrame(0).Line);
+       ++At)
+    Frames = expectedToOptional(
+                 Symbolizer.symbolizeInlinedCode(Site.In->file(), {At}))
+                 .value_or(DIInliningInfo());
   for (unsigned Index = 0; Index < Frames.getNumberOfFrames(); ++Index) {
     const DILineInfo &Frame = Frames.getFrame(Index);
     // What a header inlines is an accessor or a container, not a fold.
