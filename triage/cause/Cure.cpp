@@ -27,11 +27,15 @@ Expected<Patient> Patient::prepare(const Compiler &Tools, const Case &C,
   return Patient(Tools, std::move(*Run), Found, **Tracer);
 }
 
+static auto findStep(const Trace &Ran, CodeSite Block) {
+  return find_if(Ran.Steps,
+                 [&](const Trace::Step &Each) { return Each.Block == Block; });
+}
+
 /// What ran from \p Block on, until its function returned.
 std::vector<uint32_t> Patient::pathBehind(CodeSite Block) const {
   std::vector<uint32_t> Path;
-  auto First = find_if(
-      Ran.Steps, [&](const Trace::Step &Each) { return Each.Block == Block; });
+  auto First = findStep(Ran, Block);
   for (auto Next = First;
        Next != Ran.Steps.end() && Next->Depth >= First->Depth; ++Next)
     if (Next->Block.In == Block.In &&
@@ -45,8 +49,7 @@ std::vector<uint32_t> Patient::pathBehind(CodeSite Block) const {
 std::vector<uint32_t> Patient::sequelTo(CodeSite Block) const {
   constexpr size_t Kept = 32;
   std::vector<uint32_t> Sequel;
-  auto First = find_if(
-      Ran.Steps, [&](const Trace::Step &Each) { return Each.Block == Block; });
+  auto First = findStep(Ran, Block);
   for (auto Next = First; Next != Ran.Steps.end() && Sequel.size() < Kept;
        ++Next)
     if (Next->Depth < First->Depth && Next->Block.In == Block.In)
@@ -83,11 +86,11 @@ bool Patient::isCuredBy(const Cure &Known) {
 }
 
 CodeSite Patient::ownerOf(CodeSite Block) const {
+  if (!nameFunctionAt(Block).IsPlumbing)
+    return Block;
   auto At = find_if(reverse(Ran.Steps), [&](const Trace::Step &Each) {
     return Each.Block == Block;
   });
-  if (!nameFunctionAt(Block).IsPlumbing)
-    return Block;
   for (auto Earlier = At; Earlier != Ran.Steps.rend(); ++Earlier)
     if (Earlier->Depth <= At->Depth &&
         !nameFunctionAt(Earlier->Block).IsPlumbing)

@@ -85,6 +85,10 @@ private:
 };
 } // namespace dissent
 
+static const Image::Range *functionOf(CodeSite Site) {
+  return Site.In->functionAt(Site.Address);
+}
+
 CureSearch::CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
                        StringRef Hint)
     : Sick(Sick), Thorough(std::move(Thorough)), Deadline(Deadline),
@@ -93,8 +97,7 @@ CureSearch::CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
   Trace Idle = Sick.Run.traceWithoutPasses(*Sick.Tracer);
   std::map<const Image::Range *, CodeName> Names;
   for (auto [Time, Each] : enumerate(Sick.Ran.Steps)) {
-    auto [Name, IsNew] =
-        Names.try_emplace(Each.Block.In->functionAt(Each.Block.Address));
+    auto [Name, IsNew] = Names.try_emplace(functionOf(Each.Block));
     if (IsNew)
       Name->second = nameFunctionAt(Each.Block);
     bool IsInMatcher =
@@ -109,10 +112,6 @@ CureSearch::CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
                               : Ordinary.rarity(Each.Block),
                      std::move(Closing), IsInMatcher});
   }
-}
-
-static const Image::Range *functionOf(CodeSite Site) {
-  return Site.In->functionAt(Site.Address);
 }
 
 static std::vector<Compiled> runEach(const Experiment &Run,
@@ -151,8 +150,7 @@ static void tryOn(Experiment &Control, ArrayRef<Candidate *> Cures) {
 Candidates CureSearch::validate(Candidates Cures) {
   std::map<const Image::Range *, size_t> InFunction;
   erase_if(Cures, [&](const Candidate *Each) {
-    return ++InFunction[Each->At.Block.In->functionAt(Each->At.Block.Address)] >
-           MaxValidatedInAFunction;
+    return ++InFunction[functionOf(Each->At.Block)] > MaxValidatedInAFunction;
   });
   Cures.resize(std::min(Cures.size(), MaxValidated));
   if (!Neighbours && !Cures.empty())
