@@ -96,14 +96,8 @@ class LinkedCompiler final : public CompilerImpl {
         IsOpt ? Tools.optArguments(Runs.How) : Compiler::llcArguments(Runs.How);
     if (!linkedKnowsOptions(Arguments))
       return {};
-    PatchSeries Series(Runs);
-    return PatchSeries::results(runForked(
-                                    [&] {
-                                      return (IsOpt ? linkedOpt : linkedLlc)(
-                                          Runs.IR, Arguments, &Series);
-                                    },
-                                    Tools.limits())
-                                    .Output);
+    return runPatchSeries(Runs, IsOpt ? linkedOpt : linkedLlc, Arguments,
+                          Tools.limits());
   }
 
   Compiled reprint(const Compiler &Tools, const Module &M, StringRef,

@@ -1,72 +1,149 @@
 //===- PatchSeries.cpp - Many patched runs of the linked LLVM -------------===//
 
 #include "toolchain/compilers/PatchSeries.h"
+#include "toolchain/compilers/LinkedTools.h"
 #include "toolchain/coverage/Coverage.h"
 #include "toolchain/process/Child.h"
+#include <csetjmp>
+#include <csignal>
+#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace dissent;
 
-PatchSeries::PatchSeries(const PatchedRuns &Runs) : Runs(Runs) {
-  confinementFilter();
+/// CPU seconds, after which a fork takes no further variant.
+static constexpr double Lifetime = 0.2;
+
+/// Where each image has been loaded.
+using LoadAddresses = std::map<const Image *, uint8_t *>;
+
+namespace {
+/// Patches the compiler only while it runs, and not its writer or verifier.
+class Patcher final : public Instrument {
+public:
+  Patcher(Patches Changes, const LoadAddresses &Bases, bool DumpsStack)
+      : Changes(std::move(Changes)), Bases(Bases), DumpsStack(DumpsStack) {}
+
+  /// The exit status. Two patches in five end in a fault, which gives 1 here,
+  /// and leaks all that the run has made.
+  int run(function_ref<int(Instrument *)> Tool) {
+    if (!sigsetjmp(Recovery, /*savemask=*/1))
+      return Tool(this);
+    end();
+    return 1;
+  }
+
+  void begin() override {
+    exchangeAll();
+    Running = this;
+    if (DumpsStack)
+      return;
+    struct sigaction Action = {};
+    Action.sa_sigaction = onFault;
+    Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    for (int Signal : {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP,
+                       SIGXFSZ, SIGXCPU, SIGPROF})
+      sigaction(Signal, &Action, nullptr);
+  }
+  void end() override {
+    Running = nullptr;
+    exchangeAll();
+  }
+
+private:
+  /// Outside the compiler's own code, the heap may be half changed.
+  static void onFault(int, siginfo_t *, void *Context) {
+    auto At = uintptr_t(
+        static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP]);
+    if (Running)
+      for (auto [In, Base] : Running->Bases)
+        if (At - uintptr_t(Base) - In->text().Address < In->text().Size)
+          siglongjmp(Running->Recovery, 1);
+    std::_Exit(1);
+  }
+
+  void exchangeAll() {
+    for (CodePatch &Change : Changes)
+      if (!exchangeBytes(Bases.at(Change.At.In) + Change.At.Address,
+                         Change.Bytes.data(), Change.Bytes.size()))
+        failToStart("cannot patch the compiler");
+  }
+
+  static inline Patcher *volatile Running = nullptr;
+  Patches Changes;
+  const LoadAddresses &Bases;
+  bool DumpsStack;
+  sigjmp_buf Recovery;
+};
+
+/// What a fork tells its parent, even if it dies afterwards.
+struct Progress {
+  struct Mark {
+    /// How long the two streams were when a variant was done.
+    off_t Output, Errors;
+    int Status;
+  };
+  size_t Started, Done;
+  std::array<Mark, 256> Marks;
+};
+} // namespace
+
+std::vector<Compiled> dissent::runPatchSeries(const PatchedRuns &Runs,
+                                              LinkedTool Tool,
+                                              const Flags &Arguments,
+                                              ProcessLimits Limits) {
+  LoadAddresses Bases;
   for (const Patches &Variant : Runs.Variants)
     for (const CodePatch &Change : Variant)
       if (!Bases.contains(Change.At.In))
         Bases[Change.At.In] = loadedAddress({Change.At.In, 0});
-}
+  StringRef Filter = confinementFilter();
 
-void PatchSeries::exchangeAll() {
-  for (CodePatch &Change : Applied)
-    if (!exchangeBytes(Bases[Change.At.In] + Change.At.Address,
-                       Change.Bytes.data(), Change.Bytes.size()))
-      failToStart("cannot patch the compiler");
-}
-
-void PatchSeries::begin() {
-  limitTime(0);
-  ChildStreams Streams;
-  for (const Patches &Variant : Runs.Variants) {
-    Streams.reset("");
-    pid_t Child = fork();
-    if (!Child) {
-      Streams.attach();
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
-      for (int Signal : {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP,
-                         SIGXFSZ, SIGXCPU})
-        if (!Runs.DumpsStack)
-          std::signal(Signal, SIG_DFL);
+  void *Page = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE,
+                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (Page == MAP_FAILED)
+    return {};
+  auto &Shared = *static_cast<Progress *>(Page);
+  auto RunSome = [&](ArrayRef<Patches> Variants) {
+    if (!loadFilter(Filter.data(), Filter.size()))
+      failToStart("cannot install the seccomp filter");
+    double Start = cpuSeconds();
+    for (auto [Variant, Mark] : zip(Variants, Shared.Marks)) {
+      ++Shared.Started;
       limitTime(Runs.Seconds);
-      if (!loadFilter(confinementFilter().data(), confinementFilter().size()))
-        failToStart("cannot install the seccomp filter");
-      Applied = Variant;
-      exchangeAll();
-      return;
+      int Status = Patcher(Variant, Bases, Runs.DumpsStack)
+                       .run([&](Instrument *Patching) {
+                         return Tool(Runs.IR, Arguments, Patching);
+                       });
+      outs().flush();
+      Mark = {lseek(STDOUT_FILENO, 0, SEEK_CUR),
+              lseek(STDERR_FILENO, 0, SEEK_CUR), Status};
+      ++Shared.Done;
+      if (cpuSeconds() > Start + Lifetime || !linkedCanReset(Arguments))
+        break;
     }
-    if (Child < 0)
-      break;
-    ProcessResult Ended = Streams.waitFor(Child);
-    outs() << int(Ended.How) << ' ' << Ended.Code << ' ' << Ended.Output.size()
-           << ' ' << Ended.Errors.size() << ' ' << Ended.Output << Ended.Errors;
-    outs().flush();
-  }
-  std::_Exit(0);
-}
+    return 0;
+  };
 
-std::vector<Compiled> PatchSeries::results(StringRef Output) {
   std::vector<Compiled> All;
-  while (!Output.empty()) {
-    std::array<size_t, 4> Fields{};
-    for (size_t &Field : Fields)
-      if (Output.consumeInteger(10, Field) || !Output.consume_front(" "))
-        return All;
-    auto [How, Code, OutputSize, ErrorsSize] = Fields;
-    if (Output.size() < OutputSize + ErrorsSize)
-      break;
-    All.push_back(
-        classifyCompile({ProcessResult::Kind(How), int(Code),
-                         Output.take_front(OutputSize).str(),
-                         Output.substr(OutputSize, ErrorsSize).str()}));
-    Output = Output.drop_front(OutputSize + ErrorsSize);
-  }
+  do {
+    Shared.Started = Shared.Done = 0;
+    ProcessResult Ended = runForked(
+        [&] { return RunSome(Runs.Variants.drop_front(All.size())); }, Limits);
+    Progress::Mark From{};
+    for (Progress::Mark To : ArrayRef(Shared.Marks).take_front(Shared.Done)) {
+      All.push_back(classifyCompile(
+          {ProcessResult::Exited, To.Status,
+           StringRef(Ended.Output).slice(From.Output, To.Output).str(),
+           StringRef(Ended.Errors).slice(From.Errors, To.Errors).str()}));
+      From = To;
+    }
+    // Only who asks for the stack cares which crash it was.
+    if (Shared.Started > Shared.Done)
+      All.push_back(Runs.DumpsStack ? classifyCompile(std::move(Ended))
+                                    : Compiled{.How = Compiled::Crashed});
+  } while (Shared.Started && All.size() < Runs.Variants.size() &&
+           !interrupted());
+  munmap(Page, sizeof(Progress));
   return All;
 }

@@ -4,30 +4,16 @@
 #define DISSENT_TOOLCHAIN_COMPILERS_PATCHSERIES_H
 
 #include "toolchain/Compiler.h"
-#include "toolchain/coverage/Instrument.h"
+#include "toolchain/process/ForkServer.h"
 
 namespace dissent {
 
-/// Reading the module and building the pipeline take longer than most passes,
-/// so they are done once: begin() forks for each variant, and returns only in
-/// those forks. The process that called it writes their results, and exits.
-class PatchSeries final : public Instrument {
-public:
-  explicit PatchSeries(const PatchedRuns &Runs);
-
-  void begin() override;
-  void end() override { exchangeAll(); }
-
-  /// Reads what that process wrote.
-  static std::vector<Compiled> results(StringRef Output);
-
-private:
-  void exchangeAll();
-
-  const PatchedRuns &Runs;
-  std::map<const Image *, uint8_t *> Bases;
-  Patches Applied;
-};
+/// One result for each variant of \p Runs, as far as they could be run. A fork
+/// costs more than most passes, so each takes variants until it dies or grows
+/// old. Only the first result is sure to owe nothing to another variant.
+std::vector<Compiled> runPatchSeries(const PatchedRuns &Runs, LinkedTool Tool,
+                                     const Flags &Arguments,
+                                     ProcessLimits Limits);
 
 } // namespace dissent
 

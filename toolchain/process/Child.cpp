@@ -70,6 +70,8 @@ StringRef dissent::confinementFilter() {
   static const std::string Program = [] {
     ChildStreams Files;
     scmp_filter_ctx Filter = makeFilter(nullptr);
+    // For the limit of each run in a series. RLIMIT_CPU still bounds them all.
+    seccomp_rule_add(Filter, SCMP_ACT_ALLOW, SCMP_SYS(setitimer), 0);
     seccomp_export_bpf(Filter, Files.file(STDOUT_FILENO));
     seccomp_release(Filter);
     return Files.contents(STDOUT_FILENO);
