@@ -145,7 +145,8 @@ int dissent::replayCommand(const CommandLine &Given) {
   }
   for (const std::string &Path : Programs)
     if (StringRef Own = StringRef(Path).substr(Folder.size());
-        !Own.contains("/.staging/") && !Own.contains("unjudged/"))
+        !Own.contains("/.staging/") && !Own.contains("unjudged/") &&
+        !Own.contains("excused/"))
       Run.rerunCase(Path);
   return Run.conclude();
 }

@@ -18,7 +18,7 @@
 using namespace dissent;
 
 /// Starting a tool costs as much as a batch, so give it several at once.
-static constexpr unsigned ExternalBatches = 3;
+static constexpr unsigned ExternalBatches = 5;
 
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
 static constexpr unsigned MutantInstructions = 500,

@@ -91,8 +91,7 @@ void Investigation::nameCure(Finding &F) {
       F.Cure = printSite(Block);
     if (Remedy->IsOneFold && !F.hasSignatureOf(Why))
       Key =
-          F.Function + "+" +
-          utostr(Block.Address - Block.In->functionAt(Block.Address)->Address);
+          F.Function + "+" + utostr(Block.Address - Block.function()->Address);
   }
   F.Id = findingId(Why.Culprit, Key);
 }

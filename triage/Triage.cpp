@@ -37,19 +37,35 @@ Triage::Triage(ArrayRef<Finding> Accepted, Reproducer Reproduce,
   refresh();
 }
 
-/// Learns of what other processes have stored.
-void Triage::refresh() {
+/// Learns of what other processes have stored, and says whether there was any.
+bool Triage::refresh() {
+  bool Learned = false;
   if (Campaign.empty())
-    return;
+    return Learned;
   for (const std::string &Path : listFolder(Campaign + "/findings"))
     if (!Bugs.contains(sys::path::filename(Path)))
       if (std::optional<Finding> F =
               expectedToOptional(readFinding(Path, false));
-          F && !Bugs.contains(F->Id))
+          F && !Bugs.contains(F->Id)) {
         Bugs.add(std::move(*F), /*Accepted=*/false);
+        Learned = true;
+      }
+  return Learned;
 }
 
-Admission Triage::hit(KnownBug &Bug) {
+Admission Triage::hit(KnownBug &Bug, const Case *Excused) {
+  // A few are kept, so that anyone can check that they are that bug.
+  constexpr unsigned KeptForEach = 3;
+  for (unsigned Number = 1;
+       Excused && !Campaign.empty() && Number <= KeptForEach; ++Number)
+    if (std::string Path =
+            formatv("{0}/excused/{1}-{2}{3}", Campaign, Bug.Stored.Id, Number,
+                    Excused->Format->extension());
+        !sys::fs::exists(Path)) {
+      require(makeFolder(Campaign + "/excused"));
+      require(writeFile(Path, printCase(*Excused)));
+      break;
+    }
   Bug.Unsaved += !Bug.Accepted;
   return {Admission::Known, &Bug.Stored, Bug.Accepted};
 }
@@ -153,7 +169,7 @@ Admission Triage::identify(Inquiry &Job) {
   KnownBugs::Match Seen = Bugs.match(Job.Tools, Subject, Exact, Work.patient(),
                                      /*IsReduced=*/!IsRough);
   if (Seen.Same && !Allowed.AlwaysReports)
-    return hit(*Seen.Same);
+    return hit(*Seen.Same, &Subject.current());
   // Once it has been reported, more that nothing can tell from it are no news.
   if (Seen.Lookalike && !Seen.CureDidNotHelp && Allowed.RepeatShare < 1 &&
       (!Seen.Lookalike->Accepted || IsRough || !Allowed.RepeatShare))
@@ -161,15 +177,14 @@ Admission Triage::identify(Inquiry &Job) {
 
   const Cure *Own = Work.seekCure();
   // Another worker may have stored it meanwhile.
-  refresh();
-  if (!Seen.Same)
+  if (refresh() && !Seen.Same)
     Seen = Bugs.match(Job.Tools, Subject, Exact, Work.patient(),
                       /*IsReduced=*/!IsRough);
   if (Own && !Seen.Same)
     Seen.Same = Bugs.matchByNewCure(Job.Tools, *Work.patient(), Exact, *Own,
                                     wallSeconds() + Subject.secondsLeft());
   if (Seen.Same && !Allowed.AlwaysReports)
-    return hit(*Seen.Same);
+    return hit(*Seen.Same, &Subject.current());
   // Half reduced or half matched, it could be taken for a new bug.
   if (Job.isLate() && (Seen.Lookalike || (IsRough && !Exact.isTelling())))
     return {Admission::Deferred,
@@ -209,7 +224,7 @@ Admission Triage::investigate(Inquiry &Job) {
     KnownBugs::Match Seen = Bugs.match(Job.Tools, Work.subject(), *Rough,
                                        Work.patient(), /*IsReduced=*/false);
     if (Seen.Same)
-      return hit(*Seen.Same);
+      return hit(*Seen.Same, &Work.subject().current());
     if (Seen.Lookalike && !reducesLookalike(Seen, Allowed))
       return skipped(*Seen.Lookalike);
   }

@@ -81,8 +81,9 @@ public:
 private:
   struct Inquiry;
 
-  void refresh();
-  Admission hit(KnownBug &Bug);
+  bool refresh();
+  /// \p Excused, if given, is the case of the failure.
+  Admission hit(KnownBug &Bug, const Case *Excused = nullptr);
   bool reducesLookalike(const KnownBugs::Match &Seen, const Budget &Allowed);
   std::string keepPending(const Case &C) const;
   Admission investigate(Inquiry &Job);

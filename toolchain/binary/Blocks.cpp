@@ -140,7 +140,7 @@ Patches dissent::closeBlock(CodeSite Block) {
   constexpr uint8_t Nop = 0x90, ShortJump = 0xeb, NearJump = 0xe9;
   // A search asks about many blocks of the same few functions.
   static std::map<CodeSite, std::vector<Jump>> Known;
-  const Image::Range *Function = Block.In->functionAt(Block.Address);
+  const Image::Range *Function = Block.function();
   if (!Function)
     return {};
   auto [Entry, IsNew] = Known.try_emplace({Block.In, Function->Address});

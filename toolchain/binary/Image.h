@@ -48,6 +48,8 @@ struct CodeSite {
   const Image *In;
   uint32_t Address;
 
+  /// Null outside every function.
+  const Image::Range *function() const { return In->functionAt(Address); }
   auto operator<=>(const CodeSite &) const = default;
 };
 

@@ -31,8 +31,8 @@ static constexpr StringLiteral PlumbingNames =
     "llvm::df_iterator* llvm::SCEVTraversal* "
     "llvm::DomTreeBuilder::* BitcodeReader* ModuleBitcodeWriter* Verifier::*";
 /// A cost model that declines cures every bug of its pass alike.
-static constexpr StringLiteral CostModelWords[] = {"TTIImpl::", "Profitab",
-                                                   "Cost"};
+static constexpr StringLiteral CostModelWords[] = {
+    "TTIImpl::", "Profitab", "Cost", "BlockFrequency", "BranchProbability"};
 static constexpr StringLiteral PlumbingArchives =
     "libLLVMCore.a libLLVMSupport.a libLLVMMC.a libLLVMBit* libLLVMAsmParser.a "
     "libLLVMObject.a "
@@ -195,7 +195,7 @@ CodeName dissent::nameFunctionAt(CodeSite Site) {
   auto [Table, IsNew] = Tables.try_emplace(Site.In);
   if (IsNew)
     Table->second = readSymbols(*Site.In);
-  const Image::Range *Function = Site.In->functionAt(Site.Address);
+  const Image::Range *Function = Site.function();
   auto Found =
       Function ? Table->second.find(Function->Address) : Table->second.end();
   if (Found == Table->second.end())

@@ -18,6 +18,7 @@ using namespace dissent;
 
 static constexpr size_t TriesAtOnce = 48, TriesAfterFirstCure = 600,
                         TriesInHelpers = 200;
+static constexpr size_t TriesAround = 500;
 static constexpr size_t MaxValidated = 12, MaxValidatedInAFunction = 3;
 /// A fold, with the helpers beside it, runs fewer blocks than this.
 static constexpr size_t MaxFoldBlocks = 150;
@@ -41,6 +42,9 @@ struct Candidate {
   /// It may stand for a helper that returns its result, but is no fold.
   bool IsInMatcher;
   std::optional<bool> Cures;
+  /// Of its output from the wrong one. To close a right rewrite that only leads
+  /// up to the wrong one undoes both, and so changes more.
+  size_t Distance = 0;
   /// What it changes: functions that were not seen to be wrong, and wrong ones.
   Controls Passing, Failing;
   /// How many of those are neighbours.
@@ -68,6 +72,10 @@ private:
   /// A few of \p Cures that break no passing program.
   Candidates validate(Candidates Cures);
   Candidate *chooseFold(Candidates Cures) const;
+  /// The rarest cure may be a right answer or rewrite that the fault only
+  /// needs. This gives one as narrow that undoes less or comes later, or else
+  /// \p Found.
+  Candidate *lookAround(Candidate &Found);
   /// The cures in what \p Fold's function had called before it.
   Candidates curesInCallees(const Candidate &Fold);
   Candidate *findMisleadingHelper(const Candidate &Fold);
@@ -85,10 +93,6 @@ private:
 };
 } // namespace dissent
 
-static const Image::Range *functionOf(CodeSite Site) {
-  return Site.In->functionAt(Site.Address);
-}
-
 CureSearch::CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
                        StringRef Hint)
     : Sick(Sick), Thorough(std::move(Thorough)), Deadline(Deadline),
@@ -97,7 +101,7 @@ CureSearch::CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
   Trace Idle = Sick.Run.traceWithoutPasses(*Sick.Tracer);
   std::map<const Image::Range *, CodeName> Names;
   for (auto [Time, Each] : enumerate(Sick.Ran.Steps)) {
-    auto [Name, IsNew] = Names.try_emplace(functionOf(Each.Block));
+    auto [Name, IsNew] = Names.try_emplace(Each.Block.function());
     if (IsNew)
       Name->second = nameFunctionAt(Each.Block);
     bool IsInMatcher =
@@ -125,9 +129,12 @@ static std::vector<Compiled> runEach(const Experiment &Run,
 Candidates CureSearch::curing(ArrayRef<Candidate *> Listed) {
   Candidates Untried = filter_to_vector(
       Listed, [](const Candidate *Each) { return !Each->Cures; });
-  for (auto [Each, Patched] : zip(Untried, runEach(Sick.Run, Untried)))
+  for (auto [Each, Patched] : zip(Untried, runEach(Sick.Run, Untried))) {
     Each->Cures = Sick.Run.isRight(Patched, Sick.Found) &&
                   Thorough.isRight(Patched, Sick.Found);
+    if (Each->Cures == true)
+      Each->Distance = Sick.Run.distanceFromUnpatched(Patched);
+  }
   return filter_to_vector(
       Listed, [](const Candidate *Each) { return Each->Cures == true; });
 }
@@ -148,9 +155,13 @@ static void tryOn(Experiment &Control, ArrayRef<Candidate *> Cures) {
 }
 
 Candidates CureSearch::validate(Candidates Cures) {
+  sort(Cures, [](const Candidate *A, const Candidate *B) {
+    return std::tie(A->Distance, B->Priority, B->Time) <
+           std::tie(B->Distance, A->Priority, A->Time);
+  });
   std::map<const Image::Range *, size_t> InFunction;
   erase_if(Cures, [&](const Candidate *Each) {
-    return ++InFunction[functionOf(Each->At.Block)] > MaxValidatedInAFunction;
+    return ++InFunction[Each->At.Block.function()] > MaxValidatedInAFunction;
   });
   Cures.resize(std::min(Cures.size(), MaxValidated));
   if (!Neighbours && !Cures.empty())
@@ -172,8 +183,12 @@ Candidates CureSearch::validate(Candidates Cures) {
     tryOn(Control.Run, Open(Control.Round));
   for (Candidate *Each : Fresh)
     Each->IsValidated = true;
-  erase_if(Cures,
-           [](const Candidate *Each) { return Each->Breaks || interrupted(); });
+  erase_if(Cures, [&](const Candidate *Each) {
+    return Each->Breaks || interrupted() ||
+           // In a series, a patch may have lived on what an earlier one left
+           // behind.
+           !Sick.isRightWithout(Each->At.Block);
+  });
   return Cures;
 }
 
@@ -187,6 +202,10 @@ Candidate *CureSearch::chooseFold(Candidates Cures) const {
   erase_if(Cures, [&](const Candidate *Each) {
     return Each->width() > 2 * Narrowest + 2;
   });
+  size_t Closest = Least([](const Candidate *Each) { return Each->Distance; });
+  erase_if(Cures, [&](const Candidate *Each) {
+    return Each->Distance > 2 * Closest + 2;
+  });
   // The loop of the pass comes last too, when it takes what the fold has made.
   int32_t Outermost =
       Least([](const Candidate *Each) { return Each->At.Depth; });
@@ -197,6 +216,31 @@ Candidate *CureSearch::chooseFold(Candidates Cures) const {
   };
   return *max_element(Cures,
                       [&](auto *A, auto *B) { return Rank(A) < Rank(B); });
+}
+
+Candidate *CureSearch::lookAround(Candidate &Found) {
+  // Without distances, nothing would tell a later cure from an accident.
+  if (Sick.Found.Where != Stage::Opt || !Found.Distance || isLate())
+    return &Found;
+  Candidates Near(make_pointer_range(All));
+  erase_if(Near, [](const Candidate *Each) { return Each->IsInMatcher; });
+  auto Order = [&](const Candidate *Each) {
+    return std::tuple(!Each->Priority,
+                      Each->Time < Found.Time && !Each->Priority,
+                      AbsoluteDifference(Each->Time, Found.Time), Each->Time);
+  };
+  sort(Near, [&](auto *A, auto *B) { return Order(A) < Order(B); });
+  size_t Tries = 0;
+  erase_if(Near, [&](const Candidate *Each) {
+    return !Each->Cures && ++Tries > TriesAround;
+  });
+  Candidates Rivals =
+      validate(filter_to_vector(curing(Near), [&](const Candidate *Each) {
+        return 2 * Each->Distance < Found.Distance ||
+               (Each->Distance <= Found.Distance && Each->Time > Found.Time);
+      }));
+  Rivals.push_back(&Found);
+  return chooseFold(std::move(Rivals));
 }
 
 Candidates CureSearch::curesInCallees(const Candidate &Fold) {
@@ -226,9 +270,8 @@ Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
              std::min(Each->Failing.size(), Fold.Failing.size())) +
             2;
     // The fold's own matchers only narrow it.
-    bool IsOwn =
-        Each->IsInMatcher &&
-        functionOf(Sick.ownerOf(Each->At.Block)) == functionOf(Fold.At.Block);
+    bool IsOwn = Each->IsInMatcher && Sick.ownerOf(Each->At.Block).function() ==
+                                          Fold.At.Block.function();
     if (!IsOwn && set_is_subset(Fold.Failing, Each->Failing) &&
         2 * Shared <= Fold.Passing.size() && MostlyHarms &&
         (!Best || Each->Passing.size() < Best->Passing.size()))
@@ -294,6 +337,7 @@ Expected<Cure> CureSearch::run() {
       Best = chooseFold(std::move(Cures));
   }
   if (Best) {
+    Best = lookAround(*Best);
     Candidate *Helper = findMisleadingHelper(*Best);
     return describe(Helper ? *Helper : *Best, /*IsInHelper=*/Helper);
   }

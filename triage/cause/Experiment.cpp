@@ -11,8 +11,10 @@
 using namespace dissent;
 
 /// A patched run may take this many times as long as the plain one, and this
-/// much more, which covers the page faults of a fresh fork.
-static constexpr double SlowdownAllowed = 3, SpareSeconds = 0.06;
+/// much more, which covers the page faults of a fresh fork. Patches that make a
+/// loop endless take half of a search's time, so a search spares less.
+static constexpr double SlowdownAllowed = 3, SpareSeconds = 0.06,
+                        SpareInSearch = 0.012;
 
 Expected<Coverage *> dissent::tracerFor(const Compiler &Tools) {
   // Each worker needs its own, since it sets breakpoints again.
@@ -48,7 +50,7 @@ Expected<Experiment> Experiment::prepare(const Compiler &Tools, Case C,
   }
   double Start = cpuSeconds();
   New.Plain = New.Tools.run(New.Step, New.Input, New.How);
-  New.Seconds = SlowdownAllowed * (cpuSeconds() - Start) + SpareSeconds;
+  New.Seconds = SlowdownAllowed * (cpuSeconds() - Start);
   return New;
 }
 
@@ -87,8 +89,11 @@ Trace Experiment::traceWithoutPasses(Coverage &Tracer) const {
 
 std::vector<Compiled> Experiment::run(ArrayRef<Patches> Variants,
                                       bool DumpsStack) const {
+  double Spare = DumpsStack                            ? 1
+                 : Variants.size() > 1 && !IsSanitized ? SpareInSearch
+                                                       : SpareSeconds;
   return Tools.runPatched(
-      {Step, Input, How, Variants, Seconds + DumpsStack, DumpsStack});
+      {Step, Input, How, Variants, Seconds + Spare, DumpsStack});
 }
 
 const Experiment::Grade &Experiment::grade(const Compiled &Run) {
@@ -184,6 +189,29 @@ bool Experiment::grows(const Compiled &Run) const {
   return Step == CompilerStep::Optimize && Plain.succeeded() &&
          Size(Run.Output) >
              std::max(C.IR->getInstructionCount(), Size(Plain.Output));
+}
+
+size_t Experiment::distanceFromUnpatched(const Compiled &Run) {
+  // A step of a code generator reshuffles all that follows it.
+  if (Step != CompilerStep::Optimize || !Plain.succeeded())
+    return 0;
+  auto [Entry, IsNew] = Distances.try_emplace(xxh3_64bits(Run.Output));
+  if (!IsNew)
+    return Entry->second;
+  StringMap<int> Surplus;
+  for (auto [Bitcode, Sign] :
+       {std::pair<StringRef, int>(Plain.Output, 1), {Run.Output, -1}}) {
+    LLVMContext Context;
+    auto M = expectedToOptional(parseModule(Bitcode, Context));
+    std::string Text = M ? printModule(**M) : "";
+    SmallVector<StringRef> Words;
+    SplitString(Text, Words, " \n,()");
+    for (StringRef Word : Words)
+      Surplus[Word.starts_with("%") ? "%" : Word] += Sign;
+  }
+  for (const auto &Word : Surplus)
+    Entry->second += std::abs(Word.second);
+  return Entry->second;
 }
 
 size_t Experiment::countTransformed() const {

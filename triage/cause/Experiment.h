@@ -54,6 +54,8 @@ public:
   /// Whether \p Run has more instructions than both the case and the wrong
   /// output.
   bool grows(const Compiled &Run) const;
+  /// How many words of IR differ between \p Run and the unpatched run.
+  size_t distanceFromUnpatched(const Compiled &Run);
   /// How many functions of the case the unpatched step changes.
   size_t countTransformed() const;
 
@@ -69,7 +71,9 @@ private:
   std::string Input;
   Compiled Plain;
   double Seconds = 0;
+  /// By the hash of an output.
   std::map<uint64_t, Grade> Grades;
+  std::map<uint64_t, size_t> Distances;
 };
 
 } // namespace dissent

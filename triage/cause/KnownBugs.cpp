@@ -21,7 +21,7 @@ std::string dissent::fingerprint(const Case &C) {
 }
 
 static std::string cacheName(const Case &C, ArrayRef<const Image *> Images) {
-  return "cures-1/" + buildIdOf(Images) + "-" + fingerprint(C);
+  return "cures-2/" + buildIdOf(Images) + "-" + fingerprint(C);
 }
 
 Expected<Cure> dissent::findCureOnce(Patient &Sick, const Case &C,
@@ -107,7 +107,7 @@ static StringSet<> functionsOf(const Patient &Sick) {
   StringSet<> Names;
   const Image::Range *Last = nullptr;
   for (CodeSite Block : Sick.trace().Blocks)
-    if (const Image::Range *Own = Block.In->functionAt(Block.Address);
+    if (const Image::Range *Own = Block.function();
         std::exchange(Last, Own) != Own)
       Names.insert(nameFunctionAt(Block).Function);
   return Names;

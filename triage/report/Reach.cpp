@@ -9,6 +9,12 @@
 
 using namespace dissent;
 
+/// Passes of opt that are in no pipeline of its own, but in that of llc -O2.
+static constexpr StringLiteral RunByCodeGenerators =
+    "loop-reduce codegenprepare mergeicmps expand-memcmp consthoist "
+    "scalarize-masked-mem-intrin expand-reductions partially-inline-libcalls "
+    "atomic-expand interleaved-access unreachableblockelim";
+
 namespace {
 enum Rank : uint8_t { Source = 1, DefaultPipeline, OnePass, OffByDefault };
 
@@ -19,12 +25,14 @@ public:
         Remedy(Remedy) {
     std::optional<std::string> Passes = expectedToOptional(
         Tools.expandPipeline({}, Shown.Reduced.IR->getTargetTriple().str()));
-    IsOutsideDefaults =
-        Found.Where == Stage::Opt && Passes && F.WhyNoCulprit.empty() &&
-        Tools.can(Capability::AnyPipeline) &&
-        none_of(parsePipeline(*Passes), [&](const PipelineStep &Step) {
-          return Step.name() == F.Why.Culprit;
-        });
+    IsOutsideDefaults = Found.Where == Stage::Opt && Passes &&
+                        F.WhyNoCulprit.empty() &&
+                        Tools.can(Capability::AnyPipeline) &&
+                        none_of(parsePipeline(*Passes),
+                                [&](const PipelineStep &Step) {
+                                  return Step.name() == F.Why.Culprit;
+                                }) &&
+                        !listsName(RunByCodeGenerators, F.Why.Culprit);
   }
 
   /// Whether this bug shows on \p C at \p Level, without options.
