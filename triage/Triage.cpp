@@ -19,6 +19,8 @@ struct Triage::Inquiry {
   const Budget &Allowed;
   const Compiler *Baseline;
   bool Reversed;
+  /// What a known bug has hidden in the same function.
+  std::optional<std::pair<Case, Failure>> Hidden;
 
   bool mayWait() const { return Allowed.Deadline < INFINITY; }
   /// Whether the campaign's end, and not the failure's own limit, has cut it
@@ -223,6 +225,8 @@ Admission Triage::investigate(Inquiry &Job) {
     refresh();
     KnownBugs::Match Seen = Bugs.match(Job.Tools, Work.subject(), *Rough,
                                        Work.patient(), /*IsReduced=*/false);
+    if (Seen.By)
+      Job.Hidden = Work.patient()->findOtherFailure(Seen.By->Block);
     if (Seen.Same)
       return hit(*Seen.Same, &Work.subject().current());
     if (Seen.Lookalike && !reducesLookalike(Seen, Allowed))
@@ -264,6 +268,21 @@ Admission Triage::admit(const Language &Lang, const Compiler &Tools,
       Allowed.Progress(Job.Work.subject().current(), Step);
     };
   Admission Result = investigate(Job);
+  // Two bugs at once may hide each other in turn.
+  constexpr unsigned MaxHidden = 3;
+  auto Hidden = std::move(Job.Hidden);
+  for (unsigned Count = 0; Hidden && Count < MaxHidden; ++Count) {
+    Inquiry Next{{Lang, Tools, Hidden->first, Hidden->second, Allowed.Seconds},
+                 Tools,
+                 Allowed,
+                 Baseline,
+                 Reversed};
+    if (Admission Other = investigate(Next);
+        Other.Is == Admission::New || (Other.Is == Admission::Known &&
+                                       !Other.IsAccepted && Result.IsAccepted))
+      return Other;
+    Hidden = std::move(Next.Hidden);
+  }
   if (Result.Is != Admission::Known || Signature.empty() ||
       !Result.Bug->hasSignatureOf(Result.Bug->Why))
     return Result;

@@ -1,6 +1,9 @@
 //===- Cure.cpp - The branch without which output is right ----------------===//
 
 #include "triage/cause/Cure.h"
+#include "oracles/Recheck.h"
+#include "oracles/Trial.h"
+#include "triage/FailingCase.h"
 
 using namespace dissent;
 
@@ -13,7 +16,7 @@ static constexpr double FoldShare = 0.4, GateShare = 0.9, GroundsShare = 0.6;
 Expected<Patient> Patient::prepare(const Compiler &Tools, const Case &C,
                                    const Failure &Found) {
   if (!is_contained({&OptimizerOracle, &DefinitionsOracle, &InterpreterOracle,
-                     &CodegenOracle, &NativeOracle},
+                     &AnalysisOracle, &CodegenOracle, &NativeOracle},
                     Found.By))
     return failure("nothing is patched for the oracle " + Found.By->Name);
   if (Found.What >= Symptom::Hang)
@@ -76,13 +79,37 @@ bool Patient::isCuredBy(const Cure &Known) {
       (!Known.IsOneFold &&
        Shared < GateShare * double(pathBehind(Known.Block).size())))
     return false;
-  if (!isRightWithout(Known.Block))
+  if ((Known.Rarest && !isRightWithout(*Known.Rarest)) ||
+      !isRightWithout(Known.Block))
     return false;
   // A matcher that returns into another fold has only let another bug through.
   std::vector<uint32_t> Own =
       Known.Sequel.empty() ? Known.Sequel : sequelTo(Known.Block);
   return Own.empty() || is_contained(Known.Sequel, Own.front()) ||
          !isRightWithout({Known.Block.In, Own.front()});
+}
+
+std::optional<std::pair<Case, Failure>>
+Patient::findOtherFailure(CodeSite Block) {
+  constexpr unsigned FurtherInputs = 64;
+  if (Found.By != &InterpreterOracle || Run.testCase().hasMain())
+    return std::nullopt;
+  Case Fresh = Run.testCase().clone();
+  Fresh.Inputs.clear();
+  JudgeOptions Options = recheckOptions(Effort::quick());
+  Options.Limits.Inputs = FurtherInputs;
+  Trial Cured(Tools, Fresh, Options);
+  Cured.provide(CompilerStep::Optimize, Run.run(closeBlock(Block)).front());
+  Answer Left = recheck(
+      Found, Cured, [](const Failure &Other) { return Other.Doubt.empty(); });
+  if (!Left.failure())
+    return std::nullopt;
+  // The patch itself may be to blame, so the real compiler must fail there too.
+  Case Alone = narrowTo(Fresh, *Left.failure());
+  Answer Real = recheck(*Left.failure(), Alone, Tools);
+  return Real.failure() ? std::optional(std::pair(std::move(Alone),
+                                                  std::move(*Real.failure())))
+                        : std::nullopt;
 }
 
 CodeSite Patient::ownerOf(CodeSite Block) const {
@@ -117,7 +144,8 @@ std::string dissent::printCure(const Cure &Known) {
                                  [](uint32_t Each) { return utostr(Each); }),
                        " ");
   };
-  return printSite(Known.Block) + "\n" +
+  return printSite(Known.Block) +
+         (Known.Rarest ? " " + printSite(*Known.Rarest) : "") + "\n" +
          join(map_range(Known.Others, printSite), " ") + Line(Known.Path) +
          Line(Known.Sequel) + Line(Known.Grounds) +
          (Known.IsOneFold ? "\nfold" : "\ngate");
@@ -136,10 +164,12 @@ std::optional<Cure> dissent::parseCure(StringRef Text,
   SmallVector<StringRef> Lines;
   Text.split(Lines, '\n');
   std::optional<CodeSite> Block =
-      Lines.size() == 6 ? Parse(Lines[0]) : std::nullopt;
+      Lines.size() == 6 ? Parse(Lines[0].split(' ').first) : std::nullopt;
   if (!Block)
     return std::nullopt;
-  Cure Known{.Block = *Block, .IsOneFold = Lines[5] == "fold"};
+  Cure Known{.Block = *Block,
+             .Rarest = Parse(Lines[0].split(' ').second),
+             .IsOneFold = Lines[5] == "fold"};
   for (StringRef Word : split(Lines[1], ' '))
     if (std::optional<CodeSite> Other = Parse(Word))
       Known.Others.push_back(*Other);

@@ -19,6 +19,9 @@ struct Cure {
   /// What the compiler ran behind it, nearby, on the case that it was found
   /// for.
   std::vector<uint32_t> Path;
+  /// Another that any failure of this bug is cured by: the rarest, where that
+  /// was passed over for one nearer to the fault.
+  std::optional<CodeSite> Rarest;
   /// The other blocks that were seen to cure that case.
   std::vector<CodeSite> Others;
   /// Where the compiler went once the block's function had returned, if that
@@ -47,6 +50,8 @@ public:
   /// Only the first of the two.
   bool isRightWithout(CodeSite Block);
 
+  /// The case with another input, on which it fails even without \p Block.
+  std::optional<std::pair<Case, Failure>> findOtherFailure(CodeSite Block);
   /// The narrowest cure, or why there is none. The blocks of the function \p
   /// Hint are tried first. \p IsFinal is cleared if more time might find one.
   Expected<Cure> findCure(double Deadline, StringRef Hint, bool &IsFinal);

@@ -24,6 +24,13 @@ static constexpr size_t MaxValidated = 12, MaxValidatedInAFunction = 3;
 static constexpr size_t MaxFoldBlocks = 150;
 /// Right rewrites for each wrong one, and new blocks that are still to run.
 static constexpr size_t LooseRatio = 4, FarFromEnd = 2000;
+/// One fold changes less than one in this many of the programs that its pass
+/// does.
+static constexpr size_t CommonShare = 8;
+/// This many cures in a row, on one of several ways to a block, are a fold's.
+static constexpr size_t ConditionsOfFold = 3;
+/// Within one function, the stack differs by no more than this.
+static constexpr int32_t MaxPushedBytes = 64;
 /// Behind a branch that only says "it matches" lie no more blocks than this.
 static constexpr size_t MaxMatcherBlocks = 4;
 /// A cure has to hold on more than the one input that showed the failure.
@@ -76,6 +83,10 @@ private:
   /// needs. This gives one as narrow that undoes less or comes later, or else
   /// \p Found.
   Candidate *lookAround(Candidate &Found);
+  /// Several folds may hand their results to one piece of code. If \p Found is
+  /// in that, this gives the last cure before their ways join, and else \p
+  /// Found.
+  Candidate *stepBeforeJoin(Candidate &Found);
   /// The cures in what \p Fold's function had called before it.
   Candidates curesInCallees(const Candidate &Fold);
   Candidate *findMisleadingHelper(const Candidate &Fold);
@@ -243,6 +254,41 @@ Candidate *CureSearch::lookAround(Candidate &Found) {
   return chooseFold(std::move(Rivals));
 }
 
+Candidate *CureSearch::stepBeforeJoin(Candidate &Found) {
+  // A trace has only the first run of each block. So a callee's cure goes with
+  // the next block of Found's function, which its answer has led to.
+  Candidates Waiting, Private, Latest;
+  Candidate *Next = All.data();
+  for (auto [Time, Step] :
+       enumerate(ArrayRef(Sick.Ran.Steps).take_front(Found.Time))) {
+    Candidate *Own = Next->Time == Time ? Next++ : nullptr;
+    if (Step.Depth < Found.At.Depth - MaxPushedBytes)
+      continue;
+    if (Own && Own->Cures == true && !Own->IsInMatcher)
+      Waiting.push_back(Own);
+    if (Waiting.empty() || Step.Block.function() != Found.At.Block.function())
+      continue;
+    if (dominates(Step.Block, Found.At.Block))
+      Private.clear();
+    else
+      append_range(Private, Waiting);
+    Waiting.clear();
+    if (Private.size() >= ConditionsOfFold)
+      Latest = Private;
+  }
+  // A callee's cures stand for it only if its caller has too few of its own.
+  Candidates InSame = filter_to_vector(Latest, [&](const Candidate *Each) {
+    return Each->At.Block.function() == Found.At.Block.function();
+  });
+  if (InSame.size() >= ConditionsOfFold)
+    Latest = InSame;
+  for (Candidate *Each :
+       reverse(ArrayRef(Latest).take_back(MaxValidatedInAFunction)))
+    if (!validate({Each}).empty())
+      return stepBeforeJoin(*Each);
+  return &Found;
+}
+
 Candidates CureSearch::curesInCallees(const Candidate &Fold) {
   Candidates Called;
   for (Candidate &Each :
@@ -272,8 +318,10 @@ Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
     // The fold's own matchers only narrow it.
     bool IsOwn = Each->IsInMatcher && Sick.ownerOf(Each->At.Block).function() ==
                                           Fold.At.Block.function();
+    // That it misleads other folds too says more than any share.
+    size_t Quarters = Each->Failing.size() > Fold.Failing.size() ? 3 : 2;
     if (!IsOwn && set_is_subset(Fold.Failing, Each->Failing) &&
-        2 * Shared <= Fold.Passing.size() && MostlyHarms &&
+        4 * Shared <= Quarters * Fold.Passing.size() && MostlyHarms &&
         (!Best || Each->Passing.size() < Best->Passing.size()))
       Best = Each;
   }
@@ -287,12 +335,22 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
   bool IsLoose = Sick.Ran.Steps.size() - Best.Time > FarFromEnd &&
                  (Sick.Found.Where == Stage::Opt ||
                   Best.Passing.size() > LooseRatio * Best.Failing.size());
+  // A large pass may decide in many places, and carry all of that out in one.
+  IsLoose |=
+      Sick.Ran.Steps.size() > FarFromEnd && Sick.Found.Where == Stage::Opt &&
+      !Ordinary.rarity(Found.Block) &&
+      (Best.width() - Best.InNeighbours) * CommonShare > Ordinary.Transformed;
   // To leave the old code beside the new hides any bug of a pass.
-  bool SkipsCleanUp = Sick.Run.grows(Sick.Run.run(Best.Closing).front());
+  Compiled Cured = Sick.Run.run(Best.Closing).front();
+  bool SkipsCleanUp = Sick.Run.grows(Cured);
   Found.IsOneFold =
       Found.Path.size() <= MaxFoldBlocks && !IsLoose && !SkipsCleanUp;
   if (!IsInHelper) {
-    if (Found.Path.size() <= MaxMatcherBlocks)
+    // Where the fold still happens, it was an answer that changed, and no
+    // match.
+    if (Found.Path.size() <= MaxMatcherBlocks &&
+        !(Sick.Found.Where == Stage::Opt && Sick.Run.countTransformed(Cured) &&
+          Sick.Ran.Steps.size() < FarFromEnd))
       Found.Sequel = Sick.sequelTo(Found.Block);
 
     for (const Candidate &Each : ArrayRef(All).take_front(&Best - All.data()))
@@ -337,9 +395,16 @@ Expected<Cure> CureSearch::run() {
       Best = chooseFold(std::move(Cures));
   }
   if (Best) {
-    Best = lookAround(*Best);
-    Candidate *Helper = findMisleadingHelper(*Best);
-    return describe(Helper ? *Helper : *Best, /*IsInHelper=*/Helper);
+    Candidate *Nearer = lookAround(*Best);
+    if (Sick.Found.Where == Stage::Opt)
+      Nearer = stepBeforeJoin(*Nearer);
+    Candidate *Helper = findMisleadingHelper(*Nearer);
+    Cure Found = describe(Helper ? *Helper : *Nearer, /*IsInHelper=*/Helper);
+    // What is nearer to the fault may be on the way to others too.
+    if (Nearer != Best &&
+        Nearer->At.Block.function() != Best->At.Block.function() && !Helper)
+      Found.Rarest = Best->At.Block;
+    return Found;
   }
   if (any_of(All, [](const Candidate &Each) { return Each.Cures == true; }))
     return failure(

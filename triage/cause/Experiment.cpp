@@ -4,7 +4,7 @@
 #include "oracles/Recheck.h"
 #include "oracles/compare/Unchanged.h"
 #include "program/CaseFile.h"
-#include "llvm/Object/ELFObjectFile.h"
+#include "toolchain/ObjectCode.h"
 #include "llvm/Support/xxhash.h"
 #include <unistd.h>
 
@@ -33,20 +33,22 @@ Expected<Coverage *> dissent::tracerFor(const Compiler &Tools) {
 
 Expected<Experiment> Experiment::prepare(const Compiler &Tools, Case C,
                                          Stage Where) {
-  if (!C.IR || (Where != Stage::Opt && Where != Stage::Codegen))
-    return failure("only the optimizer and the code generator are patched");
+  if (!C.IR || Where == Stage::Frontend || Where == Stage::RoundTrip)
+    return failure(
+        "only the optimizer, the analyses and the code generator are patched");
   Experiment New(Tools, std::move(C),
-                 Where == Stage::Opt ? CompilerStep::Optimize
-                                     : CompilerStep::GenerateCode);
+                 Where == Stage::Opt        ? CompilerStep::Optimize
+                 : Where == Stage::Analysis ? CompilerStep::Analyze
+                                            : CompilerStep::GenerateCode);
   {
     Trial Run(New.Tools, New.C, recheckOptions());
-    if (std::optional<Unknown> Why = Where == Stage::Opt
+    if (std::optional<Unknown> Why = Where != Stage::Codegen
                                          ? Run.needEncoding()
                                          : Run.needOptimizerOutput())
       return failure(Why->Detail);
     New.How = Run.setup();
-    New.Input = Where == Stage::Opt ? cantFail(Tools.encode(*New.C.IR)).Text
-                                    : Run.optimizerOutput().str();
+    New.Input = Where != Stage::Codegen ? cantFail(Tools.encode(*New.C.IR)).Text
+                                        : Run.optimizerOutput().str();
   }
   double Start = cpuSeconds();
   New.Plain = New.Tools.run(New.Step, New.Input, New.How);
@@ -111,11 +113,12 @@ const Experiment::Grade &Experiment::grade(const Compiled &Run) {
   for (const Oracle *Asked :
        Step == CompilerStep::Optimize
            ? Oracles{&DefinitionsOracle, &InterpreterOracle}
-           : Oracles{&NativeOracle})
+           : Oracles{Step == CompilerStep::Analyze ? &AnalysisOracle
+                                                   : &NativeOracle})
     for (const auto &[Name, Own] : Judging.ask(*Asked).Rulings) {
       if (Own.Found)
         Result.Wrong.insert(Name);
-      else if (Own.Passed && Asked->isEngine())
+      else if (Own.Passed && Asked != &DefinitionsOracle)
         Result.Right.insert(Name);
     }
   return Result;
@@ -130,25 +133,13 @@ bool Experiment::isRight(const Compiled &Run, const Failure &Found) {
          (!Found.isMiscompile() || Given.Right.contains(Found.Function));
 }
 
-/// The bytes of each function.
-static std::map<std::string, StringRef> functionsIn(StringRef Object) {
-  std::map<std::string, StringRef> Bodies;
-  auto File =
-      expectedToOptional(object::ObjectFile::createObjectFile({Object, ""}));
-  const auto *Elf =
-      File ? dyn_cast<object::ELFObjectFileBase>(File->get()) : nullptr;
-  if (!Elf)
-    return {{"", Object}};
-  for (object::ELFSymbolRef Each : Elf->symbols())
-    if (auto Section = expectedToOptional(Each.getSection());
-        Section && *Section != Elf->section_end() &&
-        Each.getELFType() == ELF::STT_FUNC)
-      Bodies[expectedToOptional(Each.getName()).value_or("").str()] =
-          expectedToOptional((*Section)->getContents())
-              .value_or("")
-              .substr(expectedToOptional(Each.getValue()).value_or(0),
-                      Each.getSize());
-  return Bodies;
+/// The claims of analyses have a line for each function.
+static FunctionBytes claimsIn(StringRef Text) {
+  std::map<std::string, StringRef> Lines;
+  for (StringRef Line : split(Text, '\n'))
+    if (std::string Name; tryGetFromHex(Line.split(' ').first, Name))
+      Lines[Name] = Line;
+  return Lines;
 }
 
 static Flags changedFunctions(const Module &Before, StringRef Bitcode) {
@@ -172,12 +163,8 @@ Flags Experiment::changedBy(const Compiled &Run) const {
     auto Before = expectedToOptional(parseModule(Plain.Output, Context));
     return Before ? changedFunctions(**Before, Run.Output) : Flags();
   }
-  Flags Names;
-  std::map<std::string, StringRef> Now = functionsIn(Run.Output);
-  for (const auto &[Name, Bytes] : functionsIn(Plain.Output))
-    if (Now[Name] != Bytes)
-      Names.push_back(Name);
-  return Names;
+  auto *Split = Step == CompilerStep::Analyze ? claimsIn : functionsIn;
+  return differingFunctions(Split(Plain.Output), Split(Run.Output));
 }
 
 bool Experiment::grows(const Compiled &Run) const {
@@ -214,8 +201,8 @@ size_t Experiment::distanceFromUnpatched(const Compiled &Run) {
   return Entry->second;
 }
 
-size_t Experiment::countTransformed() const {
+size_t Experiment::countTransformed(const Compiled &Run) const {
   return Step == CompilerStep::Optimize
-             ? changedFunctions(*C.IR, Plain.Output).size()
+             ? changedFunctions(*C.IR, Run.Output).size()
              : C.entries().size();
 }

@@ -57,7 +57,8 @@ public:
   /// How many words of IR differ between \p Run and the unpatched run.
   size_t distanceFromUnpatched(const Compiled &Run);
   /// How many functions of the case the unpatched step changes.
-  size_t countTransformed() const;
+  size_t countTransformed() const { return countTransformed(Plain); }
+  size_t countTransformed(const Compiled &Run) const;
 
 private:
   Experiment(const Compiler &Tools, Case C, CompilerStep Step)

@@ -21,7 +21,7 @@ std::string dissent::fingerprint(const Case &C) {
 }
 
 static std::string cacheName(const Case &C, ArrayRef<const Image *> Images) {
-  return "cures-2/" + buildIdOf(Images) + "-" + fingerprint(C);
+  return "cures-3/" + buildIdOf(Images) + "-" + fingerprint(C);
 }
 
 Expected<Cure> dissent::findCureOnce(Patient &Sick, const Case &C,
@@ -113,6 +113,14 @@ static StringSet<> functionsOf(const Patient &Sick) {
   return Names;
 }
 
+/// A cure for a crash avoids some code, and with it any wrong code behind that.
+/// The stage may differ, since llc runs passes of opt.
+static bool isOfOneKind(const Finding &F, const Failure &Found) {
+  return F.VerdictName == name(Found.verdict()) &&
+         (F.StageName == name(Stage::Analysis)) ==
+             (Found.Where == Stage::Analysis);
+}
+
 /// What a gate needs besides, since it cures many bugs.
 static bool looksTheSame(const Finding &F, const Cause &Why,
                          const Failure &Found) {
@@ -150,7 +158,7 @@ KnownBugs::Match KnownBugs::match(const Compiler &Tools,
     // A shared analysis can fail any pass, so the function counts, not the
     // culprit.
     bool MayCure =
-        Sick && F.StageName == name(Found.Where) && !F.isDoubtful() &&
+        Sick && isOfOneKind(F, Found) && !F.isDoubtful() &&
         (Resembles ||
          (F.Symbol.empty() ? !F.Cure.empty() && F.Why.Culprit == Why.Culprit
                            : Ran.contains(F.Symbol)));
@@ -159,7 +167,7 @@ KnownBugs::Match KnownBugs::match(const Compiler &Tools,
     const Cure *Own = MayCure ? cureOf(*Bug, Tools, Deadline) : nullptr;
     if (Own && (Own->IsOneFold || (IsReduced && looksTheSame(F, Why, Found))) &&
         Sick->isCuredBy(*Own))
-      return {Bug};
+      return {.Same = Bug, .By = Own};
     bool CureTells = Own && Own->IsOneFold;
     if (!CureTells && F.hasSignatureOf(Why) &&
         F.isDoubtful() == !Found.Doubt.empty())
@@ -177,8 +185,8 @@ KnownBug *KnownBugs::matchByNewCure(const Compiler &Tools, Patient &Sick,
   for (KnownBug &Bug : all()) {
     const Finding &F = Bug.Stored;
     bool IsAlike = looksTheSame(F, Why, Sick.symptom());
-    if (!F.Cure.empty() || F.isDoubtful() || F.Why.Culprit != Why.Culprit ||
-        (!New.IsOneFold && !IsAlike))
+    if (!F.Cure.empty() || F.isDoubtful() || !isOfOneKind(F, Sick.symptom()) ||
+        F.Why.Culprit != Why.Culprit || (!New.IsOneFold && !IsAlike))
       continue;
     KnownBug::Standing &Own = standingOf(Bug, Tools);
     std::optional<Patient> Old =

@@ -54,6 +54,8 @@ public:
     /// has a cure which was seen not to help.
     KnownBug *Lookalike = nullptr;
     bool CureDidNotHelp = false;
+    /// What has shown it to be the same, if a cure has.
+    const Cure *By = nullptr;
   };
 
   explicit KnownBugs(Reproducer Reproduce) : Reproduce(std::move(Reproduce)) {}

@@ -26,7 +26,8 @@ bool Finding::hasSignatureOf(const Cause &Other) const {
 bool Finding::isSameBugAs(const Finding &Other) const {
   if (!Fingerprint.empty() && Fingerprint == Other.Fingerprint)
     return true;
-  if (is_contained(NotSameAs, Other.Id) || is_contained(Other.NotSameAs, Id))
+  if (VerdictName != Other.VerdictName || is_contained(NotSameAs, Other.Id) ||
+      is_contained(Other.NotSameAs, Id))
     return false;
   auto Build = [](StringRef Site) { return Site.split(':').first; };
   if (!Cure.empty() && Build(Cure) == Build(Other.Cure))
@@ -111,6 +112,7 @@ static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] =
      {"toolchain", &Finding::Version},
      {"pipeline", &Finding::Pipeline},
      {"generator", &Finding::Generator},
+     {"proposed_by", &Finding::ProposedBy},
      {"baseline", &Finding::Baseline},
      {"note", &Finding::Note},
      {"link", &Finding::Link},

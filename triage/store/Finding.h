@@ -53,6 +53,8 @@ struct Finding {
   /// What the reduced case is compiled with.
   std::string Pipeline;
   std::string Generator;
+  /// What gave the input that first showed it, unless sampling did.
+  std::string ProposedBy;
   /// The -O levels whose default pipeline shows the bug.
   Flags ReachedBy;
   /// By version: "fails", "passes" or "cannot run".
