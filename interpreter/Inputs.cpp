@@ -2,6 +2,7 @@
 
 #include "interpreter/Inputs.h"
 #include "interpreter/values/Lane.h"
+#include "program/Targets.h"
 
 #include "llvm/IR/ConstantRange.h"
 
@@ -34,6 +35,8 @@ private:
   /// The scalar types that the function loads.
   SmallVector<Type *> Loaded;
   bool HasLoops = false;
+  /// Of its loads and stores.
+  Align MostAligned;
 
   // What holds for the input being chosen.
   SmallVector<APInt> ChosenIntegers;
@@ -82,6 +85,9 @@ void InputChooser::learnFrom(const Function &Body) {
         I.getType()->getScalarType()->isSized() &&
         !isa<AllocaInst>(I.getOperand(0)))
       Loaded.push_back(I.getType()->getScalarType());
+    if (isa<LoadInst, StoreInst>(I) &&
+        !isa<AllocaInst>(getLoadStorePointerOperand(&I)))
+      MostAligned = std::max(MostAligned, getLoadStoreAlignment(&I));
     if (!isa<GetElementPtrInst, AllocaInst>(I))
       for (const Value *Operand : I.operands())
         if (const auto *C = dyn_cast<Constant>(Operand))
@@ -138,6 +144,17 @@ APFloat InputChooser::floating(const fltSemantics &Format) {
   return Value;
 }
 
+Constant *dissent::chooseNull(Type *Ty, const Module &M, Choices &Random) {
+  int64_t Null =
+      nullOf(M.getTargetTriple(), Ty->getPointerAddressSpace()).value_or(0);
+  return Null && Random.chance(60)
+             ? ConstantExpr::getIntToPtr(
+                   ConstantInt::getSigned(M.getDataLayout().getIntPtrType(Ty),
+                                          Null),
+                   Ty)
+             : Constant::getNullValue(Ty);
+}
+
 Constant *InputChooser::constant(Type *Ty, AttributeSet Attributes) {
   if (Poisonous && !Attributes.hasAttribute(Attribute::NoUndef) &&
       Ty->isSized() && Random.chance(30))
@@ -161,7 +178,7 @@ Constant *InputChooser::constant(Type *Ty, AttributeSet Attributes) {
     return ConstantFP::get(Ty, Value);
   }
   if (Ty->isPointerTy())
-    return Constant::getNullValue(Ty);
+    return chooseNull(Ty, *F.getParent(), Random);
   if (auto *Vector = dyn_cast<ScalableVectorType>(Ty))
     return ConstantVector::getSplat(
         Vector->getElementCount(),
@@ -179,11 +196,7 @@ Constant *InputChooser::constant(Type *Ty, AttributeSet Attributes) {
     if (!Parts.emplace_back(constant(
             Ty->getContainedType(Ty->isStructTy() ? I : 0), Attributes)))
       return nullptr;
-  if (auto *Struct = dyn_cast<StructType>(Ty))
-    return ConstantStruct::get(Struct, Parts);
-  if (auto *Array = dyn_cast<ArrayType>(Ty))
-    return ConstantArray::get(Array, Parts);
-  return ConstantVector::get(Parts);
+  return constantOfParts(Ty, Parts);
 }
 
 Buffer InputChooser::buffer(uint64_t Size) {
@@ -223,7 +236,10 @@ Actual InputChooser::pointer(const Argument &Parameter, Input &In) {
     return {constant(Parameter.getType(),
                      F.getAttributes().getParamAttrs(Parameter.getArgNo()))};
 
-  uint64_t Alignment = Parameter.getParamAlign().value_or(Align(8)).value();
+  // Machine code may count on more alignment than any access states.
+  uint64_t Alignment = Parameter.getParamAlign()
+                           .value_or(Random.chance(50) ? Align(8) : MostAligned)
+                           .value();
   uint64_t Offset = Random.chance(60) ? 0 : Alignment * Random.below(5);
   if (Offset > BufferAlignment)
     Offset = 0;

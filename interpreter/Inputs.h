@@ -8,6 +8,10 @@
 
 namespace dissent {
 
+/// Null, or what stands for that in the address space of the pointer type \p
+/// Ty.
+Constant *chooseNull(Type *Ty, const Module &M, Choices &Random);
+
 /// Up to \p Count inputs for \p F that respect its parameters' attributes: edge
 /// values, its own constants and their neighbours, equal arguments, poison, and
 /// buffers that alias and that do not. None if a parameter's type has no

@@ -4,8 +4,8 @@
 
 using namespace dissent;
 
-Interpreter::Interpreter(const Module &M, Mode Side)
-    : Engine(std::make_unique<Machine>(M, Side)) {}
+Interpreter::Interpreter(const Module &M, Mode Side, const Module *Source)
+    : Engine(std::make_unique<Machine>(M, Side, Source ? *Source : M)) {}
 
 Interpreter::~Interpreter() = default;
 

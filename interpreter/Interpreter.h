@@ -38,6 +38,8 @@ constexpr uint64_t MaxOutputBytes = uint64_t(64) << 20;
 /// Sees each argument and each result of an instruction as a run computes it.
 using Observer = function_ref<void(const Value &, ArrayRef<Lane>)>;
 
+class Shadows;
+
 struct RunOptions {
   uint64_t StepLimit = MaxSteps;
   Policy Chooser = Policy::Natural;
@@ -47,6 +49,18 @@ struct RunOptions {
   raw_ostream *Errors = nullptr;
   /// A reference run that forks into more paths is nondeterministic.
   size_t PathLimit = MaxPaths;
+  /// Sees each edge that is taken, before its phis.
+  function_ref<void(const BasicBlock &From, const BasicBlock &To)> OnEdge =
+      nullptr;
+  /// Sees each range of bytes that must exist. \p By is a load or store, or
+  /// null.
+  function_ref<void(const Instruction *By, const Placement &In, uint64_t Offset,
+                    uint64_t Size)>
+      OnAccess = nullptr;
+  /// For a witness run: where to build each value as a term over the input.
+  Shadows *Terms = nullptr;
+
+  bool isWatched() const { return Observe || OnEdge || OnAccess || Terms; }
 };
 
 class Machine;
@@ -55,7 +69,8 @@ class Machine;
 /// module must not change meanwhile.
 class Interpreter {
 public:
-  Interpreter(const Module &M, Mode Side);
+  /// If \p M was made from \p Source, that says what lies outside both.
+  Interpreter(const Module &M, Mode Side, const Module *Source = nullptr);
   ~Interpreter();
 
   /// One run; in the reference, the first path. Some fields of the result

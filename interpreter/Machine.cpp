@@ -13,9 +13,15 @@ static bool mayRegroup(const Module &M) {
   return false;
 }
 
-Machine::Machine(const Module &M, Mode Side)
-    : Program(M), Layout(M.getDataLayout()), Heap(Layout), D(Side, Heap),
-      FP(D, Side == Mode::Reference && mayRegroup(M)), Mem(M, D, Heap) {
+/// Footprints take as much memory as the object does.
+static constexpr uint64_t MaxSharedBytes = 1 << 16;
+
+Machine::Machine(const Module &M, Mode Side, const Module &Source)
+    : Program(M), Source(Source), Layout(M.getDataLayout()), Heap(Layout),
+      D(Side, Heap), FP(D, Side == Mode::Reference && mayRegroup(M)),
+      Mem(M, D, Heap), Outside(*this, Source) {
+  if (D.isWitness())
+    Mem.Promises.Source = &Source;
   const Function *Main = M.getFunction("main");
   HasMain = Main && !Main->isDeclaration();
   if (Layout.getPointerSizeInBits() != 32 &&
@@ -89,7 +95,13 @@ void Machine::createGlobals() {
         Statics[&Block] = Mem.allocate(ObjectKind::Code, 1, 1, &Block);
   }
   std::vector<std::pair<const GlobalVariable *, Object *>> Created;
-  for (const GlobalVariable &G : Program.globals()) {
+  SmallVector<const GlobalVariable *> All(
+      make_pointer_range(Program.globals()));
+  // What a pass has stopped declaring is still there for others to use.
+  for (const GlobalVariable &G : Source.globals())
+    if (G.isDeclaration() && G.hasName() && !Program.getNamedValue(G.getName()))
+      All.push_back(&G);
+  for (const GlobalVariable &G : make_pointee_range(All)) {
     if (G.getName().starts_with("llvm."))
       continue;
     Type *Ty = G.getValueType();
@@ -108,7 +120,16 @@ void Machine::createGlobals() {
     O->Opaque = G.isDeclaration() && !isModelledLibraryName(G.getName()) &&
                 (HasMain || !O->Size);
     O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
+    O->Shared = !O->Name.empty() && !O->ReadOnly && !O->Opaque &&
+                !G.isThreadLocal() && O->Size <= MaxSharedBytes &&
+                !isModelledLibraryName(G.getName());
     Created.emplace_back(&G, O);
+  }
+  for (const GlobalVariable &G : Source.globals()) {
+    const GlobalValue *Own = Program.getNamedValue(G.getName());
+    if (Object *O = Statics.lookup(Own ? Own : &G);
+        O && O->Shared && !G.isDiscardableIfUnused() && !G.isConstant())
+      External.push_back(O);
   }
   for (auto [G, O] : Created) {
     if (G->hasInitializer())
@@ -116,69 +137,9 @@ void Machine::createGlobals() {
     else if (isModelledLibraryName(G->getName()) &&
              O->Size == Layout.getPointerSize())
       O->Data.write(0, Mem.pointerTo(O)); // A stream stands for itself.
-    if (!O->ReadOnly)
+    if (!O->ReadOnly || G->isInterposable())
       Variables.emplace_back(O, std::make_shared<Contents>(O->Data));
   }
-}
-
-SmallVector<Lanes> Machine::prepareArguments(const Function &F,
-                                             const Input &In) {
-  SmallVector<Lanes> Arguments;
-  if (In.Arguments.size() != F.arg_size()) {
-    // This is main: it gets one argument, and an empty environment.
-    constexpr StringLiteral Name = "program";
-    uint64_t Word = Layout.getPointerSize();
-    Object *Text =
-        Mem.allocate(ObjectKind::Buffer, Name.size() + 1, 1, nullptr);
-    Object *List = Mem.allocate(ObjectKind::Buffer, 2 * Word, Word, nullptr);
-    if (D.stopped())
-      return Arguments;
-    for (Object *O : {Text, List})
-      O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
-    copy(Name, Text->Data.Bytes.data());
-    List->Data.write(0, Mem.pointerTo(Text));
-    for (const Argument &Parameter : F.args()) {
-      unsigned Index = Parameter.getArgNo();
-      if (Index ? !Parameter.getType()->isPointerTy()
-                : !Parameter.getType()->isIntegerTy())
-        D.unsupported("the parameters of @" + F.getName() +
-                      " do not fit its input");
-      else
-        Arguments.push_back({Index
-                                 ? Mem.pointerTo(List, 0, Word * (Index > 1))
-                                 : Lane(Mem.widthOf(Parameter.getType()), 1)});
-    }
-    return Arguments;
-  }
-
-  for (auto [Index, Given] : enumerate(In.Buffers)) {
-    unsigned AddressSpace = 0;
-    for (auto [Passed, Parameter] : zip(In.Arguments, F.args()))
-      if (!Passed.Value && Passed.BufferIndex == Index)
-        AddressSpace = std::max(AddressSpace,
-                                Parameter.getType()->getPointerAddressSpace());
-    Object *O = Mem.allocate(ObjectKind::Buffer, Given.Bytes.size(),
-                             BufferAlignment, nullptr, AddressSpace);
-    if (!O)
-      return Arguments;
-    O->Name = "buffer" + utostr(Index);
-    O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
-    O->Data.Bytes = Given.Bytes;
-    Buffers.push_back(O);
-  }
-  uint64_t Word = Layout.getPointerSize();
-  for (auto [O, Given] : zip(Buffers, In.Buffers))
-    if (Given.PointsTo)
-      for (uint64_t Offset = 0; Offset + Word <= O->Size; Offset += Word)
-        O->Data.write(Offset, Mem.pointerTo(Buffers[*Given.PointsTo]));
-  for (auto [Passed, Parameter] : zip(In.Arguments, F.args()))
-    Arguments.push_back(
-        Passed.Value
-            ? evaluate(Passed.Value)
-            : Lanes{Mem.pointerTo(Buffers[Passed.BufferIndex],
-                                  Parameter.getType()->getPointerAddressSpace(),
-                                  Passed.Offset)});
-  return Arguments;
 }
 
 void Machine::runStructors(StringRef ListName) {
@@ -203,52 +164,6 @@ void Machine::runStructors(StringRef ListName) {
   }
 }
 
-void Machine::observeMemory() {
-  Outcome &Run = D.Run;
-  for (const auto &[O, Initial] : Variables) {
-    const auto *G = cast<GlobalVariable>(O->Origin);
-    if (O->Name.empty())
-      Run.LeftHiddenState |= O->Written;
-    else if (!HasMain)
-      Run.Memory.push_back(
-          {O->Name, O->Written ? std::make_shared<Contents>(O->Data) : Initial,
-           O->Written,
-           G->isDeclaration() || G->isDiscardableIfUnused() ? Initial
-                                                            : nullptr});
-  }
-  for (Object *O : Buffers)
-    Run.Memory.push_back(
-        {O->Name, std::make_shared<Contents>(O->Data), O->Written});
-
-  if (!D.isReference()) {
-    SmallVector<uint64_t, 4> Addresses(
-        map_range(Buffers, [](const Object *O) { return O->Address; }));
-    Run.AddressOf = [this,
-                     Addresses](StringRef Name) -> std::optional<uint64_t> {
-      size_t Index = 0;
-      if (Name.consume_front("buffer") && to_integer(Name, Index))
-        return Addresses[Index];
-      auto Found = StaticAddresses.find(Name);
-      return Found == StaticAddresses.end() ? std::nullopt
-                                            : std::optional(Found->second);
-    };
-    return;
-  }
-  auto Note = [&](ProvenanceId Id) {
-    // A mergeable constant may end up anywhere.
-    if (const Object *O = Id ? &Heap.target(Id) : nullptr;
-        O && !O->Name.empty() && !(O->Mergeable && O->ReadOnly))
-      Run.Pointees.try_emplace(Id, O->Name, O->Address);
-  };
-  for (const Lane &L : Run.Result)
-    Note(L.Provenance);
-  for (const Event &Call : Run.Events)
-    for (const Lane &L : Call.Arguments)
-      Note(L.Provenance);
-  for (const Region &Seen : Run.Memory)
-    Seen.Data->forEachProvenance(Note);
-}
-
 void Machine::collectGarbage() {
   std::vector<ProvenanceId> Roots;
   auto AddRoots = [&](ArrayRef<Lane> Row) {
@@ -258,8 +173,7 @@ void Machine::collectGarbage() {
   };
   for (const Frame &Running : Frames)
     AddRoots(Running.Registers);
-  for (const Event &Call : D.Run.Events)
-    AddRoots(Call.Arguments);
+  forEachObserved([&](ProvenanceId Id) { Roots.push_back(Id); });
   for (const Contents &Part : make_second_range(Mem.Fragments))
     Part.forEachProvenance([&](ProvenanceId Id) { Roots.push_back(Id); });
   Heap.collect(Roots);
@@ -268,7 +182,10 @@ void Machine::collectGarbage() {
 Outcome Machine::run(const Function &F, const Input &In,
                      const RunOptions &Given, std::vector<Decision> &Forks) {
   Options = Given;
+  Mem.Options = &Options;
   D.begin(Options, Forks);
+  D.Run.Trace.IsRecorded = true;
+  Outside.begin(In);
   Heap.rewind();
   Buffers.clear();
   Mem.Promises.reset();
@@ -285,6 +202,7 @@ Outcome Machine::run(const Function &F, const Input &In,
       O->AccessTypes.clear();
     }
     O->Written = O->Tagged = false;
+    O->Footprints.clear();
   }
 
   if (!Unsupported.empty())

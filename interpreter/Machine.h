@@ -8,6 +8,7 @@
 #define DISSENT_INTERPRETER_MACHINE_H
 
 #include "interpreter/instructions/Code.h"
+#include "interpreter/library/World.h"
 #include "interpreter/memory/Memory.h"
 #include "interpreter/values/Floats.h"
 
@@ -36,12 +37,17 @@ struct Frame {
 
 class Machine {
 public:
-  Machine(const Module &M, Mode Side);
+  /// \p M is \p Source, or was made from it.
+  Machine(const Module &M, Mode Side, const Module &Source);
 
   // Machine.cpp: whole runs.
   Outcome run(const Function &F, const Input &In, const RunOptions &Options,
               std::vector<Decision> &Forks);
   std::vector<const BasicBlock *> takeVisitedBlocks();
+
+  /// What the caller and all other code can write: the input's buffers, and the
+  /// source's external variables.
+  SmallVector<Object *> sharedObjects() const;
 
   // Constants.cpp
   Lanes evaluate(const Constant *C);
@@ -69,7 +75,6 @@ public:
   std::optional<Lanes> callVectorIntrinsic(const CallBase &Call,
                                            Intrinsic::ID Id, Rows X);
   Lanes callLibrary(const CallBase &Call, const Function &Callee, Rows X);
-  Lanes callUnknown(const CallBase &Call, const Function &Callee, Rows X);
 
   // Calls.cpp
   /// Runs a call to its end, from outside or from inside the library.
@@ -83,12 +88,13 @@ public:
   void startVariadic(const Lane &List);
   Lanes nextVariadic(const Lane &List, Type *Ty);
 
-  const Module &Program;
+  const Module &Program, &Source;
   const DataLayout &Layout;
   Objects Heap;
   Domain D;
   Floats FP;
   Memory Mem;
+  World Outside;
   RunOptions Options;
   std::vector<Frame> Frames;
   bool HasMain = false;
@@ -101,10 +107,19 @@ private:
   // Machine.cpp
   void createGlobals();
   void initialize(Object &O, uint64_t Offset, const Constant *C);
-  SmallVector<Lanes> prepareArguments(const Function &F, const Input &In);
   void runStructors(StringRef ListName);
-  void observeMemory();
   void collectGarbage();
+
+  // Arguments.cpp
+  SmallVector<Lanes> prepareArguments(const Function &F, const Input &In);
+  SmallVector<Lanes> argumentsOfMain(const Function &F);
+  Object *createBuffer(const Function &F, const Input &In, unsigned Index);
+  void fillBuffer(const Input &In, unsigned Index);
+
+  // Observation.cpp
+  void observeMemory();
+  /// Calls \p Visit for each pointer that the outcome holds so far.
+  void forEachObserved(function_ref<void(ProvenanceId)> Visit) const;
 
   // Decode.cpp
   Code &decode(const Function &F);
@@ -136,7 +151,10 @@ private:
   DenseMap<const Function *, std::unique_ptr<Code>> Decoded;
   /// Each variable, and what it holds when a run starts.
   std::vector<std::pair<Object *, std::shared_ptr<const Contents>>> Variables;
+  /// By index in the input. Some may be variables.
   std::vector<Object *> Buffers;
+  /// Those variables that sharedObjects() gives, in the source's order.
+  std::vector<Object *> External;
   StringMap<uint64_t> StaticAddresses;
   /// Why no function of the module can run, if so.
   std::string Unsupported;

@@ -10,6 +10,15 @@ std::string dissent::describeInstruction(const Instruction &I) {
       .str();
 }
 
+std::string Event::describe() const {
+  static constexpr StringLiteral Names[] = {"", "load", "store", "update",
+                                            "memory intrinsic"};
+  return Is == Call ? "a call of @" + Callee
+                    : formatv("a volatile {0} of {1} byte{2}", Names[Is], Size,
+                              Size == 1 ? "" : "s")
+                          .str();
+}
+
 std::string Outcome::explanation() const {
   std::string Text = Why;
   if (At)
@@ -25,7 +34,7 @@ bool Outcome::fixesABit() const {
   };
   if (!finished())
     return false;
-  if (any_of(Result, HasFixedBit) || !Output.empty() || !Events.empty())
+  if (any_of(Result, HasFixedBit) || !Output.empty() || !Trace.Events.empty())
     return true;
   bool Wrote = false;
   for (const Region &Seen : Memory) {

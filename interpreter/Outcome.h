@@ -3,6 +3,7 @@
 #ifndef DISSENT_INTERPRETER_OUTCOME_H
 #define DISSENT_INTERPRETER_OUTCOME_H
 
+#include "interpreter/Effects.h"
 #include "interpreter/memory/Contents.h"
 #include "interpreter/symbolic/Terms.h"
 
@@ -14,6 +15,8 @@ enum class Ending : uint8_t {
   Exited,
   /// Through `abort` or a trap.
   Aborted,
+  /// An undefined function has thrown an exception, which nothing catches.
+  Unwound,
   Undefined,
   /// A free choice mattered in a way that the reference cannot follow.
   Nondeterministic,
@@ -31,12 +34,6 @@ struct Region {
   std::shared_ptr<const Contents> IfDiscarded;
 };
 
-/// A call of a function that the module only declares.
-struct Event {
-  std::string Callee;
-  Lanes Arguments;
-};
-
 /// A place in the output where a freely chosen integer is printed.
 struct Hole {
   size_t Position;
@@ -44,10 +41,15 @@ struct Hole {
   unsigned Radix;
 };
 
-/// An object that callers can name, and where this run put it.
+/// An object, and where this run put it.
 struct Placement {
+  /// Empty unless callers can name it.
   std::string Name;
-  uint64_t Address;
+  uint64_t Address, Size, Serial;
+  /// No other object may have its address while it lives.
+  bool IsUnique;
+  /// When the run ended.
+  bool IsAlive;
 };
 
 struct Outcome {
@@ -63,18 +65,21 @@ struct Outcome {
   /// Output ends at a choice that cannot be a hole; anything may follow.
   bool OutputCut = false;
   std::vector<Region> Memory;
-  std::vector<Event> Events;
+  /// The heap objects that the result and that memory lead to.
+  std::vector<View> Escaped;
+  Effects Trace;
 
-  /// Reference runs: the objects that observed pointers point to, the terms of
-  /// free lanes, and the choices that lead down this path.
+  /// The objects that observed pointers point to.
   std::map<ProvenanceId, Placement> Pointees;
+  /// Reference runs: the terms of free lanes, and the choices that lead down
+  /// this path.
   Terms Symbols;
   std::vector<Constraint> Path;
   /// Witness runs: the address of each object that callers can name.
   std::function<std::optional<uint64_t>(StringRef)> AddressOf;
 
   uint64_t Steps = 0, StackBytes = 0;
-  bool MadeChoice = false, FrozePoison = false;
+  bool MadeChoice = false, FrozePoison = false, FailedSpuriously = false;
   /// Set to the rule, if the run relied on one that LangRef leaves open.
   StringRef OpenRule;
   /// Set to the rule, if a stricter reading would make this source undefined.
@@ -90,7 +95,7 @@ struct Outcome {
   /// or a constant.
   std::set<unsigned> StoredPoison;
 
-  bool finished() const { return How <= Ending::Aborted; }
+  bool finished() const { return How <= Ending::Unwound; }
   /// Whether a reference run has fixed some bit of what it computed: its
   /// result, its output, memory that it wrote, or a call that it made.
   bool fixesABit() const;

@@ -18,6 +18,77 @@ Setup Setup::over(const Setup &Other) const {
           Either(&Setup::Features), Either(&Setup::FirPasses)};
 }
 
+bool Input::needsInterpreter() const {
+  return IsPinned || World || LastCall ||
+         any_of(
+             Buffers,
+             [](const Buffer &B) { return B.PointsTo || !B.Global.empty(); }) ||
+         any_of(Arguments, [](const Actual &Given) {
+           return isa_and_nonnull<ConstantExpr>(Given.Value);
+         });
+}
+
+static bool holdsPoison(const Constant *C) {
+  return isa<PoisonValue>(C) ||
+         (isa<ConstantAggregate>(C) &&
+          any_of(C->operand_values(), [](const Value *Part) {
+            return holdsPoison(cast<Constant>(Part));
+          }));
+}
+
+bool Input::hasPoisonArgument() const {
+  return any_of(Arguments, [](const Actual &Given) {
+    return Given.Value && holdsPoison(Given.Value);
+  });
+}
+
+void Input::dropUnusedBuffers() {
+  for (unsigned Index = Buffers.size(); Index--;) {
+    if (!Buffers[Index].Global.empty() ||
+        any_of(Arguments,
+               [&](const Actual &Given) {
+                 return !Given.Value && Given.BufferIndex == Index;
+               }) ||
+        any_of(Buffers,
+               [&](const Buffer &Other) { return Other.PointsTo == Index; }))
+      continue;
+    Buffers.erase(Buffers.begin() + Index);
+    for (Actual &Given : Arguments)
+      Given.BufferIndex -= Given.BufferIndex > Index;
+    for (Buffer &Other : Buffers)
+      if (Other.PointsTo > Index)
+        --*Other.PointsTo;
+  }
+}
+
+static void describeBuffer(raw_ostream &OS, const Buffer &Memory) {
+  constexpr size_t ShownBytes = 64;
+  if (!Memory.Global.empty())
+    OS << "@" << Memory.Global << ", ";
+  OS << Memory.Bytes.size() << " bytes ";
+  if (Memory.PointsTo) {
+    OS << "of pointers to buffer" << *Memory.PointsTo;
+    return;
+  }
+  for (auto [At, Byte] :
+       enumerate(ArrayRef(Memory.Bytes).take_front(ShownBytes)))
+    OS << (Memory.States.empty() || Memory.States[At] == Buffer::Defined
+               ? toHex(Byte, /*LowerCase=*/true)
+               : std::string(2, Memory.States[At]));
+  OS << (Memory.Bytes.size() > ShownBytes ? "..." : "")
+     << (Memory.States.empty() ? "" : " (pp is poison, uu undef)");
+}
+
+SmallVector<uint64_t> dissent::pinnedAddresses(const Input &In) {
+  SmallVector<uint64_t> Addresses;
+  uint64_t Next = PinnedBase;
+  for (const Buffer &Memory : In.Buffers) {
+    Addresses.push_back(alignTo(Next, BufferAlignment, Memory.Skew));
+    Next = Addresses.back() + Memory.Bytes.size();
+  }
+  return Addresses;
+}
+
 std::string dissent::describeInput(const Function &F, const Input &In) {
   std::string Text;
   raw_string_ostream OS(Text);
@@ -29,18 +100,20 @@ std::string dissent::describeInput(const Function &F, const Input &In) {
     if (Given.Value)
       OS << *Given.Value;
     else
-      OS << "ptr buffer" << Given.BufferIndex << " + " << Given.Offset;
+      OS << "ptr buffer" << Given.BufferIndex << " + " << int64_t(Given.Offset);
   }
   OS << ')';
-  constexpr size_t ShownBytes = 64;
-  for (auto [Index, Memory] : enumerate(In.Buffers)) {
-    OS << ", buffer" << Index << " = " << Memory.Bytes.size() << " bytes ";
-    if (Memory.PointsTo)
-      OS << "of pointers to buffer" << *Memory.PointsTo;
-    else
-      OS << toHex(ArrayRef(Memory.Bytes).take_front(ShownBytes), true)
-         << (Memory.Bytes.size() > ShownBytes ? "..." : "");
+  for (auto [Index, Memory, Address] :
+       enumerate(In.Buffers, pinnedAddresses(In))) {
+    OS << ", buffer" << Index;
+    if (In.IsPinned && Memory.Global.empty())
+      OS << formatv(" at {0:x}", Address);
+    describeBuffer(OS << " = ", Memory);
   }
+  if (In.World)
+    OS << "; undefined functions and volatile memory use all their freedom";
+  if (In.LastCall)
+    OS << (In.Unwinds ? "; a call unwinds" : "; a call never returns");
   return Text;
 }
 
@@ -111,9 +184,17 @@ Case Case::only(ArrayRef<std::string> Names) const {
       }
     }
   }
+  StringSet<> Given;
+  for (const std::string &Name : Names)
+    if (auto Own = Inputs.find(Name); Own != Inputs.end())
+      for (const Input &In : Own->second)
+        for (const Buffer &Memory : In.Buffers)
+          if (!Memory.Global.empty())
+            Given.insert(Memory.Global);
   for (GlobalVariable &G : make_early_inc_range(Copy->globals())) {
     G.removeDeadConstantUsers();
-    if (G.use_empty() && !G.hasAppendingLinkage())
+    if (G.use_empty() && !G.hasAppendingLinkage() &&
+        !Given.contains(G.getName()))
       G.eraseFromParent();
   }
   return with(std::move(Copy));
@@ -172,6 +253,12 @@ void dissent::eraseUnusedGlobals(Module &M) {
       }
     }
   }
+}
+
+bool dissent::holdsUndef(const Value *V) {
+  const auto *Whole = dyn_cast_or_null<ConstantAggregate>(V);
+  return Whole ? any_of(Whole->operand_values(), holdsUndef)
+               : isa_and_nonnull<UndefValue>(V) && !isa<PoisonValue>(V);
 }
 
 std::string dissent::verifierComplaint(const Module &M) {

@@ -27,12 +27,22 @@ struct Setup {
   bool operator==(const Setup &) const = default;
 };
 
-/// Memory that the caller owns, aligned to BufferAlignment.
+/// Memory that the caller owns.
 struct Buffer {
+  static constexpr char Defined = '.', Undef = 'u', Poison = 'p';
+
   std::vector<uint8_t> Bytes;
   /// If set, every pointer-sized slot holds a pointer to that buffer.
   std::optional<unsigned> PointsTo;
+  /// One of the three for each byte, or empty if all are defined.
+  std::string States;
+  /// Its address, modulo BufferAlignment. Only a pinned input has any but 0.
+  unsigned Skew = 0;
+  /// If the module has this variable, the buffer is that, and not an object of
+  /// its own. A constant keeps its contents, unless it is weak.
+  std::string Global;
 };
+
 constexpr unsigned BufferAlignment = 64;
 
 /// One argument: a constant, or else a pointer into a buffer.
@@ -46,7 +56,27 @@ struct Actual {
 struct Input {
   SmallVector<Actual, 4> Arguments;
   std::vector<Buffer> Buffers;
+  /// The buffers lie as close together as their skews allow, and their
+  /// addresses are part of the input and no choice.
+  bool IsPinned = false;
+  /// Unless it is 0, it seeds what lies outside the module: undefined functions
+  /// read and write what they can reach, and volatile loads give any value.
+  uint64_t World = 0;
+  /// Unless it is 0, the call of an undefined function that has this key never
+  /// returns, or else unwinds.
+  uint64_t LastCall = 0;
+  bool Unwinds = false;
+
+  /// Whether only an interpreter can set it up.
+  bool needsInterpreter() const;
+  bool hasPoisonArgument() const;
+  /// Drops the buffers that nothing leads to.
+  void dropUnusedBuffers();
 };
+
+/// Where each buffer lies if \p In is pinned.
+SmallVector<uint64_t> pinnedAddresses(const Input &In);
+constexpr uint64_t PinnedBase = 0x4800'0000;
 
 /// \p In as a call of \p F, followed by its buffers.
 std::string describeInput(const Function &F, const Input &In);
@@ -88,7 +118,8 @@ struct Case {
   Case with(std::unique_ptr<Module> Other) const;
   /// This case's setup around another source of its format.
   Case withSource(std::string Text) const;
-  /// A copy that keeps the named functions, and whatever they use.
+  /// A copy that keeps the named functions, and whatever they or their inputs
+  /// use.
   Case only(ArrayRef<std::string> Names) const;
 
   /// What gets called: `main` alone if there is one, and otherwise each
@@ -107,6 +138,10 @@ void completeTarget(Module &M, StringRef TripleName);
 
 /// Erases local and declared globals that nothing uses.
 void eraseUnusedGlobals(Module &M);
+
+/// Whether \p V, which may be null, is undef and not poison, in whole or in
+/// part.
+bool holdsUndef(const Value *V);
 
 /// The verifier's complaint about \p M, or "" if it is valid.
 std::string verifierComplaint(const Module &M);

@@ -2,6 +2,7 @@
 
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "program/InputRecord.h"
 
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -95,79 +96,6 @@ static Error applyRecord(Record Fields, Case &C) {
   if (Fields.count("expect"))
     C.ExpectedOutput = Fields["expect"];
   return Error::success();
-}
-
-static MDNode *encodeInput(LLVMContext &Context, StringRef Name,
-                           const Input &In) {
-  auto Number = [&](uint64_t N) {
-    return ConstantAsMetadata::get(
-        ConstantInt::get(Type::getInt64Ty(Context), N));
-  };
-  SmallVector<Metadata *> Arguments, Buffers;
-  for (const Actual &Given : In.Arguments) {
-    if (Given.Value)
-      Arguments.push_back(ConstantAsMetadata::get(Given.Value));
-    else
-      Arguments.push_back(MDNode::get(
-          Context, {Number(Given.BufferIndex), Number(Given.Offset)}));
-  }
-  for (const Buffer &Memory : In.Buffers) {
-    SmallVector<Metadata *> Fields = {
-        MDString::get(Context, toHex(Memory.Bytes, /*LowerCase=*/true))};
-    if (Memory.PointsTo)
-      Fields.push_back(Number(*Memory.PointsTo));
-    Buffers.push_back(MDNode::get(Context, Fields));
-  }
-  return MDNode::get(Context, {MDString::get(Context, Name),
-                               MDNode::get(Context, Arguments),
-                               MDNode::get(Context, Buffers)});
-}
-
-template <typename T> static T *field(const Metadata *Parent, unsigned Index) {
-  const auto *Node = dyn_cast_or_null<MDNode>(Parent);
-  return Node && Index < Node->getNumOperands()
-             ? dyn_cast_or_null<T>(Node->getOperand(Index))
-             : nullptr;
-}
-
-static std::optional<uint64_t> numberField(const Metadata *Node,
-                                           unsigned Index) {
-  if (auto *Wrapped = field<ConstantAsMetadata>(Node, Index))
-    if (auto *Number = dyn_cast<ConstantInt>(Wrapped->getValue()))
-      return Number->getLimitedValue();
-  return std::nullopt;
-}
-
-static std::optional<Input> decodeInput(const MDNode *Node, const Function &F) {
-  auto *Arguments = field<MDNode>(Node, 1), *Buffers = field<MDNode>(Node, 2);
-  if (!Arguments || !Buffers || Arguments->getNumOperands() != F.arg_size())
-    return std::nullopt;
-  Input In;
-  for (const Metadata *Entry : Buffers->operands()) {
-    auto *Hex = field<MDString>(Entry, 0);
-    std::optional<uint64_t> PointsTo = numberField(Entry, 1);
-    std::string Bytes;
-    if (!Hex || !tryGetFromHex(Hex->getString(), Bytes) ||
-        PointsTo.value_or(0) >= Buffers->getNumOperands())
-      return std::nullopt;
-    In.Buffers.push_back({{Bytes.begin(), Bytes.end()}, PointsTo});
-  }
-  for (const Argument &Parameter : F.args()) {
-    const Metadata *Entry = Arguments->getOperand(Parameter.getArgNo());
-    if (const auto *Wrapped = dyn_cast_or_null<ConstantAsMetadata>(Entry)) {
-      if (Wrapped->getType() != Parameter.getType())
-        return std::nullopt;
-      In.Arguments.push_back({Wrapped->getValue()});
-      continue;
-    }
-    std::optional<uint64_t> Index = numberField(Entry, 0),
-                            Offset = numberField(Entry, 1);
-    if (!Parameter.getType()->isPointerTy() || !Index || !Offset ||
-        *Index >= In.Buffers.size())
-      return std::nullopt;
-    In.Arguments.push_back({nullptr, unsigned(*Index), *Offset});
-  }
-  return In;
 }
 
 /// Moves the record out of the module, where the optimizer would only carry it.

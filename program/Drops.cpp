@@ -31,6 +31,7 @@ static constexpr DropRow Rows[] = {
   {Drop::NotGenerated, "not_generated", "a generator made no usable program"},
   {Drop::SpoiledBatch, "spoiled_batch", "the rest of a batch that kept crashing or was slow"},
   {Drop::Unconfirmed, "unconfirmed", "a failure did not happen a second time"},
+  {Drop::NotOfChange, "pre_existing", "a failure was not reduced, since it shows without the patch or plugin too"},
   {Drop::Lookalike, "lookalike", "a failure was not reduced, for resembling a known bug"}};
 // clang-format on
 

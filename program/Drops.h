@@ -32,6 +32,7 @@ enum class Drop : uint8_t {
   NotGenerated,
   SpoiledBatch,
   Unconfirmed,
+  NotOfChange,
   Lookalike
 };
 

@@ -9,10 +9,13 @@ using namespace dissent;
 static constexpr SpaceRange OneSpace[] = {{0, 0, 0}};
 // 256 to 258 are segment registers, and 270 and 271 truncate the address.
 static constexpr SpaceRange X86Spaces[] = {{0, 255, 0}, {272, 272, 0}};
-// Flat, global, shared by a work group, and private to a thread. NVPTX and
-// AMDGPU number these alike.
-static constexpr SpaceRange GPUSpaces[] = {
+// Flat, global, shared by a work group, and private to a thread. PTX leaves
+// open what becomes of a pointer to no object.
+static constexpr SpaceRange NVPTXSpaces[] = {
     {0, 0, 0}, {1, 1, 1}, {3, 3, 2}, {5, 5, 3}};
+// The same, with the null values of AMDGPUUsage, "Address Spaces".
+static constexpr SpaceRange AMDGPUSpaces[] = {
+    {0, 0, 0, 0}, {1, 1, 1, 0}, {3, 3, 2, -1}, {5, 5, 3, -1}};
 
 // The emulated vector length matches the interpreter's vscale of 2.
 static const TargetRow Rows[] = {
@@ -30,9 +33,9 @@ static const TargetRow Rows[] = {
     {Triple::systemz, "s390x-unknown-linux-gnu", "qemu-s390x", "max", "z13", "",
      "svc 0", "={r2},0,{r3},{r4},{r1}", 4, 1, OneSpace},
     {Triple::amdgcn, "amdgcn-amd-amdhsa", "", "", "gfx900", "", "", "", 0, 0,
-     GPUSpaces},
+     AMDGPUSpaces},
     {Triple::nvptx64, "nvptx64-nvidia-cuda", "", "", "sm_70", "", "", "", 0, 0,
-     GPUSpaces},
+     NVPTXSpaces},
 };
 
 ArrayRef<TargetRow> dissent::allTargets() { return Rows; }
@@ -43,13 +46,25 @@ const TargetRow *dissent::findTarget(const Triple &Machine) {
   return Row == std::end(Rows) ? nullptr : Row;
 }
 
-std::optional<unsigned> dissent::segmentOf(const Triple &Machine,
-                                           unsigned AddressSpace) {
+static const SpaceRange *findSpace(const Triple &Machine,
+                                   unsigned AddressSpace) {
   const TargetRow *Row = findTarget(Machine);
   for (const SpaceRange &Range : Row ? Row->Spaces : ArrayRef(OneSpace))
     if (Range.First <= AddressSpace && AddressSpace <= Range.Last)
-      return Range.Segment;
-  return std::nullopt;
+      return &Range;
+  return nullptr;
+}
+
+std::optional<unsigned> dissent::segmentOf(const Triple &Machine,
+                                           unsigned AddressSpace) {
+  const SpaceRange *Range = findSpace(Machine, AddressSpace);
+  return Range ? std::optional(Range->Segment) : std::nullopt;
+}
+
+std::optional<int64_t> dissent::nullOf(const Triple &Machine,
+                                       unsigned AddressSpace) {
+  const SpaceRange *Range = findSpace(Machine, AddressSpace);
+  return Range ? Range->Null : std::nullopt;
 }
 
 bool dissent::isHost(const Triple &Machine) {

@@ -13,6 +13,8 @@ struct SpaceRange {
   /// Spaces of one segment name the same memory, and different segments are
   /// disjoint. Segment 0 is flat: each other one is a subset of it.
   unsigned Segment;
+  /// What a cast makes of the flat null, and back, if the target promises that.
+  std::optional<int64_t> Null;
 };
 
 struct TargetRow {
@@ -39,6 +41,9 @@ const TargetRow *findTarget(const Triple &Machine);
 
 /// The segment of \p AddressSpace, or none if casts of it are not modelled.
 std::optional<unsigned> segmentOf(const Triple &Machine, unsigned AddressSpace);
+
+/// The pointer that stands for null in \p AddressSpace, if casts keep it.
+std::optional<int64_t> nullOf(const Triple &Machine, unsigned AddressSpace);
 
 /// Whether code for \p Machine runs here without an emulator.
 bool isHost(const Triple &Machine);

@@ -19,6 +19,9 @@ const Function *Machine::findCallee(const CallBase &Site, const Lane &Pointer) {
   if (O && Pointer.Bits == O->Address)
     if (const auto *Callee = dyn_cast_or_null<Function>(O->Origin))
       return Callee;
+  if (O && O->Kind == ObjectKind::Buffer && !O->Name.empty())
+    return &Outside.calleeAt(Site, *O,
+                             Pointer.Bits.getLimitedValue() - O->Address);
   if (Pointer.isFree() || (O && O->Kind == ObjectKind::Buffer))
     D.unsupported("the callee is not a function of this module");
   D.undefined("the callee is not a function");

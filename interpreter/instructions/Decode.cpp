@@ -125,7 +125,7 @@ void Decoder::chooseFastPath(const Instruction &I, Step &S) {
     Type *Ty = getLoadStoreType(&I);
     if (isWord(Ty) && is_contained({8, 16, 32, 64}, Ty->getIntegerBitWidth()) &&
         M.Layout.isLittleEndian() && !I.hasMetadataOtherThanDebugLoc() &&
-        !getLoadStoreAddressSpace(&I)) {
+        !I.isVolatile() && !I.isAtomic() && !getLoadStoreAddressSpace(&I)) {
       S.Kind = isa<LoadInst>(I) ? StepKind::Load : StepKind::Store;
       S.Width = Ty->getIntegerBitWidth();
       S.Detail = Log2(getLoadStoreAlignment(&I));

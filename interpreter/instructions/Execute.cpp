@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "interpreter/Machine.h"
+#include "interpreter/symbolic/Shadows.h"
 #include "interpreter/values/Arithmetic.h"
 #include "interpreter/values/Word.h"
 
@@ -17,6 +18,7 @@ static void setWord(Lane &L, uint64_t Bits, ProvenanceId Provenance = 0) {
   L.Bits = Bits;
   L.Provenance = Provenance;
   L.Note = NoNote;
+  L.Shadow = 0;
   L.State = LaneState::Fixed;
 }
 
@@ -69,8 +71,9 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE static bool withWordType(unsigned Width,
                        : Body(uint16_t());
 }
 
-LLVM_ATTRIBUTE_ALWAYS_INLINE static bool
-loadWord(const Object &O, uint64_t Offset, Lane &Result) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static bool loadWord(Object &O, uint64_t Offset,
+                                                  Lane &Result) {
+  O.leaveFootprints(Offset, Result.width() / 8, PlainRead | NotJustVolatile, 0);
   return withWordType(Result.width(), [&](auto Bits) {
     std::memcpy(&Bits, &O.Data.Kinds[Offset], sizeof(Bits));
     if (Bits)
@@ -81,11 +84,13 @@ loadWord(const Object &O, uint64_t Offset, Lane &Result) {
   });
 }
 
-LLVM_ATTRIBUTE_ALWAYS_INLINE static bool storeWord(Object &O, uint64_t Offset,
-                                                   const Lane &Stored) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static bool
+storeWord(Object &O, uint64_t Offset, const Lane &Stored, unsigned Epoch) {
   if (O.ReadOnly || !O.Types.empty() || !Stored.isPlain() || Stored.Note)
     return false;
   O.Written = true;
+  O.leaveFootprints(Offset, Stored.width() / 8, PlainWrite | NotJustVolatile,
+                    Epoch);
   return withWordType(Stored.width(), [&](auto Bits) {
     std::memcpy(&O.Data.Kinds[Offset], &Bits, sizeof(Bits));
     Bits = word(Stored);
@@ -120,6 +125,9 @@ offsetWithin(const Object &O, const Frame &Top, const Step &S, Lane &Result) {
 
 void Machine::takeEdge(Frame &Top, const Edge &Taken) {
   Code &Body = *Top.Body;
+  if (Options.OnEdge)
+    Options.OnEdge(*Top.At->Source->getParent(),
+                   *Body.Blocks[Taken.TargetBlock]);
   Top.At = &Body.Steps[Taken.TargetStep];
   Body.Visited[Taken.TargetBlock] = 1;
   ArrayRef<Move> Moves =
@@ -150,7 +158,7 @@ unsigned Machine::chooseSuccessor(const Instruction &I, Rows X) {
       return 0;
     for (const auto &Arm : Switch->cases()) {
       const APInt &Label = Arm.getCaseValue()->getValue();
-      if (Chooser.isPlain()
+      if (Chooser.isPlain() && !Chooser.Shadow
               ? Chooser.Bits == Label
               : D.resolve(D.compare(CmpInst::ICMP_EQ, Chooser, Lane(Label)),
                           "the switch condition")
@@ -177,6 +185,8 @@ void Machine::complete(Lanes Result) {
     return;
   Frame &Top = Frames.back();
   const Step &S = *Top.At;
+  if (Options.Terms)
+    Options.Terms->test(Result);
   if (Options.Observe && !Result.empty())
     Options.Observe(*S.Source, Result);
   move(Result, Top.Registers.begin() + S.Result);
@@ -271,12 +281,12 @@ static uint64_t runFastSteps(Frame &Top, Objects &Heap, bool Guarded,
         copyLane(Registers[S.Result], At(word(At(S.A)) ? S.B : S.C));
       break;
     case StepKind::Load:
-      if (const Object *O = Guarded ? nullptr : plainTarget(Heap, S, At(S.A)))
+      if (Object *O = Guarded ? nullptr : plainTarget(Heap, S, At(S.A)))
         Done = loadWord(*O, word(At(S.A)) - O->Address, Registers[S.Result]);
       break;
     case StepKind::Store:
       if (Object *O = Guarded ? nullptr : plainTarget(Heap, S, At(S.B)))
-        Done = storeWord(*O, word(At(S.B)) - O->Address, At(S.A));
+        Done = storeWord(*O, word(At(S.B)) - O->Address, At(S.A), Heap.Epoch);
       break;
     case StepKind::Offset:
       Done = At(S.A).Provenance && offsetWithin(Heap.target(At(S.A).Provenance),
@@ -311,7 +321,7 @@ static uint64_t runFastSteps(Frame &Top, Objects &Heap, bool Guarded,
 void Machine::execute(size_t UntilDepth) {
   uint64_t &Steps = D.Run.Steps;
   while (Frames.size() > UntilDepth && !D.stopped()) {
-    if (!Options.Observe && Frames.back().At->Kind != StepKind::General)
+    if (!Options.isWatched() && Frames.back().At->Kind != StepKind::General)
       Steps +=
           runFastSteps(Frames.back(), Heap,
                        Mem.Promises.anyActive() || Mem.Aliasing.anyScopedCall(),

@@ -1,6 +1,7 @@
 //===- Instructions.cpp - Instructions that neither branch nor call -------===//
 
 #include "interpreter/Machine.h"
+#include "interpreter/symbolic/Shadows.h"
 
 using namespace dissent;
 
@@ -93,8 +94,11 @@ Lanes Machine::rearrange(const Operator &Op, Rows X) {
   }
 
   Lane Index = D.expose(X.back()[0]);
+  if (D.Terms)
+    D.Terms->noteIndex(Index, Result.size(), D.Current);
   if (Index.isPoison()) {
     Index.Bits = APInt::getZero(X[0][0].width());
+    Index.Shadow = 0;
     return Lanes(laneCount(Op.getType()), Index);
   }
   if (Index.isUndef() && D.isWitness())
@@ -226,19 +230,26 @@ Lanes Machine::readModifyWrite(const AtomicRMWInst &I, Rows X) {
     return combineAtomically(*this, I, L[0], L[1]);
   });
   Mem.store(X[0][0], New, I.getType(), Alignment, &I);
+  Mem.trace(I, X[0][0], Mem.storeSizeOf(I.getType()), /*Wrote=*/true);
   return Old;
 }
 
 Lanes Machine::accessMemory(const Instruction &I, Rows X) {
   if (const auto *Load = dyn_cast<LoadInst>(&I)) {
     Lanes Row = Mem.load(X[0][0], I.getType(), Load->getAlign().value(), &I);
+    if (I.isVolatile() || I.isAtomic())
+      Mem.trace(I, X[0][0], Mem.storeSizeOf(I.getType()), /*Wrote=*/false);
+    if (I.isVolatile())
+      Outside.readDevice(X[0][0], I.getType(), Row);
     if (I.hasMetadataOtherThanDebugLoc())
       applyLoadMetadata(Row, I);
     return Row;
   }
   if (const auto *Store = dyn_cast<StoreInst>(&I)) {
-    Mem.store(X[1][0], X[0], Store->getValueOperand()->getType(),
-              Store->getAlign().value(), &I);
+    Type *Ty = Store->getValueOperand()->getType();
+    Mem.store(X[1][0], X[0], Ty, Store->getAlign().value(), &I);
+    if (I.isVolatile() || I.isAtomic())
+      Mem.trace(I, X[1][0], Mem.storeSizeOf(Ty), /*Wrote=*/true);
     return {};
   }
   if (const auto *Alloca = dyn_cast<AllocaInst>(&I)) {
@@ -260,14 +271,20 @@ Lanes Machine::accessMemory(const Instruction &I, Rows X) {
     // A weak exchange may fail for no reason.
     if (Exchange->isWeak() && D.isReference())
       Equal = D.integer(IntOp::And, Equal, D.choose(APInt(1, 1), APInt(1, 1)));
+    // Only once, since a loop may wait for it to succeed.
+    if (Exchange->isWeak() && D.isWitness() && Equal.isFixed() &&
+        D.deviates() && !std::exchange(D.Run.FailedSpuriously, true))
+      Equal = Lane(1, 0);
     APInt Succeeds = D.resolve(Equal, "the comparison of a cmpxchg");
     if (Succeeds.isOne())
       Mem.store(X[0][0], X[2], Ty, Alignment, &I);
+    Mem.trace(I, X[0][0], Mem.storeSizeOf(Ty), Succeeds.isOne());
     return {Old, Lane(Succeeds)};
   }
   if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
     return readModifyWrite(*Update, X);
   if (isa<VAArgInst>(I))
     return nextVariadic(X[0][0], I.getType());
-  return {}; // A fence means nothing to a single thread.
+  Mem.trace(cast<FenceInst>(I), Lane(), 0, /*Wrote=*/false);
+  return {};
 }

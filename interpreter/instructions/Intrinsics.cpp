@@ -16,10 +16,19 @@ static void markLifetime(Machine &M, const Lane &Pointer, bool Starts) {
 
 /// Any answer is right that errs in the direction asked for, so the optimizer
 /// decides what the program sees.
-static Lane objectSize(Machine &M, unsigned Width, bool WantsMinimum) {
-  if (M.D.isReference())
-    return M.D.choose(APInt::getZero(Width), APInt::getAllOnes(Width));
-  return Lane(WantsMinimum ? APInt::getZero(Width) : APInt::getAllOnes(Width));
+static Lane objectSize(Machine &M, const Lane &Pointer, unsigned Width,
+                       bool WantsMinimum) {
+  APInt Safe = WantsMinimum ? APInt::getZero(Width) : APInt::getAllOnes(Width);
+  if (!M.D.isReference())
+    return Lane(Safe);
+  Lane Any = M.D.choose(Safe, APInt::getAllOnes(Width));
+  const Object *O = M.Mem.objectOf(Pointer);
+  uint64_t Address = Pointer.Bits.getLimitedValue();
+  if (O && O->Alive && !O->Opaque && O->Kind != ObjectKind::Code &&
+      O->contains(Address, 0) && isUIntN(Width - 1, O->Size))
+    M.D.assume(M.D.compare(WantsMinimum ? CmpInst::ICMP_ULE : CmpInst::ICMP_UGE,
+                           Any, Lane(Width, O->Address + O->Size - Address)));
+  return Any;
 }
 
 static Lane maskPointer(Domain &D, const Lane &Pointer, const Lane &Mask) {
@@ -51,12 +60,17 @@ Lanes Machine::callIntrinsic(const CallBase &Call, Intrinsic::ID Id, Rows X) {
   case Intrinsic::memcpy:
   case Intrinsic::memcpy_inline:
   case Intrinsic::memmove:
-    Mem.copy(X[0][0], X[1][0], Length(), Id == Intrinsic::memmove);
-    return {};
   case Intrinsic::memset:
-  case Intrinsic::memset_inline:
-    Mem.fill(X[0][0], X[1][0], Length());
+  case Intrinsic::memset_inline: {
+    uint64_t Size = Length();
+    if (isa<MemSetInst>(Call))
+      Mem.fill(X[0][0], X[1][0], Size);
+    else
+      Mem.copy(X[0][0], X[1][0], Size, Id == Intrinsic::memmove);
+    if (Call.isVolatile())
+      Mem.trace(Call, X[0][0], Size, /*Wrote=*/true);
     return {};
+  }
   case Intrinsic::experimental_memset_pattern: {
     Type *Ty = Call.getArgOperand(1)->getType();
     for (uint64_t I = 0, Count = Length(); I < Count && !D.stopped(); ++I)
@@ -93,7 +107,7 @@ Lanes Machine::callIntrinsic(const CallBase &Call, Intrinsic::ID Id, Rows X) {
   case Intrinsic::vscale:
     return {Lane(Width, VScale)};
   case Intrinsic::objectsize:
-    return {objectSize(*this, Width, X[1][0].Bits.isOne())};
+    return {objectSize(*this, X[0][0], Width, X[1][0].Bits.isOne())};
   case Intrinsic::is_constant:
     return {D.isReference() ? D.choose(APInt(1, 0), APInt(1, 1)) : Lane(1, 0)};
   case Intrinsic::expect:

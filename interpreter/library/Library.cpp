@@ -128,7 +128,11 @@ static Lane reallocate(Call C) {
 }
 
 static Lane allocateZeroed(Call C) {
-  uint64_t Count = C.number(0), Size = SaturatingMultiply(Count, C.number(1));
+  bool Overflows = false;
+  uint64_t Count = C.number(0),
+           Size = SaturatingMultiply(Count, C.number(1), &Overflows);
+  if (Overflows)
+    return C.result(0);
   Lane New = allocate(C, Size);
   C.M.Mem.fill(New, Lane(8, 0), Size);
   return New;
@@ -390,7 +394,7 @@ Lanes Machine::callLibrary(const CallBase &Site, const Function &Callee,
   const LibraryFunction *Row = findFunction(Callee.getName());
   const MathFunction *Math = Row ? nullptr : findMathFunction(Callee.getName());
   if (!Row && !Math)
-    return callUnknown(Site, Callee, X);
+    return Outside.call(Site, Callee, X);
   if (!matches(Callee.getName(), Row ? Row->Signature : Math->Signature,
                Site)) {
     D.unsupported("@" + Callee.getName() +

@@ -31,14 +31,17 @@ void Contents::annotate(uint64_t Offset, const ByteInfo &Info) {
 
 void Contents::write(uint64_t Offset, const Lane &L) {
   unsigned Size = L.width() / 8;
-  bool Plain = L.isPlain() && !L.Note, Partial = L.isFree() || L.isUndef();
-  ByteInfo Info{L.isFixed() ? 0 : L.Tag,
+  bool Plain = L.isPlain() && !L.Note && !L.Shadow,
+       Partial = L.isFree() || L.isUndef();
+  // Each byte of stored undef goes its own way, so only the mask holds.
+  ByteInfo Info{L.isFixed() || L.isUndef() ? 0 : L.Tag,
                 L.Provenance,
                 L.Note,
                 0,
                 uint16_t(Size),
                 0,
-                L.State};
+                L.State,
+                L.Shadow};
   for (unsigned Index = 0; Index < Size; ++Index) {
     uint64_t At = position(Offset, Size, Index);
     Bytes[At] = L.Bits.getRawData()[Index / 8] >> (Index % 8 * 8);

@@ -18,6 +18,7 @@ struct ByteInfo {
   uint16_t Index = 0, Count = 0;
   uint8_t Unknown = 0;
   LaneState State = LaneState::Fixed;
+  ShadowId Shadow = 0;
 };
 
 class Contents {

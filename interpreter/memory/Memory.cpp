@@ -1,6 +1,7 @@
 //===- Memory.cpp - Loads and stores --------------------------------------===//
 
 #include "interpreter/memory/Memory.h"
+#include "interpreter/symbolic/Shadows.h"
 #include "program/Targets.h"
 
 using namespace dissent;
@@ -36,6 +37,9 @@ Memory::Located Memory::locate(const Lane &Pointer, uint64_t Size,
     return {};
   }
   uint64_t Address = Pointer.Bits.getLimitedValue();
+  if (D.Terms)
+    D.Terms->noteAccess(Pointer, O->Address, O->Size, Size, Alignment,
+                        D.Current);
   if (O->Opaque || O->Kind == ObjectKind::Code)
     D.unsupported("an access to code, or to a variable defined elsewhere");
   else if (Heap.node(Pointer.Provenance).FromNull)
@@ -76,6 +80,16 @@ Memory::Located Memory::locate(const Lane &Pointer, uint64_t Size,
     AliasMetadata::markInvariant(
         Place, By->getMetadata(LLVMContext::MD_invariant_load));
   O->Written |= IsWrite;
+  bool IsAtomic = By && By->isAtomic();
+  O->leaveFootprints(
+      Place.Offset, Size,
+      (IsAtomic  ? IsWrite * AtomicWrite
+       : IsWrite ? PlainWrite
+                 : PlainRead) |
+          (By && By->isVolatile() && !IsAtomic ? 0 : NotJustVolatile),
+      Heap.Epoch);
+  if (Options && Options->OnAccess)
+    Options->OnAccess(By, O->placement(), Place.Offset, Size);
   return D.stopped() ? Located() : Place;
 }
 
@@ -106,6 +120,8 @@ Lane Memory::readScalar(const Object &O, uint64_t Offset, unsigned Width,
   std::optional<Lane> Whole = O.Data.whole(Offset, Size);
   Lane L =
       Whole ? std::move(*Whole) : O.Data.merged(Offset, Size, D.isReference());
+  if (D.Terms)
+    L.Shadow = D.Terms->ofBytes(O.Data, Offset, Size);
   if (!IsPointer && !D.isReference())
     L.Provenance = 0;
   if (!Whole && L.isFree() && Width % 8 == 0 && D.isReference()) {
@@ -243,7 +259,7 @@ void Memory::fill(const Lane &To, const Lane &Byte, uint64_t Size) {
   if (!Dest)
     return;
   Contents &Data = Dest.Target->Data;
-  if (Byte.isPlain()) {
+  if (Byte.isPlain() && !Byte.Shadow) {
     std::fill_n(&Data.Bytes[Dest.Offset], Size, Byte.Bits.getZExtValue());
     std::fill_n(&Data.Kinds[Dest.Offset], Size, ByteKind::Plain);
     return;

@@ -4,6 +4,7 @@
 #define DISSENT_INTERPRETER_MEMORY_MEMORY_H
 
 #include "interpreter/promises/AliasMetadata.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 
 namespace dissent {
 
@@ -62,6 +63,12 @@ public:
   void fill(const Lane &To, const Lane &Byte, uint64_t Size);
   Lanes bitcast(ArrayRef<Lane> Row, Type *To);
 
+  /// Adds the access or fence \p I, which has just been made, to the trace.
+  void trace(const Instruction &I, const Lane &Pointer, uint64_t Size,
+             bool Wrote);
+
+  /// Those of the run.
+  const RunOptions *Options = nullptr;
   Guards Promises;
   AliasMetadata Aliasing;
   /// Of the running call.
@@ -76,6 +83,15 @@ private:
   Lane readScalar(const Object &O, uint64_t Offset, unsigned Width,
                   bool IsPointer);
   void writeScalar(Object &O, uint64_t Offset, const Lane &L);
+  Lane castNoObject(const Lane &Pointer, Type *From, Type *To);
+  Lane offsetConcretely(const GEPOperator &GEP, Lane Base,
+                        ArrayRef<Lane> Indices);
+  /// The same for the solver.
+  ShadowId shadowOfOffset(const GEPOperator &GEP, const Lane &Base,
+                          ArrayRef<Lane> Indices);
+  /// How many bytes one index of a GEP adds.
+  Lane bytesOfIndex(gep_type_iterator Step, const Lane &Index, unsigned Width,
+                    uint8_t Promises);
   Lane addOffset(const Lane &Pointer, const Lane &Bytes, GEPNoWrapFlags Wrap);
   Lane scaleIndex(const Lane &Index, uint64_t Stride, unsigned Width,
                   uint8_t Promises);

@@ -1,6 +1,7 @@
 //===- Objects.cpp - Allocations, their addresses and provenance ----------===//
 
 #include "interpreter/memory/Objects.h"
+#include "program/Case.h"
 
 using namespace dissent;
 
@@ -43,7 +44,7 @@ Object *Objects::allocate(ObjectKind Kind, uint64_t Size, uint64_t Alignment,
   if (Size > MaxProgramMemory - LiveBytes ||
       Address + Size >= (OnStack  ? HeapBase
                          : OnHeap ? HeapLimit
-                                  : StackBase))
+                                  : PinnedBase))
     return nullptr;
   Next = Address + Size + Gap;
   LiveBytes += Size;
@@ -68,6 +69,14 @@ Object *Objects::allocate(ObjectKind Kind, uint64_t Size, uint64_t Alignment,
     Placed[Address] = O;
   }
   return O;
+}
+
+void Objects::pin(Object &O, uint64_t Address) {
+  Placed.erase(O.Address);
+  Placed[O.Address = Address] = &O;
+  // No other layout is possible, so it is as aligned as that address is.
+  O.Alignment = uint64_t(1) << 31;
+  O.Pinned = true;
 }
 
 void Objects::release(Object &O) {
@@ -138,7 +147,7 @@ void Objects::rewind() {
   NextStatic = SealedStatic;
   NextHeap = HeapBase;
   LiveBytes = SealedBytes;
-  PeakStackBytes = 0;
+  PeakStackBytes = Epoch = 0;
   NodesUntilCollection = MinCollectionInterval;
 }
 

@@ -3,6 +3,7 @@
 #ifndef DISSENT_INTERPRETER_MEMORY_OBJECTS_H
 #define DISSENT_INTERPRETER_MEMORY_OBJECTS_H
 
+#include "interpreter/Outcome.h"
 #include "interpreter/memory/Contents.h"
 
 namespace dissent {
@@ -28,6 +29,12 @@ struct Object {
   bool Mergeable = false;
   /// Defined elsewhere, with contents that nothing tells us.
   bool Opaque = false;
+  /// Its address is part of the input.
+  bool Pinned = false;
+  /// The outermost call's parameters keep it from everything else meanwhile.
+  bool Private = false;
+  /// Other threads can reach it, so a run keeps its footprints.
+  bool Shared = false;
   ObjectKind Kind = ObjectKind::Global;
   Contents Data;
   uint64_t Alignment = 1;
@@ -46,6 +53,27 @@ struct Object {
   /// In the source: the narrowest tag that has accessed each byte.
   std::vector<const MDNode *> AccessTypes;
 
+  /// One Footprint for each byte, once a run has touched any.
+  std::vector<uint8_t> Footprints;
+
+  /// \p Kinds are bits of Footprint, and \p Epoch counts the releases so far.
+  void leaveFootprints(uint64_t Offset, uint64_t Length, uint8_t Kinds,
+                       unsigned Epoch) {
+    if (!Shared)
+      return;
+    Footprints.resize(Size);
+    // What no other thread may look at can be written at any time.
+    uint8_t Now = (Private ? LastEpoch : Epoch) << EpochShift;
+    for (uint8_t &Byte : MutableArrayRef(Footprints).slice(Offset, Length))
+      Byte = Kinds & (PlainWrite | AtomicWrite)
+                 ? Byte % (1 << EpochShift) | Kinds | Now
+                 : Byte | Kinds;
+  }
+  Placement placement() const {
+    // A mergeable constant may end up anywhere.
+    return {Mergeable && ReadOnly ? "" : Name, Address, Size, Serial,
+            Size && !Mergeable && !ReadOnly,   Alive};
+  }
   bool contains(uint64_t At, uint64_t Length) const {
     return At - Address <= Size && Length <= Size - (At - Address);
   }
@@ -77,6 +105,8 @@ public:
   /// Null if the program would pass MaxProgramMemory, or run out of addresses.
   Object *allocate(ObjectKind Kind, uint64_t Size, uint64_t Alignment,
                    const Value *Origin);
+  /// Moves \p O, the newest object, to \p Address for good.
+  void pin(Object &O, uint64_t Address);
   void release(Object &O);
   /// Releases all but the oldest \p Height stack objects.
   void popStack(size_t Height);
@@ -100,6 +130,9 @@ public:
   /// so that long runs need no more memory than short ones. \p Roots are the
   /// pointers outside memory.
   void collect(ArrayRef<ProvenanceId> Roots);
+
+  /// The releases and release fences of this run, up to LastEpoch.
+  unsigned Epoch = 0;
 
 private:
   ProvenanceId addNode(const ProvenanceNode &Node);

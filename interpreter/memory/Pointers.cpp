@@ -1,6 +1,7 @@
 //===- Pointers.cpp - Making and moving pointers --------------------------===//
 
 #include "interpreter/memory/Memory.h"
+#include "interpreter/symbolic/Shadows.h"
 #include "program/Targets.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -105,10 +106,66 @@ Lane Memory::addOffset(const Lane &Pointer, const Lane &Bytes,
   if (Wrap.isInBounds())
     return D.poison(Result.Bits);
   // Outside the object, whether the address wraps depends on the layout.
-  return D.isReference() ? D.uncertainPoison(Result.width()) : Result;
+  return D.isReference() && !O.Pinned ? D.uncertainPoison(Result.width())
+                                      : Result;
+}
+
+/// The flags of a GEP's products and sums.
+static uint8_t promisesOf(GEPNoWrapFlags Wrap) {
+  return (Wrap.hasNoUnsignedSignedWrap() ? NoSignedWrap : 0) |
+         (Wrap.hasNoUnsignedWrap() ? NoUnsignedWrap : 0);
+}
+
+Lane Memory::bytesOfIndex(gep_type_iterator Step, const Lane &Index,
+                          unsigned Width, uint8_t Promises) {
+  if (StructType *Struct = Step.getStructTypeOrNull())
+    return {Width, fixedSize(Layout.getStructLayout(Struct)->getElementOffset(
+                       Index.Bits.getZExtValue()))};
+  return scaleIndex(Index, fixedSize(Step.getSequentialElementStride(Layout)),
+                    Width, Promises);
+}
+
+/// It checks only the last address. A solver merely proposes, and the run of
+/// what it proposes checks all.
+ShadowId Memory::shadowOfOffset(const GEPOperator &GEP, const Lane &Base,
+                                ArrayRef<Lane> Indices) {
+  unsigned Width = Base.width();
+  GEPNoWrapFlags Wrap = GEP.getNoWrapFlags();
+  Lane Total(Width, 0), Start = D.expose(Base);
+  gep_type_iterator Step = gep_type_begin(GEP);
+  for (const Lane &Index : Indices)
+    Total = D.integer(
+        {IntOp::Add, Width, promisesOf(Wrap)},
+        {Total, bytesOfIndex(Step++, Index, Width, promisesOf(Wrap))});
+  Lane Sum =
+      D.integer({IntOp::Add, Width, uint8_t(promisesOf(Wrap) & NoUnsignedWrap)},
+                {Start, Total});
+  if (Wrap.hasNoUnsignedSignedWrap())
+    Sum = D.poisonIf(
+        D.integer(IntOp::Xor, D.compare(CmpInst::ICMP_ULT, Sum, Start),
+                  D.compare(CmpInst::ICMP_SLT, Total, Lane(Width, 0))),
+        Sum);
+  if (const Object *O = objectOf(Base); O && Wrap.isInBounds() && !O->Opaque)
+    for (const Lane &End : {Start, Sum})
+      Sum = D.poisonIf(
+          D.integer(
+              IntOp::And, D.compare(CmpInst::ICMP_NE, Total, Lane(Width, 0)),
+              D.compare(CmpInst::ICMP_UGT,
+                        D.integer(IntOp::Sub, End, Lane(Width, O->Address)),
+                        Lane(Width, O->Size))),
+          Sum);
+  return Sum.Shadow;
 }
 
 Lane Memory::offset(const GEPOperator &GEP, Lane Base, ArrayRef<Lane> Indices) {
+  Lane Result = offsetConcretely(GEP, Base, Indices);
+  if (D.Terms && !D.stopped())
+    Result.Shadow = shadowOfOffset(GEP, Base, Indices);
+  return Result;
+}
+
+Lane Memory::offsetConcretely(const GEPOperator &GEP, Lane Base,
+                              ArrayRef<Lane> Indices) {
   unsigned Width = Layout.getIndexTypeSizeInBits(GEP.getType());
   if (Width != Base.width()) {
     D.unsupported("pointers that are wider than their index are not modelled");
@@ -118,22 +175,13 @@ Lane Memory::offset(const GEPOperator &GEP, Lane Base, ArrayRef<Lane> Indices) {
              [](const Lane &L) { return L.isFixed() && L.Bits.isZero(); }))
     return Base;
   GEPNoWrapFlags Wrap = GEP.getNoWrapFlags();
-  uint8_t Promises = (Wrap.hasNoUnsignedSignedWrap() ? NoSignedWrap : 0) |
-                     (Wrap.hasNoUnsignedWrap() ? NoUnsignedWrap : 0);
+  uint8_t Promises = promisesOf(Wrap);
   Lane Total(Width, 0);
   gep_type_iterator Step = gep_type_begin(GEP);
   for (Lane Index : Indices) {
     if (Index.isFree() && Base.Provenance)
       Index = Lane(D.resolve(Index, "the index of a getelementptr"));
-    Lane Bytes;
-    if (StructType *Struct = Step.getStructTypeOrNull())
-      Bytes = Lane(Width,
-                   fixedSize(Layout.getStructLayout(Struct)->getElementOffset(
-                       Index.Bits.getZExtValue())));
-    else
-      Bytes =
-          scaleIndex(Index, fixedSize(Step.getSequentialElementStride(Layout)),
-                     Width, Promises);
+    Lane Bytes = bytesOfIndex(Step, Index, Width, Promises);
     Total = D.integer({IntOp::Add, Width, Promises}, {Total, Bytes});
     Base = addOffset(Base, Total.isPoison() ? Total : Bytes, Wrap);
     ++Step;
@@ -147,6 +195,30 @@ Lane Memory::fromInteger(const Lane &Address, unsigned Width) {
   if (Heap.node(Pointer.Provenance).FromNull)
     Pointer.Provenance = Heap.target(Pointer.Provenance).Root;
   return Pointer;
+}
+
+/// Of a pointer to no object, a target promises at most what becomes of null.
+Lane Memory::castNoObject(const Lane &Pointer, Type *From, Type *To) {
+  unsigned Width = widthOf(To);
+  APInt Bits = Pointer.Bits.zextOrTrunc(Width);
+  std::optional<int64_t> Old = nullOf(Machine, From->getPointerAddressSpace()),
+                         New = nullOf(Machine, To->getPointerAddressSpace());
+  bool KeepsNull = Old && New && Pointer.isFixed();
+  if (KeepsNull && Pointer.Bits.getSExtValue() == *Old)
+    return {Width, uint64_t(*New)};
+  // A narrow space is a window of the flat one, and that is not at zero.
+  bool Widens = KeepsNull && Width > Pointer.width();
+  if (Widens && Bits.isZero())
+    Bits.setBit(Pointer.width());
+  if (!D.isReference())
+    return Widens || !(D.isWitness() || Pointer.isUndef()) ? Lane(Bits)
+           : D.isWitness() ? D.resize(Pointer, Width)
+                           : Domain::undef(Width);
+  if (Pointer.isUndef())
+    return Domain::undef(Width);
+  Lane Any = D.choose(Bits, APInt::getAllOnes(Width));
+  Any.Note = Widens ? SurelyNonZero : NoNote;
+  return Any;
 }
 
 Lane Memory::castAddressSpace(const Lane &Pointer, Type *From, Type *To) {
@@ -165,13 +237,8 @@ Lane Memory::castAddressSpace(const Lane &Pointer, Type *From, Type *To) {
   if (Pointer.isPoison())
     return D.resize(Pointer, Width);
   APInt Bits = Pointer.Bits.zextOrTrunc(Width);
-  // Nothing is promised of a pointer to no object, not even of null.
-  if (!Pointer.Provenance && D.isWitness())
-    return D.resize(Pointer, Width);
   if (!Pointer.Provenance)
-    return Pointer.isUndef() ? Domain::undef(Width)
-           : D.isReference() ? D.choose(Bits, APInt::getAllOnes(Width))
-                             : Lane(Bits);
+    return castNoObject(Pointer, From, To);
   if (*Wanted && *Wanted != Heap.target(Pointer.Provenance).Segment)
     return D.poison(Bits);
   return Lane(Bits, Pointer.Provenance);
@@ -199,4 +266,7 @@ void Memory::requireDereferenceable(const Lane &Pointer, uint64_t Size,
   if (!O || O->Released || Heap.node(Pointer.Provenance).FromNull ||
       !O->contains(Pointer.Bits.getLimitedValue(), Size))
     D.undefined(What + " is not dereferenceable for " + Twine(Size) + " bytes");
+  else if (Options && Options->OnAccess)
+    Options->OnAccess(nullptr, O->placement(),
+                      Pointer.Bits.getLimitedValue() - O->Address, Size);
 }

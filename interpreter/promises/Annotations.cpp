@@ -95,7 +95,8 @@ static ArrayRef<AnnotationRow> allAnnotations() {
     {Attribute, "nocallback", Harmless, "true of a callee that has no code here", callsNothing},
     {Attribute, "speculatable", Harmless,
      "it speaks of inputs that never came, so the code must show it", isEvidentlySpeculatable},
-    {Attribute, "dead_on_unwind nounwind", Harmless, "no run unwinds"},
+    {Attribute, "nounwind", Enforced, "checked when an undefined function unwinds"},
+    {Attribute, "dead_on_unwind", Enforced, "the reference refuses to unwind past it"},
     {Attribute, "convergent nodivergencesource nosync", Harmless, "no run has a second thread"},
     {Attribute, "mustprogress", Harmless, "an endless source proves nothing"},
     {Attribute, "builtin elementtype immarg nobuiltin no-builtin* noduplicate noext nomerge "

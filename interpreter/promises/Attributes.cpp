@@ -68,6 +68,14 @@ void Machine::applyAttributes(MutableArrayRef<Lane> Row, Type *Ty,
     requireAllDefined(D, Row, "noundef " + What);
   if (!Ty->isPointerTy())
     return;
+  // Such memory counts as written, whenever a pass likes.
+  if (Object *O = Mem.objectOf(Row[0]);
+      O && !D.isWitness() && !O->Released &&
+      any_of(ArrayRef{Attribute::Writable, Attribute::StructRet,
+                      Attribute::Initializes},
+             [&](auto Kind) { return Attributes.hasAttribute(Kind); }))
+    O->leaveFootprints(0, O->Size, PlainRead | PlainWrite | NotJustVolatile,
+                       LastEpoch);
   if (!D.isWitness()) {
     for (Type *Pointee :
          {Attributes.getStructRetType(), Attributes.getByRefType()})

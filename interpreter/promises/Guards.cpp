@@ -103,6 +103,11 @@ void Guards::enter(size_t Depth, const Function &Callee, const CallBase *Site,
       Promised |= addPromises(Guard, AtSite, Offset);
       if (!Promised && !Restricted)
         continue;
+      if (const Function *Before = Guard.NoAlias && Source
+                                       ? Source->getFunction(Callee.getName())
+                                       : nullptr)
+        Guard.ForgivesLoads =
+            Before->hasParamAttribute(Index, Attribute::NoAlias);
       Start();
       ParameterGuard &Kept = Call->Parameters.emplace_back(std::move(Guard));
       L.Provenance = Kept.Node = Heap.derive(L.Provenance, &Kept);
@@ -112,7 +117,7 @@ void Guards::enter(size_t Depth, const Function &Callee, const CallBase *Site,
 
 bool Guards::arePromised(const Function &Callee, const CallBase &Site) {
   if (!Callee.isIntrinsic())
-    return isModelledLibraryName(Callee.getName());
+    return true;
   return Site.mayReadOrWriteMemory() || !Site.getAttributes().isEmpty();
 }
 
@@ -170,6 +175,11 @@ void Guards::checkParameter(ParameterGuard &Guard, Access &A, bool IsThrough) {
                     "atomic access");
       if (!A.IsWrite && (Listed || WriteOnly))
         A.Unreadable.push_back(Offset);
+    }
+    if (Guard.ForgivesLoads && !A.IsWrite) {
+      if (How & (IsThrough ? Around : Through))
+        A.Unreadable.push_back(Offset);
+      continue;
     }
     How |= IsThrough ? Through : Around;
     if (A.IsWrite)
@@ -236,11 +246,37 @@ void Guards::check(Access &A) {
   }
 }
 
+bool Guards::forbidsSideEffects() const {
+  return any_of(Active, [](const CallGuard &Call) {
+    return !isModSet(Call.Effects.getModRef(IRMemLocation::InaccessibleMem));
+  });
+}
+
 void Guards::checkSideEffect() {
-  for (const CallGuard &Call : Active)
-    if (!isModSet(Call.Effects.getModRef(IRMemLocation::InaccessibleMem)))
-      D.undefined("a side effect that the memory attribute of a running call "
-                  "forbids");
+  if (forbidsSideEffects())
+    D.undefined(
+        "a side effect that the memory attribute of a running call forbids");
+}
+
+bool Guards::restricts(const Object &O, bool Passed) const {
+  return any_of(Active, [&](const CallGuard &Call) {
+    if (O.Serial >= Call.FirstOwnSerial)
+      return false;
+    auto Lacks = [&](IRMemLocation Kind) {
+      return !isRefSet(Call.Effects.getModRef(Kind));
+    };
+    // The guard of the undefined function itself says what its facts do.
+    bool IsOwn = ptrdiff_t(Call.Depth) < 0;
+    return (!IsOwn &&
+            (Lacks(IRMemLocation::Other) || Lacks(IRMemLocation::ArgMem))) ||
+           (Call.FirstCallerSerial && O.Kind == ObjectKind::Stack) ||
+           any_of(Call.Parameters, [&](const ParameterGuard &Guard) {
+             return &Heap.target(Guard.Node) == &O &&
+                    ((Guard.NoAlias && !Passed) ||
+                     (!(IsOwn && Passed) && (!isRefSet(Guard.Allowed) ||
+                                             !Guard.Initializes.empty())));
+           });
+  });
 }
 
 void Guards::checkFree(const Object &O) {

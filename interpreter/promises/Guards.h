@@ -27,6 +27,9 @@ struct ParameterGuard {
   ProvenanceId Node = 0;
   ModRefInfo Allowed = ModRefInfo::ModRef, AfterReturn = ModRefInfo::ModRef;
   bool NoAlias = false, DeadOnReturn = false;
+  /// The source has this `noalias` too. LLVM speculates loads without regard to
+  /// it, so in the optimized module a load that breaks it only reads nonsense.
+  bool ForgivesLoads = false;
   /// Offsets that `initializes` covers.
   SmallVector<std::pair<uint64_t, uint64_t>, 1> Initializes;
   /// By offset: how the call has touched each byte of the object.
@@ -50,6 +53,9 @@ class Guards {
 public:
   Guards(Domain &D, Objects &Heap) : D(D), Heap(Heap) {}
 
+  /// In a witness run, the module that the running one was made from.
+  const Module *Source = nullptr;
+
   void reset() { Active.clear(); }
   bool anyActive() const { return !Active.empty(); }
 
@@ -66,6 +72,10 @@ public:
   void check(Access &A);
   /// For output, and for other effects that no pointer leads to.
   void checkSideEffect();
+  bool forbidsSideEffects() const;
+  /// Whether a running call makes some promise about what \p O is accessed by,
+  /// through a pointer that is \p Passed on, or else through any other.
+  bool restricts(const Object &O, bool Passed) const;
   void checkFree(const Object &O);
 
 private:

@@ -29,6 +29,10 @@ public:
   BitVector(Z3_context Z, const APInt &Bits)
       : Z(Z), Node(Z3_mk_numeral(Z, toString(Bits, 10, false).c_str(),
                                  Z3_mk_bv_sort(Z, Bits.getBitWidth()))) {}
+  BitVector(Z3_context Z, Z3_ast Node) : Z(Z), Node(Node) {}
+  Z3_context context() const { return Z; }
+  Z3_ast node() const { return Node; }
+
   static BitVector variable(Z3_context Z, unsigned Width) {
     return {Z, Z3_mk_fresh_const(Z, "choice", Z3_mk_bv_sort(Z, Width))};
   }
@@ -82,13 +86,29 @@ public:
     };
     return !(Widen(A) * Widen(B) == Widen(A * B));
   }
-  /// Z3 has none of these. Allowing any result keeps "unsatisfiable" a proof.
-  friend BitVector countOrReverse(IntOp, BitVector A) {
-    return variable(A.Z, A.getBitWidth());
+  /// Z3 has none of these, so they go bit by bit.
+  friend BitVector countOrReverse(IntOp Op, BitVector A) {
+    unsigned Width = A.getBitWidth();
+    auto Number = [&](uint64_t Value) { return numberLike(A, Width, Value); };
+    BitVector Result =
+        Number(Op == IntOp::Ctlz || Op == IntOp::Cttz ? Width : 0);
+    for (unsigned Step = 0; Step < Width; ++Step) {
+      unsigned From = Op == IntOp::Cttz ? Width - 1 - Step : Step;
+      BitVector Bit = A.lshr(Number(From)) & Number(1);
+      if (Op == IntOp::Ctlz || Op == IntOp::Cttz)
+        Result = chooseIf(Bit == Number(1), Number(Width - 1 - Step), Result);
+      else if (Op == IntOp::CtPop)
+        Result = Result + Bit;
+      else
+        Result =
+            Result | Bit.shl(Number(Op == IntOp::BSwap
+                                        ? Width - 8 - From / 8 * 8 + From % 8
+                                        : Width - 1 - From));
+    }
+    return Result;
   }
 
 private:
-  BitVector(Z3_context Z, Z3_ast Node) : Z(Z), Node(Node) {}
   BitVector apply(Z3_ast (*Make)(Z3_context, Z3_ast, Z3_ast),
                   BitVector B) const {
     return {Z, Make(Z, Node, B.Node)};

@@ -1,39 +1,79 @@
-//===- Solver.cpp - Terms as questions for Z3 -----------------------------===//
+//===- Solver.cpp - Questions for Z3 --------------------------------------===//
 
-#include "interpreter/symbolic/BitVector.h"
+#include "interpreter/symbolic/Expressions.h"
+#include "interpreter/symbolic/FloatTheory.h"
 #include "interpreter/symbolic/Terms.h"
 #include "interpreter/values/Arithmetic.h"
-
-#include <z3.h>
 
 using namespace dissent;
 
 /// Z3's own unit of work. Unlike a timeout, it gives the same answer each time.
-static constexpr unsigned ResourceLimit = 300'000;
+static constexpr unsigned EffortForChoices = 300'000;
+
+/// A context costs more than most questions, but keeps all their terms.
+static Z3_context contextForQuestion() {
+  constexpr unsigned QuestionsPerContext = 200;
+  static unsigned Questions = 0;
+  static Z3_context Z = nullptr;
+  if (Questions++ % QuestionsPerContext)
+    return Z;
+  if (Z)
+    Z3_del_context(Z);
+  Z3_config Config = Z3_mk_config();
+  Z = Z3_mk_context(Config);
+  Z3_del_config(Config);
+  Z3_set_error_handler(Z, nullptr);
+  return Z;
+}
 
 namespace {
-class Translation {
+class Question {
 public:
-  Translation() {
-    Z3_config Config = Z3_mk_config();
-    Z = Z3_mk_context(Config);
-    Z3_del_config(Config);
-    Z3_set_error_handler(Z, nullptr);
+  Question(Z3_context Z, Z3_solver Solver, unsigned Effort)
+      : Z(Z), Solver(Solver) {
+    Z3_solver_inc_ref(Z, Solver);
+    Z3_params Parameters = Z3_mk_params(Z);
+    Z3_params_inc_ref(Z, Parameters);
+    Z3_params_set_uint(Z, Parameters, Z3_mk_string_symbol(Z, "rlimit"), Effort);
+    Z3_params_set_bool(Z, Parameters, Z3_mk_string_symbol(Z, "ctrl_c"), false);
+    Z3_solver_set_params(Z, Solver, Parameters);
+    Z3_params_dec_ref(Z, Parameters);
   }
-  Translation(const Translation &) = delete;
-  Translation &operator=(const Translation &) = delete;
-  ~Translation() { Z3_del_context(Z); }
+  Question(const Question &) = delete;
+  Question &operator=(const Question &) = delete;
+  ~Question() { Z3_solver_dec_ref(Z, Solver); }
 
-  Satisfiable solve(const Terms &Table, ArrayRef<TermId> Cone,
-                    ArrayRef<Constraint> Wanted);
+  void require(Formula Holds) { Z3_solver_assert(Z, Solver, Holds.Node); }
+  Satisfiable ask() {
+    Z3_lbool Result = Z3_solver_check(Z, Solver);
+    return Result == Z3_L_TRUE    ? Satisfiable::Yes
+           : Result == Z3_L_FALSE ? Satisfiable::No
+                                  : Satisfiable::Unknown;
+  }
+  /// After a Yes. Nothing if any value will do.
+  std::optional<APInt> valueOf(BitVector Variable) const {
+    Z3_model Model = Z3_solver_get_model(Z, Solver);
+    Z3_model_inc_ref(Z, Model);
+    std::optional<APInt> Result;
+    if (Z3_ast Given = nullptr;
+        Z3_model_eval(Z, Model, Variable.node(), /*model_completion=*/false,
+                      &Given) &&
+        Z3_is_numeral_ast(Z, Given))
+      Result.emplace(Variable.getBitWidth(), Z3_get_numeral_string(Z, Given),
+                     10);
+    Z3_model_dec_ref(Z, Model);
+    return Result;
+  }
 
 private:
   Z3_context Z;
+  Z3_solver Solver;
 };
 } // namespace
 
-Satisfiable Translation::solve(const Terms &Table, ArrayRef<TermId> Cone,
+Satisfiable dissent::askSolver(const Terms &Table, ArrayRef<TermId> Cone,
                                ArrayRef<Constraint> Wanted) {
+  Z3_context Z = contextForQuestion();
   DenseMap<TermId, BitVector> Translated;
   for (TermId Id : Cone) {
     const Term &T = Table[Id];
@@ -46,35 +86,111 @@ Satisfiable Translation::solve(const Terms &Table, ArrayRef<TermId> Cone,
                                     BitVector::variable(Z, T.Op.Width))
                              : arithmetic::result<BitVector>(T.Op, Operands));
   }
-
-  Z3_solver Solver = Z3_mk_simple_solver(Z);
-  Z3_solver_inc_ref(Z, Solver);
-  Z3_params Parameters = Z3_mk_params(Z);
-  Z3_params_inc_ref(Z, Parameters);
-  Z3_params_set_uint(Z, Parameters, Z3_mk_string_symbol(Z, "rlimit"),
-                     ResourceLimit);
-  Z3_params_set_bool(Z, Parameters, Z3_mk_string_symbol(Z, "ctrl_c"), false);
-  Z3_solver_set_params(Z, Solver, Parameters);
+  Question Asked(Z, Z3_mk_simple_solver(Z), EffortForChoices);
   for (const Constraint &C : Wanted) {
     Formula Same = (Translated.at(C.Id) & BitVector(Z, C.Mask)) ==
                    BitVector(Z, C.Bits & C.Mask);
-    Z3_solver_assert(Z, Solver, (C.Equal ? Same : !Same).Node);
+    Asked.require(C.Equal ? Same : !Same);
   }
-  Z3_lbool Result = Z3_solver_check(Z, Solver);
-  Z3_params_dec_ref(Z, Parameters);
-  Z3_solver_dec_ref(Z, Solver);
-  return Result == Z3_L_TRUE    ? Satisfiable::Yes
-         : Result == Z3_L_FALSE ? Satisfiable::No
-                                : Satisfiable::Unknown;
+  return Asked.ask();
 }
 
-Satisfiable dissent::askSolver(const Terms &Table, ArrayRef<TermId> Cone,
-                               ArrayRef<Constraint> Wanted) {
-  // A context costs more than most questions, but keeps all their terms.
-  constexpr unsigned QuestionsPerContext = 200;
-  static unsigned Questions = 0;
-  static std::optional<Translation> Shared;
-  if (Questions++ % QuestionsPerContext == 0)
-    Shared.emplace();
-  return Shared->solve(Table, Cone, Wanted);
+static BitVector translate(Z3_context Z, const Expression &E,
+                           ArrayRef<BitVector> X) {
+  switch (E.Is) {
+  case Expression::Constant:
+    return {Z, E.Value};
+  case Expression::Variable:
+    return BitVector::variable(Z, E.Value.getBitWidth());
+  case Expression::Integer:
+    return arithmetic::result(E.Int, X);
+  case Expression::BreaksFlag:
+    return arithmetic::asBit(
+        X[0], arithmetic::isPoison(E.Int, X[0], X[X.size() > 1],
+                                   arithmetic::result(E.Int, X)));
+  case Expression::Floating:
+    return floatResult(E.Float, X);
+  case Expression::OutOfRange:
+    return arithmetic::asBit(X[0], isOutOfRange(E.Float, X[0]));
+  }
+  llvm_unreachable("covered switch");
+}
+
+/// Z3's own strategies take longer to set up than most questions take.
+static Z3_solver bitBlaster(Z3_context Z, bool HasFloats) {
+  Z3_tactic All = nullptr;
+  for (StringRef Name :
+       split(HasFloats ? "simplify fpa2bv simplify propagate-values "
+                         "ackermannize_bv max-bv-sharing bit-blast sat"
+                       : "simplify propagate-values solve-eqs max-bv-sharing "
+                         "bit-blast sat",
+             ' ')) {
+    Z3_tactic Next = Z3_mk_tactic(Z, Name.str().c_str());
+    Z3_tactic_inc_ref(Z, Next);
+    if (All) {
+      Z3_tactic Joined = Z3_tactic_and_then(Z, All, Next);
+      Z3_tactic_inc_ref(Z, Joined);
+      Z3_tactic_dec_ref(Z, All);
+      Z3_tactic_dec_ref(Z, std::exchange(Next, Joined));
+    }
+    All = Next;
+  }
+  Z3_solver Solver = Z3_mk_solver_from_tactic(Z, All);
+  Z3_tactic_dec_ref(Z, All);
+  return Solver;
+}
+
+Solution dissent::solve(const Expressions &Table,
+                        ArrayRef<ExpressionId> Conditions, unsigned Effort) {
+  if (is_contained(Conditions, Expressions::False))
+    return {};
+  std::vector<bool> Needed(Table.size());
+  for (ExpressionId Id : Conditions)
+    Needed[Id] = true;
+  // Roughly the gates that it takes, which Z3 makes before it minds its limit.
+  uint64_t Gates = 0;
+  bool HasFloats = false;
+  for (ExpressionId Id = Table.size(); Id--;) {
+    const Expression &E = Table[Id];
+    if (!Needed[Id] || E.Operands.empty())
+      continue;
+    for (ExpressionId Operand : E.Operands)
+      Needed[Operand] = true;
+    uint64_t Width = Table.widthOf(E.Operands.back());
+    bool IsFloat =
+        E.Is == Expression::Floating || E.Is == Expression::OutOfRange;
+    HasFloats |= IsFloat;
+    Gates += Width * (IsFloat ? (E.Float.Op > FloatOp::IsClass ? 4 * Width : 4)
+                      : E.Int.isDivision() ||
+                              is_contained({IntOp::Mul, IntOp::SMulOverflows,
+                                            IntOp::UMulOverflows, IntOp::ClMul},
+                                           E.Int.Op)
+                          ? 2 * Width
+                          : 1);
+  }
+  if (Gates > Effort / 4)
+    return {.IsUndecided = true};
+
+  Z3_context Z = contextForQuestion();
+  DenseMap<ExpressionId, BitVector> Translated;
+  for (ExpressionId Id = 0; Id < Table.size(); ++Id)
+    if (Needed[Id])
+      Translated.try_emplace(
+          Id, translate(Z, Table[Id],
+                        to_vector<3>(map_range(Table[Id].Operands,
+                                               [&](ExpressionId Operand) {
+                                                 return Translated.at(Operand);
+                                               }))));
+  Question Asked(Z, bitBlaster(Z, HasFloats), Effort);
+  for (ExpressionId Id : Conditions)
+    Asked.require(Translated.at(Id) == BitVector(Z, APInt(1, 1)));
+  Satisfiable Answer = Asked.ask();
+  if (Answer != Satisfiable::Yes)
+    return {.IsUndecided = Answer == Satisfiable::Unknown};
+  std::map<ExpressionId, APInt> Values;
+  for (auto [Id, Bits] : Translated)
+    if (Table[Id].Is == Expression::Variable)
+      if (std::optional<APInt> Value = Asked.valueOf(Bits))
+        Values.emplace(Id, std::move(*Value));
+  return {.Values = std::move(Values)};
 }

@@ -6,6 +6,8 @@
 using namespace dissent;
 
 static constexpr size_t MaxTerms = 4096;
+/// A chain of uses doubles the copies at each step.
+static constexpr unsigned MaxCopiedTerms = 24;
 static constexpr unsigned MaxEnumeratedBits = 8;
 static constexpr unsigned SampleCount = 12;
 
@@ -25,14 +27,35 @@ TermId Terms::add(Term New) {
   return Table.size();
 }
 
-TermId Terms::variable(const APInt &Bits, const APInt &FreeBits) {
-  return add({{IntOp::Or, Bits.getBitWidth()}, {}, Bits, FreeBits});
+TermId Terms::variable(const APInt &Bits, const APInt &FreeBits, bool PerUse) {
+  return add({{IntOp::Or, Bits.getBitWidth()}, {}, Bits, FreeBits, PerUse});
 }
 
 TermId Terms::apply(const IntOperator &Op, ArrayRef<TermId> Operands) {
   if (is_contained(Operands, 0))
     return 0;
-  return add({Op, SmallVector<TermId, 3>(Operands), APInt(), APInt()});
+  return add({Op, SmallVector<TermId, 3>(Operands), APInt(), APInt(),
+              any_of(Operands, [&](TermId Id) { return (*this)[Id].PerUse; })});
+}
+
+TermId Terms::renew(TermId Id, unsigned &Allowance) {
+  if (!(*this)[Id].PerUse)
+    return Id;
+  if (!Allowance)
+    return 0;
+  --Allowance;
+  Term Copy = (*this)[Id];
+  for (TermId &Operand : Copy.Operands)
+    if (Operand = renew(Operand, Allowance); !Operand)
+      return 0;
+  return add(std::move(Copy));
+}
+
+TermId Terms::useOfUndef(const Lane &L) {
+  unsigned Allowance = MaxCopiedTerms;
+  return L.Tag && (*this)[TermId(L.Tag)].PerUse
+             ? renew(TermId(L.Tag), Allowance)
+             : 0;
 }
 
 namespace {

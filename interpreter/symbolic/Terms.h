@@ -19,6 +19,8 @@ struct Term {
   IntOperator Op;
   SmallVector<TermId, 3> Operands;
   APInt Bits, FreeBits;
+  /// It rests on undef, so each use of it takes a copy with new variables.
+  bool PerUse = false;
 };
 
 /// `(term & Mask) == (Bits & Mask)`, or the opposite.
@@ -38,8 +40,12 @@ struct SolverBudget {
 class Terms {
 public:
   /// These return 0 once the table is full, or if an operand is 0.
-  TermId variable(const APInt &Bits, const APInt &FreeBits);
+  TermId variable(const APInt &Bits, const APInt &FreeBits,
+                  bool PerUse = false);
   TermId apply(const IntOperator &Op, ArrayRef<TermId> Operands);
+  /// The term for one use of \p L, which is undef; 0 if its mask is all that is
+  /// known of it.
+  TermId useOfUndef(const Lane &L);
 
   const Term &operator[](TermId Id) const { return Table[Id - 1]; }
   bool empty() const { return Table.empty(); }
@@ -54,6 +60,7 @@ public:
 
 private:
   TermId add(Term New);
+  TermId renew(TermId Id, unsigned &Allowance);
 
   std::vector<Term> Table;
 };

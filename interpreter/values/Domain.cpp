@@ -1,6 +1,7 @@
 //===- Domain.cpp - Choices, forks and stops ------------------------------===//
 
 #include "interpreter/values/Domain.h"
+#include "interpreter/symbolic/Shadows.h"
 #include "program/Choices.h"
 
 using namespace dissent;
@@ -15,6 +16,8 @@ void Domain::begin(const RunOptions &Options, std::vector<Decision> &Forks) {
   ChoiceCount = ScriptPosition = 0;
   Budget = Options.Budget ? Options.Budget : &NoBudget;
   Script = &Forks;
+  Terms = Options.Terms;
+  Exposed.clear();
 }
 
 void Domain::stop(Ending How, const Twine &Why) {
@@ -35,6 +38,8 @@ void Domain::stop(Ending How, const Twine &Why) {
 }
 
 bool Domain::requireDefined(const Lane &L, const Twine &What) {
+  if (Terms && !Stopped)
+    Terms->noteUse(L, Current);
   if (!L.isPoison() && !L.isUndef())
     return true;
   if (!Stopped) {
@@ -54,6 +59,8 @@ Lane Domain::narrow(const Lane &L) {
 }
 
 APInt Domain::resolve(const Lane &Given, const Twine &What) {
+  if (Given.Shadow && Terms && requireDefined(Given, What))
+    Terms->noteBranch(Given, Current);
   if (Given.isPlain() || !requireDefined(Given, What))
     return Given.Bits;
   Lane L = expose(Given);
@@ -110,8 +117,10 @@ Lane Domain::uncertainPoison(unsigned Width) const {
 }
 
 Lane Domain::undef(unsigned Width) {
-  return Lane::partial(LaneState::Undef, APInt::getZero(Width),
-                       APInt::getAllOnes(Width));
+  Lane Result = Lane::partial(LaneState::Undef, APInt::getZero(Width),
+                              APInt::getAllOnes(Width));
+  Result.Note = WhollyUndef;
+  return Result;
 }
 
 Lane Domain::choose(const APInt &Natural, const APInt &FreeBits) {
@@ -135,6 +144,28 @@ Lane Domain::choose(const APInt &Natural, const APInt &FreeBits) {
   llvm_unreachable("covered switch");
 }
 
+void Domain::assume(const Lane &Holds) {
+  if (Holds.term())
+    Run.Path.push_back({Holds.term(), APInt(1, 1), APInt(1, 1)});
+}
+
+std::pair<APInt, APInt> Domain::sampleUndef(const Lane &L, ArrayRef<Lane> X) {
+  bool IsWhole = L.Note == WhollyUndef && L.Unknown.isAllOnes();
+  Run.MadeChoice |= IsWhole;
+  if (!IsWhole || Chooser == Policy::Natural)
+    return {L.Bits, L.Bits ^ L.Unknown};
+  const Lane *Other = find_if(X, [&](const Lane &Each) {
+    return Each.isFixed() && Each.width() == L.width();
+  });
+  Choices Random(++ChoiceCount * 4 + unsigned(Chooser) +
+                 (Other == X.end() ? 0 : scramble(*Other->Bits.getRawData())));
+  APInt First = chooseInteger(Random, L.width());
+  // Comparisons turn where their operands are equal.
+  return {First, Other != X.end() && Chooser == Policy::Ones
+                     ? Other->Bits
+                     : chooseInteger(Random, L.width())};
+}
+
 bool Domain::deviates() {
   Run.MadeChoice = true;
   return Chooser == Policy::Ones ||
@@ -142,6 +173,13 @@ bool Domain::deviates() {
 }
 
 Lane Domain::freeze(const Lane &L) {
+  Lane Result = freezeConcretely(L);
+  if (Terms)
+    Result.Shadow = Terms->freeze(L, Current);
+  return Result;
+}
+
+Lane Domain::freezeConcretely(const Lane &L) {
   if (L.isPoison()) {
     Run.FrozePoison = true;
     return choose(L.Bits, L.unknown());
@@ -176,11 +214,13 @@ Lane Domain::either(const Lane &A, const Lane &B) {
 }
 
 TermId Domain::termOf(const Lane &L) {
-  return L.term() ? L.term() : Run.Symbols.variable(L.Bits, L.unknown());
+  TermId Known = L.isUndef() ? Run.Symbols.useOfUndef(L) : L.term();
+  return Known ? Known : Run.Symbols.variable(L.Bits, L.unknown(), L.isUndef());
 }
 
 Lane Domain::withTerm(Lane Result, const IntOperator &Op, ArrayRef<Lane> X) {
-  if (!Result.isFree() || any_of(X, [](const Lane &L) { return L.isUndef(); }))
+  if (Result.isFixed() || Result.isPoison() ||
+      Result.isUndef() != any_of(X, std::mem_fn(&Lane::isUndef)))
     return Result;
   SmallVector<TermId, 3> Operands;
   for (const Lane &L : X)
@@ -196,8 +236,9 @@ Lane Domain::onWitnesses(ArrayRef<Lane> X,
   for (auto [A, B] : zip(First, Second)) {
     if (!A.isUndef())
       continue;
-    B = Lane(A.Bits ^ A.Unknown);
-    A = Lane(A.Bits);
+    auto [One, Another] = sampleUndef(A, X);
+    A = Lane(One);
+    B = Lane(Another);
     // Each use of undef may choose anew, which is what `x - x` must show.
     if (std::exchange(Swap, !Swap))
       std::swap(A, B);
@@ -211,6 +252,14 @@ Lane Domain::onWitnesses(ArrayRef<Lane> X,
 }
 
 Lane Domain::select(const Lane &Condition, const Lane &A, const Lane &B) {
+  Lane Result = selectConcretely(Condition, A, B);
+  if (Terms)
+    Result.Shadow = Terms->select(Condition, A, B, Current);
+  return Result;
+}
+
+Lane Domain::selectConcretely(const Lane &Condition, const Lane &A,
+                              const Lane &B) {
   if (Condition.isFixed())
     return Condition.Bits.isOne() ? A : B;
   if (Condition.isPoison()) {
@@ -235,12 +284,13 @@ Lane Domain::select(const Lane &Condition, const Lane &A, const Lane &B) {
 }
 
 Lane Domain::poisonIf(const Lane &Broken, const Lane &L) {
-  if (L.isPoison())
-    return L;
-  Lane Known = narrow(Broken);
-  if (Known.isFixed() && Known.Bits.isZero())
-    return L;
-  return Known.isFree() ? uncertainPoison(L.width()) : poison(L.Bits);
+  Lane Known = L.isPoison() ? Lane(1, 0) : narrow(Broken);
+  Lane Result = Known.isFixed() && Known.Bits.isZero() ? L
+                : Known.isFree() ? uncertainPoison(L.width())
+                                 : poison(L.Bits);
+  if (Terms)
+    Result.Shadow = Terms->poisonIf(Broken, L);
+  return Result;
 }
 
 Lane Domain::resize(const Lane &L, unsigned Width, bool Signed) {

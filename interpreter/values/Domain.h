@@ -49,6 +49,9 @@ public:
   static Lane undef(unsigned Width);
   /// \p Natural, with any value in \p FreeBits.
   Lane choose(const APInt &Natural, const APInt &FreeBits);
+  /// From now on, this path is only for the choices that make \p Holds true.
+  void assume(const Lane &Holds);
+
   /// Whether a witness run takes the less usual of two permitted results.
   bool deviates();
   Lane freeze(const Lane &L);
@@ -79,13 +82,22 @@ public:
 
   Outcome Run;
   const Instruction *Current = nullptr;
+  /// Set in a run that builds terms over its input.
+  Shadows *Terms = nullptr;
 
 private:
+  // Each is the public one without the shadow.
+  Lane integerConcretely(const IntOperator &Op, ArrayRef<Lane> X);
+  Lane selectConcretely(const Lane &Condition, const Lane &A, const Lane &B);
+  Lane freezeConcretely(const Lane &L);
+  void keepApart(const Object &O);
   Lane onUnknownBits(const IntOperator &Op, ArrayRef<Lane> X);
   Lane onAddresses(const IntOperator &Op, ArrayRef<Lane> X);
   std::optional<bool> compareAddresses(CmpInst::Predicate Predicate,
                                        const Lane &A, const Lane &B) const;
   void checkDivision(const IntOperator &Op, const Lane &A, const Lane &B);
+  /// Two values for one use of \p L, which is undef, beside the operands \p X.
+  std::pair<APInt, APInt> sampleUndef(const Lane &L, ArrayRef<Lane> X);
   TermId termOf(const Lane &L);
   Lane withTerm(Lane Result, const IntOperator &Op, ArrayRef<Lane> X);
 
@@ -99,6 +111,8 @@ private:
   SolverBudget NoBudget, *Budget = &NoBudget;
   std::vector<Decision> *Script = nullptr;
   size_t ScriptPosition = 0;
+  /// The first objects whose addresses were exposed, and their serials then.
+  SmallVector<std::pair<const Object *, uint64_t>, 4> Exposed;
 };
 
 } // namespace dissent

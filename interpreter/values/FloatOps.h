@@ -45,6 +45,11 @@ struct FloatOperator {
   }
 };
 
+/// The classes that \p Math makes poison.
+inline FPClassTest excludedBy(FastMathFlags Math) {
+  return (Math.noNaNs() ? fcNan : fcNone) | (Math.noInfs() ? fcInf : fcNone);
+}
+
 /// The operation of an instruction opcode, if it is one on floats.
 std::optional<FloatOp> floatOpcode(unsigned Opcode);
 

@@ -1,6 +1,7 @@
 //===- Floats.cpp - Floating-point operations on lanes --------------------===//
 
 #include "interpreter/values/Floats.h"
+#include "interpreter/symbolic/Shadows.h"
 
 #include <cmath>
 
@@ -36,12 +37,16 @@ static FPClassTest possibleClasses(const Lane &L, const fltSemantics &Format) {
   return Classes == fcNone ? fcAllFlags : Classes;
 }
 
-static FPClassTest excludedBy(FastMathFlags Math) {
-  return (Math.noNaNs() ? fcNan : fcNone) | (Math.noInfs() ? fcInf : fcNone);
-}
-
 Lane Floats::exclude(const Lane &L, const fltSemantics &Format,
                      FPClassTest Excluded) {
+  Lane Result = excludeConcretely(L, Format, Excluded);
+  if (D.Terms)
+    Result.Shadow = D.Terms->exclude(L, Format, Excluded);
+  return Result;
+}
+
+Lane Floats::excludeConcretely(const Lane &L, const fltSemantics &Format,
+                               FPClassTest Excluded) {
   if (Excluded == fcNone || L.isPoison())
     return L;
   if (L.isUndef() && D.isWitness())
@@ -283,7 +288,14 @@ static bool isNonCanonical(const Lane &L, const fltSemantics &Format) {
          L.Bits[63] == L.Bits.extractBits(15, 64).isZero();
 }
 
-Lane Floats::apply(const FloatOperator &Op, ArrayRef<Lane> Given) {
+Lane Floats::apply(const FloatOperator &Op, ArrayRef<Lane> X) {
+  Lane Result = applyConcretely(Op, X);
+  if (D.Terms && !D.stopped())
+    Result.Shadow = D.Terms->floating(Op, X);
+  return Result;
+}
+
+Lane Floats::applyConcretely(const FloatOperator &Op, ArrayRef<Lane> Given) {
   if (Op.In == &APFloat::PPCDoubleDouble() ||
       Op.Out == &APFloat::PPCDoubleDouble()) {
     D.unsupported("ppc_fp128 arithmetic is not modelled");

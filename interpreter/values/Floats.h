@@ -19,6 +19,10 @@ public:
   Lane exclude(const Lane &L, const fltSemantics &Format, FPClassTest Excluded);
 
 private:
+  // Each is the public one without the shadow.
+  Lane applyConcretely(const FloatOperator &Op, ArrayRef<Lane> X);
+  Lane excludeConcretely(const Lane &L, const fltSemantics &Format,
+                         FPClassTest Excluded);
   Lane moveBits(const FloatOperator &Op, ArrayRef<Lane> X);
   Lane freeZeroSign(const Lane &L, const fltSemantics &Format,
                     StringRef OpenRule);

@@ -1,5 +1,6 @@
 //===- Integers.cpp - Integer operations on unknown bits and addresses ----===//
 
+#include "interpreter/symbolic/Shadows.h"
 #include "interpreter/values/Domain.h"
 
 using namespace dissent;
@@ -152,17 +153,48 @@ Lane Domain::onUnknownBits(const IntOperator &Op, ArrayRef<Lane> X) {
   return withTerm(Lane::partial(Worst, Bits, Changed), Op, X);
 }
 
+/// Whatever the layout, \p O overlaps no other object that lives as it does.
+void Domain::keepApart(const Object &O) {
+  constexpr size_t MaxKeptApart = 4;
+  if (!O.Alive || !O.placement().IsUnique || Exposed.size() == MaxKeptApart)
+    return;
+  auto AddressOf = [&](const Object &Of) {
+    const Term &Variable = Run.Symbols[Of.AddressTerm];
+    Lane Address =
+        Lane::partial(LaneState::Free, Variable.Bits, Variable.FreeBits);
+    Address.Tag = Of.AddressTerm;
+    return Address;
+  };
+  for (auto [Other, Serial] : Exposed) {
+    if (Other == &O || Other->Serial != Serial || !Other->Alive ||
+        !Other->AddressTerm)
+      continue;
+    Lane A = AddressOf(O), B = AddressOf(*Other);
+    if (unsigned Width = A.width(); Width == B.width() && Width >= 32) {
+      assume(compare(CmpInst::ICMP_UGE, integer(IntOp::Sub, A, B),
+                     Lane(Width, Other->Size)));
+      assume(compare(CmpInst::ICMP_UGE, integer(IntOp::Sub, B, A),
+                     Lane(Width, O.Size)));
+    }
+  }
+  Exposed.emplace_back(&O, O.Serial);
+}
+
 Lane Domain::expose(const Lane &L) {
   if (!L.Provenance)
     return L;
-  if (!isReference())
-    return Lane(L.Bits);
+  if (!isReference() || Heap.target(L.Provenance).Pinned) {
+    Lane Number(L.Bits);
+    Number.Shadow = L.Shadow;
+    return Number;
+  }
   Object &O = Heap.target(L.Provenance);
   APInt Base(L.width(), O.Address, /*isSigned=*/false, /*implicitTrunc=*/true);
   APInt FreeBits = APInt::getBitsSetFrom(
       L.width(), std::min(L.width(), Log2_64(O.Alignment)));
   if (!O.AddressTerm || Run.Symbols[O.AddressTerm].Op.Width != L.width())
-    O.AddressTerm = Run.Symbols.variable(Base, FreeBits);
+    if ((O.AddressTerm = Run.Symbols.variable(Base, FreeBits)))
+      keepApart(O);
   Run.MadeChoice = true;
   Lane Result = Lane::partial(LaneState::Free, L.Bits, FreeBits);
   Result.Tag = Run.Symbols.apply({IntOp::Add, L.width()},
@@ -183,9 +215,13 @@ std::optional<bool> Domain::compareAddresses(CmpInst::Predicate Predicate,
   uint64_t AtA = A.Bits.getZExtValue(), AtB = B.Bits.getZExtValue();
   bool Settled = false;
   if (!B.Provenance) {
-    Settled = X.contains(AtA, 0) && !CmpInst::isSigned(Predicate) &&
-              B.Bits.abs().ult(NullPageSize);
-  } else if (const Object &Y = Heap.target(B.Provenance); &X == &Y) {
+    Settled =
+        X.Pinned || (X.contains(AtA, 0) && !CmpInst::isSigned(Predicate) &&
+                     B.Bits.abs().ult(NullPageSize));
+  } else if (const Object &Y = Heap.target(B.Provenance);
+             X.Pinned && Y.Pinned) {
+    Settled = true;
+  } else if (&X == &Y) {
     Settled = Equality || (!CmpInst::isSigned(Predicate) &&
                            X.contains(AtA, 0) && X.contains(AtB, 0));
   } else {
@@ -254,6 +290,14 @@ void Domain::checkDivision(const IntOperator &Op, const Lane &A,
 }
 
 Lane Domain::integer(const IntOperator &Op, ArrayRef<Lane> X) {
+  // A division may stop the run, and the solver must know what would not have.
+  ShadowId Shadow = Terms && !Stopped ? Terms->integer(Op, X, Current) : 0;
+  Lane Result = integerConcretely(Op, X);
+  Result.Shadow = Shadow;
+  return Result;
+}
+
+Lane Domain::integerConcretely(const IntOperator &Op, ArrayRef<Lane> X) {
   LaneState Worst = LaneState::Fixed;
   bool HasAddress = false;
   SmallVector<APInt, 3> Values;

@@ -85,6 +85,14 @@ std::string dissent::describeValue(ArrayRef<Lane> Row, Type *Ty) {
                                  : Text;
 }
 
+Constant *dissent::constantOfParts(Type *Ty, ArrayRef<Constant *> Parts) {
+  if (auto *Struct = dyn_cast<StructType>(Ty))
+    return ConstantStruct::get(Struct, Parts);
+  if (auto *Array = dyn_cast<ArrayType>(Ty))
+    return ConstantArray::get(Array, Parts);
+  return ConstantVector::get(Parts);
+}
+
 Constant *dissent::toConstant(ArrayRef<Lane> Row, Type *Ty) {
   if (Ty->isVectorTy() || Ty->isAggregateType()) {
     if (Ty->isScalableTy())
@@ -100,11 +108,7 @@ Constant *dissent::toConstant(ArrayRef<Lane> Row, Type *Ty) {
         return nullptr;
       Row = Row.drop_front(laneCount(Part));
     }
-    if (auto *Struct = dyn_cast<StructType>(Ty))
-      return ConstantStruct::get(Struct, Parts);
-    if (auto *Array = dyn_cast<ArrayType>(Ty))
-      return ConstantArray::get(Array, Parts);
-    return ConstantVector::get(Parts);
+    return constantOfParts(Ty, Parts);
   }
   if (Row.size() != 1)
     return nullptr;

@@ -11,6 +11,8 @@ namespace dissent {
 using TermId = uint32_t;
 /// Names the object that a pointer may access, and how; 0 is "none".
 using ProvenanceId = uint32_t;
+/// Names what Shadows knows of a lane; 0 is "it does not depend on the input".
+using ShadowId = uint32_t;
 
 /// From most to least defined.
 enum class LaneState : uint8_t {
@@ -24,7 +26,14 @@ enum class LaneState : uint8_t {
 
 /// Values of Lane::Note that say what a mask of unknown bits cannot. Larger
 /// values are a float's history, see Floats.cpp.
-enum : uint32_t { NoNote, SurelyNaN, SurelyNonZero, InexactHistory };
+enum : uint32_t {
+  NoNote,
+  SurelyNaN,
+  SurelyNonZero,
+  /// Undef itself, which may be any value, and not a result computed from it.
+  WhollyUndef,
+  InexactHistory
+};
 
 /// An integer, float or pointer. Vectors and aggregates are rows of lanes.
 struct Lane {
@@ -32,13 +41,15 @@ struct Lane {
   APInt Bits;
   /// Which bits are unknown, in a Free or Undef lane.
   APInt Unknown;
-  /// A Free lane's term, or the instruction that made a poison lane.
+  /// A Free or Undef lane's term, or the instruction that made a poison lane.
   uint64_t Tag = 0;
   /// If set, Bits is an address in this run's layout, at a fixed offset from
   /// that object. The reference keeps it on integers too.
   ProvenanceId Provenance = 0;
   uint32_t Note = NoNote;
   LaneState State = LaneState::Fixed;
+  /// In a run that builds terms over its input: this value's, or 0.
+  ShadowId Shadow = 0;
 
   Lane() = default;
   explicit Lane(APInt Value, ProvenanceId Provenance = 0)
@@ -104,6 +115,9 @@ SmallVector<Type *, 4> laneTypes(Type *Ty);
 /// \p L for people; \p Ty is its scalar type, if known.
 std::string describeLane(const Lane &L, const Type *Ty);
 std::string describeValue(ArrayRef<Lane> Row, Type *Ty);
+/// The vector, array or struct of type \p Ty that has \p Parts.
+Constant *constantOfParts(Type *Ty, ArrayRef<Constant *> Parts);
+
 /// \p Row as a constant, or null if it holds an address or a free choice.
 Constant *toConstant(ArrayRef<Lane> Row, Type *Ty);
 
