@@ -6,8 +6,9 @@
 using namespace dissent;
 
 static constexpr const Family *Table[] = {
-    &PeepholeFamily, &FloatFamily, &MemoryFamily,  &AddrSpaceFamily,
-    &CfgFamily,      &LoopsFamily, &KernelsFamily, &ScopFamily};
+    &PeepholeFamily,  &FloatFamily, &MemoryFamily,
+    &AddrSpaceFamily, &CfgFamily,   &LoopsFamily,
+    &KernelsFamily,   &ScopFamily,  &EffectsFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

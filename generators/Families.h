@@ -23,7 +23,7 @@ struct Family {
 
 /// Each is defined in its own file under families/.
 extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
-    CfgFamily, LoopsFamily, KernelsFamily, ScopFamily;
+    CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily;
 
 ArrayRef<const Family *> allFamilies();
 /// Null if no family has that name.

@@ -239,6 +239,20 @@ static bool splice(Site S) {
   return true;
 }
 
+/// Gives a pattern one more level: an operand becomes an operation on itself.
+static bool insertOperation(Site S) {
+  Use *Operand = S.anyOperand();
+  if (!Operand)
+    return false;
+  Type *Ty = Operand->get()->getType();
+  Value *Left = isa<Constant>(Operand->get()) ? S.valueOf(Ty) : Operand->get();
+  Value *Right = S.Random.chance(50) ? S.B.constant(Ty) : S.valueOf(Ty);
+  if (S.Random.chance(20))
+    std::swap(Left, Right);
+  Operand->set(S.B.decorate(S.B.CreateBinOp(S.opcodeFor(Ty), Left, Right)));
+  return true;
+}
+
 static bool insertFreeze(Site S) {
   Use *Operand = S.anyOperand();
   if (!Operand || isa<Constant>(Operand->get()))
@@ -373,11 +387,11 @@ struct Mutation {
 } // namespace
 
 static constexpr Mutation Mutations[] = {
-    {changeFlags, 12},   {changeConstant, 14},  {changePredicate, 6},
-    {changeOpcode, 8},   {changeType, 5},       {changeUse, 8},
-    {swapOperands, 6},   {addTwin, 6},          {splice, 5},
-    {insertFreeze, 4},   {insertFlaggedPhi, 3}, {insertSpaceCast, 2},
-    {insertPhiRegion, 3}};
+    {changeFlags, 12},    {changeConstant, 14},  {changePredicate, 6},
+    {changeOpcode, 8},    {changeType, 5},       {changeUse, 8},
+    {swapOperands, 6},    {addTwin, 6},          {splice, 5},
+    {insertFreeze, 4},    {insertFlaggedPhi, 3}, {insertSpaceCast, 2},
+    {insertPhiRegion, 3}, {insertOperation, 9}};
 
 /// Applies one mutation to one of \p Sites, and takes that one off the list so
 /// that no later mutation undoes it.
@@ -404,14 +418,15 @@ static bool mutateOnce(Function &F, SmallVectorImpl<Instruction *> &Sites,
   return false;
 }
 
-static bool mutateFunction(Function &F, Builder &B) {
+bool dissent::mutate(Function &F, Choices &Random, unsigned Count) {
+  Builder B(*F.getParent(), Random);
   DominatorTree Dominators(F);
   SmallVector<Instruction *> Sites;
   for (Instruction &I : instructions(F))
     if (isMutable(I) && Dominators.isReachableFromEntry(I.getParent()))
       Sites.push_back(&I);
-  unsigned Wanted = B.Random.pick({1, 1, 1, 2, 2, 3, 4, 5}), Done = 0;
-  while (Done < Wanted && mutateOnce(F, Sites, B))
+  unsigned Done = 0;
+  while (Done < Count && mutateOnce(F, Sites, B))
     ++Done;
   return Done;
 }
@@ -423,10 +438,11 @@ bool dissent::mutate(Case &Seed, Choices &Random) {
   for (Function &F : *Seed.IR)
     if (!F.isDeclaration() && !F.hasFnAttribute(Attribute::Naked))
       Untried.push_back(&F);
-  Builder B(*Seed.IR, Random);
+
   while (!Untried.empty()) {
     std::swap(Untried[Random.below(Untried.size())], Untried.back());
-    if (mutateFunction(*Untried.pop_back_val(), B))
+    if (mutate(*Untried.pop_back_val(), Random,
+               Random.pick({1, 1, 1, 2, 2, 3, 4, 5})))
       return true;
   }
   return false;

@@ -13,6 +13,9 @@ namespace dissent {
 /// mutant may be undefined on any input, so settle it afterwards.
 bool mutate(Case &Seed, Choices &Random);
 
+/// The same for \p F, with \p Count changes.
+bool mutate(Function &F, Choices &Random, unsigned Count);
+
 /// The value of -passes in the first `RUN: opt` line of a test, or "".
 std::string pipelineOfRunLine(StringRef FileText);
 

@@ -106,13 +106,6 @@ static void repairBehaviour(Instruction &I, Choices &Random) {
   }
 }
 
-static bool hasPoison(const Input &In) {
-  return any_of(In.Arguments, [](const Actual &Given) {
-    return Given.Value && (isa<PoisonValue>(Given.Value) ||
-                           Given.Value->containsPoisonElement());
-  });
-}
-
 namespace {
 /// An instruction to repair, and whether for its behaviour or for its value.
 using Fault = std::pair<const Instruction *, unsigned>;
@@ -187,7 +180,7 @@ std::optional<Fault> Settler::examine(Interpreter &Reference,
       // A mutant may loop for ever. Later inputs would only cost as much again.
       Inputs.resize(std::max<size_t>(&In - Inputs.data(), 1));
       return std::nullopt;
-    } else if (!hasPoison(In)) {
+    } else if (!In.hasPoisonArgument()) {
       Spoiled.emplace_back(&In, std::move(Run));
     }
   }

@@ -64,5 +64,6 @@ Reproducer dissent::reproducerFor(const Setup &Given) {
 }
 
 JudgeOptions dissent::fullJudgement(const Case &C) {
-  return {.Asks = Oracles(languageOf(C).oracles())};
+  return {.Asks = Oracles(languageOf(C).oracles()),
+          .Searches = SearchLimits::thorough()};
 }

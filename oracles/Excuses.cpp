@@ -6,6 +6,7 @@
 #include "oracles/Recheck.h"
 #include "oracles/engines/InterpreterEngine.h"
 #include "program/Targets.h"
+#include "toolchain/Pipeline.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/RuntimeLibcalls.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -70,6 +71,8 @@ static std::string whyUnproven(const Module &Source, const Failure &Found) {
 
 /// Whether the mismatch \p Found shows in \p Other too, in the same function.
 static Answer showsIn(Case &Other, const Failure &Found, Trial &Run) {
+  if (Run.options().IsPairGiven)
+    return Unknown{Drop::MissingTool, "no compiler has made the output"};
   JudgeOptions Options = recheckOptions(Run.options().Limits);
   Options.VetsMismatches = false;
   Trial Again(Run.compiler().withCoverage(nullptr), Other, Options,
@@ -94,8 +97,9 @@ static std::string whySuspectPromise(Trial &Run, const Failure &Found,
   }
   if (const Failure *Still = Without.failure())
     return Still->Doubt;
-  return "it does not show without " + join(Names, ", ") +
-         ", which the reference does not enforce";
+  return (Run.options().IsPairGiven ? "it may rest on "
+                                    : "it does not show without ") +
+         join(Names, ", ") + ", which the reference does not enforce";
 }
 
 /// Whether a vector goes from \p Call's function to one with other registers.
@@ -140,7 +144,25 @@ static std::string whySuspectInput(Trial &Run, const Failure &Found,
   return "";
 }
 
+/// Why effects may change under \p How; or "".
+static std::string whyEffectsMayChange(const Setup &How) {
+  for (const PipelineStep &Step : parsePipeline(How.Passes))
+    if (listsName("lower-atomic atomic-expand nvptx-atomic-lower tsan asan "
+                  "msan hwasan dfsan sancov-module instrprof",
+                  Step.name()))
+      return (Step.name() + " is meant to change how memory is accessed").str();
+  return any_of(How.OptFlags,
+                [](StringRef Word) { return Word.contains("thread-model"); })
+             ? "the options may promise a single thread"
+             : "";
+}
+
 static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
+  if (std::string Why = Found.What == Symptom::ChangedEffects
+                            ? whyEffectsMayChange(Run.setup())
+                            : "";
+      !Why.empty())
+    return Why;
   for (ReferenceFunction &Entry : Run.reference())
     if (Entry.Source->getName() == Found.Function)
       if (std::string Own = failureOfSource(Entry, Found); !Own.empty())
@@ -149,7 +171,10 @@ static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
     return Why;
   // The rest of the module excuses it only if it needs that rest.
   std::string Why = whyUnproven(Run.source(), Found);
-  return Why.empty() || showsIn(Alone, Found, Run).failure() ? "" : Why;
+  return Why.empty() || Run.options().IsPairGiven ||
+                 showsIn(Alone, Found, Run).failure()
+             ? ""
+             : Why;
 }
 
 void dissent::vetMismatch(Trial &Run, Ruling &Own) {

@@ -7,8 +7,8 @@ using namespace dissent;
 static Oracles &table() {
   static Oracles Rows = {
       &FrontendOracle, &OptimizerOracle, &DefinitionsOracle, &InterpreterOracle,
-      &CodegenOracle,  &NativeOracle,    &JitOracle,         &TextOracle,
-      &BitcodeOracle,  &CApiOracle};
+      &AnalysisOracle, &CodegenOracle,   &NativeOracle,      &JitOracle,
+      &TextOracle,     &BitcodeOracle,   &CApiOracle};
   return Rows;
 }
 

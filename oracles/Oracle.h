@@ -64,8 +64,8 @@ struct Oracle {
 };
 
 extern const Oracle FrontendOracle, OptimizerOracle, DefinitionsOracle,
-    InterpreterOracle, CodegenOracle, NativeOracle, JitOracle, TextOracle,
-    BitcodeOracle, CApiOracle;
+    InterpreterOracle, AnalysisOracle, CodegenOracle, NativeOracle, JitOracle,
+    TextOracle, BitcodeOracle, CApiOracle;
 
 using Oracles = SmallVector<const Oracle *>;
 

@@ -135,6 +135,15 @@ std::optional<Unknown> Trial::needOptimizedModule() {
   return std::nullopt;
 }
 
+const Compiled &Trial::analysisRun() {
+  assert(Encoded && "call needEncoding() first");
+  if (!AnalysisRun)
+    AnalysisRun = compile([&](const Compiler &With) {
+      return With.analyze(Encoded->Text, setup());
+    });
+  return *AnalysisRun;
+}
+
 const Compiled &Trial::codegenRun() {
   assert(OptimizerRun && "call needOptimizerOutput() first");
   if (!CodegenRun)
@@ -175,13 +184,14 @@ StringRef Trial::object() const {
                                                : "";
 }
 
-/// Whether any engine will run code other than the source's own for \p F.
+/// Whether anything but the source's own code will be held to the runs of \p F.
 bool Trial::needsManyCalls(const Function &F) {
   if (needOptimizerOutput())
     return false;
   return needOptimizedModule() || !isUnchanged(F) ||
          any_of(Options.Asks, [](const Oracle *Asked) {
-           return Asked->isEngine() && Asked->Where == Stage::Codegen;
+           return Asked->Where == Stage::Analysis ||
+                  (Asked->isEngine() && Asked->Where == Stage::Codegen);
          });
 }
 
@@ -195,6 +205,11 @@ MutableArrayRef<ReferenceFunction> Trial::reference() {
   Reference = runReference(C, Options.Limits, [&](const Function &F) {
     return Options.SkimUnchanged && !needsManyCalls(F);
   });
+  if (!Options.Searches.Allowed.Poison)
+    for (ReferenceFunction &Entry : *Reference)
+      erase_if(Entry.Calls, [](const DefinedCall &Call) {
+        return Call.In->hasPoisonArgument();
+      });
   if (Options.WithoutChoices)
     for (ReferenceFunction &Entry : *Reference)
       erase_if(Entry.Calls, [](const DefinedCall &Call) {

@@ -5,6 +5,7 @@
 
 #include "oracles/Oracle.h"
 #include "oracles/compare/Reference.h"
+#include "oracles/search/Search.h"
 #include "toolchain/Compiler.h"
 
 namespace dissent {
@@ -18,6 +19,13 @@ struct JudgeOptions {
   /// A function agrees only if an engine has judged each of these stages.
   std::set<Stage> MustJudge;
   Effort Limits = Effort::thorough();
+  /// For inputs beyond the sampled ones.
+  SearchLimits Searches;
+  /// If set, a function gets the solver only while this is positive, and the
+  /// time is taken from it.
+  double *SolverAllowance = nullptr;
+  /// The optimizer's output is provided, and no compiler may run.
+  bool IsPairGiven = false;
   /// Try a compiler that does not finish again, for longer.
   bool RetryHangs = true;
   /// Ask other compilers about a program that does not print what is expected.
@@ -39,6 +47,7 @@ struct JudgeOptions {
   static JudgeOptions quick(Oracles Asks) {
     return {.Asks = std::move(Asks),
             .Limits = Effort::quick(),
+            .Searches = {.HostileInputs = 6, .AddsToRecorded = true},
             .RetryHangs = false,
             .OtherOpinions = false,
             .SkimUnchanged = true,
@@ -86,12 +95,14 @@ public:
   std::optional<Unknown> needEncoding();
   const Compiled &optimizerRun();
   const Module &optimized() const { return *Optimized; }
+  const Compiled &analysisRun();
   const Compiled &codegenRun();
 
   /// Takes \p Run for what that step gives, in place of running it.
   void provide(CompilerStep Step, Compiled Run) {
-    (Step == CompilerStep::Optimize ? OptimizerRun : CodegenRun) =
-        std::move(Run);
+    (Step == CompilerStep::Optimize  ? OptimizerRun
+     : Step == CompilerStep::Analyze ? AnalysisRun
+                                     : CodegenRun) = std::move(Run);
   }
 
   /// What has been made so far; empty if it has not.
@@ -127,7 +138,7 @@ private:
   JudgeOptions Options;
   Costs Ignored, *Spent;
 
-  std::optional<Compiled> FrontendRun, OptimizerRun, CodegenRun;
+  std::optional<Compiled> FrontendRun, OptimizerRun, AnalysisRun, CodegenRun;
   std::optional<DialectText> Encoded;
   std::optional<Unknown> NotEncoded, NotRead;
   std::unique_ptr<Module> Optimized;

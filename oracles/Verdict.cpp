@@ -12,13 +12,15 @@ std::string Failure::describe() const {
     if (!Content.empty())
       OS << formatv("  {0,-10}{1}\n", (Label + ":").str(), Content);
   };
-  if (isMiscompile())
+  if (What == Symptom::FalseClaim)
+    Line("symptom", "an analysis claims what a run refutes");
+  else if (isMiscompile())
     Line("symptom", formatv("{0} after {1}, seen by the {2} engine", name(What),
                             name(Where), By->Name)
                         .str());
   else
     Line("symptom", (name(Where) + ": " + Signature).str());
-  Line("pass", Pass);
+  Line(Where == Stage::Analysis ? "analysis" : "pass", Pass);
   Line("input", Call);
   Line("differs", Place);
   Line("expected", Expected);

@@ -23,14 +23,16 @@ constexpr std::array<StringLiteral, 7> VerdictNames = {
     "crash",    "hang", "mismatch", "agree", "unsupported", "nondeterministic",
     "undefined"};
 
-enum class Stage : uint8_t { Frontend, Opt, Codegen, RoundTrip };
-constexpr std::array<StringLiteral, 4> StageNames = {"frontend", "opt",
-                                                     "codegen", "roundtrip"};
+enum class Stage : uint8_t { Frontend, Opt, Analysis, Codegen, RoundTrip };
+constexpr std::array<StringLiteral, 5> StageNames = {
+    "frontend", "opt", "analysis", "codegen", "roundtrip"};
 
 enum class Symptom : uint8_t {
   WrongValue,
   NewPoison,
   NewUB,
+  ChangedEffects,
+  FalseClaim,
   Endless,
   LostDefinition,
   ChangedIR,
@@ -39,11 +41,11 @@ enum class Symptom : uint8_t {
   Hang,
   OutOfMemory
 };
-constexpr std::array<StringLiteral, 10> SymptomNames = {
-    "wrong value",  "new poison",      "new undefined behaviour",
-    "endless run",  "lost definition", "changed IR",
-    "crash",        "invalid IR",      "hang",
-    "out of memory"};
+constexpr std::array<StringLiteral, 12> SymptomNames = {
+    "wrong value",     "new poison",    "new undefined behaviour",
+    "changed effects", "a false claim", "endless run",
+    "lost definition", "changed IR",    "crash",
+    "invalid IR",      "hang",          "out of memory"};
 
 /// Things that a judged function ran, which a campaign counts.
 enum class Feature : uint8_t {
@@ -99,6 +101,9 @@ struct Failure {
   /// What other compilers make of it.
   std::string Opinions;
 
+  /// What proposed the input, unless sampling did.
+  StringRef ProposedBy;
+
   // For a compiler that failed; see Compiled.
   std::string Signature, Pass, Diagnostic;
 
@@ -132,6 +137,16 @@ private:
   std::variant<Failure, Passes, Unknown> State;
 };
 
+/// What was tried on a function beyond its sampled inputs.
+struct SearchAccount {
+  /// Inputs that were varied, and those that the solver gave.
+  unsigned Hostile = 0, Solved = 0;
+  /// The paths that the solver was asked about, and the questions that it left
+  /// open or did not get to.
+  unsigned Paths = 0, Undecided = 0;
+  double SolverSeconds = 0;
+};
+
 struct FunctionVerdict {
   std::string Name;
   Verdict Result = Verdict::Agree;
@@ -144,6 +159,7 @@ struct FunctionVerdict {
   /// not use, with the first reason.
   unsigned Inputs = 0;
   std::map<Verdict, std::pair<unsigned, std::string>> Unusable;
+  SearchAccount Searched;
 };
 
 /// CPU seconds.

@@ -187,6 +187,12 @@ Compiled Compiler::optimize(StringRef IR, const Setup &How) const {
   return Impl->optimize(*this, IR, How);
 }
 
+Compiled Compiler::analyze(StringRef IR, const Setup &How) const {
+  assert(can(Capability::InProcess));
+  ScopedTimer Timer(compilerSeconds());
+  return Impl->analyze(*this, IR, How);
+}
+
 Compiled Compiler::generateCode(StringRef IR, const Setup &How) const {
   ScopedTimer Timer(compilerSeconds());
   if (std::string Why = whyNot(Capability::GenerateCode); !Why.empty())

@@ -32,7 +32,7 @@ enum class Capability : uint8_t {
   InProcess
 };
 
-enum class CompilerStep : uint8_t { Optimize, GenerateCode };
+enum class CompilerStep : uint8_t { Optimize, Analyze, GenerateCode };
 
 /// One step on one input, once for each of some sets of patches.
 struct PatchedRuns {
@@ -90,6 +90,8 @@ public:
   Expected<DialectText> encode(const Module &M) const;
   /// Gives bitcode.
   Compiled optimize(StringRef IR, const Setup &How) const;
+  /// Gives what its analyses claim, for parseClaims(). It must be InProcess.
+  Compiled analyze(StringRef IR, const Setup &How) const;
   /// Gives an object file.
   Compiled generateCode(StringRef IR, const Setup &How) const;
   /// Compiles \p IR with ORC, links \p Libraries (objects and archives) to it,
@@ -100,8 +102,9 @@ public:
   Compiled reprint(const Module &M, StringRef Text, bool AsBitcode) const;
 
   Compiled run(CompilerStep Step, StringRef IR, const Setup &How) const {
-    return Step == CompilerStep::Optimize ? optimize(IR, How)
-                                          : generateCode(IR, How);
+    return Step == CompilerStep::Optimize  ? optimize(IR, How)
+           : Step == CompilerStep::Analyze ? analyze(IR, How)
+                                           : generateCode(IR, How);
   }
   /// The files that hold its code, the plugins last.
   Expected<std::vector<const Image *>> images() const;

@@ -25,7 +25,8 @@ bool FailingCase::matches(const Failure &Other, Closeness Wanted) const {
   if (Wanted == Same && Found.Doubt.empty() && !Other.Doubt.empty())
     return false;
   if (Found.isMiscompile())
-    return Wanted == Same ? Other.What == Found.What : Other.isMiscompile();
+    return Wanted == Same ? Other.What == Found.What && Other.Pass == Found.Pass
+                          : Other.isMiscompile();
   if (Wanted == Related && Found.What == Symptom::Crash &&
       Other.What == Symptom::InvalidIR)
     return true;

@@ -118,8 +118,9 @@ Answer Investigation::showsOn(const Compiler &Other) const {
 void Investigation::surveyReleases(Finding &F, const ReportInput &Shown) const {
   const Failure &Found = Shown.Found;
   F.Releases[Tools.version()] = "fails";
-  if (Found.What == Symptom::Hang)
-    return; // Each try would take the whole time limit.
+  // Each try of a hang would take the whole time limit.
+  if (Found.What == Symptom::Hang || Found.Where == Stage::Analysis)
+    return;
   // A plugin is built for one release.
   for (unsigned Release : Compiler::installedReleases())
     if (Release != Tools.release() && Tools.options().Plugins.empty())
@@ -154,9 +155,11 @@ static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
       return std::nullopt;
     Copy = std::move(*Read);
   }
-  // The tools may lack the sanitizer that we have.
+  // The tools may lack the sanitizer that we have, and none asks the analyses.
   Compiler Fresh =
-      needsSanitizer(Like.Signature) ? Tools : Tools.throughTools();
+      needsSanitizer(Like.Signature) || Like.Where == Stage::Analysis
+          ? Tools
+          : Tools.throughTools();
   if (Like.What == Symptom::Hang)
     Fresh = Fresh.withTimeout(Tools.options().Timeout * HangRetryFactor);
   JudgeOptions Options = recheckOptions();
@@ -199,7 +202,8 @@ std::optional<Finding> Investigation::finish(bool WithFiles) {
             .Instructions = Reduced.size(),
             .Version = Tools.version(),
             .Plugins = Tools.options().Plugins,
-            .Generator = Original.Generator};
+            .Generator = Original.Generator,
+            .ProposedBy = First.ProposedBy.str()};
   nameCure(F);
   if (!WithFiles)
     return F;

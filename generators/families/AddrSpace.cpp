@@ -163,6 +163,31 @@ static Place compare(Places &P, const Place &From) {
   return From;
 }
 
+/// Takes a pointer that may be null to the flat space, and tests it there. That
+/// fixes a result only where the target says what a cast makes of null.
+static Place testNull(Places &P, const Place &From) {
+  Builder &B = P.B;
+  const Triple &Machine = B.M.getTargetTriple();
+  if (!From.space() || !nullOf(Machine, From.space()))
+    return From;
+  Constant *FlatNull = Constant::getNullValue(B.getPtrTy());
+  Value *Pointer = P.Random.chance(50)
+                       ? B.addParameter(From.Pointer->getType())
+                       : B.CreateSelect(B.condition(), From.Pointer,
+                                        ConstantExpr::getAddrSpaceCast(
+                                            FlatNull, From.Pointer->getType()));
+  Pointer = B.CreateAddrSpaceCast(Pointer, B.getPtrTy());
+  if (P.Random.chance(30))
+    Pointer = B.CreateSelect(B.condition(), Pointer, FlatNull);
+  if (P.Random.chance(30))
+    Pointer = B.CreateIntrinsic(
+        Intrinsic::ptrmask, {B.getPtrTy(), B.getInt64Ty()},
+        {Pointer, B.getInt64(-(int64_t(1) << P.Random.below(5)))});
+  B.keep(B.CreateICmp(P.Random.pick({CmpInst::ICMP_EQ, CmpInst::ICMP_NE}),
+                      Pointer, FlatNull));
+  return From;
+}
+
 static Place transfer(Places &P, const Place &From) {
   if (From.Writable && P.Random.chance(40))
     P.fill(From);
@@ -184,7 +209,8 @@ static constexpr Leg Legs[] = {
     {recast, 12},     {advance, 12},      {throughSelect, 10},
     {throughPhi, 10}, {throughLoop, 6},   {throughTemporary, 6},
     {throughCall, 4}, {throughMask, 1},   {throughVector, 2},
-    {compare, 6},     {throughFreeze, 2}, {transfer, 6}};
+    {compare, 6},     {throughFreeze, 2}, {transfer, 6},
+    {testNull, 6}};
 
 /// The space of a new parameter. A caller cannot pass its callee's stack.
 static unsigned parameterSpace(Places &P) {
@@ -215,6 +241,8 @@ static void addObjects(Places &P) {
 static void journey(Places &P, ArrayRef<unsigned> Weights) {
   Place Start = P.any();
   access(P, Start);
+  if (P.Random.chance(25))
+    testNull(P, Start);
   // Inference starts at casts to the flat space.
   Place Now = Start.space() && P.Random.chance(60) ? castTo(P, Start, 0)
                                                    : recast(P, Start);

@@ -1,6 +1,7 @@
 //===- Report.cpp - The report for a failure on IR ------------------------===//
 
 #include "languages/ir/Report.h"
+#include "languages/ir/Probe.h"
 #include "languages/ir/ToolOutput.h"
 #include "oracles/Oracle.h"
 #include "program/CaseFile.h"
@@ -57,6 +58,9 @@ static std::string writeTitle(const Finding &F, const IRReportInput &Shown) {
                                                                : F.Part);
   if (!Found.isMiscompile())
     return Title + Found.Signature;
+  if (Found.Where == Stage::Analysis)
+    return Title + "False claim for " + join(F.Why.Source, ", ") +
+           (F.Symbol.empty() ? "" : ", by way of " + shortName(F.Function));
   std::string Fault = describeFault(Shown);
   std::string Place = !F.Callers.empty()
                           ? "code under " + shortName(F.Callers.front())
@@ -190,8 +194,8 @@ static std::string writeLitTest(const IRReportInput &Shown) {
          ".\n" + Check + "\n\n" + Body;
 }
 
-void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
-  IRReportInput Shown{Given};
+/// Gives \p Shown the wrong output, as far as there is one.
+static void addOutput(Finding &F, IRReportInput &Shown) {
   const Failure &Found = Shown.Found;
   if (Found.isMiscompile() && Found.Where == Stage::Opt)
     consumeError(parseModule(Shown.Optimized, *Shown.Reduced.Context)
@@ -204,7 +208,53 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
         (Found.Where == Stage::Opt ? optimizedText : assemblyText)(
             Shown.Tools, moduleText(*Shown.Reduced.IR, Shown.Tools),
             Shown.Reduced.Options);
+}
 
+/// No stock tool asks the analyses, so a fold has to stand in for them.
+static void describeFalseClaim(raw_ostream &OS, Finding &F,
+                               const IRReportInput &Shown) {
+  const Failure &Found = Shown.Found;
+  OS << fenced("llvm", moduleText(*Shown.Reduced.IR, Shown.Tools));
+  if (!Found.isMiscompile()) {
+    OS << "Asking the analyses about each value of this gives:\n\n"
+       << fenced("", Found.Diagnostic.substr(0, ShownDiagnostic));
+    return;
+  }
+  OS << fenced("", "input:   " + Found.Call + "\nabout:   " + Found.Place +
+                       "\nclaimed: " + Found.Expected +
+                       "\nactual:  " + Found.Actual)
+     << "An interpreter that tracks poison, undef, provenance and attributes "
+        "ran the function on this input without undefined behaviour.\n\n";
+  std::optional<WrongFold> Fold =
+      findWrongFold(Shown.Tools, Shown.Reduced, Found);
+  if (!Fold) {
+    OS << "None of the passes that were tried makes wrong code of this "
+          "claim.\n\n";
+    return;
+  }
+  Setup How = Fold->Shown.Options;
+  std::string Optimized =
+      Shown.Tools
+          .optimize(cantFail(Shown.Tools.encode(*Fold->Shown.IR)).Text, How)
+          .Output;
+  IRReportInput OfFold{{Shown.Tools, Fold->Shown, Fold->Found, Optimized}};
+  addOutput(F, OfFold);
+  OS << "## A fold that goes wrong\n\n"
+     << fenced("llvm", moduleText(*Fold->Shown.IR, Shown.Tools))
+     << fenced("sh", command(OfFold, "test.ll"));
+  describeMiscompile(OS, OfFold);
+  F.Files["test.ll"] = writeLitTest(OfFold);
+  if (How.Passes == "default<O2>") {
+    F.ReachedBy = {"-O2"};
+    F.Rank = std::min<int64_t>(F.Rank, 2);
+  }
+}
+
+void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
+  IRReportInput Shown{Given};
+  const Failure &Found = Shown.Found;
+  if (Found.Where != Stage::Analysis)
+    addOutput(F, Shown);
   Flags Remarks = Shown.Remarks;
   if (Found.isMiscompile() && usesValueChangingFlags(*Shown.Reduced.IR))
     Remarks.emplace_back("It involves fast-math flags that may change values.");
@@ -212,7 +262,11 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
   F.Title = writeTitle(F, Shown);
   std::string Body;
   raw_string_ostream OS(Body);
-  describeFailure(OS, F, Shown);
+  if (Found.Where == Stage::Analysis) {
+    describeFalseClaim(OS, F, Shown);
+  } else {
+    describeFailure(OS, F, Shown);
+    F.Files["test.ll"] = writeLitTest(Shown);
+  }
   F.Files["report.md"] = writeReport(F, Body, Remarks);
-  F.Files["test.ll"] = writeLitTest(Shown);
 }

@@ -178,7 +178,7 @@ static bool showsBug(const std::string &Script) {
 std::string dissent::writeReproScript(const ReportInput &Shown) {
   const Compiler &Tools = Shown.Tools;
   const Failure &Found = Shown.Found;
-  if (!Tools.can(Capability::AnyPipeline))
+  if (!Tools.can(Capability::AnyPipeline) || Found.Where == Stage::Analysis)
     return scriptRechecking(Shown);
   if (isPlainCompilerFailure(Shown))
     return compilerFailureScript(Tools, Shown.Reduced, Found);

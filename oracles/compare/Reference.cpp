@@ -49,6 +49,27 @@ static bool narrowsToABit(const Outcome &Path, SolverBudget &Budget) {
   });
 }
 
+static bool leavesSomethingToCompare(ArrayRef<Outcome> Paths,
+                                     SolverBudget &Budget) {
+  return all_of(Paths, [&](const Outcome &Path) {
+    return Path.fixesABit() || narrowsToABit(Path, Budget);
+  });
+}
+
+const DefinedCall &ReferenceFunction::add(Input In,
+                                          std::vector<Outcome> Paths) {
+  // A call that never returns keeps any source from being undefined.
+  if (!In.LastCall && leavesSomethingToCompare(Paths, Budget)) {
+    Standing.Result = Verdict::Agree;
+    Standing.Why.clear();
+  }
+  Inputs->push_back(std::move(In));
+  Calls.push_back({Inputs->size() - 1, nullptr, std::move(Paths)});
+  for (DefinedCall &Call : Calls)
+    Call.In = &(*Inputs)[Call.InputIndex];
+  return Calls.back();
+}
+
 static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
                         ArrayRef<Input> Inputs, bool IsMain,
                         const Effort &Limits, bool OneCallSuffices) {
@@ -88,10 +109,7 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
     }
     if (Standing.Result != Verdict::Agree || First) {
       bool Compares = IsMain ? isDeterministic(Paths)
-                             : all_of(Paths, [&](const Outcome &Path) {
-                                 return Path.fixesABit() ||
-                                        narrowsToABit(Path, Entry.Budget);
-                               });
+                             : leavesSomethingToCompare(Paths, Entry.Budget);
       Note(Compares ? Verdict::Agree : Verdict::Nondeterministic, [&] {
         return Compares ? ""
                : IsMain ? "a free choice reaches the output or the exit status"
@@ -115,11 +133,15 @@ dissent::runReference(Case &C, const Effort &Limits,
   Interpreter Runner(*C.IR, Mode::Reference);
   for (const Function *F : C.entries()) {
     std::vector<Input> &Inputs = C.Inputs[F->getName().str()];
-    if (Inputs.empty()) {
+    bool WereRecorded = !Inputs.empty();
+    if (!WereRecorded) {
       Choices Random(xxh3_64bits(F->getName()));
       Inputs = chooseInputs(*F, Random, Limits.Inputs);
     }
-    Entries.push_back({.Source = F, .Budget = {Limits.SolverQueries}});
+    Entries.push_back({.Source = F,
+                       .Budget = {Limits.SolverQueries},
+                       .Inputs = &Inputs,
+                       .InputsWereRecorded = WereRecorded});
     runFunction(Runner, Entries.back(), Inputs, C.hasMain(), Limits,
                 OneCallSuffices && OneCallSuffices(*F));
     Entries.back().Budget = {Limits.SolverQueries};

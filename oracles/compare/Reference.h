@@ -37,6 +37,13 @@ struct ReferenceFunction {
   /// Agree if some call leaves something to compare.
   FunctionVerdict Standing;
   SolverBudget Budget;
+  /// Those of the case, and whether it came with them.
+  std::vector<Input> *Inputs = nullptr;
+  bool InputsWereRecorded = false;
+
+  /// Adds \p In, on which the source has \p Paths, to the case and to the
+  /// calls.
+  const DefinedCall &add(Input In, std::vector<Outcome> Paths);
 
   /// \p Given; a failure with the function and the input that show it.
   Answer attribute(Answer Given, const DefinedCall &Call) const;

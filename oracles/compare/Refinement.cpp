@@ -1,38 +1,9 @@
 //===- Refinement.cpp - Is one outcome among those permitted? -------------===//
 
 #include "oracles/compare/Refinement.h"
+#include "oracles/compare/Comparison.h"
 
 using namespace dissent;
-
-namespace {
-/// Compares a run with one path of the reference. Each method is false once it
-/// has found a difference.
-class Comparison {
-public:
-  Comparison(const Function &F, const Outcome &Source, const Outcome &Target)
-      : F(F), Source(Source), Target(Target), Wanted(Source.Path) {}
-
-  Answer run(SolverBudget &Budget);
-
-private:
-  bool differ(const Twine &Place, std::string Expected, std::string Actual);
-  bool compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
-                   const Twine &Place);
-  bool compareResult();
-  bool compareRegion(const Region &Permitted, const Region &Got);
-  bool compareMemory();
-  bool compareEvents();
-  bool compareOutput();
-
-  const Function &F;
-  const Outcome &Source, &Target;
-  /// What the source's choices must meet to explain the target's free bits.
-  std::vector<Constraint> Wanted;
-  Failure Found;
-  /// What could not be compared, if anything.
-  std::string Incomparable;
-};
-} // namespace
 
 static std::string quoted(StringRef Text) {
   constexpr size_t Shown = 200;
@@ -43,8 +14,10 @@ static std::string quoted(StringRef Text) {
 
 std::string dissent::describeOutcome(const Function &F, const Outcome &Run) {
   std::string Text =
-      Run.How == Ending::Aborted ? "aborts"
-      : !Run.HasStatus           ? "exits"
+      Run.How == Ending::Aborted
+          ? (Run.CalledUnknown ? "does not return" : "aborts")
+      : Run.How == Ending::Unwound ? "unwinds"
+      : !Run.HasStatus             ? "exits"
       : Run.How == Ending::Exited
           ? "exits with " + (Run.Result[0].isFixed()
                                  ? utostr(Run.Result[0].Bits.getZExtValue())
@@ -100,6 +73,15 @@ static bool isQuieted(const Lane &Before, const Lane &After, const Type *Ty) {
          Number.makeQuiet().bitcastToAPInt() == After.Bits;
 }
 
+/// Each value that the target has shown must be one that the source can give.
+void Comparison::wantFromUndef(const Lane &Permitted, const Lane &Got) {
+  if (!WithUses)
+    WithUses = Source.Symbols;
+  for (const APInt &Shown : {Got.Bits, Got.Bits ^ Got.unknown()})
+    if (TermId Use = WithUses->useOfUndef(Permitted))
+      Wanted.push_back({Use, Shown, Permitted.Unknown});
+}
+
 bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
                              const Twine &Place) {
   if (Permitted.width() != Got.width())
@@ -107,10 +89,13 @@ bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
   if (Permitted.isPoison() || Permitted.width() != Got.width())
     return true;
   if (Permitted.Provenance) {
+    if (!Got.isPoison() && !compareObjects(Permitted, Got, Place))
+      return false;
     // Translate the address to the other run's layout, where we can.
     auto Pointee = Source.Pointees.find(Permitted.Provenance);
     std::optional<uint64_t> Base;
-    if (Pointee != Source.Pointees.end() && Target.AddressOf)
+    if (Pointee != Source.Pointees.end() && !Pointee->second.Name.empty() &&
+        Target.AddressOf)
       Base = Target.AddressOf(Pointee->second.Name);
     Permitted = Base ? Lane(Permitted.Bits + *Base - Pointee->second.Address)
                      : Lane::partial(LaneState::Free, Permitted.Bits,
@@ -124,10 +109,14 @@ bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
       Found.Doubt = "it only turns undef into poison, as LLVM knowingly does";
       Found.Mechanism = "undef becomes poison";
     }
+  } else if (Permitted.Note == SurelyNonZero && Got.Bits.isZero()) {
+    return differ(Place, "anything but zero", describeLane(Got, Ty));
   } else if (!((Permitted.Bits ^ Got.Bits) | Got.unknown())
                   .intersects(~Permitted.unknown())) {
     if (Permitted.term())
       Wanted.push_back({Permitted.term(), Got.Bits, Permitted.Unknown});
+    else if (Permitted.isUndef() && Permitted.Tag)
+      wantFromUndef(Permitted, Got);
     return true;
   } else if (isQuieted(Permitted, Got, Ty)) {
     Found.Doubt = "it only quiets a signaling NaN, as LangRef admits that some "
@@ -146,6 +135,12 @@ bool Comparison::compareResult() {
   }
   SmallVector<Type *, 4> Types = laneTypes(F.getReturnType());
   for (auto [Index, Permitted] : enumerate(Source.Result)) {
+    auto Old = Source.Pointees.find(Permitted.Provenance),
+         New = Target.Pointees.find(Target.Result[Index].Provenance);
+    if (Old != Source.Pointees.end() && New != Target.Pointees.end() &&
+        Old->second.IsAlive && !New->second.IsAlive)
+      return differ("the result", "a pointer to an object that lives on",
+                    "a pointer to one that is dead");
     if (compareLane(Permitted, Target.Result[Index], Types[Index],
                     "the result"))
       continue;
@@ -158,17 +153,14 @@ bool Comparison::compareResult() {
   return true;
 }
 
-bool Comparison::compareRegion(const Region &Permitted, const Region &Got) {
-  const Contents &A = *Permitted.Data, &B = *Got.Data;
-  if (A.size() != B.size())
-    Incomparable = Permitted.Name + " has another size";
-  // Even what neither run wrote may have been given another initializer.
-  if (A.size() != B.size() ||
-      (A.Bytes == B.Bytes && A.isPlain(0, A.size()) && B.isPlain(0, B.size())))
+bool Comparison::compareBytes(const Contents &A, const Contents &B,
+                              uint64_t Shift, const Twine &Name) {
+  if (A.Bytes == B.Bytes && A.isPlain(0, A.size()) && B.isPlain(0, B.size()))
     return true;
   for (uint64_t At = 0, Size = 0; At < A.size(); At += Size) {
     Size = 1;
-    if (A.isPlain(At, 1) && B.isPlain(At, 1) && A.Bytes[At] == B.Bytes[At])
+    if (A.isPlain(At, 1) && B.isPlain(At + Shift, 1) &&
+        A.Bytes[At] == B.Bytes[At + Shift])
       continue;
     // Compare a stored lane as one, for the sake of its term or its object.
     std::optional<Lane> Whole;
@@ -176,12 +168,25 @@ bool Comparison::compareRegion(const Region &Permitted, const Region &Got) {
       Whole = A.whole(At, A.info(At).Count);
     if (Whole)
       Size = A.info(At).Count;
+    std::optional<Lane> Pointer =
+        Whole && Whole->Provenance ? B.whole(At + Shift, Size) : std::nullopt;
     if (!compareLane(Whole ? *Whole : A.merged(At, 1, /*HideAddresses=*/true),
-                     B.merged(At, Size, /*HideAddresses=*/false), nullptr,
+                     Pointer
+                         ? *Pointer
+                         : B.merged(At + Shift, Size, /*HideAddresses=*/false),
+                     nullptr,
                      Twine(Size == 1 ? "byte " : "the value at byte ") +
-                         Twine(At) + " of " + Permitted.Name))
+                         Twine(At) + " of " + Name))
       return false;
   }
+  return true;
+}
+
+bool Comparison::compareRegion(const Region &Permitted, const Region &Got) {
+  // Even what neither run wrote may have been given another initializer.
+  if (Permitted.Data->size() == Got.Data->size())
+    return compareBytes(*Permitted.Data, *Got.Data, 0, Permitted.Name);
+  Incomparable = Permitted.Name + " has another size";
   return true;
 }
 
@@ -200,31 +205,7 @@ bool Comparison::compareMemory() {
                  : !compareRegion(Permitted, *Got))
       return false;
   }
-  return true;
-}
-
-bool Comparison::compareEvents() {
-  auto Callee = [](ArrayRef<Event> Events, size_t Index) {
-    return Index < Events.size() ? "a call of @" + Events[Index].Callee
-                                 : "no further call";
-  };
-  for (size_t I = 0; I < std::max(Source.Events.size(), Target.Events.size());
-       ++I) {
-    if (Callee(Source.Events, I) != Callee(Target.Events, I))
-      return differ("external call " + Twine(I + 1), Callee(Source.Events, I),
-                    Callee(Target.Events, I));
-    if (Source.Events[I].Arguments.size() != Target.Events[I].Arguments.size())
-      Incomparable =
-          "a call of @" + Source.Events[I].Callee + " has other arguments";
-    for (auto [Index, Permitted, Got] :
-         zip(seq<size_t>(1, ~0U), Source.Events[I].Arguments,
-             Target.Events[I].Arguments))
-      if (!compareLane(Permitted, Got, nullptr,
-                       "argument value " + Twine(Index) + " of external call " +
-                           Twine(I + 1) + ", to @" + Source.Events[I].Callee))
-        return false;
-  }
-  return true;
+  return compareViews(Source.Escaped, Target.Escaped, "at the end");
 }
 
 /// Consumes \p Literal from \p Text. The sign of a NaN is free, so both may
@@ -284,20 +265,23 @@ Answer Comparison::run(SolverBudget &Budget) {
   bool Aborted = Source.How == Ending::Aborted;
   if (!compareEvents() ||
       (!Aborted && (!compareOutput() || !compareResult())) ||
-      (Source.How == Ending::Returned && !compareMemory()))
+      (!Aborted && Source.How != Ending::Exited && !compareMemory()) ||
+      (!Aborted && !compareForThreads()) || !compareQuietCalls())
     return Found;
   if (!Incomparable.empty())
     return Unknown{Drop::Undecided, Incomparable};
-  Satisfiable Explained = Wanted.size() == Source.Path.size()
-                              ? Satisfiable::Yes
-                              : Source.Symbols.satisfiable(Wanted, Budget);
+  Satisfiable Explained =
+      Wanted.size() == Source.Path.size()
+          ? Satisfiable::Yes
+          : (WithUses ? *WithUses : Source.Symbols).satisfiable(Wanted, Budget);
   if (Explained == Satisfiable::Yes)
     return Passes();
   if (Explained == Satisfiable::Unknown)
     return Unknown{
         Drop::Undecided,
         "the solver could not tell whether some choice gives the result"};
-  differ("the free bits together: no one choice of frozen values gives them",
+  differ("the free bits together: no choice of frozen or undef values gives "
+         "them",
          describeOutcome(F, Source), describeOutcome(F, Target));
   return Found;
 }

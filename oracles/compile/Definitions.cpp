@@ -53,7 +53,9 @@ static Opinion judgeDefinitions(Trial &Run) {
   if (std::optional<Unknown> Why = Run.needOptimizedModule())
     return *Why;
   for (const GlobalValue &G : Run.source().global_values()) {
-    if (G.isDeclarationForLinker() || G.isDiscardableIfUnused() ||
+    // Of two given modules, one may well leave out a function.
+    if ((Run.options().IsPairGiven && isa<Function>(G)) ||
+        G.isDeclarationForLinker() || G.isDiscardableIfUnused() ||
         G.hasAppendingLinkage() || !G.hasName())
       continue;
     std::string Damage = damageTo(G, Run.optimized());

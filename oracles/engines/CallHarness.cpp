@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "oracles/engines/CallHarness.h"
+#include "oracles/engines/AccessCounter.h"
 #include "program/Targets.h"
 
 #include "llvm/IR/InlineAsm.h"
@@ -32,8 +33,8 @@ StringRef dissent::whyNotCallable(const Function &F, const DefinedCall &Call,
   }
   if (IsMain)
     return "";
-  if (any_of(Call.In->Buffers, [](const Buffer &B) { return B.PointsTo; }))
-    return "its buffers hold pointers";
+  if (Call.In->needsInterpreter())
+    return "its input takes pointers in memory, or addresses of its own";
   if (!is_contained({CallingConv::C, CallingConv::Fast}, F.getCallingConv()) ||
       any_of(F.getFunctionType()->subtypes(), [&](Type *Ty) {
         return Ty->isScalableTy() ||
@@ -54,6 +55,13 @@ static uint64_t wireSize(const DataLayout &Layout, Type *Ty) {
   for (Type *Scalar : laneTypes(Ty))
     Size += laneBytes(Layout, Scalar);
   return Size;
+}
+
+/// The result, and then the log of a counted call.
+static uint64_t resultSize(const PlannedCall &Planned) {
+  return wireSize(Planned.Callee->getDataLayout(),
+                  Planned.Callee->getReturnType()) +
+         (Planned.IsCounted ? AccessLogSize : 0);
 }
 
 /// Where each buffer starts, and then where the last one ends.
@@ -101,9 +109,8 @@ static std::string encodeCall(const PlannedCall &Planned, size_t Thunk) {
                  Layout.isBigEndian());
     else
       appendConstant(Arguments, Given.Value, Layout);
-  for (uint64_t Word :
-       {uint64_t(Thunk), uint64_t(Arguments.size()), Offsets.back(),
-        wireSize(Layout, Planned.Callee->getReturnType())})
+  for (uint64_t Word : {uint64_t(Thunk), uint64_t(Arguments.size()),
+                        Offsets.back(), resultSize(Planned)})
     appendBits(Record, APInt(32, Word), Layout.isBigEndian());
   Record += Arguments;
   for (const Buffer &B : In.Buffers) {
@@ -132,7 +139,8 @@ private:
   GlobalVariable *reserve(const Twine &Name, uint64_t Size);
   Value *systemCall(unsigned Number, ArrayRef<Value *> Arguments);
   Value *transfer(Type *Ty, Value *Stored, Value *&Cursor);
-  Function *addThunk(const Function &Callee, Value *Buffers, Value *Result);
+  Function *addThunk(const Function &Callee, Value *Buffers, Value *Result,
+                     ArrayRef<CountedObject> Counted);
 
   Module &M;
   const DataLayout &Layout;
@@ -223,7 +231,8 @@ static AttributeSet passing(LLVMContext &Context, AttributeSet All) {
 }
 
 Function *HarnessBuilder::addThunk(const Function &Callee, Value *Buffers,
-                                   Value *Result) {
+                                   Value *Result,
+                                   ArrayRef<CountedObject> Counted) {
   Function *Thunk = define("dissent.call", getVoidTy(), getPtrTy(),
                            GlobalValue::InternalLinkage);
   // The features of both sides decide which registers carry a vector.
@@ -250,6 +259,8 @@ Function *HarnessBuilder::addThunk(const Function &Callee, Value *Buffers,
   AttributeList Passing = AttributeList::get(
       Context, {}, passing(Context, Callee.getAttributes().getRetAttrs()),
       Attributes);
+  if (!Counted.empty())
+    startCounting(*this, Counted);
   CallInst *Call =
       CreateCall(M.getOrInsertFunction(Callee.getName(),
                                        Callee.getFunctionType(), Passing),
@@ -257,6 +268,10 @@ Function *HarnessBuilder::addThunk(const Function &Callee, Value *Buffers,
   Call->setAttributes(Passing);
   Call->setCallingConv(Callee.getCallingConv());
   Call->addFnAttr(Attribute::NoBuiltin);
+  if (!Counted.empty())
+    stopCounting(
+        *this,
+        CreatePtrAdd(Result, getInt64(wireSize(Layout, Call->getType()))));
   if (!Call->getType()->isVoidTy())
     transfer(Call->getType(), Call, Result);
   CreateRetVoid();
@@ -268,6 +283,18 @@ void HarnessBuilder::addStubs(const Module &Source) {
     if (!G.isDeclarationForLinker() || G.getName().starts_with("llvm.") ||
         G.use_empty() || isModelledLibraryName(G.getName()))
       continue;
+    // Compiled code may call this one where the source does not.
+    if (const auto *F = dyn_cast<Function>(&G); F && F->isSpeculatable()) {
+      Type *Result = F->getReturnType();
+      define(G.getName(), Result, F->getFunctionType()->params(),
+             GlobalValue::ExternalLinkage)
+          ->setCallingConv(F->getCallingConv());
+      if (Result->isVoidTy())
+        CreateRetVoid();
+      else
+        CreateRet(Constant::getNullValue(Result));
+      continue;
+    }
     if (isa<Function>(G)) {
       define(G.getName(), getVoidTy(), {}, GlobalValue::ExternalLinkage);
       CreateIntrinsic(Intrinsic::trap, {});
@@ -288,17 +315,25 @@ void HarnessBuilder::addMain(ArrayRef<PlannedCall> Calls,
   for (const PlannedCall &Planned : Calls) {
     MostBuffers =
         std::max(MostBuffers, bufferOffsets(*Planned.Call->In).back());
-    MostResult =
-        std::max(MostResult, wireSize(Layout, Planned.Callee->getReturnType()));
+    MostResult = std::max(MostResult, resultSize(Planned));
   }
   Value *Buffers = reserve("dissent.buffers", MostBuffers);
   Value *Result = reserve("dissent.result", MostResult);
   SmallVector<Constant *> Thunks;
   std::string Records;
-  for (auto [Index, Planned] : enumerate(Calls)) {
-    if (!Index || Planned.Callee != Calls[Index - 1].Callee)
-      Thunks.push_back(addThunk(*Planned.Callee, Buffers, Result));
-    Records += encodeCall(Planned, Thunks.size() - 1);
+  SmallVector<CountedObject> Counted = {{Buffers, MostBuffers}};
+  for (const GlobalVariable *G : Watched)
+    Counted.push_back({M.getOrInsertGlobal(G->getName(), G->getValueType()),
+                       Layout.getTypeAllocSize(G->getValueType())});
+  std::map<std::pair<const Function *, bool>, size_t> Numbers;
+  for (const PlannedCall &Planned : Calls) {
+    auto [Number, IsNew] =
+        Numbers.try_emplace({Planned.Callee, Planned.IsCounted}, Thunks.size());
+    if (IsNew)
+      Thunks.push_back(addThunk(*Planned.Callee, Buffers, Result,
+                                ArrayRef(Counted).take_front(
+                                    Planned.IsCounted ? Counted.size() : 0)));
+    Records += encodeCall(Planned, Number->second);
   }
   auto Table = [&](Constant *Data, const Twine &Name) {
     return new GlobalVariable(M, Data->getType(), true,
@@ -401,6 +436,12 @@ CallHarness::CallHarness(const Module &Source, std::vector<PlannedCall> Calls)
         !isModelledLibraryName(G.getName()) &&
         (!G.isDeclaration() || !G.use_empty()))
       Watched.push_back(&G);
+  // The counter takes a name from the C library.
+  if (Watched.size() >= MaxCountedObjects ||
+      Source.getNamedValue("sigaction") ||
+      Source.getTargetTriple().getArch() != Triple::x86_64)
+    for (PlannedCall &Planned : this->Calls)
+      Planned.IsCounted = false;
 }
 
 std::unique_ptr<Module> CallHarness::build() const {
@@ -418,8 +459,7 @@ std::unique_ptr<Module> CallHarness::build() const {
 
 uint64_t CallHarness::outputSize(const PlannedCall &Planned) const {
   const DataLayout &Layout = Source.getDataLayout();
-  uint64_t Size = wireSize(Layout, Planned.Callee->getReturnType()) +
-                  bufferOffsets(*Planned.Call->In).back();
+  uint64_t Size = resultSize(Planned) + bufferOffsets(*Planned.Call->In).back();
   for (const GlobalVariable *G : Watched)
     Size += Layout.getTypeAllocSize(G->getValueType());
   return Size;
@@ -442,6 +482,7 @@ Outcome CallHarness::decode(const PlannedCall &Planned,
                                 ->merged(0, Size, false)
                                 .Bits.trunc(Layout.getTypeSizeInBits(Scalar)));
   }
+  Output = Output.drop_front(Planned.IsCounted ? AccessLogSize : 0);
   for (auto [Index, B] : enumerate(Planned.Call->In->Buffers))
     Run.Memory.push_back(
         {"buffer" + utostr(Index),
@@ -453,6 +494,24 @@ Outcome CallHarness::decode(const PlannedCall &Planned,
                           Take(Layout.getTypeAllocSize(G->getValueType())),
                           true});
   return Run;
+}
+
+Answer CallHarness::compareAccesses(const PlannedCall &Planned,
+                                    StringRef Output) const {
+  SmallVector<uint64_t> Starts = bufferOffsets(*Planned.Call->In);
+  return compareAccessCounts(
+      *Planned.Callee, *Planned.Call,
+      Output.substr(resultSize(Planned) - AccessLogSize),
+      [&](unsigned Object,
+          uint64_t Offset) -> std::pair<std::string, uint64_t> {
+        if (Object)
+          return {Object <= Watched.size()
+                      ? "@" + Watched[Object - 1]->getName().str()
+                      : "",
+                  Offset};
+        size_t Index = upper_bound(Starts, Offset) - Starts.begin() - 1;
+        return {"buffer" + utostr(Index), Offset - Starts[Index]};
+      });
 }
 
 std::string CallHarness::expectedPattern(const PlannedCall &Planned) const {

@@ -18,6 +18,8 @@ struct PlannedCall {
   size_t Entry;
   const Function *Callee;
   const DefinedCall *Call;
+  /// Its accesses to volatile objects are counted.
+  bool IsCounted = false;
 };
 
 /// Why compiled code cannot repeat \p Call of \p F, or "" if it can.
@@ -37,6 +39,8 @@ public:
   /// How many bytes \p Planned writes.
   uint64_t outputSize(const PlannedCall &Planned) const;
   Outcome decode(const PlannedCall &Planned, StringRef Output) const;
+  /// For a counted call.
+  Answer compareAccesses(const PlannedCall &Planned, StringRef Output) const;
   /// What \p Planned must write, in hex, with `?` for each digit that is free.
   std::string expectedPattern(const PlannedCall &Planned) const;
 

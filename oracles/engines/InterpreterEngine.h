@@ -5,13 +5,17 @@
 
 #include "oracles/Oracle.h"
 #include "oracles/compare/Reference.h"
+#include "oracles/search/Search.h"
 
 namespace dissent {
 
 /// Whether \p Optimized refines each of \p Entries. This is the only engine
 /// that sees new poison, and undefined behaviour that happens to do no harm.
-Opinion interpretOptimized(const Module &Optimized,
-                           MutableArrayRef<ReferenceFunction> Entries);
+/// \p SearchFor says, if given, how hard to look for further inputs.
+Opinion interpretOptimized(
+    const Module &Optimized, MutableArrayRef<ReferenceFunction> Entries,
+    const Effort &Limits = Effort::thorough(),
+    function_ref<SearchLimits(const ReferenceFunction &)> SearchFor = nullptr);
 
 /// How the source itself fails on the input that \p Found names, when it is run
 /// as an optimized module is; or "". Such an input proves nothing.

@@ -3,6 +3,7 @@
 #include "oracles/engines/MachineCode.h"
 #include "oracles/Excuses.h"
 #include "oracles/compare/Refinement.h"
+#include "oracles/engines/AccessCounter.h"
 #include "oracles/engines/KnownAnswer.h"
 #include "program/Targets.h"
 #include "toolchain/Native.h"
@@ -112,6 +113,8 @@ std::vector<PlannedCall> MachineCode::planCalls() {
     if (Entry.Calls.empty())
       rulingOn(Skipped, Index).add(Entry.whyNoCalls());
     const Ruling *Earlier = Interpreted.about(F.getName());
+    constexpr unsigned MaxCountedCalls = 32;
+    unsigned Counted = 0;
     for (const DefinedCall &Call : Entry.Calls) {
       StringRef Why = whyNotCallable(F, Call, C.hasMain());
       if (is_contained(C.Options.LlcFlags, "-global-isel") &&
@@ -127,6 +130,12 @@ std::vector<PlannedCall> MachineCode::planCalls() {
         continue;
       }
       (Earlier && Earlier->Found ? Last : Calls).push_back({Index, &F, &Call});
+      if (Counted < MaxCountedCalls && isWorthCounting(Call)) {
+        (Earlier && Earlier->Found ? Last : Calls).back().IsCounted = true;
+        ++Counted;
+        // As much as the most faults that it may take.
+        Steps += 500'000;
+      }
       for (const Outcome &Path : Call.Paths)
         Steps += Path.Steps;
     }
@@ -285,9 +294,12 @@ Opinion MachineCode::compare(const ProcessResult &Ended, const Oracle &Engine) {
       Own.add(Entry.attribute(abnormalEnd(Ended, *Entry.Source, Call), Call));
       Stopped = {Drop::EarlierFailure, "an earlier call ended the program"};
     } else if (!Own.Found) {
-      Own.add(Entry.attribute(compareOutcomes(*Entry.Source, Call.Paths,
-                                              Harness->decode(Planned, Output),
-                                              Entry.Budget),
+      Answer Given =
+          compareOutcomes(*Entry.Source, Call.Paths,
+                          Harness->decode(Planned, Output), Entry.Budget);
+      Own.add(Entry.attribute(Given.passes() && Planned.IsCounted
+                                  ? Harness->compareAccesses(Planned, Output)
+                                  : Given,
                               Call));
     }
     Output = Output.substr(Size);

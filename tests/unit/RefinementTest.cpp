@@ -107,8 +107,8 @@ TEST(Refinement, ACallThatOnlyWritesNeedNotBeRepeated) {
     return Body + "ret void";
   };
   EXPECT_EQ(rewrite("void @f()", Sets({1, 1}), Sets({1})), "agree");
-  EXPECT_EQ(rewrite("void @f()", Sets({1, 2}), Sets({1})), "wrong value");
-  EXPECT_EQ(rewrite("void @f()", Sets({1}), Sets({})), "wrong value");
+  EXPECT_EQ(rewrite("void @f()", Sets({1, 2}), Sets({1})), "changed effects");
+  EXPECT_EQ(rewrite("void @f()", Sets({1}), Sets({})), "changed effects");
 }
 
 TEST(Refinement, WhatCannotBeComparedIsNotEqual) {
@@ -134,7 +134,7 @@ TEST(Refinement, WhatCannotBeComparedIsNotEqual) {
 
 TEST(Refinement, ComparesCallsThatCannotBeRemoved) {
   StringRef Calls = "call void @use(i32 %x)\nret void";
-  EXPECT_EQ(rewrite("void @f(i32 %x)", Calls, "ret void"), "wrong value");
+  EXPECT_EQ(rewrite("void @f(i32 %x)", Calls, "ret void"), "changed effects");
   EXPECT_EQ(
       rewrite("void @f(i32 %x)", Calls, "call void @use(i32 0)\nret void"),
       "wrong value");

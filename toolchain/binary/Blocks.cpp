@@ -1,7 +1,9 @@
 //===- Blocks.cpp - The basic blocks of machine code ----------------------===//
 
 #include "toolchain/binary/Blocks.h"
+#include "program/Choices.h"
 #include "program/Files.h"
+#include "toolchain/binary/Names.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -12,7 +14,9 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/MCTargetOptions.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace dissent;
 
@@ -24,13 +28,15 @@ struct Jump {
   uint32_t Target;
   /// The next instruction that is not padding.
   uint32_t Next;
-  bool IsConditional;
+  bool IsConditional, IsReturn;
 };
 
 struct DecodedFunction {
   std::vector<Jump> Jumps;
   /// By offset. Empty if the function holds something that is no instruction.
   std::vector<bool> IsInstruction;
+  /// Where its calls go, tail calls too.
+  std::vector<uint32_t> Callees;
 };
 
 class Disassembler {
@@ -41,6 +47,11 @@ public:
   }
 
   DecodedFunction decode(const Image &Code, Image::Range Function) const;
+
+  /// By the address of each stub: the function of \p Code that it leads to.
+  DenseMap<uint32_t, uint32_t> readStubs(const Image &Code) const;
+  uint64_t hash(const Image &Code, Image::Range Function,
+                function_ref<uint64_t(uint32_t)> HashOfCallee) const;
 
 private:
   static const Target &findX86(const Triple &Machine) {
@@ -86,17 +97,106 @@ DecodedFunction Disassembler::decode(const Image &Code,
     if (!Result.Jumps.empty() && Result.Jumps.back().Next == Address &&
         Instructions->getName(I.getOpcode()).starts_with("NOOP"))
       Result.Jumps.back().Next += Size;
+    if (uint64_t To = 0; Analysis->evaluateBranch(I, Address, Size, To) &&
+                         To - Function.Address >= Function.Size)
+      Result.Callees.push_back(To);
     if (!Analysis->isBranch(I) && !Analysis->isReturn(I))
       continue;
     uint64_t To = 0;
     if (Analysis->isReturn(I) ||
         !Analysis->evaluateBranch(I, Address, Size, To))
       To = 0;
-    Result.Jumps.push_back({Address, uint32_t(Size), uint32_t(To),
-                            uint32_t(Address + Size),
-                            Analysis->isConditionalBranch(I)});
+    Result.Jumps.push_back(
+        {Address, uint32_t(Size), uint32_t(To), uint32_t(Address + Size),
+         Analysis->isConditionalBranch(I), Analysis->isReturn(I)});
   }
   return Result;
+}
+
+DenseMap<uint32_t, uint32_t> Disassembler::readStubs(const Image &Code) const {
+  const auto &File = cast<object::ELFObjectFileBase>(Code.file());
+  DenseMap<uint32_t, uint32_t> Stubs;
+  for (const object::ELFPltEntry &Each : File.getPltEntries(*Subtarget))
+    if (Each.Symbol)
+      Stubs[Each.Address] =
+          expectedToOptional(
+              object::SymbolRef(*Each.Symbol, &File).getAddress())
+              .value_or(0);
+  return Stubs;
+}
+
+uint64_t
+Disassembler::hash(const Image &Code, Image::Range Function,
+                   function_ref<uint64_t(uint32_t)> HashOfCallee) const {
+  // Code that is not position-independent starts here, and has addresses as
+  // numbers.
+  constexpr int64_t LowestAddress = 0x200000;
+  int64_t FirstAddress =
+      cast<object::ELFObjectFileBase>(Code.file()).getEType() == ELF::ET_EXEC
+          ? LowestAddress
+          : INT64_MAX;
+  ArrayRef<uint8_t> Bytes = Code.code(Function);
+  uint64_t Hash = 0;
+  MCInst I;
+  for (uint64_t At = 0, Size = 0;
+       At < Bytes.size() &&
+       Decoder->getInstruction(I, Size, Bytes.drop_front(At),
+                               Function.Address + At,
+                               nulls()) == MCDisassembler::Success;
+       At += Size, I.clear()) {
+    Hash = scramble(Hash + I.getOpcode());
+    if (uint64_t To = 0;
+        Analysis->evaluateBranch(I, Function.Address + At, Size, To)) {
+      Hash += To - Function.Address < Function.Size ? To - Function.Address
+                                                    : HashOfCallee(To);
+      continue;
+    }
+    bool IsRelative = any_of(I, [&](const MCOperand &Each) {
+      return Each.isReg() && Each.getReg() == Registers->getProgramCounter();
+    });
+    for (const MCOperand &Each : I)
+      if (Each.isReg() || (Each.isImm() && !IsRelative &&
+                           (Each.getImm() < FirstAddress ||
+                            Each.getImm() - FirstAddress >
+                                int64_t(Code.file().getData().size()))))
+        Hash = scramble(Hash +
+                        (Each.isReg() ? Each.getReg().id() : Each.getImm()));
+  }
+  return Hash;
+}
+
+/// What \p Compute gives, which takes seconds, or else what it gave before.
+template <typename T>
+static std::vector<T> cached(const std::string &Name,
+                             function_ref<std::vector<T>()> Compute) {
+  if (std::optional<std::string> Bytes = readCache(Name);
+      Bytes && !Bytes->empty()) {
+    std::vector<T> All(Bytes->size() / sizeof(T));
+    std::memcpy(All.data(), Bytes->data(), All.size() * sizeof(T));
+    return All;
+  }
+  std::vector<T> All = Compute();
+  writeCache(Name, {reinterpret_cast<const char *>(All.data()),
+                    All.size() * sizeof(T)});
+  return All;
+}
+
+std::vector<uint64_t> dissent::hashFunctions(const Image &Code, bool ByNames) {
+  return cached<uint64_t>(
+      "hashes-1-" + Code.id() + (ByNames ? "-named" : ""), [&] {
+        DenseMap<uint32_t, uint64_t> Callees;
+        auto HashOfCallee = [&](uint32_t Address) {
+          auto [Known, IsNew] = Callees.try_emplace(Address);
+          if (IsNew && ByNames)
+            Known->second =
+                xxh3_64bits(nameFunctionAt({&Code, Address}).Function);
+          return Known->second;
+        };
+        std::vector<uint64_t> All;
+        for (Image::Range Function : Code.functions())
+          All.push_back(Disassembler::get().hash(Code, Function, HashOfCallee));
+        return All;
+      });
 }
 
 static std::vector<uint32_t> findBlocks(const Image &Code) {
@@ -123,21 +223,12 @@ static std::vector<uint32_t> findBlocks(const Image &Code) {
 }
 
 std::vector<uint32_t> dissent::indexBlocks(const Image &Code) {
-  std::string Name = "blocks-1-" + Code.id();
-  if (std::optional<std::string> Bytes = readCache(Name);
-      Bytes && !Bytes->empty()) {
-    std::vector<uint32_t> Blocks(Bytes->size() / sizeof(uint32_t));
-    std::memcpy(Blocks.data(), Bytes->data(), Blocks.size() * sizeof(uint32_t));
-    return Blocks;
-  }
-  std::vector<uint32_t> Blocks = findBlocks(Code);
-  writeCache(Name, {reinterpret_cast<const char *>(Blocks.data()),
-                    Blocks.size() * sizeof(uint32_t)});
-  return Blocks;
+  return cached<uint32_t>("blocks-1-" + Code.id(),
+                          [&] { return findBlocks(Code); });
 }
 
-Patches dissent::closeBlock(CodeSite Block) {
-  constexpr uint8_t Nop = 0x90, ShortJump = 0xeb, NearJump = 0xe9;
+/// Those of the function that holds \p Block.
+static ArrayRef<Jump> jumpsAround(CodeSite Block) {
   // A search asks about many blocks of the same few functions.
   static std::map<CodeSite, std::vector<Jump>> Known;
   const Image::Range *Function = Block.function();
@@ -146,9 +237,72 @@ Patches dissent::closeBlock(CodeSite Block) {
   auto [Entry, IsNew] = Known.try_emplace({Block.In, Function->Address});
   if (IsNew)
     Entry->second = Disassembler::get().decode(*Block.In, *Function).Jumps;
+  return Entry->second;
+}
 
+SmallVector<uint32_t, 2> dissent::successorsOf(CodeSite Block) {
+  ArrayRef<Jump> Later = jumpsAround(Block).drop_while(
+      [&](const Jump &Each) { return Each.Address < Block.Address; });
+  if (Later.empty() || (!Later[0].IsConditional && Later[0].Target))
+    return {};
+  // After a jump through a table comes, at least, one of its targets.
+  return Later[0].IsConditional
+             ? SmallVector<uint32_t, 2>{Later[0].Target, Later[0].Next}
+             : SmallVector<uint32_t, 2>{Later[0].Next};
+}
+
+std::vector<CodeSite> dissent::calleesOf(CodeSite Site) {
+  static std::map<const Image *, DenseMap<uint32_t, uint32_t>> Stubs;
+  auto [Own, IsNew] = Stubs.try_emplace(Site.In);
+  if (IsNew)
+    Own->second = Disassembler::get().readStubs(*Site.In);
+  std::vector<CodeSite> Callees;
+  for (uint32_t To :
+       Disassembler::get().decode(*Site.In, *Site.function()).Callees)
+    if (CodeSite Callee{Site.In, Own->second.lookup_or(To, To)};
+        Callee.function())
+      Callees.push_back(Callee);
+  return Callees;
+}
+
+bool dissent::dominates(CodeSite Earlier, CodeSite Block) {
+  ArrayRef<Jump> Jumps = jumpsAround(Block);
+  // Code that nothing falls into or jumps to is what the tables lead to.
+  DenseSet<uint32_t> Targets(from_range,
+                             map_range(Jumps, std::mem_fn(&Jump::Target)));
+  SmallVector<uint32_t> InTables;
+  for (const Jump &Each : Jumps)
+    if (!Each.IsConditional && !Targets.contains(Each.Next))
+      InTables.push_back(Each.Next);
+
+  SmallVector<uint32_t> Left = {Block.function()->Address};
+  DenseSet<uint32_t> Seen;
+  while (!Left.empty()) {
+    uint32_t Start = Left.pop_back_val();
+    const Jump *End = partition_point(
+        Jumps, [&](const Jump &Each) { return Each.Address < Start; });
+    if (Start - Block.function()->Address >= Block.function()->Size ||
+        End == Jumps.end() || !Seen.insert(Start).second)
+      continue;
+    auto Passes = [&](CodeSite Site) {
+      return Start <= Site.Address && Site.Address <= End->Address;
+    };
+    if (Passes(Block) && (!Passes(Earlier) || Earlier.Address > Block.Address))
+      return false;
+    if (Passes(Earlier) || End->IsReturn)
+      continue;
+    append_range(Left,
+                 End->Target ? ArrayRef(End->Target) : ArrayRef(InTables));
+    if (End->IsConditional)
+      Left.push_back(End->Next);
+  }
+  return true;
+}
+
+Patches dissent::closeBlock(CodeSite Block) {
+  constexpr uint8_t Nop = 0x90, ShortJump = 0xeb, NearJump = 0xe9;
   Patches Result;
-  for (const Jump &Each : Entry->second) {
+  for (const Jump &Each : jumpsAround(Block)) {
     CodeSite At{Block.In, Each.Address};
     if (!Each.IsConditional || Each.Target == Each.Next ||
         (Each.Size != 2 && Each.Size != 6))

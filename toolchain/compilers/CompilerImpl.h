@@ -19,6 +19,10 @@ public:
                             const Setup &How) const = 0;
   virtual Compiled generateCode(const Compiler &Tools, StringRef IR,
                                 const Setup &How) const = 0;
+  virtual Compiled analyze(const Compiler &Tools, StringRef IR,
+                           const Setup &How) const {
+    llvm_unreachable("its analyses cannot be asked");
+  }
   virtual ProcessResult runJit(const Compiler &Tools, StringRef IR,
                                const Flags &Libraries, const Setup &How,
                                const ProcessLimits &Limits) const {

@@ -59,6 +59,11 @@ class LinkedCompiler final : public CompilerImpl {
                : externalCompiler().optimize(Tools, IR, How);
   }
 
+  Compiled analyze(const Compiler &Tools, StringRef IR,
+                   const Setup &) const override {
+    return runTool(Tools, linkedAnalyses, IR, Tools.optArguments({}));
+  }
+
   Compiled generateCode(const Compiler &Tools, StringRef IR,
                         const Setup &How) const override {
     Flags Arguments = Compiler::llcArguments(How);
@@ -91,6 +96,9 @@ class LinkedCompiler final : public CompilerImpl {
 
   std::vector<Compiled> runPatched(const Compiler &Tools,
                                    const PatchedRuns &Runs) const override {
+    if (Runs.Step == CompilerStep::Analyze)
+      return runPatchSeries(Runs, linkedAnalyses, Tools.optArguments({}),
+                            Tools.limits());
     bool IsOpt = Runs.Step == CompilerStep::Optimize;
     Flags Arguments =
         IsOpt ? Tools.optArguments(Runs.How) : Compiler::llcArguments(Runs.How);

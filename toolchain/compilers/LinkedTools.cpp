@@ -2,6 +2,7 @@
 
 #include "toolchain/compilers/LinkedTools.h"
 #include "program/CaseFile.h"
+#include "toolchain/analysis/Analyses.h"
 #include "toolchain/coverage/Instrument.h"
 
 #include "llvm/CodeGen/CommandFlags.h"
@@ -178,20 +179,27 @@ struct CreditPass : FunctionPass {
 };
 } // namespace
 
-int dissent::linkedOpt(StringRef IR, const Flags &Arguments,
-                       Instrument *Probe) {
-  LinkedRun Run(IR, Arguments);
-  rejectIf(prepareLinked(Run.Plugins));
+namespace {
+/// What opt sets up before it has a pipeline.
+struct Managers {
+  explicit Managers(const LinkedRun &Run);
+
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager CallGraph;
   ModuleAnalysisManager Modules;
   PassInstrumentationCallbacks Callbacks;
-  StandardInstrumentations Standard(*Run.Context, /*DebugLogging=*/false,
-                                    Run.VerifyEach);
+  StandardInstrumentations Standard;
+  PassBuilder Passes;
+};
+} // namespace
+
+Managers::Managers(const LinkedRun &Run)
+    : Standard(*Run.Context, /*DebugLogging=*/false, Run.VerifyEach),
+      Passes(machineForOpt(Run.M->getTargetTriple()), PipelineTuningOptions(),
+             std::nullopt, &Callbacks) {
+  rejectIf(prepareLinked(Run.Plugins));
   Standard.registerCallbacks(Callbacks, &Modules);
-  PassBuilder Passes(machineForOpt(Run.M->getTargetTriple()),
-                     PipelineTuningOptions(), std::nullopt, &Callbacks);
   for (const std::string &Path : Run.Plugins)
     loadedPlugins().at(Path).registerPassBuilderCallbacks(Passes);
 #define HANDLE_EXTENSION(Name)                                                 \
@@ -203,22 +211,54 @@ int dissent::linkedOpt(StringRef IR, const Flags &Arguments,
   Passes.registerFunctionAnalyses(Functions);
   Passes.registerLoopAnalyses(Loops);
   Passes.crossRegisterProxies(Loops, Functions, CallGraph, Modules);
+}
 
+int dissent::linkedAnalyses(StringRef IR, const Flags &Arguments,
+                            Instrument *Probe) {
+  LinkedRun Run(IR, Arguments);
+  Managers With(Run);
+  Claims All;
+  if (Probe)
+    Probe->begin();
+  for (Function &F : *Run.M)
+    if (!F.isDeclaration() && F.hasName()) {
+      All[F.getName().str()] = askAnalyses(F, With.Functions);
+      if (Probe)
+        Probe->credit(F.getName());
+    }
+  if (Probe)
+    Probe->end();
+  outs() << printClaims(All);
+  return 0;
+}
+
+int dissent::linkedOpt(StringRef IR, const Flags &Arguments,
+                       Instrument *Probe) {
+  LinkedRun Run(IR, Arguments);
+  std::optional<Managers> Made;
   ModulePassManager Pipeline;
-  rejectIf(Passes.parsePassPipeline(Pipeline, Run.Pipeline));
+  auto SetUp = [&] {
+    rejectIf(
+        Made.emplace(Run).Passes.parsePassPipeline(Pipeline, Run.Pipeline));
+  };
+  if (Probe && !Run.Plugins.empty())
+    Probe->setUp(SetUp);
+  else
+    SetUp();
+  Managers &With = *Made; // NOLINT(bugprone-unchecked-optional-access)
   if (PrintPipelinePasses) {
     Pipeline.printPipeline(outs(), [&](StringRef Class) {
-      StringRef Name = Callbacks.getPassNameForClassName(Class);
+      StringRef Name = With.Callbacks.getPassNameForClassName(Class);
       return Name.empty() ? Class : Name;
     });
     // opt prints the verifier that it adds.
     outs() << ",verify";
   } else {
     if (Probe) {
-      creditAfterEachPass(Callbacks, *Probe);
+      creditAfterEachPass(With.Callbacks, *Probe);
       Probe->begin();
     }
-    Pipeline.run(*Run.M, Modules);
+    Pipeline.run(*Run.M, With.Modules);
     if (Probe)
       Probe->end();
     if (verifyModule(*Run.M, &errs()))

@@ -29,6 +29,8 @@ bool linkedCanReset(const Flags &Arguments);
 
 /// \p Probe may be null.
 int linkedOpt(StringRef IR, const Flags &Arguments, Instrument *Probe);
+/// No stock tool does this. It writes the module's claims; see Claims.h.
+int linkedAnalyses(StringRef IR, const Flags &Arguments, Instrument *Probe);
 int linkedLlc(StringRef IR, const Flags &Arguments, Instrument *Probe);
 int linkedJit(StringRef IR, const Flags &Libraries, const Flags &Arguments);
 

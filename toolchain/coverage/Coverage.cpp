@@ -131,6 +131,22 @@ CodeSite Coverage::siteOf(uint32_t Block) const {
                          Holder.Code.Pages.Address};
 }
 
+iota_range<uint32_t> Coverage::blocksIn(const Image &In,
+                                        Image::Range Code) const {
+  const CodePages &Pages = find_if(Parts, [&](const Part &Each) {
+                             return Each.In == &In;
+                           })->Code.Pages;
+  auto At = [&](uint32_t Address) {
+    return uint32_t(
+        lower_bound(Offsets, Pages.OffsetInCopy +
+                                 std::clamp(Address, Pages.Address,
+                                            Pages.Address + Pages.Size) -
+                                 Pages.Address) -
+        Offsets.begin());
+  };
+  return seq(At(Code.Address), At(Code.Address + Code.Size));
+}
+
 void Coverage::prepareFork() {
   if (std::exchange(Owner, getpid()) != getpid())
     Own = share<Tally>(1, &TallyFile);
@@ -139,17 +155,23 @@ void Coverage::prepareFork() {
 Discovery Coverage::takeDiscovery() {
   prepareFork();
   Discovery Found;
-  for (Tally::Hit Hit : ArrayRef(Own->Hits, Own->Count))
+  StringRef Credits(Own->Names, Own->NamesSize), Name;
+  size_t CreditedUpTo = 0;
+  for (auto [Index, Hit] : enumerate(ArrayRef(Own->Hits, Own->Count))) {
+    if (Index >= CreditedUpTo) {
+      std::tie(Name, Credits) = Credits.split('\0');
+      if (Name.consumeInteger(10, CreditedUpTo) || !Name.consume_front(" "))
+        CreditedUpTo = Own->Count;
+    }
     if (uint32_t Block =
             hasSites() ? lower_bound(Offsets, Hit.Offset) - Offsets.begin()
                        : Hit.Offset;
         Block < blockCount() && markReached(Block)) {
       Found.Blocks.push_back(Block);
       Found.Stacks.push_back(Hit.Stack);
-    }
-  for (StringRef Name : split(StringRef(Own->Names, Own->NamesSize), '\0'))
-    if (!Name.empty() && !is_contained(Found.Functions, Name))
       Found.Functions.push_back(Name.str());
+    }
+  }
   Own->Count = Own->Credited = Own->NamesSize = 0;
   return Found;
 }
@@ -255,9 +277,12 @@ void Coverage::end() {
 }
 
 void Coverage::credit(StringRef Function) {
-  if (std::exchange(Own->Credited, Own->Count) == Own->Count ||
-      Own->NamesSize + Function.size() >= sizeof(Own->Names))
+  if (std::exchange(Own->Credited, Own->Count) == Own->Count)
     return;
-  *copy(Function, Own->Names + Own->NamesSize) = '\0';
-  Own->NamesSize += Function.size() + 1;
+  // Not with LLVM's own code, which may be what is being watched.
+  std::string Entry = std::to_string(Own->Count) + " " + Function.str() + '\0';
+  if (Own->NamesSize + Entry.size() > sizeof(Own->Names))
+    return;
+  copy(Entry, Own->Names + Own->NamesSize);
+  Own->NamesSize += Entry.size();
 }

@@ -13,7 +13,9 @@
 
 #include "toolchain/binary/Image.h"
 #include "toolchain/coverage/Instrument.h"
+
 #include "toolchain/preload/Protocol.h"
+#include "llvm/ADT/Sequence.h"
 #include <atomic>
 
 namespace dissent {
@@ -24,7 +26,8 @@ class Compiler;
 struct Discovery {
   /// In the order reached, and for each the low bits of the stack pointer.
   std::vector<uint32_t> Blocks, Stacks;
-  /// The functions that were being compiled at the time, where that is known.
+  /// For each, the function that was being compiled, or "" if that is not
+  /// known.
   std::vector<std::string> Functions;
 };
 
@@ -45,6 +48,9 @@ public:
   bool hasSites() const { return Counters.empty(); }
   CodeSite siteOf(uint32_t Block) const;
 
+  /// Those that lie in \p Part of \p In.
+  iota_range<uint32_t> blocksIn(const Image &In, Image::Range Part) const;
+
   /// Call before a fork that will call begin(), or that starts a tool.
   void prepareFork();
   /// What this process's children have found since the last call.
@@ -62,6 +68,12 @@ public:
   void watchTraps();
   void begin() override;
   void end() override;
+  void setUp(function_ref<void()> Work) override {
+    begin();
+    Work();
+    end();
+    credit("");
+  }
   void credit(StringRef Function) override;
 
   /// What a tool's process needs to do the same.

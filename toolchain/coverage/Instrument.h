@@ -15,6 +15,8 @@ public:
 
   virtual void begin() = 0;
   virtual void end() = 0;
+  /// Does \p Work, in which plugins register their passes.
+  virtual void setUp(function_ref<void()> Work) { Work(); }
   /// What has happened since the last call is owed to \p Function.
   virtual void credit(StringRef Function) {}
 };

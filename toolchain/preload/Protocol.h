@@ -32,7 +32,8 @@ struct Tally {
   };
 
   uint32_t Count, Credited, NamesSize;
-  /// The functions that were being compiled. Each ends in a null byte.
+  /// The functions that were being compiled: for each, Count when it was done,
+  /// a space, its name and a null byte.
   char Names[1 << 14];
   Hit Hits[1 << 20];
 

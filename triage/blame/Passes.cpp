@@ -116,9 +116,10 @@ static Culprit blameWithoutPrefixes(FailingCase &S) {
 
 Culprit dissent::blamePass(FailingCase &S) {
   const Failure &Found = S.failure();
-  if (Found.Where == Stage::RoundTrip) {
+  if (Found.Where == Stage::RoundTrip || Found.Where == Stage::Analysis) {
     S.adopt(withPasses(S, "verify"));
-    return {Found.By->Name.str()};
+    return {Found.What == Symptom::FalseClaim ? Found.Pass
+                                              : Found.By->Name.str()};
   }
   if (Found.Where == Stage::Codegen)
     return blameCodegen(S);

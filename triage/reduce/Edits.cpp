@@ -53,23 +53,6 @@ void CaseEditor::replace(Instruction *I, Value *With) {
   I->eraseFromParent();
 }
 
-/// Drops the buffers that no argument points to.
-static void dropUnusedBuffers(Input &In) {
-  if (any_of(In.Buffers, [](const Buffer &B) { return B.PointsTo; }))
-    return;
-  std::vector<Buffer> Kept;
-  SmallDenseMap<unsigned, unsigned> NewIndex;
-  for (Actual &Given : In.Arguments) {
-    if (Given.Value)
-      continue;
-    auto [Entry, IsNew] = NewIndex.try_emplace(Given.BufferIndex, Kept.size());
-    if (IsNew)
-      Kept.push_back(In.Buffers[Given.BufferIndex]);
-    Given.BufferIndex = Entry->second;
-  }
-  In.Buffers = std::move(Kept);
-}
-
 Function *CaseEditor::reshape(Function *F, Type *Result,
                               ArrayRef<unsigned> Kept,
                               ArrayRef<Constant *> Added) {
@@ -109,7 +92,7 @@ Function *CaseEditor::reshape(Function *F, Type *Result,
       for (Constant *C : Added)
         Arguments.push_back({C});
       In.Arguments = Arguments;
-      dropUnusedBuffers(In);
+      In.dropUnusedBuffers();
     }
   return New;
 }

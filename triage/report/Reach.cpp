@@ -67,14 +67,19 @@ Answer FormSearch::showsAt(const Case &C, StringRef Level,
   return Unknown{Drop::EarlierFailure, "it fails for another reason"};
 }
 
-static bool usesUndef(const Module &M) {
-  return any_of(M, [](const Function &F) {
+/// In its code, or in the input that shows the failure.
+static bool usesUndef(const Case &C) {
+  for (const std::vector<Input> &Inputs : make_second_range(C.Inputs))
+    for (const Input &In : Inputs)
+      if (any_of(In.Arguments,
+                 [](const Actual &Given) { return holdsUndef(Given.Value); }) ||
+          any_of(In.Buffers, [](const Buffer &Each) {
+            return is_contained(Each.States, Buffer::Undef);
+          }))
+        return true;
+  return any_of(*C.IR, [](const Function &F) {
     return any_of(instructions(F), [](const Instruction &I) {
-      return any_of(I.operand_values(), [](const Value *V) {
-        const auto *C = dyn_cast<Constant>(V);
-        return C && ((isa<UndefValue>(C) && !isa<PoisonValue>(C)) ||
-                     C->containsUndefElement());
-      });
+      return any_of(I.operand_values(), holdsUndef);
     });
   });
 }
@@ -94,19 +99,18 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown,
     F.Rank = Reduced.Options.FirPasses.empty() ? Source : OnePass;
     return;
   }
-  F.Rank = needsOptions(Reduced.Options) || usesUndef(*Reduced.IR)
-               ? OffByDefault
-               : OnePass;
+  F.Rank = needsOptions(Reduced.Options) || usesUndef(Reduced) ? OffByDefault
+                                                               : OnePass;
   // Each try of a hang would take the whole time limit.
   if (Shown.Found.What == Symptom::Hang ||
-      Shown.Found.Where == Stage::RoundTrip)
+      is_contained({Stage::Analysis, Stage::RoundTrip}, Shown.Found.Where))
     return;
 
   FormSearch Search(F, Shown, Remedy);
   auto Reach = [&](const Case &C, const Twine &Remark) {
-    F.Rank = std::min<int64_t>(F.Rank, !C.Source.empty()  ? Source
-                                       : usesUndef(*C.IR) ? OffByDefault
-                                                          : DefaultPipeline);
+    F.Rank = std::min<int64_t>(F.Rank, !C.Source.empty() ? Source
+                                       : usesUndef(C)    ? OffByDefault
+                                                         : DefaultPipeline);
     Shown.Remarks.push_back(Remark.str());
   };
   bool BothPass = true;

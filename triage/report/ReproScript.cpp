@@ -85,6 +85,10 @@ std::string dissent::scriptRechecking(const ReportInput &Shown,
           ? "# Only a sanitized build shows this bug.\n" +
                 shellQuote(sys::fs::getMainExecutable(nullptr, nullptr)) +
                 " recheck "
+      : Shown.Found.Where == Stage::Analysis
+          ? "# This asks the analyses of the LLVM that Dissent is linked with, "
+            "whatever\n# LLVM_BIN says. test.ll, if there is one, takes only "
+            "stock tools.\ndissent recheck "
           : "# Stock tools cannot show this bug: it takes Dissent's own "
             "comparison.\n"
             "dissent recheck --llvm \"$bin\" ";

@@ -1,0 +1,87 @@
+//===- AnalysisOracle.cpp - Each value of a run tests LLVM's analyses -----===//
+//
+// This finds a wrong analysis before any pass relies on it. The analyses run in
+// the compiler's process, and the reference never hears of them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "oracles/Trial.h"
+#include "oracles/analysis/Refutation.h"
+
+using namespace dissent;
+
+/// A watched run is far slower than another.
+static constexpr uint64_t MaxWatchedSteps = 200'000,
+                          MaxStepsOfFunction = 400'000;
+
+static Failure describeRefutation(const Refutation &Shown) {
+  const Claim &Made = *Shown.Made;
+  std::string Subject;
+  raw_string_ostream OS(Subject);
+  if (Made.Is == Claim::MostBackEdges || Made.Is == Claim::BackEdges) {
+    Shown.At->getParent()->printAsOperand(OS << "the loop at ",
+                                          /*PrintType=*/false);
+  } else {
+    if (Made.Is >= Claim::NoAlias)
+      OS << "`" << printed(*Shown.Of) << "` and ";
+    else if (Shown.Of != Shown.At)
+      Shown.Of->printAsOperand(OS, /*PrintType=*/false);
+    OS << (Made.Is < Claim::NoAlias && Shown.Of != Shown.At ? " at " : "")
+       << describeInstruction(*Shown.At);
+  }
+  return {.What = Symptom::FalseClaim,
+          .Where = Stage::Analysis,
+          .Doubt = Shown.OpenRule.empty()
+                       ? ""
+                       : ("it rests on an open rule: " + Shown.OpenRule).str(),
+          .Place = "what " + Made.Analysis + " says of " + Subject,
+          .Expected = Shown.Claimed,
+          .Actual = Shown.Seen,
+          .Pass = Made.Analysis};
+}
+
+static Opinion judgeAnalyses(Trial &Run) {
+  if (!Run.compiler().can(Capability::InProcess))
+    return Unknown{Drop::MissingTool,
+                   "only the analyses of the linked LLVM can be asked"};
+  if (std::optional<Unknown> Why = Run.needEncoding())
+    return *Why;
+  MutableArrayRef<ReferenceFunction> Entries = Run.reference();
+  if (Entries.size() == 1 && Entries[0].Calls.empty())
+    return Entries[0].whyNoCalls();
+  if (!Run.analysisRun().succeeded())
+    return Run.judgeRun(Run.analysisRun(), Stage::Analysis);
+  ScopedTimer Timer(Run.costs().Interpret);
+  std::optional<Claims> All = parseClaims(Run.analysisRun().Output);
+  if (!All)
+    return Unknown{Drop::UnreadableOutput,
+                   "the analyses have printed something of their own"};
+
+  ClaimChecker Checker(Run.source(), *All);
+  Opinion Result;
+  for (ReferenceFunction &Entry : Entries) {
+    Ruling &Own = Result.Rulings[Entry.Source->getName().str()];
+    uint64_t Steps = 0;
+    for (const DefinedCall &Call : Entry.Calls) {
+      const Outcome &Path = Call.Paths.front();
+      if (Path.Steps > MaxWatchedSteps || Steps > MaxStepsOfFunction ||
+          (Own.Found && Own.Found->Doubt.empty()))
+        continue;
+      Steps += Path.Steps;
+      std::optional<Refutation> Shown =
+          Checker.check(*Entry.Source, *Call.In, 2 * MaxWatchedSteps);
+      Own.add(Shown ? Entry.attribute(describeRefutation(*Shown), Call)
+                    : Passes());
+    }
+    if (!Own.ran())
+      Own.add(Entry.Calls.empty() ? Entry.whyNoCalls()
+                                  : Unknown{Drop::NotModelled,
+                                            "its runs are too long to watch"});
+  }
+  return Result;
+}
+
+const Oracle dissent::AnalysisOracle{.Name = "analyses",
+                                     .Where = Stage::Analysis,
+                                     .Judge = judgeAnalyses,
+                                     .Percent = 12};

@@ -1,0 +1,35 @@
+//===- ObjectCode.cpp - The functions of an object file -------------------===//
+
+#include "toolchain/ObjectCode.h"
+#include "llvm/Object/ELFObjectFile.h"
+
+using namespace dissent;
+
+FunctionBytes dissent::functionsIn(StringRef Object) {
+  FunctionBytes Bodies;
+  auto File =
+      expectedToOptional(object::ObjectFile::createObjectFile({Object, ""}));
+  const auto *Elf =
+      File ? dyn_cast<object::ELFObjectFileBase>(File->get()) : nullptr;
+  if (!Elf)
+    return {{"", Object}};
+  for (object::ELFSymbolRef Each : Elf->symbols())
+    if (auto Section = expectedToOptional(Each.getSection());
+        Section && *Section != Elf->section_end() &&
+        Each.getELFType() == ELF::STT_FUNC)
+      Bodies[expectedToOptional(Each.getName()).value_or("").str()] =
+          expectedToOptional((*Section)->getContents())
+              .value_or("")
+              .substr(expectedToOptional(Each.getValue()).value_or(0),
+                      Each.getSize());
+  return Bodies;
+}
+
+Flags dissent::differingFunctions(const FunctionBytes &Before,
+                                  FunctionBytes After) {
+  Flags Names;
+  for (const auto &[Name, Bytes] : Before)
+    if (After[Name] != Bytes)
+      Names.push_back(Name);
+  return Names;
+}

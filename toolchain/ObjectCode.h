@@ -1,0 +1,21 @@
+//===- ObjectCode.h - The functions of an object file -----------*- C++ -*-===//
+
+#ifndef DISSENT_TOOLCHAIN_OBJECTCODE_H
+#define DISSENT_TOOLCHAIN_OBJECTCODE_H
+
+#include "program/Case.h"
+
+namespace dissent {
+
+/// By name.
+using FunctionBytes = std::map<std::string, StringRef>;
+
+/// What is no ELF file counts as one function without a name.
+FunctionBytes functionsIn(StringRef Object);
+
+/// Those of \p Before that \p After lacks, or has with other bytes.
+Flags differingFunctions(const FunctionBytes &Before, FunctionBytes After);
+
+} // namespace dissent
+
+#endif
