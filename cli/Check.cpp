@@ -38,6 +38,8 @@ int dissent::checkCommand(const CommandLine &Given) {
     }
 
     JudgeOptions Options = fullJudgement(*C);
+    Options.Searches.SolverSeconds =
+        solverSecondsOf(Given, Options.Searches.SolverSeconds);
     Options.MustJudge = stagesAskedAbout(How, *C);
     if (!Tools.options().Plugins.empty())
       Options.MustJudge.insert(Stage::Opt);

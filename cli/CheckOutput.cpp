@@ -78,15 +78,20 @@ static json::Object describeFunction(const Judgement &Result,
     Unusable.push_back(json::Object{{"kind", name(Kind)},
                                     {"inputs", Entry.first},
                                     {"why", json::fixUTF8(Entry.second)}});
-  return json::Object{{"name", json::fixUTF8(F.Name)},
-                      {"result", name(F.Result)},
-                      {"why", json::fixUTF8(F.Why)},
-                      {"changed", F.Changed},
-                      {"inputs", F.Inputs},
-                      {"unusable", std::move(Unusable)},
-                      {"passed", json::Array(Own.Passed)},
-                      {"failed", json::Array(Own.Failed)},
-                      {"skipped", std::move(Skips)}};
+  return json::Object{
+      {"name", json::fixUTF8(F.Name)},
+      {"result", name(F.Result)},
+      {"why", json::fixUTF8(F.Why)},
+      {"changed", F.Changed},
+      {"inputs", F.Inputs},
+      {"unusable", std::move(Unusable)},
+      {"search", json::Object{{"hostile", F.Searched.Hostile},
+                              {"solved", F.Searched.Solved},
+                              {"paths", F.Searched.Paths},
+                              {"undecided", F.Searched.Undecided}}},
+      {"passed", json::Array(Own.Passed)},
+      {"failed", json::Array(Own.Failed)},
+      {"skipped", std::move(Skips)}};
 }
 
 static json::Object describeEngines(const Judgement &Result, Flags &Notes) {
@@ -141,6 +146,7 @@ void dissent::printJson(StringRef Path, const Checked &File) {
     Add("doubt", Found->Doubt);
     Add("function", Found->Function);
     Add("input", Found->Call);
+    Add("proposed_by", Found->ProposedBy);
     Add("differs", Found->Place);
     Add("expected", Found->Expected);
     Add("actual", Found->Actual);
@@ -170,6 +176,17 @@ static std::string describeInText(const Judgement &Result,
       Inputs +=
           formatv("; {0} {1} ({2})", Entry.first, name(Kind), Entry.second);
   Line("inputs", Inputs);
+  const SearchAccount &Searched = F.Searched;
+  if (Searched.Hostile)
+    Line("hostile", utostr(Searched.Hostile) + " further inputs");
+  if (Searched.SolverSeconds > 0)
+    Line("solver",
+         formatv("{0} path(s), {1} input(s) proposed{2}", Searched.Paths,
+                 Searched.Solved,
+                 Searched.Undecided ? formatv(", {0} question(s) left open",
+                                              Searched.Undecided)
+                                          .str()
+                                    : ""));
   Line("passed", join(Own.Passed, ", "));
   Line("failed", join(Own.Failed, ", "));
   for (const Account::Skip &Each : Own.Skips)

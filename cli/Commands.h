@@ -22,8 +22,12 @@ struct CommandLine {
   std::string Passes, FirPasses, Triple, CPU, Features;
   std::vector<std::string> OptFlags, LlcFlags, DriverFlags;
 
-  std::string Time, Corpus, Shard, Coverage = "guide";
-  std::vector<std::string> Generators;
+  std::string Time, SolverTime, Shard, Focus, Coverage = "guide";
+  std::vector<std::string> Generators, Corpus;
+
+  std::string SourceFunction = "src", TargetFunction = "tgt";
+  std::vector<std::string> Functions;
+  bool NoPoisonInput = false, NoUndefInput = false;
   std::optional<uint64_t> Seed;
   unsigned Jobs = 0;
 
@@ -35,6 +39,7 @@ struct CommandLine {
 /// Each gives the exit status.
 int fuzzCommand(const CommandLine &Given);
 int checkCommand(const CommandLine &Given);
+int compareCommand(const CommandLine &Given);
 int runCommand(const CommandLine &Given);
 int generateCommand(const CommandLine &Given);
 int reduceCommand(const CommandLine &Given);

@@ -1,6 +1,7 @@
 //===- Common.cpp - From options to objects, for all subcommands ----------===//
 
 #include "cli/Common.h"
+#include "fuzzers/Corpus.h"
 #include "oracles/Recheck.h"
 #include "program/CaseFile.h"
 #include "triage/store/Store.h"
@@ -24,6 +25,13 @@ double dissent::parseSeconds(StringRef Text, double Default) {
       return Count * Seconds;
   }
   giveUp("'" + Text + "' is not a time; write it like 90s, 10m or 2h");
+}
+
+double dissent::solverSecondsOf(const CommandLine &Given, double Default) {
+  StringRef Number = StringRef(Given.SolverTime).rtrim("mshd");
+  return Number.starts_with("0") && Number.ltrim("0.").empty()
+             ? 0
+             : parseSeconds(Given.SolverTime, Default);
 }
 
 unsigned dissent::jobsOf(const CommandLine &Given) {
@@ -54,6 +62,17 @@ std::optional<Compiler> dissent::baselineOf(const CommandLine &Given,
   CompilerOptions Options = Tools.options();
   Options.LLVM = Given.Baseline;
   return require(Compiler::open(Options));
+}
+
+Flags dissent::corpusOf(const CommandLine &Given) {
+  Flags All;
+  for (const std::string &Path : Given.Corpus) {
+    Flags Own = programsIn(Path);
+    if (Own.empty())
+      giveUp("--corpus: there is no .ll, .bc or .c file at or under " + Path);
+    append_range(All, Own);
+  }
+  return All;
 }
 
 std::vector<Finding> dissent::knownOf(const CommandLine &Given) {

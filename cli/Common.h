@@ -21,12 +21,16 @@ constexpr int UsageError = 2, CannotTell = 125;
 
 /// Reads "90", "90s", "500ms", "10m" or "2h". \p Default if \p Text is empty.
 double parseSeconds(StringRef Text, double Default);
+/// Unlike other times, it may be 0.
+double solverSecondsOf(const CommandLine &Given, double Default);
 unsigned jobsOf(const CommandLine &Given);
 
 Setup setupOf(const CommandLine &Given);
 Compiler compilerOf(const CommandLine &Given, double DefaultTimeout = 60);
 std::optional<Compiler> baselineOf(const CommandLine &Given,
                                    const Compiler &Tools);
+/// The programs that --corpus names.
+Flags corpusOf(const CommandLine &Given);
 std::vector<Finding> knownOf(const CommandLine &Given);
 
 /// Fails if neither \p Tools nor the linked LLVM knows \p How: that is a typing

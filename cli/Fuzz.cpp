@@ -1,7 +1,9 @@
 //===- Fuzz.cpp - dissent fuzz --------------------------------------------===//
 
 #include "cli/Common.h"
+#include "cli/PatchAccount.h"
 #include "fuzzers/Campaign.h"
+#include "fuzzers/Focus.h"
 #include "generators/Generator.h"
 #include "oracles/engines/KnownAnswer.h"
 #include "program/Targets.h"
@@ -15,6 +17,7 @@ using namespace dissent;
 
 /// Generated programs are small, so a compiler this slow on them has hung.
 static constexpr double DefaultTimeout = 5;
+static constexpr double DefaultSolverSeconds = 0.05;
 static constexpr double LogInterval = 10;
 
 static unsigned parseShard(StringRef Text) {
@@ -80,8 +83,8 @@ static CampaignPlan makePlan(const CommandLine &Given) {
   if (Plan.Baseline)
     if (Error E = Plan.Baseline->validate(Plan.Fixed, Plan.Fixed.Triple))
       giveUp("the baseline refuses the options: " + toString(std::move(E)));
-  if (!Given.Corpus.empty() && (Plan.Corpus = programsIn(Given.Corpus)).empty())
-    giveUp("--corpus: there is no .ll, .bc or .c file under " + Given.Corpus);
+  Plan.Corpus = corpusOf(Given);
+  Plan.SolverSeconds = solverSecondsOf(Given, DefaultSolverSeconds);
   Generator Probe(Plan.Tools, Plan.Fixed, Plan.oldestRelease());
   for (const std::string &Name : Given.Generators) {
     Plan.Generators.push_back(require(findGenerator(Name)));
@@ -133,8 +136,9 @@ static std::string whyNotGreen(const Stats &Run) {
   if (Run.get("unexplained"))
     return "time ran out on a failure that looks like none that is known; run "
            "again on this folder to reduce it";
-  bool SawFailure = !Run.group("found").empty() ||
-                    !Run.group("known").empty() || Run.get("dropped/lookalike");
+  bool SawFailure =
+      !Run.group("found").empty() || !Run.group("known").empty() ||
+      Run.get("dropped/lookalike") || Run.get("dropped/pre_existing");
   if (SawFailure)
     return "";
   if (!Run.get("verdicts/agree"))
@@ -154,13 +158,7 @@ static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
     errs() << formatv("dissent: warning: the compiler refused the pipeline or "
                       "the options of {0:f0} function(s)\n",
                       Count);
-  if (Plan.Baseline)
-    outs() << formatv(
-        "{0:f0} of {1:f0} cases were compiled differently by the baseline.\n",
-        Run.get("baseline/different"), Run.get("baseline/cases"));
-  if (Plan.Baseline && !Run.get("baseline/different"))
-    errs() << "dissent: warning: no case was compiled differently, so this run "
-              "says nothing about the change\n";
+  printPatchAccount(Plan, Run);
   if (double Count = Run.get("unreadable"))
     errs() << formatv("dissent: warning: LLVM {0} wrote IR that the linked "
                       "LLVM cannot read in "
@@ -179,6 +177,19 @@ int dissent::fuzzCommand(const CommandLine &Given) {
       outs() << "Running unguided: " << toString(std::move(E)) << ".\n";
   Plan.Probe = Probe.get();
   Plan.Guided = Probe && Given.Coverage == "guide";
+  std::optional<Focus> Goal;
+  if (Plan.testsAChange() || !Given.Focus.empty())
+    if (Error E = Probe ? Focus::find(Plan.Tools,
+                                      Plan.Baseline ? &*Plan.Baseline : nullptr,
+                                      *Probe, Given.Focus)
+                              .moveInto(Goal)
+                        : failure("that takes coverage of the compiler")) {
+      if (!Given.Focus.empty())
+        giveUp("--focus: " + toString(std::move(E)));
+      outs() << "Not steering towards the change: " << toString(std::move(E))
+             << ".\n";
+    }
+  Plan.Goal = Goal ? &*Goal : nullptr;
   outs() << formatv("Fuzzing LLVM {0} for {1:f0}s with {2} job(s), seed {3}.\n",
                     Plan.Tools.version(), Plan.Seconds, Plan.Jobs, Plan.Seed);
   catchInterrupts();
@@ -209,7 +220,7 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   }
   sortFindings(Findings);
   bool Fails = false, MayRegress = false;
-  printFindings(Findings, [&](const Finding &F) -> std::string {
+  auto Label = [&](const Finding &F) -> std::string {
     if (Run.get("known/" + F.Id))
       return "known";
     if (!Run.get("found/" + F.Id) && !is_contained(Result.Unreported, F.Id))
@@ -218,7 +229,16 @@ int dissent::fuzzCommand(const CommandLine &Given) {
     Fails |= F.fails({});
     MayRegress |= F.state({}) == BaselineUnknown;
     return F.state({});
-  });
+  };
+  auto IsOld = [](const Finding &F) { return F.Baseline == PreExisting; };
+  std::vector<Finding> Own, Old;
+  std::partition_copy(Findings.begin(), Findings.end(), std::back_inserter(Old),
+                      std::back_inserter(Own), IsOld);
+  printFindings(Own, Label);
+  if (!Old.empty())
+    outs() << (Own.empty() ? "" : "\n")
+           << "These also show without the change, and fail no run:\n";
+  printFindings(Old, Label);
   outs() << (Findings.empty()
                  ? "No findings.\n"
                  : "\nEach has a report.md in " + Plan.Folder + "/findings.\n");

@@ -17,8 +17,7 @@ int dissent::generateCommand(const CommandLine &Given) {
   StringRef Name = Given.Generators.empty()
                        ? StringRef(Choices(~Seed).pick(allFamilies())->Name)
                        : Given.Generators.front();
-  Generator Source(Tools, Fixed, Tools.release(),
-                   Given.Corpus.empty() ? Flags() : programsIn(Given.Corpus));
+  Generator Source(Tools, Fixed, Tools.release(), corpusOf(Given));
   const GeneratorRow &Row = *require(findGenerator(Name));
   require(Row.Check(Source));
   Source.reportDropsTo([](const Unknown &Why) {

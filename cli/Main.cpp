@@ -54,16 +54,26 @@ static void addExcuseOptions(CLI::App &Command, CommandLine &Given) {
                      "A second LLVM; only what it gets right can fail");
 }
 
+static void addSolverOption(CLI::App &Command, CommandLine &Given,
+                            const std::string &Default) {
+  Command.add_option(
+      "--solver-time", Given.SolverTime,
+      "The solver's CPU time for one function; 0 turns it off [" + Default +
+          "]");
+}
+
 static void addGeneratorOptions(CLI::App &Command, CommandLine &Given) {
   Command.add_option("--seed", Given.Seed, "Makes the cases repeatable");
   Command
       .add_option(
           "--generator", Given.Generators,
           "peephole, float, memory, addrspace, cfg, loops, kernels, scop, "
-          "csmith, mutate or fortran")
+          "effects, csmith, mutate or fortran")
       ->allow_extra_args(false);
-  Command.add_option("--corpus", Given.Corpus,
-                     "A folder of programs for `mutate`");
+  Command
+      .add_option("--corpus", Given.Corpus,
+                  "A program for `mutate`, or a folder of them")
+      ->allow_extra_args(false);
   addSetupOptions(Command, Given);
 }
 
@@ -101,6 +111,10 @@ static constexpr Subcommand Subcommands[] = {
            ->check(CLI::IsMember({"guide", "count", "off"}));
        Command.add_flag("--optimizer-only", Given.OptimizerOnly,
                         "Generate no code; the interpreter alone judges");
+       Command.add_option(
+           "--focus", Given.Focus,
+           "Steer towards the compiler's functions whose names match this");
+       addSolverOption(Command, Given, "50ms");
        addGeneratorOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
@@ -111,8 +125,36 @@ static constexpr Subcommand Subcommands[] = {
            ->required();
        Command.add_flag("--json", Given.Json,
                         "Print one JSON object for each file");
+       addSolverOption(Command, Given, "1s");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
+     }},
+    {"compare", "Judge whether a rewrite is right",
+     "compare before.ll after.ll", compareCommand,
+     [](CLI::App &Command, CommandLine &Given) {
+       Command
+           .add_option(
+               "FILE", Given.Paths,
+               "The source and the target, or one file with @src and @tgt")
+           ->required()
+           ->expected(1, 2);
+       Command.add_flag("--json", Given.Json, "Print one JSON object");
+       Command.add_option(
+           "--src-fn", Given.SourceFunction,
+           "In one file: what the sources' names start with [src]");
+       Command.add_option(
+           "--tgt-fn", Given.TargetFunction,
+           "In one file: what the targets' names start with [tgt]");
+       Command
+           .add_option("--func", Given.Functions,
+                       "A function of the source to judge [all]")
+           ->allow_extra_args(false);
+       Command.add_flag("--disable-poison-input", Given.NoPoisonInput,
+                        "Put no poison in arguments or memory");
+       Command.add_flag("--disable-undef-input", Given.NoUndefInput,
+                        "Put no undef in arguments or memory");
+       Command.add_option("--mtriple", Given.Triple, "As for opt");
+       addSolverOption(Command, Given, "5s");
      }},
     {"run", "Run a program's main in the reference interpreter", "run hello.c",
      runCommand,
@@ -145,6 +187,7 @@ static constexpr Subcommand Subcommands[] = {
            ->check(CLI::PositiveNumber);
        Command.add_flag("--source", Given.ReduceSource,
                         "Also reduce C source, with C-Vise");
+       addSolverOption(Command, Given, "1s");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},

@@ -79,10 +79,11 @@ static void retrySanitized(const CommandLine &Given) {
 
 /// Asks ever more oracles, until one finds a failure beyond doubt. The first
 /// show most failures, and are quick on a huge module.
-static Judgement findFailure(const Compiler &Tools, Case &C,
-                             const Setup &Given) {
+static Judgement findFailure(const Compiler &Tools, Case &C, const Setup &Given,
+                             double SolverSeconds) {
   const Language &Lang = languageOf(C);
-  JudgeOptions Options{.MustJudge = stagesAskedAbout(Given, C)};
+  JudgeOptions Options{.MustJudge = stagesAskedAbout(Given, C),
+                       .Searches = SearchLimits::thorough(SolverSeconds)};
   Trial Run(Tools, C, Options);
   for (const Oracle *Next : Lang.oracles())
     for (const Ruling &Own : make_second_range(Run.ask(*Next).Rulings))
@@ -127,7 +128,9 @@ int dissent::reduceCommand(const CommandLine &Given) {
   if (C.IR)
     require(checkSpelling(Tools, C.Options, C.IR->getTargetTriple().str()));
   require(makeFolder(Given.Output + "/findings"));
-  Judgement Result = findFailure(Tools, C, How);
+  Judgement Result = findFailure(
+      Tools, C, How,
+      solverSecondsOf(Given, SearchLimits::thorough().SolverSeconds));
   if (!Result.failure()) {
     if (Tools.can(Capability::InProcess) && Path != "-" && C.IR &&
         !C.Generator.empty())

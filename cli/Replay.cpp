@@ -88,6 +88,7 @@ void Replay::rerunCase(const std::string &Path) {
   // passed.
   if (!C->Generator.empty()) {
     Options.Limits = Effort::quick();
+    Options.Searches = {};
     erase_if(Options.Asks, [&](const Oracle *Row) {
       return Row->Where > Stage::Opt &&
              (Row != &NativeOracle ||

@@ -2,6 +2,7 @@
 
 #include "fuzzers/Campaign.h"
 #include "fuzzers/Corpus.h"
+#include "fuzzers/Focus.h"
 #include "fuzzers/Worker.h"
 #include "fuzzers/Wreckage.h"
 #include "generators/Generator.h"
@@ -221,6 +222,8 @@ dissent::runCampaign(const CampaignPlan &Plan,
     return E;
   if (Plan.Probe)
     restoreCoverage(Plan.Folder, *Plan.Probe);
+  if (Plan.Goal)
+    Plan.Goal->rearm();
 
   // A killed worker cannot remove its scratch folders, so they go in ours.
   ScratchFolder Scratch;

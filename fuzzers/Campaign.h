@@ -35,6 +35,11 @@ struct CampaignPlan {
   /// Whether coverage steers the campaign, and is not only counted.
   bool Guided = false;
 
+  /// What to steer towards, if anything.
+  const class Focus *Goal = nullptr;
+  /// For one function.
+  double SolverSeconds = 0;
+
   /// Whether it tests a change, which may look like any known bug.
   bool testsAChange() const {
     return Baseline || !Tools.options().Plugins.empty();

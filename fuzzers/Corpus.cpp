@@ -11,7 +11,9 @@
 using namespace dissent;
 
 Flags dissent::programsIn(const std::string &Folder) {
-  Flags Paths = listFolder(Folder, /*Recursive=*/true);
+  Flags Paths = sys::fs::is_regular_file(Folder)
+                    ? Flags{Folder}
+                    : listFolder(Folder, /*Recursive=*/true);
   erase_if(Paths, [](StringRef Path) {
     return !formatOfFile(Path) || sys::path::filename(Path).starts_with(".") ||
            !sys::fs::is_regular_file(Path);

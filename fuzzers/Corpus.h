@@ -9,7 +9,7 @@
 
 namespace dissent {
 
-/// The programs under \p Folder.
+/// The programs under \p Folder, or that itself if it is one.
 Flags programsIn(const std::string &Folder);
 
 /// Writes \p C to the corpus of \p Campaign, under a name that its contents

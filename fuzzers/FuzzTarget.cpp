@@ -12,14 +12,14 @@ using namespace dissent;
 ArrayRef<FuzzTarget> dissent::allFuzzTargets() {
   static const Family *Polyhedral[] = {&ScopFamily};
   static const Family *Others[] = {
-      &PeepholeFamily, &FloatFamily, &MemoryFamily, &AddrSpaceFamily,
-      &CfgFamily,      &LoopsFamily, &KernelsFamily};
+      &PeepholeFamily, &FloatFamily, &MemoryFamily,  &AddrSpaceFamily,
+      &CfgFamily,      &LoopsFamily, &KernelsFamily, &EffectsFamily};
   auto With = [](Oracles Asks) {
     Asks.insert(Asks.begin(), &InterpreterOracle);
     return JudgeOptions::quick(std::move(Asks));
   };
   static const FuzzTarget Targets[] = {
-      {"opt", Others, {}, With({})},
+      {"opt", Others, {}, With({&AnalysisOracle})},
       {"polly", Polyhedral, {}, With({})},
       {"codegen", Others, {"verify"}, With({&NativeOracle})},
       {"roundtrip", Others, {"verify"}, With({&TextOracle, &BitcodeOracle})},

@@ -4,11 +4,13 @@
 #include "fuzzers/Baseline.h"
 #include "fuzzers/Corpus.h"
 #include "fuzzers/CoverageYield.h"
+#include "fuzzers/Pursuit.h"
 #include "fuzzers/Steering.h"
 #include "fuzzers/Wreckage.h"
 #include "generators/Generator.h"
 #include "languages/Languages.h"
 #include "program/Files.h"
+#include "toolchain/Dialect.h"
 #include "toolchain/coverage/Coverage.h"
 #include "triage/Triage.h"
 #include <unistd.h>
@@ -27,6 +29,15 @@ static constexpr unsigned MaxCrashesPerBatch = 3;
 /// By the clock: for the triage of a hang, and for any past the campaign's end.
 static constexpr double HangSeconds = 6, Overtime = 4;
 
+/// Of a worker's time: for the solver, in any campaign and in one that tests
+/// given passes; for variants of what reaches a focus, found or named; for bugs
+/// that a change has no part in; and for judging the baseline's own output.
+static constexpr double SolverShare = 0.06, SolverShareForPasses = 0.25,
+                        FocusShare = 0.3, NamedFocusShare = 0.8,
+                        OldBugShare = 0.04, BaselineShare = 0.1;
+/// By the clock, for one such bug.
+static constexpr double OldBugSeconds = 3;
+
 /// Prefixes and random orders are too many to tell apart, and are all long.
 static StringRef shortName(StringRef Passes) {
   return Passes.size() > 80 ? "long" : Passes;
@@ -42,6 +53,10 @@ public:
         Findings(Plan.Known, reproducerFor(Plan.Fixed), Plan.Folder) {
     Source.reportDropsTo(
         [this](const Unknown &Why) { drop(Why.Why, Why.Detail); });
+    if (Plan.testsAChange())
+      Before.emplace(Plan);
+    if (Plan.Goal)
+      Chase.emplace(*Plan.Goal, *Plan.Probe);
     if (Plan.Guided) {
       Kept = programsIn(Plan.Folder + "/corpus");
       Source.guide(Kept, [this](StringRef Passes) {
@@ -54,16 +69,23 @@ public:
 
 private:
   double weightOf(const GeneratorRow &Row) const;
-  JudgeOptions chooseOracles(const Case &C, Choices &Random) const;
+  JudgeOptions chooseOracles(const Case &C, Choices &Random);
+  /// Whether \p Seconds is less than \p Share of this worker's time so far.
+  bool isWithin(double Seconds, double Share) const {
+    return Seconds <= Share * (cpuSeconds() - StartSeconds);
+  }
   void runCase(const SharedState::Work &Latest, Choices &Random);
   void judgeBatch(const Compiler &With, Case &C, const JudgeOptions &Options);
   void split(const Case &C, const Failure &Found, const JudgeOptions &Options);
-  void compareWithBaseline(Trial &Run, const Judgement &Result);
+  void compareWithUnchanged(Trial &Run, const Judgement &Result);
   bool mustWait(const Language &Lang) const;
   void take(const Case &C, const Failure &Found, bool OfBaseline);
+  void admit(const Compiler &With, const Case &C, const Failure &Found,
+             double Limit, const Compiler *Other, bool OfBaseline);
   void resumePending();
   void drop(Drop Why, StringRef Detail, size_t Count = 1);
   void count(Trial &Run, const Judgement &Result);
+  Discovery takeDiscovery(Trial &Run);
   void keepInCorpus(Trial &Run, const Judgement &Result);
 
   const CampaignPlan &Plan;
@@ -82,6 +104,14 @@ private:
   DenseMap<const GeneratorRow *, double> Charged;
   CoverageYield Generators, Pipelines;
   Flags Kept;
+  std::optional<Unchanged> Before;
+  std::optional<Pursuit> Chase;
+  /// The batch in hand is made of variants of what reached the focus.
+  bool IsPursuing = false;
+  /// CPU seconds: at the start, what each share has had, and what the solver
+  /// may take.
+  double StartSeconds = cpuSeconds(), OnFocus = 0, OnOldBugs = 0,
+         OnBaseline = 0, ForSolver = 0;
   unsigned CrashesInBatch = 0;
   size_t NewBlocksInBatch = 0;
   /// The interpreter could not read the optimizer's last output.
@@ -119,6 +149,10 @@ void Worker::count(Trial &Run, const Judgement &Result) {
   for (const FunctionVerdict &F : Result.Functions) {
     ++Recent["verdicts/" + name(F.Result)];
     Changed += F.Changed;
+    Recent["search/hostile"] += F.Searched.Hostile;
+    Recent["search/solved"] += F.Searched.Solved;
+    Recent["search/functions"] += F.Searched.Paths != 0;
+    Recent["search/seconds"] += F.Searched.SolverSeconds;
     Wasted += F.Result > Verdict::Agree;
     if (F.Result == Verdict::Agree || F.Result == Verdict::Mismatch)
       for (Feature Ran : F.Ran)
@@ -148,10 +182,22 @@ void Worker::count(Trial &Run, const Judgement &Result) {
   Recent["rejected"] += Reasons.contains(Drop::Refused);
 }
 
+Discovery Worker::takeDiscovery(Trial &Run) {
+  // A generator that reaches the focus earns as much as for this many new
+  // blocks.
+  constexpr size_t WorthOfFocus = 50;
+  Discovery Found = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery();
+  if (Chase)
+    NewBlocksInBatch +=
+        WorthOfFocus *
+        Chase->learn(Found, Run.testCase(), IsPursuing, !Run.object().empty());
+  NewBlocksInBatch += Found.Blocks.size();
+  return Found;
+}
+
 void Worker::keepInCorpus(Trial &Run, const Judgement &Result) {
   const Case &C = Run.testCase();
-  Discovery Found = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery();
-  NewBlocksInBatch += Found.Blocks.size();
+  Discovery Found = takeDiscovery(Run);
   Flags Agreed, Credited;
   for (const FunctionVerdict &F : Result.Functions) {
     if (F.Result == Verdict::Agree)
@@ -183,21 +229,46 @@ bool Worker::mustWait(const Language &Lang) const {
 /// A failure \p OfBaseline is one that only the baseline has.
 void Worker::take(const Case &C, const Failure &Found, bool OfBaseline) {
   ScopedTimer Timer(Recent["seconds/triage"]);
-  const Language &Lang = languageOf(C);
   double Limit = Found.What == Symptom::Hang && C.IR
                      ? HangSeconds
-                     : Lang.pace().TriageSeconds;
+                     : languageOf(C).pace().TriageSeconds;
+  const Compiler *Baseline = Plan.Baseline ? &*Plan.Baseline : nullptr;
+  std::optional<Unchanged::OldFailure> Old =
+      Before && !OfBaseline ? Before->failsToo(Plan.Tools, C, Found)
+                            : std::nullopt;
+  if (!Old && !OfBaseline) {
+    admit(Plan.Tools, C, Found, Limit, Baseline, OfBaseline);
+    return;
+  }
+  if (Old && !isWithin(OnOldBugs, OldBugShare)) {
+    drop(Drop::NotOfChange,
+         Found.Signature.empty()
+             ? formatv("{0} after {1}", name(Found.What), name(Found.Where))
+                   .str()
+             : Found.Signature);
+    return;
+  }
+  ScopedTimer OfShare(Old ? OnOldBugs : OnBaseline);
+  if (!Old)
+    admit(Before->compiler(), C, Found, Limit, &Plan.Tools, OfBaseline);
+  else if (Baseline)
+    admit(Plan.Tools, C, Found, OldBugSeconds, Baseline, OfBaseline);
+  else
+    admit(Before->compiler(), Old->Shown, Old->Found, OldBugSeconds,
+          &Before->compiler(), OfBaseline);
+}
+
+/// Hands a failure of \p With to triage, for at most \p Limit seconds.
+void Worker::admit(const Compiler &With, const Case &C, const Failure &Found,
+                   double Limit, const Compiler *Other, bool OfBaseline) {
+  const Language &Lang = languageOf(C);
   Budget Allowed{
       .Seconds = std::clamp(Deadline + Overtime - wallSeconds(), 1.0, Limit),
       .RepeatShare = Lang.pace().RepeatShare,
       .Deadline = Deadline,
       .MustWait = mustWait(Lang)};
-  const Compiler *Own = &Plan.Tools,
-                 *Other = Plan.Baseline ? &*Plan.Baseline : nullptr;
-  if (OfBaseline)
-    std::swap(Own, Other);
   Admission Result =
-      Findings.admit(Lang, *Own, C, Found, Allowed, Other, OfBaseline);
+      Findings.admit(Lang, With, C, Found, Allowed, Other, OfBaseline);
 
   if (Result.Is == Admission::Dropped) {
     drop(Result.WhyDropped->Why, Result.WhyDropped->Detail);
@@ -288,19 +359,53 @@ void Worker::split(const Case &C, const Failure &Found,
   take(C, Found, /*OfBaseline=*/false);
 }
 
-void Worker::compareWithBaseline(Trial &Run, const Judgement &Result) {
+void Worker::compareWithUnchanged(Trial &Run, const Judgement &Result) {
   Case &C = Run.testCase();
-  Trial Old(*Plan.Baseline, C, Run.options(), &Spent);
-  Judgement Before = languageOf(C).judge(Old);
-  if (C.IR && !Before.failure())
-    if (std::optional<Unknown> Why = Old.needOptimizerOutput()) {
-      drop(Why->Why, "on the baseline, " + Why->Detail,
-           Result.Functions.size());
-      return;
-    }
+  Setup How = Before->restate(C.Options);
+  // Without the plugin's passes there may be nothing left to run.
+  if (!Plan.Baseline && (How.Passes == "verify" || !C.IR)) {
+    Recent["patch/functions"] += double(Result.Functions.size());
+    Recent["patch/changed"] += double(
+        count_if(Result.Functions, std::mem_fn(&FunctionVerdict::Changed)));
+    return;
+  }
+  std::optional<Case> Restated;
+  if (How != C.Options)
+    Restated.emplace(C.clone()).Options = How;
+  JudgeOptions Options = Run.options();
+  Options.Searches = {};
+  erase(Options.Asks, &AnalysisOracle);
+  Trial Old(Before->compiler(), Restated ? *Restated : C, Options, &Spent);
+  if (C.IR && Old.needEncoding()) {
+    drop(Drop::Inexpressible, "the baseline cannot read a case",
+         Result.Functions.size());
+    return;
+  }
+  if (std::optional<Unknown> Why =
+          C.IR ? Old.needOptimizerOutput() : std::nullopt;
+      Why && !Old.optimizerRun().failed()) {
+    drop(Why->Why, "on the baseline, " + Why->Detail, Result.Functions.size());
+    return;
+  }
+  if (Plan.Baseline && !Run.object().empty())
+    Old.needObject();
+  size_t Different = C.IR ? countDifferent(Old, Run) : 0;
+  Recent["patch/functions"] += double(Result.Functions.size());
+  Recent["patch/changed"] += double(Different);
+  if (!Plan.Baseline)
+    return;
   ++Recent["baseline/cases"];
-  Recent["baseline/different"] += compiledDifferently(Old, Run);
-  for (const Failure &Found : Before.Failures)
+  Recent["baseline/different"] += Different != 0;
+
+  // What the change has fixed is worth knowing, but not worth judging all
+  // twice.
+  if ((C.IR && !Different && Old.object().empty() == Run.object().empty()) ||
+      !isWithin(OnBaseline, BaselineShare))
+    return;
+  double Start = cpuSeconds();
+  Judgement OfOld = languageOf(C).judge(Old);
+  OnBaseline += cpuSeconds() - Start;
+  for (const Failure &Found : OfOld.Failures)
     if (none_of(Result.Failures, [&](const Failure &Now) {
           return Now.Function == Found.Function || !Now.isMiscompile();
         }))
@@ -327,11 +432,11 @@ void Worker::judgeBatch(const Compiler &With, Case &C,
   Detours.learn(Lang, C, Result);
   for (const Failure &Found : Result.Failures)
     take(C, Found, /*OfBaseline=*/false);
-  if (Plan.Baseline && (Worst || !C.IR || !Run.optimizerOutput().empty()))
-    compareWithBaseline(Run, Result);
+  if (Before && (Worst || !C.IR || !Run.optimizerOutput().empty()))
+    compareWithUnchanged(Run, Result);
 }
 
-JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
+JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {
   bool ForCodegen = C.Options.Passes == "verify" || C.hasMain() ||
                     !Plan.Fixed.LlcFlags.empty() ||
                     !Plan.Fixed.Triple.empty() ||
@@ -339,19 +444,30 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
   if (Source.LatestKind == PipelineKind::Kept)
     ForCodegen =
         C.Options.Passes == "verify" || (!C.OptimizerOnly && Random.chance(70));
+  if (IsPursuing)
+    ForCodegen = !C.OptimizerOnly && (Plan.Tools.options().Plugins.empty() ||
+                                      Random.chance(NativePercentForPasses));
   // Until then, running code would only make a run that tests nothing look
   // busy.
   bool PassesDidSomething = Recent.get("changed") + Reported.get("changed") > 0;
   // One draw for all, so that the dearer oracles share what they compile.
   uint64_t Draw = Random.below(100);
   JudgeOptions Options = JudgeOptions::quick({});
+  Options.Searches.SolverSeconds = Plan.SolverSeconds;
+  Options.SolverAllowance = &ForSolver;
   for (const Oracle *Row : languageOf(C).oracles()) {
+    // Whoever names the passes has not asked about the analyses.
+    if (Row == &AnalysisOracle &&
+        (!Plan.Tools.can(Capability::InProcess) ||
+         (!Plan.Fixed.Passes.empty() && Plan.Fixed.Passes != "verify")))
+      continue;
     unsigned Percent = Row != &NativeOracle               ? Row->Percent
                        : ForCodegen || OutputIsUnreadable ? 100
                        : Plan.Fixed.Passes.empty()        ? Row->Percent
                        : PassesDidSomething ? NativePercentForPasses
                                             : 0;
-    if (Draw < Percent && (!Plan.OptimizerOnly || Row->Where <= Stage::Opt))
+    if (Draw < Percent &&
+        (!Plan.OptimizerOnly || Row->Where <= Stage::Analysis))
       Options.Asks.push_back(Row);
   }
   if (!Plan.Fixed.LlcFlags.empty())
@@ -362,9 +478,22 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) const {
 void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
   const GeneratorRow &Row = *Latest.Row;
   double Start = cpuSeconds();
-  std::optional<Case> C = Source.generate(Row, Latest.Seed, Latest.TripleName);
-  if (size_t Removed =
-          C && !Plan.testsAChange() ? Detours.steer(languageOf(*C), *C) : 0) {
+  std::optional<Case> C =
+      Chase && Plan.Guided &&
+              isWithin(OnFocus,
+                       Plan.Goal->isNamed() ? NamedFocusShare : FocusShare)
+          ? Chase->next(Random)
+          : std::nullopt;
+  IsPursuing = C.has_value();
+  if (IsPursuing) {
+    dropNewerPromises(*C->IR, Plan.oldestRelease());
+    Source.LatestKind = PipelineKind::Kept;
+  } else {
+    C = Source.generate(Row, Latest.Seed, Latest.TripleName);
+  }
+  if (size_t Removed = C && !Plan.testsAChange() && !Chase
+                           ? Detours.steer(languageOf(*C), *C)
+                           : 0) {
     drop(Drop::Steered, "", Removed);
     Recent["steered"] += double(Removed);
   }
@@ -381,15 +510,23 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
 
   double Total =
       cpuSeconds() - Start - (Recent.get("seconds/triage") - TriageBefore);
+  ForSolver = std::min(ForSolver + Total * (Plan.Fixed.Passes.empty() && !Chase
+                                                ? SolverShare
+                                                : SolverShareForPasses),
+                       1.0);
   // Reducing what a slow generator finds would crowd out the others.
-  Charged[&Row] +=
-      (Row.BatchSeconds ? cpuSeconds() - Start : Total) / weightOf(Row);
+  if (IsPursuing)
+    OnFocus += Total;
+  else
+    Charged[&Row] +=
+        (Row.BatchSeconds ? cpuSeconds() - Start : Total) / weightOf(Row);
   // Coverage sees only the passes of LLVM.
-  if (Plan.Guided && C && C->IR) {
+  if (Plan.Guided && C && C->IR && !IsPursuing) {
     Generators.record(Row.Name, NewBlocksInBatch, Total);
     Pipelines.record(shortName(C->Options.Passes), NewBlocksInBatch, Total);
   }
-  Recent["families/" + Row.Name + "/seconds"] += Total;
+  Recent["families/" + (IsPursuing ? C->Generator : Row.Name.str()) +
+         "/seconds"] += Total;
   Recent["seconds/generate"] += Spent.Generate;
   Recent["seconds/compile"] += Spent.Compile;
   Recent["seconds/execute"] += Spent.Execute;

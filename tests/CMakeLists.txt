@@ -8,7 +8,7 @@ target_precompile_headers(dissent-tests REUSE_FROM dissent-program)
 gtest_discover_tests(dissent-tests DISCOVERY_MODE PRE_TEST)
 
 # Passes with planted faults. LLVM's symbols come from whatever loads them.
-foreach(source Faults Slips)
+foreach(source Faults Slips Folds Overclaims)
   string(TOLOWER dissent-${source} plugin)
   add_library(${plugin} MODULE plugin/${source}.cpp)
   target_include_directories(${plugin} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -216,6 +216,43 @@ static Value *shiftsLogically(Instruction &I, Builder &B) {
              : nullptr;
 }
 
+static Value *dropsVolatile(Instruction &I, Builder &) {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  return Load && Load->isVolatile() && Load->use_empty()
+             ? PoisonValue::get(I.getType())
+             : nullptr;
+}
+
+static Value *weakensOrdering(Instruction &I, Builder &) {
+  auto *Store = dyn_cast<StoreInst>(&I);
+  if (!Store || Store->getOrdering() != AtomicOrdering::Release)
+    return nullptr;
+  Store->setOrdering(AtomicOrdering::Monotonic);
+  return &I;
+}
+
+/// Only the callee can tell: it is not given the address, and has no body.
+static Value *sinksStorePastCall(Instruction &I, Builder &) {
+  auto *Call = dyn_cast<CallInst>(&I);
+  auto *Store = dyn_cast_or_null<StoreInst>(I.getPrevNode());
+  if (!Call || !Store || !Store->isSimple() || isa<IntrinsicInst>(Call) ||
+      !Call->getCalledFunction() || !Call->getCalledFunction()->empty())
+    return nullptr;
+  Store->moveAfter(Call);
+  return &I;
+}
+
+/// Wrong for one value of an operand, which no constant gives away.
+static Value *wrongForOneValue(Instruction &I, Builder &B) {
+  if (I.getOpcode() != Instruction::Xor || !I.getType()->isIntegerTy(32) ||
+      !isa<Argument>(I.getOperand(0)))
+    return nullptr;
+  Value *IsTheOne =
+      B.CreateICmpEQ(B.CreateMul(I.getOperand(0), B.getInt32(0x9E3779B1)),
+                     B.getInt32(0x5EED1234));
+  return B.CreateXor(B.Insert(I.clone()), B.CreateZExt(IsTheOne, I.getType()));
+}
+
 /// Three faults in one pass.
 static Value *threeFaults(Instruction &I, Builder &B) {
   for (Rewrite Fault : {shiftsLogically, turnsSelectIntoAnd, dropsFreeze})
@@ -236,6 +273,10 @@ static constexpr std::pair<StringLiteral, Rewrite> Faults[] = {
     {"native-only", wrongAtAddress<0x400000, 1ULL << 32>},
     {"jit-only", wrongAtAddress<1ULL << 32, 1ULL << 62>},
     {"three", threeFaults},
+    {"drop-volatile", dropsVolatile},
+    {"weaken-ordering", weakensOrdering},
+    {"sink-store", sinksStorePastCall},
+    {"one-value", wrongForOneValue},
     {"drop-freeze", dropsFreeze},
     {"duplicate-freeze", duplicatesFreeze},
     {"push-freeze", pushesFreezePastFlags},
