@@ -1,7 +1,8 @@
 #!/bin/sh
 # Usage: own-build.sh BUILD-FOLDER TIME
 # Prints the functions that one guided campaign judges with the linked LLVM, with
-# Debian's opt, and with an opt that is linked from the static archives.
+# Debian's opt, with an opt that is linked from the static archives, and with
+# a baseline.
 set -eu
 dissent=$(realpath "$1/bin/dissent") time=$2 bin=/usr/lib/llvm-22/bin
 work=$(mktemp -d)
@@ -32,3 +33,5 @@ judged() {
 echo "linked: $(judged)"
 echo "shared: $(judged --llvm 22)"
 echo "static: $(judged --llvm "$work/static")"
+echo "shared, and a baseline: $(judged --llvm 22 --baseline "$work/static")"
+echo "linked, and a baseline: $(judged --baseline 22)"

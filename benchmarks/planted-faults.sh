@@ -1,13 +1,14 @@
 #!/bin/sh
 # Usage: planted-faults.sh BUILD-FOLDER
-# Gives a one-core campaign 20 s to find each of twelve planted slips, and prints
+# Gives a one-core campaign 20 s to find each of sixteen planted slips, and prints
 # when it did.
 set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 for fault in drop-freeze duplicate-freeze push-freeze spread-phi-flags phi-nsz serial-phis \
-  swap-phi cast-offset disjoint-spaces speculate regroup-nsw negate-nsw; do
+  swap-phi cast-offset disjoint-spaces speculate regroup-nsw negate-nsw \
+  drop-volatile weaken-ordering sink-store one-value; do
   "$1/bin/dissent" fuzz --out "$work/$fault" --jobs 1 --time 20s --seed 1 \
     --load-pass-plugin="$1/lib/dissent-faults.so" --passes=fault-$fault >/dev/null &
   start=$(date +%s) result=missed

@@ -14,6 +14,8 @@ uint8_t LibraryCall::byteAt(const Lane &Pointer, uint64_t Offset) const {
                   .load(Memory::advance(Pointer, Offset),
                         Type::getInt8Ty(Site.getContext()), 1)
                   .front();
+  if (M.D.isWitness() && (Byte.isUndef() || Byte.isPoison()))
+    M.D.relyOnOpenRule("the C library may not read undef or poison");
   APInt Value = M.D.resolve(Byte, "a byte that a library function reads");
   return M.D.stopped() ? 0 : Value.getZExtValue();
 }

@@ -166,12 +166,16 @@ void World::learnAddresses(const Call &Made) {
 }
 
 /// A callee that reads nothing leaves the same state after two equal calls as
-/// after one, so the last event is dropped if it only repeats.
+/// after one, so the last event is dropped if it only repeats. LLVM does not
+/// take a volatile access between them to touch that state.
 void World::dropRepeatedWrite() {
   std::vector<Event> &Events = M.D.Run.Trace.Events;
-  if (Events.size() < 2)
+  auto Earlier =
+      std::find_if(std::next(Events.rbegin()), Events.rend(),
+                   [](const Event &Each) { return Each.Is == Event::Call; });
+  if (Earlier == Events.rend())
     return;
-  const Event &Last = Events.back(), &Before = Events[Events.size() - 2];
+  const Event &Last = Events.back(), &Before = *Earlier;
   if (Last.Callee != Before.Callee ||
       Last.Arguments.size() != Before.Arguments.size())
     return;

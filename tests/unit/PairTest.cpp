@@ -169,6 +169,14 @@ TEST(Results, KeepWhatNoMaskCanSay) {
   EXPECT_EQ(rewrite("i32 @()", Ordered, "ret i32 5"), "agree");
 }
 
+TEST(HostileInputs, LeaveOpenWhatTheLibraryMakesOfUndef) {
+  std::string Strings = "%a = alloca i16\nstore i16 0, ptr %a\n"
+                        "%v = load i8, ptr %p\nstore i8 %v, ptr %a\n";
+  EXPECT_EQ(rewrite("void @(ptr %p)", Strings + "ret void",
+                    Strings + "call i32 @strcmp(ptr %a, ptr %a)\nret void"),
+            "new undefined behaviour?");
+}
+
 TEST(HostileInputs, ReplaceAWeakConstant) {
   EXPECT_EQ(
       rewrite("i32 @()", "%v = load i32, ptr @weak\nret i32 %v", "ret i32 0"),
@@ -190,6 +198,10 @@ TEST(Effects, WhatADeclarationPromisesHoldsOnBothSides) {
   std::string Set = "call void @set(i32 7)\n";
   EXPECT_EQ(rewrite("void @()", Set + Set + "ret void", Set + "ret void"),
             "agree");
+  std::string Between = Set + "load volatile i32, ptr @g\n";
+  EXPECT_EQ(
+      rewrite("void @()", Between + Set + "ret void", Between + "ret void"),
+      "agree");
   EXPECT_EQ(rewrite("void @()", "call void @stop() noreturn\nunreachable",
                     "call void @stop()\nunreachable"),
             "agree");

@@ -319,10 +319,11 @@ Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
     bool IsOwn = Each->IsInMatcher && Sick.ownerOf(Each->At.Block).function() ==
                                           Fold.At.Block.function();
     // That it misleads other folds too says more than any share.
-    size_t Quarters = Each->Failing.size() > Fold.Failing.size() ? 3 : 2;
-    if (!IsOwn && set_is_subset(Fold.Failing, Each->Failing) &&
-        4 * Shared <= Quarters * Fold.Passing.size() && MostlyHarms &&
-        (!Best || Each->Passing.size() < Best->Passing.size()))
+    bool IsNarrower = Each->Failing.size() > Fold.Failing.size()
+                          ? Shared < Fold.Passing.size()
+                          : 2 * Shared <= Fold.Passing.size();
+    if (!IsOwn && set_is_subset(Fold.Failing, Each->Failing) && IsNarrower &&
+        MostlyHarms && (!Best || Each->Passing.size() < Best->Passing.size()))
       Best = Each;
   }
   return Best;
@@ -339,7 +340,7 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
   IsLoose |=
       Sick.Ran.Steps.size() > FarFromEnd && Sick.Found.Where == Stage::Opt &&
       !Ordinary.rarity(Found.Block) &&
-      (Best.width() - Best.InNeighbours) * CommonShare > Ordinary.Transformed;
+      Best.width() - Best.InNeighbours > Ordinary.Transformed / CommonShare + 2;
   // To leave the old code beside the new hides any bug of a pass.
   Compiled Cured = Sick.Run.run(Best.Closing).front();
   bool SkipsCleanUp = Sick.Run.grows(Cured);
