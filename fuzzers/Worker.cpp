@@ -280,8 +280,7 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {
   for (const Oracle *Row : languageOf(C).oracles()) {
     // Whoever names the passes has not asked about the analyses.
     if (Row == &AnalysisOracle &&
-        (!Plan.Tools.can(Capability::InProcess) ||
-         (!Plan.Fixed.Passes.empty() && Plan.Fixed.Passes != "verify")))
+        (!Plan.Tools.can(Capability::InProcess) || !Plan.Fixed.Passes.empty()))
       continue;
     unsigned Percent = Row != &NativeOracle                     ? Row->Percent
                        : ForCodegen || Books.OutputIsUnreadable ? 100
