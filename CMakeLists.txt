@@ -30,6 +30,7 @@ add_subdirectory(oracles)
 add_subdirectory(generators)
 add_subdirectory(triage)
 add_subdirectory(languages)
+add_subdirectory(isolate)
 add_subdirectory(fuzzers)
 add_subdirectory(cli)
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: own-build.sh BUILD-FOLDER TIME
+# Usage: own-build.sh BUILD-FOLDER SECONDS
 # Prints the functions that one guided campaign judges with the linked LLVM, with
 # Debian's opt, with an opt that is linked from the static archives, and with
 # a baseline.
@@ -27,7 +27,9 @@ judged() {
   "$dissent" fuzz --out run --time "$time" --jobs 1 --seed 1 --generator cfg --generator loops \
     --passes='default<O2>' --optimizer-only "$@" >log || true
   grep -h unguided log >&2 || true
-  grep ' functions (' log | tail -n 1
+  # One reduction would take much of so short a run.
+  awk -F '[:,]' -v time="$time" '/^  "functions"/ { count = $2 } /^    "triage"/ { triage = $2 }
+    END { printf "%d functions a second, without %.1f s of triage", count / (time - triage), triage }' run/stats.json
 }
 "$dissent" doctor --llvm static >/dev/null # Indexes its blocks.
 echo "linked: $(judged)"

@@ -8,6 +8,9 @@ packages="ca-certificates cmake ninja-build ccache g++ binutils clang-22 lld-22
   zlib1g-dev libcli11-dev libseccomp-dev libz3-dev libgtest-dev libgmock-dev
   libbenchmark-dev csmith libcsmith-dev"
 targets="flang-22 gfortran qemu-user"
+for machine in arm64 riscv64 armhf s390x i386 ppc64el mips mipsel; do
+  targets="$targets libc6-dev-$machine-cross libgcc-12-dev-$machine-cross"
+done
 case ${1:-} in
 targets) packages="$packages $targets" ;;
 test) packages="$packages $targets llvm-16 llvm-19 clang-19 flang-19 cvise chromium python3

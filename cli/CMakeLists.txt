@@ -1,4 +1,4 @@
-dissent_library(cli dissent-fuzzers)
+dissent_library(cli dissent-fuzzers dissent-isolate)
 
 # CLI11 needs RTTI and exceptions, and is slow to compile, so only this file
 # sees it, and this file sees none of LLVM.

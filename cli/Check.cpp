@@ -25,8 +25,10 @@ int dissent::checkCommand(const CommandLine &Given) {
   VerdictCounts Counts{};
   Verdict Overall = Verdict::Undefined;
   bool BadInput = false, MayRegress = false;
-  for (const std::string &Path : Given.Paths) {
-    Expected<Case> C = loadCase(Path, How, Tools);
+  size_t Programs = Given.LinkFiles ? 1 : Given.Paths.size();
+  for (const std::string &Path : ArrayRef(Given.Paths).take_front(Programs)) {
+    Expected<Case> C =
+        programOf(Given, Given.LinkFiles ? Given.Paths : Flags{Path}, Tools);
     Error Problem = C.takeError();
     if (!Problem && C->IR)
       Problem =
@@ -60,7 +62,7 @@ int dissent::checkCommand(const CommandLine &Given) {
     (Given.Json ? printJson : printText)(Path, File);
     outs().flush();
   }
-  if (Given.Paths.size() > 1)
+  if (Programs > 1)
     (Given.Json ? errs() : outs()) << "files: " << listCounts(Counts) << '\n';
   // Other files that agree cannot vouch for a failure that may be a regression.
   return BadInput                            ? UsageError

@@ -83,6 +83,7 @@ static json::Object describeFunction(const Judgement &Result,
       {"result", name(F.Result)},
       {"why", json::fixUTF8(F.Why)},
       {"changed", F.Changed},
+      {"weak_evidence", json::fixUTF8(F.WeakEvidence)},
       {"inputs", F.Inputs},
       {"unusable", std::move(Unusable)},
       {"search", json::Object{{"hostile", F.Searched.Hostile},
@@ -97,7 +98,7 @@ static json::Object describeFunction(const Judgement &Result,
 static json::Object describeEngines(const Judgement &Result, Flags &Notes) {
   json::Object Engines;
   for (const Oracle *Row : irOracles())
-    if (Row->isEngine())
+    if (Row->isEngine() && !Row->IsWeak)
       Engines[Row->Name] = "skipped";
   for (auto [By, Given] : Result.Opinions) {
     if (!By->isEngine())
@@ -137,6 +138,8 @@ void dissent::printJson(StringRef Path, const Checked &File) {
   Add("file", Path);
   Add("reason", Result.reason());
   Add("notes", join(Notes, "\n"));
+  if (!Result.Functions.empty())
+    Add("weak_evidence", Result.Functions.front().WeakEvidence);
   if (const Failure *Found = Result.failure()) {
     const Excuse &Own = File.Excuses[Found - Result.Failures.data()];
     Line["doubtful"] = !Found->Doubt.empty();
@@ -164,11 +167,12 @@ static std::string describeInText(const Judgement &Result,
   Account Own(Result, F);
   std::string Text =
       (name(F.Result) + (F.Why.empty() ? "" : ": ") + F.Why).str();
-  if (F.Result == Verdict::Agree && !F.Changed)
+  if (F.Result == Verdict::Agree && !F.Changed &&
+      !is_contained(Own.Passed, "driver-ir"))
     Text += "; the passes left it unchanged";
   auto Line = [&](StringRef Label, const std::string &Content) {
     if (!Content.empty())
-      Text += formatv("\n    {0,-9}{1}", (Label + ":").str(), Content);
+      Text += formatv("\n    {0,-8} {1}", (Label + ":").str(), Content);
   };
   std::string Inputs = F.Inputs > 1 ? utostr(F.Inputs) + " tried" : "";
   for (const auto &[Kind, Entry] : F.Unusable)
@@ -176,6 +180,7 @@ static std::string describeInText(const Judgement &Result,
       Inputs +=
           formatv("; {0} {1} ({2})", Entry.first, name(Kind), Entry.second);
   Line("inputs", Inputs);
+  Line("evidence", F.WeakEvidence);
   const SearchAccount &Searched = F.Searched;
   if (Searched.Hostile)
     Line("hostile", utostr(Searched.Hostile) + " further inputs");
@@ -207,6 +212,8 @@ void dissent::printText(StringRef Path, const Checked &File) {
   outs() << Path << ": " << name(Result.verdict());
   if (Result.Functions.size() > 1)
     outs() << " (functions: " << listCounts(countVerdicts(Result)) << ")";
+  if (Result.verdictOf(BuildsOracle) == Result.verdict())
+    outs() << ", on weaker evidence";
   if (std::string Why = Result.reason(); !Why.empty())
     outs() << ": " << Why;
   outs() << '\n';

@@ -31,9 +31,11 @@ struct CommandLine {
   std::optional<uint64_t> Seed;
   unsigned Jobs = 0;
 
+  std::string Arguments, InputFile, Build, Test;
   std::string Note, Link;
   std::string Markdown, JUnit;
-  bool Json = false, OptimizerOnly = false, ReduceSource = false;
+  bool Json = false, OptimizerOnly = false, ReduceSource = false,
+       LinkFiles = false;
 };
 
 /// Each gives the exit status.
@@ -43,6 +45,7 @@ int compareCommand(const CommandLine &Given);
 int runCommand(const CommandLine &Given);
 int generateCommand(const CommandLine &Given);
 int reduceCommand(const CommandLine &Given);
+int isolateCommand(const CommandLine &Given);
 int acceptCommand(const CommandLine &Given);
 int recheckCommand(const CommandLine &Given);
 int replayCommand(const CommandLine &Given);
@@ -52,6 +55,9 @@ int reportCommand(const CommandLine &Given);
 int doctorCommand(const CommandLine &Given);
 /// The interestingness test that llvm-reduce and C-Vise call.
 int stillFailsCommand(const CommandLine &Given);
+/// What the compilers of a build under `isolate` become. It takes no options of
+/// ours.
+int wrapCommand(const std::vector<std::string> &Words);
 
 } // namespace dissent
 

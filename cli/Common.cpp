@@ -4,6 +4,7 @@
 #include "fuzzers/Corpus.h"
 #include "oracles/Recheck.h"
 #include "program/CaseFile.h"
+#include "toolchain/Driver.h"
 #include "triage/store/Store.h"
 
 #include "llvm/Support/Format.h"
@@ -51,8 +52,11 @@ Setup dissent::setupOf(const CommandLine &Given) {
 }
 
 Compiler dissent::compilerOf(const CommandLine &Given, double DefaultTimeout) {
-  return require(Compiler::open({Given.LLVM, Given.Plugins,
-                                 parseSeconds(Given.Timeout, DefaultTimeout)}));
+  Flags Plugins = Given.Plugins;
+  append_range(Plugins,
+               valuesAfter(setupOf(Given).DriverFlags, "-fpass-plugin="));
+  return require(Compiler::open(
+      {Given.LLVM, Plugins, parseSeconds(Given.Timeout, DefaultTimeout)}));
 }
 
 std::optional<Compiler> dissent::baselineOf(const CommandLine &Given,
@@ -62,6 +66,28 @@ std::optional<Compiler> dissent::baselineOf(const CommandLine &Given,
   CompilerOptions Options = Tools.options();
   Options.LLVM = Given.Baseline;
   return require(Compiler::open(Options));
+}
+
+Expected<Case> dissent::programOf(const CommandLine &Given, const Flags &Paths,
+                                  const Compiler &Tools) {
+  Expected<Case> C = loadProgram(Paths, setupOf(Given), Tools);
+  if (!C)
+    return C;
+  if (!Given.DriverFlags.empty() &&
+      none_of(Given.Paths, [](const std::string &Path) {
+        return formatOfFile(Path) && formatOfFile(Path) != &irFormat();
+      }))
+    return failure(Paths.front() +
+                   ": no driver compiles IR here, so --driver-flags would "
+                   "do nothing; give --passes, --opt-flags or --llc-flags");
+  if (!Given.Arguments.empty())
+    C->Start.Arguments = splitFlags(Given.Arguments);
+  if (!Given.InputFile.empty())
+    if (Error E = readFile(Given.InputFile).moveInto(C->Start.StandardInput))
+      return E;
+  if (!C->Start.empty() && !C->hasMain())
+    return failure(Paths.front() + " has no main for --args and --stdin");
+  return C;
 }
 
 Flags dissent::corpusOf(const CommandLine &Given) {

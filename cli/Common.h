@@ -29,6 +29,9 @@ Setup setupOf(const CommandLine &Given);
 Compiler compilerOf(const CommandLine &Given, double DefaultTimeout = 60);
 std::optional<Compiler> baselineOf(const CommandLine &Given,
                                    const Compiler &Tools);
+/// One program of \p Paths, as the options ask for it.
+Expected<Case> programOf(const CommandLine &Given, const Flags &Paths,
+                         const Compiler &Tools);
 /// The programs that --corpus names.
 Flags corpusOf(const CommandLine &Given);
 std::vector<Finding> knownOf(const CommandLine &Given);

@@ -7,6 +7,7 @@
 #include "generators/Generator.h"
 #include "oracles/engines/KnownAnswer.h"
 #include "program/Targets.h"
+#include "toolchain/Emulation.h"
 #include "toolchain/Native.h"
 #include "triage/store/Store.h"
 #include "llvm/TargetParser/Host.h"
@@ -56,7 +57,7 @@ static void testEngines(CampaignPlan &Plan) {
     return;
   for (const TargetRow &Row : allTargets()) {
     Triple Target(Row.TripleName);
-    if (isHost(Target) || !whyNotRunnable(Target).empty())
+    if (isHost(Target) || !Row.IsFuzzed || !whyNotRunnable(Target).empty())
       continue;
     if (std::optional<Unknown> Fault =
             findEngineFault(NativeOracle, Plan.Tools, Target))

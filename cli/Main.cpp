@@ -37,10 +37,17 @@ static void addSetupOptions(CLI::App &Command, CommandLine &Given) {
       ->allow_extra_args(false);
   Command
       .add_option("--driver-flags", Given.DriverFlags,
-                  "Options for clang or flang, for C and Fortran")
+                  "Options for clang or flang, for source files")
       ->allow_extra_args(false);
   Command.add_option("--fir-passes", Given.FirPasses,
                      "For Fortran: passes for fir-opt, with commas between");
+}
+
+static void addLaunchOptions(CLI::App &Command, CommandLine &Given) {
+  Command.add_option("--args", Given.Arguments,
+                     "The arguments of the program's main");
+  Command.add_option("--stdin", Given.InputFile,
+                     "A file for the program to read");
 }
 
 static void addKnownOption(CLI::App &Command, CommandLine &Given) {
@@ -118,13 +125,16 @@ static constexpr Subcommand Subcommands[] = {
        addGeneratorOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
-    {"check", "Judge .ll, .bc, .c and .f90 files",
+    {"check", "Judge IR, C, C++ and Fortran files",
      "check --passes=instcombine test.ll", checkCommand,
      [](CLI::App &Command, CommandLine &Given) {
        Command.add_option("FILE", Given.Paths, "- is standard input")
            ->required();
        Command.add_flag("--json", Given.Json,
                         "Print one JSON object for each file");
+       Command.add_flag("--link", Given.LinkFiles,
+                        "Make one program of the files");
+       addLaunchOptions(Command, Given);
        addSolverOption(Command, Given, "1s");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
@@ -160,6 +170,7 @@ static constexpr Subcommand Subcommands[] = {
      runCommand,
      [](CLI::App &Command, CommandLine &Given) {
        addPath(Command, Given, "FILE", "- is standard input");
+       addLaunchOptions(Command, Given);
        addSetupOptions(Command, Given);
      }},
     {"generate", "Write one case as a campaign would make it",
@@ -175,7 +186,8 @@ static constexpr Subcommand Subcommands[] = {
      "reduce big.ll --passes='default<O2>' --out bugs", reduceCommand,
      [](CLI::App &Command, CommandLine &Given) {
        addPath(Command, Given, "FILE",
-               "IR, C, Fortran, a libFuzzer artifact or a crash script");
+               "IR, source, a libFuzzer artifact or a crash script");
+       addLaunchOptions(Command, Given);
        Command
            .add_option("--out", Given.Output,
                        "The finding goes in DIR/findings")
@@ -183,13 +195,37 @@ static constexpr Subcommand Subcommands[] = {
        Command.add_option("--time", Given.Time,
                           "When to settle for the best so far [4m]");
        Command
-           .add_option("--jobs", Given.Jobs, "Jobs for llvm-reduce and C-Vise")
+           .add_option("--jobs", Given.Jobs,
+                       "Tries at once [one for each core]")
            ->check(CLI::PositiveNumber);
        Command.add_flag("--source", Given.ReduceSource,
-                        "Also reduce C source, with C-Vise");
+                        "Reduce the source of wrong code further, with C-Vise");
        addSolverOption(Command, Given, "1s");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
+     }},
+    {"isolate", "Find the file, function and pass that break an application",
+     "isolate --build 'make -B' --test 'make check' --out bugs", isolateCommand,
+     [](CLI::App &Command, CommandLine &Given) {
+       Command
+           .add_option("--build", Given.Build,
+                       "A shell command that compiles everything anew")
+           ->required();
+       Command
+           .add_option("--test", Given.Test,
+                       "One that exits with 0 if the application is right")
+           ->required();
+       Command
+           .add_option("--out", Given.Output,
+                       "The finding goes in DIR/findings")
+           ->required();
+       Command.add_option("--time", Given.Time,
+                          "When to say what is known so far [1h]");
+       Command
+           .add_option("--driver-flags", Given.DriverFlags,
+                       "Further options for each compilation")
+           ->allow_extra_args(false);
+       addCompilerOptions(Command, Given);
      }},
     {"accept", "Add a finding to the known ones",
      "accept campaign/findings/gvn-1a2b3c4d --known known --note 'reported'",
@@ -252,6 +288,8 @@ static constexpr Subcommand Subcommands[] = {
 int main(int Count, char **Words) try {
   // A full disk or a quota must give an error, and not end the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  if (Count > 1 && Words[1] == std::string_view("wrap"))
+    return wrapCommand({Words + 2, Words + Count});
   CLI::App App("Finds wrong code and crashes in LLVM.", "dissent");
   App.set_version_flag("--version", "dissent " DISSENT_VERSION);
   App.require_subcommand(1);
@@ -266,7 +304,8 @@ int main(int Count, char **Words) try {
   std::vector<std::string> Reversed;
   for (int Index = Count - 1; Index > 0; --Index)
     if (std::string_view Word = Words[Index];
-        !Word.starts_with("--") || !Word.ends_with("-flags="))
+        !Word.starts_with("--") ||
+        (!Word.ends_with("-flags=") && Word != "--args="))
       Reversed.emplace_back(Word);
   try {
     App.parse(Reversed);

@@ -15,18 +15,18 @@ static constexpr double DefaultSeconds = 240;
 
 /// Loads IR that only the tested LLVM reads, by letting that LLVM reduce it
 /// until ours can.
-static Expected<Case> loadThroughReduction(const std::string &Path,
-                                           const Setup &How,
-                                           const Compiler &Tools, unsigned Jobs,
-                                           double Seconds,
-                                           const std::string &Folder) {
-  Expected<Case> C = loadCase(Path, How, Tools);
+static Expected<Case> loadThroughReduction(const CommandLine &Given,
+                                           const Compiler &Tools,
+                                           double Seconds) {
+  const std::string &Path = Given.Paths.front(), &Folder = Given.Output;
+  Setup How = setupOf(Given);
+  Expected<Case> C = programOf(Given, {Path}, Tools);
   if (C || Tools.can(Capability::InProcess) ||
       formatOfFile(Path) != &irFormat())
     return C;
   std::optional<std::string> Contents = expectedToOptional(readFile(Path));
   std::optional<std::string> Smaller =
-      Contents ? reduceUnreadable(Tools, *Contents, How, Jobs, Seconds)
+      Contents ? reduceUnreadable(Tools, *Contents, How, jobsOf(Given), Seconds)
                : std::nullopt;
   if (!Smaller)
     return C;
@@ -83,9 +83,12 @@ static Judgement findFailure(const Compiler &Tools, Case &C, const Setup &Given,
                              double SolverSeconds) {
   const Language &Lang = languageOf(C);
   JudgeOptions Options{.MustJudge = stagesAskedAbout(Given, C),
-                       .Searches = SearchLimits::thorough(SolverSeconds)};
+                       .Searches = SearchLimits::thorough(SolverSeconds),
+                       .Piecewise = true};
   Trial Run(Tools, C, Options);
-  for (const Oracle *Next : Lang.oracles())
+  // A failure of one function makes a better report than one of a whole build.
+  for (const Oracle *Next : make_filter_range(
+           Lang.oracles(), [](const Oracle *Row) { return !Row->IsWeak; }))
     for (const Ruling &Own : make_second_range(Run.ask(*Next).Rulings))
       if (Own.Found && (Own.Found->Doubt.empty() || !Own.Found->isMiscompile()))
         return {.Failures = {*Own.Found}};
@@ -95,17 +98,21 @@ static Judgement findFailure(const Compiler &Tools, Case &C, const Setup &Given,
   return Result;
 }
 
-static auto showProgress() {
-  return [Start = wallSeconds(), Last = 0.0](const Case &C,
-                                             StringRef Step) mutable {
+/// It also keeps each smaller source at \p Checkpoint.
+static auto showProgress(const std::string &Checkpoint) {
+  return [Start = wallSeconds(), Last = 0.0,
+          Checkpoint](const Case &C, StringRef Step) mutable {
+    if (!C.Source.empty())
+      require(writeFile(Checkpoint, C.Source));
     bool Live = errs().is_displayed();
     double Elapsed = wallSeconds() - Start;
-    if (Elapsed - Last < (Live ? 0.1 : 5))
+    if (Elapsed - Last < (Live ? 0.1 : 5) && !Step.starts_with("starting"))
       return;
     Last = Elapsed;
     errs() << (Live ? "\r\033[K" : "")
-           << formatv("{0,4:f0}s  {1} {2} left ({3})", Elapsed, C.size(),
-                      C.IR ? "instructions" : "lines", Step)
+           << formatv("{0,4:f0}s  {1} {2} left ({3})", Elapsed,
+                      C.Source.empty() ? C.size() : count(C.Source, '\n'),
+                      C.Source.empty() ? "instructions" : "lines", Step)
            << (Live ? "\r" : "\n");
   };
 }
@@ -120,14 +127,15 @@ int dissent::reduceCommand(const CommandLine &Given) {
   Case C = Artifact ? std::move(*Artifact)
            : StringRef(Path).ends_with(".sh")
                ? require(loadCrashScript(Path, How, Tools))
-               : require(loadThroughReduction(Path, How, Tools, Jobs,
-                                              (Deadline - wallSeconds()) * 0.8,
-                                              Given.Output));
+               : require(loadThroughReduction(
+                     Given, Tools, (Deadline - wallSeconds()) * 0.8));
+  languageOf(C).takeInHeaders(C, Tools);
   std::optional<Compiler> Baseline = baselineOf(Given, Tools);
   std::vector<Finding> Known = knownOf(Given);
   if (C.IR)
     require(checkSpelling(Tools, C.Options, C.IR->getTargetTriple().str()));
   require(makeFolder(Given.Output + "/findings"));
+  double Start = wallSeconds();
   Judgement Result = findFailure(
       Tools, C, How,
       solverSecondsOf(Given, SearchLimits::thorough().SolverSeconds));
@@ -141,23 +149,41 @@ int dissent::reduceCommand(const CommandLine &Given) {
     return Result.verdict() == Verdict::Agree ? UsageError : CannotTell;
   }
 
+  double JudgingSeconds = wallSeconds() - Start;
   catchInterrupts();
   const Language &Lang = languageOf(C);
-  if (!C.IR && Result.failure()->isMiscompile() && Lang.parts(C).empty())
-    errs() << "Wrong code in such a program is blamed, but not reduced: "
-              "nothing could vouch for a smaller one.\n";
+  std::string Checkpoint =
+      formatv("{0}/reducing-{1}{2}", Given.Output,
+              fingerprint(C.withSource(C.Source.empty() ? "\n" : C.Source)),
+              C.Format->extension());
+  std::optional<Case> Resumed;
+  if (std::optional<std::string> Text =
+          expectedToOptional(readFile(Checkpoint)))
+    Resumed = C.withSource(*Text);
+  // Confirming the result, on each release, comes after the reduction.
+  double Left = Deadline - wallSeconds();
   Triage Findings({}, reproducerFor(How), Given.Output);
-  Admission Stored = Findings.admit(Lang, Tools, C, *Result.failure(),
-                                    {.Seconds = Deadline - wallSeconds(),
-                                     .ToolJobs = Jobs,
-                                     .ReducesSource = Given.ReduceSource,
-                                     .AlwaysReports = true,
-                                     .Progress = showProgress()},
-                                    Baseline ? &*Baseline : nullptr);
+  Admission Stored =
+      Findings.admit(Lang, Tools, C, *Result.failure(),
+                     {.Seconds = Left - std::min(Left / 10, 4 * JudgingSeconds),
+                      .ToolJobs = Jobs,
+                      .ReducesSource = Given.ReduceSource ||
+                                       (C.Generator.empty() &&
+                                        Result.failure()->isMiscompile()),
+                      .SourceGetsCVise = Given.ReduceSource,
+                      .Resumed = Resumed ? &*Resumed : nullptr,
+                      .AlwaysReports = true,
+                      .Progress = showProgress(Checkpoint)},
+                     Baseline ? &*Baseline : nullptr);
   if (Stored.Is == Admission::Dropped)
     giveUp(Stored.WhyDropped->Detail);
   if (Stored.IsRough)
-    errs() << "Stopped early; keeping the smallest case so far.\n";
+    errs() << "Stopped early; keeping the smallest case so far."
+           << (sys::fs::exists(Checkpoint)
+                   ? " The same command goes on from there.\n"
+                   : "\n");
+  else
+    std::ignore = sys::fs::remove(Checkpoint);
   Triage Accepted(Known, reproducerFor(How));
   Case Reduced;
   Answer Now = Known.empty() ? Passes()

@@ -8,16 +8,16 @@ using namespace dissent;
 
 int dissent::runCommand(const CommandLine &Given) {
   const std::string &Path = Given.Paths.front();
-  Case C = require(loadCase(Path, setupOf(Given), compilerOf(Given)));
+  Case C = require(programOf(Given, {Path}, compilerOf(Given)));
   if (!C.IR && !C.Format->ThroughClang)
-    giveUp(Path + ": the reference runs IR and C; `dissent check` takes " +
+    giveUp(Path + ": the reference runs IR, C and C++; `dissent check` takes " +
            C.Format->Name);
   if (!C.IR)
     giveUp(Path + ": Clang failed on it; `dissent check` shows how");
   if (!C.hasMain())
     giveUp(Path + " defines no main; `dissent check` calls other functions");
   Outcome Run = Interpreter(*C.IR, Mode::Plain)
-                    .run(*C.IR->getFunction("main"), {},
+                    .run(*C.IR->getFunction("main"), {.Start = C.Start},
                          {.Chooser = Policy::Zeros, .Errors = &errs()});
   outs() << Run.Output;
   outs().flush();

@@ -287,6 +287,8 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {
                        : Plan.Fixed.Passes.empty()              ? Row->Percent
                        : PassesDidSomething ? NativePercentForPasses
                                             : 0;
+    if (Row->NeedsSource && !Plan.Fixed.DriverFlags.empty())
+      Percent = 100;
     if (Draw < Percent &&
         (!Plan.OptimizerOnly || Row->Where <= Stage::Analysis))
       Options.Asks.push_back(Row);

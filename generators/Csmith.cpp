@@ -3,6 +3,7 @@
 #include "generators/Csmith.h"
 #include "interpreter/Interpreter.h"
 #include "program/Files.h"
+#include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 
 using namespace dissent;
@@ -45,6 +46,8 @@ std::optional<Case> dissent::generateCsmith(const Compiler &Tools,
     C.Format = &formatNamed("c");
     C.Source = std::move(Run.Output);
     C.Options = How;
+    if (!How.DriverFlags.empty() && errorToBool(followDriver(Tools, C)))
+      break;
     Compiled Front = runFrontend(Tools, C);
     // A program that Clang fails on is a finding for the judge to make.
     if (Front.failed() || Front.How == Compiled::Aborted)

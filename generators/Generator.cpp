@@ -9,6 +9,7 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/Targets.h"
+#include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/RecordedOptions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -47,7 +48,11 @@ Error Generator::checkCsmith() const {
   if (const std::string &Target = fixed().Triple;
       !Target.empty() && !isHost(Triple(Triple::normalize(Target))))
     return failure("the csmith generator works only for this machine");
-  return Error::success();
+  Case Empty;
+  Empty.Format = &formatNamed("c");
+  Empty.Options = fixed();
+  return fixed().DriverFlags.empty() ? Error::success()
+                                     : followDriver(Tools, Empty);
 }
 
 ArrayRef<GeneratorRow> dissent::allGenerators() {
@@ -158,7 +163,7 @@ std::optional<Case> Generator::readSeed(const std::string &Path) {
   if (Error E = combineSetups(fixed(), C->Options, Tools).moveInto(C->Options))
     return Refuse(Path + ": " + toString(std::move(E)));
   if (C->Format->ThroughClang)
-    if (Compiled Run = runFrontend(Tools, *C, Path); !Run.succeeded())
+    if (Compiled Run = runFrontend(Tools, *C); !Run.succeeded())
       return Refuse(Path + ": " + Run.Signature);
   if (!C->IR)
     return Refuse(Path + ": only what gives IR can be mutated");
@@ -197,6 +202,10 @@ std::optional<Case> Generator::fromKept(Choices &Random) {
 }
 
 std::optional<Case> Generator::fromCsmith(Choices &Random) {
+  if (!fixed().DriverFlags.empty()) {
+    LatestKind = PipelineKind::Given;
+    return generateCsmith(Tools, fixed(), Random);
+  }
   return generateCsmith(Tools,
                         Setups.choose(Random, "",
                                       Case::create().IR->getTargetTriple(),

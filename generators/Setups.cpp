@@ -3,7 +3,7 @@
 #include "generators/Setups.h"
 #include "program/CaseFile.h"
 #include "program/Targets.h"
-#include "toolchain/Native.h"
+#include "toolchain/Emulation.h"
 
 using namespace dissent;
 

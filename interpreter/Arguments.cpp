@@ -5,19 +5,27 @@
 
 using namespace dissent;
 
-/// It gets one argument, and an empty environment.
-SmallVector<Lanes> Machine::argumentsOfMain(const Function &F) {
+/// Its name is "program", and its environment is empty.
+SmallVector<Lanes> Machine::argumentsOfMain(const Function &F,
+                                            const Flags &Words) {
+  auto Create = [&](uint64_t Size, uint64_t Alignment) {
+    Object *O = Mem.allocate(ObjectKind::Buffer, Size, Alignment, nullptr);
+    if (O)
+      O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
+    return O;
+  };
+  uint64_t Word = Layout.getPointerSize(), Count = Words.size() + 1;
+  Object *List = Create((Count + 1) * Word, Word);
+  for (uint64_t Index = 0; Index < Count; ++Index) {
+    StringRef Text = Index ? StringRef(Words[Index - 1]) : "program";
+    Object *Copy = Create(Text.size() + 1, 1);
+    if (D.stopped())
+      return {};
+    copy(Text, Copy->Data.Bytes.data());
+    List->Data.write(Index * Word, Mem.pointerTo(Copy));
+  }
+
   SmallVector<Lanes> Arguments;
-  constexpr StringLiteral Name = "program";
-  uint64_t Word = Layout.getPointerSize();
-  Object *Text = Mem.allocate(ObjectKind::Buffer, Name.size() + 1, 1, nullptr);
-  Object *List = Mem.allocate(ObjectKind::Buffer, 2 * Word, Word, nullptr);
-  if (D.stopped())
-    return Arguments;
-  for (Object *O : {Text, List})
-    O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
-  copy(Name, Text->Data.Bytes.data());
-  List->Data.write(0, Mem.pointerTo(Text));
   for (const Argument &Parameter : F.args()) {
     unsigned Index = Parameter.getArgNo();
     if (Index ? !Parameter.getType()->isPointerTy()
@@ -25,8 +33,9 @@ SmallVector<Lanes> Machine::argumentsOfMain(const Function &F) {
       D.unsupported("the parameters of @" + F.getName() +
                     " do not fit its input");
     else
-      Arguments.push_back({Index ? Mem.pointerTo(List, 0, Word * (Index > 1))
-                                 : Lane(Mem.widthOf(Parameter.getType()), 1)});
+      Arguments.push_back(
+          {Index ? Mem.pointerTo(List, 0, Index > 1 ? Count * Word : 0)
+                 : Lane(Mem.widthOf(Parameter.getType()), Count)});
   }
   return Arguments;
 }
@@ -107,7 +116,7 @@ void Machine::fillBuffer(const Input &In, unsigned Index) {
 SmallVector<Lanes> Machine::prepareArguments(const Function &F,
                                              const Input &In) {
   if (In.Arguments.size() != F.arg_size())
-    return argumentsOfMain(F);
+    return argumentsOfMain(F, In.Start.Arguments);
   for (unsigned Index = 0; Index < In.Buffers.size(); ++Index)
     if (!Buffers.emplace_back(createBuffer(F, In, Index)))
       return {};

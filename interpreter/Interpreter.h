@@ -90,6 +90,9 @@ private:
 
 /// Whether the interpreter models the C library function or variable \p Name.
 bool isModelledLibraryName(StringRef Name);
+/// The same for what a `main` for this machine gets from libstdc++.
+bool isCxxLibraryName(StringRef Name);
+bool needsCxxRuntime(const Module &M);
 
 } // namespace dissent
 

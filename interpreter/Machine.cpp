@@ -19,7 +19,7 @@ static constexpr uint64_t MaxSharedBytes = 1 << 16;
 Machine::Machine(const Module &M, Mode Side, const Module &Source)
     : Program(M), Source(Source), Layout(M.getDataLayout()), Heap(Layout),
       D(Side, Heap), FP(D, Side == Mode::Reference && mayRegroup(M)),
-      Mem(M, D, Heap), Outside(*this, Source) {
+      Mem(M, D, Heap), Outside(*this, Source), Cxx(M) {
   if (D.isWitness())
     Mem.Promises.Source = &Source;
   const Function *Main = M.getFunction("main");
@@ -88,7 +88,8 @@ void Machine::createGlobals() {
     return Statics[&G] = O;
   };
   for (const Function &F : Program) {
-    if (F.isIntrinsic() || !Create(F, ObjectKind::Code, 1, addressAlignment(F)))
+    if (F.isIntrinsic() || Cxx.resolve(&F) != &F ||
+        !Create(F, ObjectKind::Code, 1, addressAlignment(F)))
       continue;
     for (const BasicBlock &Block : F)
       if (Block.hasAddressTaken())
@@ -101,8 +102,15 @@ void Machine::createGlobals() {
   for (const GlobalVariable &G : Source.globals())
     if (G.isDeclaration() && G.hasName() && !Program.getNamedValue(G.getName()))
       All.push_back(&G);
+  if (const Module *Runtime = Cxx.module()) {
+    for (const Function &F : *Runtime)
+      if (!F.isIntrinsic() && Cxx.resolve(&F) == &F &&
+          (Cxx.isImported(F) || !F.use_empty()))
+        Create(F, ObjectKind::Code, 1, addressAlignment(F));
+    append_range(All, make_pointer_range(Runtime->globals()));
+  }
   for (const GlobalVariable &G : make_pointee_range(All)) {
-    if (G.getName().starts_with("llvm."))
+    if (G.getName().starts_with("llvm.") || Cxx.resolve(&G) != &G)
       continue;
     Type *Ty = G.getValueType();
     bool Sized = Ty->isSized();
@@ -142,28 +150,6 @@ void Machine::createGlobals() {
   }
 }
 
-void Machine::runStructors(StringRef ListName) {
-  const GlobalVariable *List = Program.getNamedGlobal(ListName);
-  if (!List || !List->hasInitializer())
-    return;
-  std::multimap<uint64_t, const Function *> ByPriority;
-  for (const Value *Entry : List->getInitializer()->operands())
-    if (const auto *Fields = dyn_cast<ConstantStruct>(Entry))
-      if (const auto *F = dyn_cast<Function>(Fields->getOperand(1)))
-        ByPriority.emplace(
-            cast<ConstantInt>(Fields->getOperand(0))->getZExtValue(), F);
-  if (ListName == "llvm.global_dtors" && !ByPriority.empty())
-    D.unsupported("global destructors are not modelled");
-  for (auto [Priority, F] : ByPriority) {
-    D.Run.LeftHiddenState = true;
-    if (F->isDeclaration() || F->arg_size() || ByPriority.count(Priority) > 1)
-      D.unsupported("only defined constructors of distinct priorities are "
-                    "modelled");
-    if (!D.stopped())
-      callToCompletion(*F, {});
-  }
-}
-
 void Machine::collectGarbage() {
   std::vector<ProvenanceId> Roots;
   auto AddRoots = [&](ArrayRef<Lane> Row) {
@@ -173,6 +159,9 @@ void Machine::collectGarbage() {
   };
   for (const Frame &Running : Frames)
     AddRoots(Running.Registers);
+  for (const auto *Handlers : {&Library.AtThreadExit, &Library.AtExit})
+    for (const LibraryState::ExitHandler &Each : *Handlers)
+      AddRoots(Each.Argument);
   forEachObserved([&](ProvenanceId Id) { Roots.push_back(Id); });
   for (const Contents &Part : make_second_range(Mem.Fragments))
     Part.forEachProvenance([&](ProvenanceId Id) { Roots.push_back(Id); });
@@ -207,9 +196,9 @@ Outcome Machine::run(const Function &F, const Input &In,
 
   if (!Unsupported.empty())
     D.unsupported(Unsupported);
-  for (StringRef List : {"llvm.global_dtors", "llvm.global_ctors"})
-    if (!D.stopped())
-      runStructors(List);
+  startLibrary(In);
+  if (!D.stopped())
+    runConstructors();
   SmallVector<Lanes> Arguments;
   if (!D.stopped())
     Arguments = prepareArguments(F, In);
@@ -219,13 +208,15 @@ Outcome Machine::run(const Function &F, const Input &In,
     if (!D.stopped() && HasMain && F.getName() == "main") {
       Type *Ty = F.getReturnType();
       D.Run.HasStatus = Ty->isIntegerTy() && Ty->getIntegerBitWidth() >= 8;
-      terminate(Ending::Exited, Ty->isIntegerTy() ? Result[0] : Lane(8, 0));
+      exit(Ty->isIntegerTy() ? Result[0] : Lane(8, 0));
     } else if (!D.stopped()) {
       D.Run.Result = std::move(Result);
     }
   }
   for (; !Frames.empty(); Frames.pop_back())
     Frames.back().Body->RunningCalls = 0;
+  while (!Frozen.empty())
+    Frozen.pop_back_val()->ReadOnly = false;
   if (D.Run.finished())
     observeMemory();
   D.Run.StackBytes += Heap.peakStackBytes();

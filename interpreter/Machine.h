@@ -8,6 +8,8 @@
 #define DISSENT_INTERPRETER_MACHINE_H
 
 #include "interpreter/instructions/Code.h"
+#include "interpreter/library/CxxRuntime.h"
+#include "interpreter/library/LibraryState.h"
 #include "interpreter/library/World.h"
 #include "interpreter/memory/Memory.h"
 #include "interpreter/values/Floats.h"
@@ -24,7 +26,8 @@ struct Frame {
   const Step *At = nullptr;
   size_t StackHeight = 0;
   uint64_t FirstSerial = 0;
-  /// The arguments after the `...`, laid out as x86-64 passes them in memory.
+  /// The arguments after the `...`, laid out as the target passes them in
+  /// memory.
   Object *Variadic = nullptr;
 
   const Lane &at(Slot S) const {
@@ -74,19 +77,31 @@ public:
                                        Rows X);
   std::optional<Lanes> callVectorIntrinsic(const CallBase &Call,
                                            Intrinsic::ID Id, Rows X);
+  void startLibrary(const Input &In);
+  /// Whether this asks if a pointer lies outside a std::string, and it does.
+  bool isPlainlyDisjunct(const Function &Callee, Rows X);
   Lanes callLibrary(const CallBase &Call, const Function &Callee, Rows X);
 
   // Calls.cpp
   /// Runs a call to its end, from outside or from inside the library.
   Lanes callToCompletion(const Function &F, MutableArrayRef<Lanes> Arguments);
-  /// Ends the program, as `exit` and `abort` do.
+  /// Ends the program at once.
   void terminate(Ending How, const Lane &Status);
+
+  // Lifetime.cpp: what runs before and after `main`.
+  void exit(const Lane &Status);
+
+  // Unwinding.cpp
+  Lane typeIdOf(const Lane &TypeInfo);
 
   // Varargs.cpp
   Object *layOutVariadic(const CallBase &Call, ArrayRef<Lanes> Arguments,
                          unsigned FixedCount);
   void startVariadic(const Lane &List);
+  void copyVariadic(const Lane &To, const Lane &From);
   Lanes nextVariadic(const Lane &List, Type *Ty);
+  /// The va_list that \p Passed, an argument, stands for.
+  Lane receiveVariadic(const Lane &Passed);
 
   const Module &Program, &Source;
   const DataLayout &Layout;
@@ -95,24 +110,36 @@ public:
   Floats FP;
   Memory Mem;
   World Outside;
+  CxxRuntime Cxx;
+  LibraryState Library;
   RunOptions Options;
   std::vector<Frame> Frames;
   bool HasMain = false;
   /// The object of each global, function and address-taken block.
   DenseMap<const Value *, Object *> Statics;
-  /// The iterations that the running OpenMP loop has left: begin, end, step.
-  std::array<int64_t, 3> ParallelLoop{};
+  /// The variables that this run has made constant.
+  SmallVector<Object *> Frozen;
 
 private:
   // Machine.cpp
   void createGlobals();
   void initialize(Object &O, uint64_t Offset, const Constant *C);
-  void runStructors(StringRef ListName);
   void collectGarbage();
+
+  // Lifetime.cpp
+  void runConstructors();
+  void runStructors(const Module &M, StringRef ListName, bool Reversed);
+
+  // Unwinding.cpp
+  std::optional<Lane> findClause(const LandingPadInst &Pad,
+                                 const Lane &Exception);
+  void raise(Lane Exception);
+  /// Goes on at the next landing pad that \p Exception enters.
+  void unwind(Lane Exception);
 
   // Arguments.cpp
   SmallVector<Lanes> prepareArguments(const Function &F, const Input &In);
-  SmallVector<Lanes> argumentsOfMain(const Function &F);
+  SmallVector<Lanes> argumentsOfMain(const Function &F, const Flags &Words);
   Object *createBuffer(const Function &F, const Input &In, unsigned Index);
   void fillBuffer(const Input &In, unsigned Index);
 
@@ -144,6 +171,8 @@ private:
   void enter(const Function &Callee, const CallBase *Site,
              MutableArrayRef<Lanes> Arguments);
   void leave(Lanes Result);
+  void popFrame(bool Unwinds);
+  void callAssembly(const CallBase &Site, Rows X);
   Lanes callDeclared(const Function &Callee, const CallBase &Site, Rows X,
                      MutableArrayRef<Lanes> Arguments);
   void finishCall(const Function &Callee, const CallBase &Site, Lanes Result);
@@ -162,6 +191,9 @@ private:
   size_t BaseDepth = 0;
   unsigned NestedRuns = 0;
   Lanes Returned;
+  /// What the next landing pad gives, and the types that have a selector.
+  Lanes Landing;
+  SmallVector<const Object *> CaughtTypes;
 };
 
 /// Applies \p Operation to each lane; a scalar operand goes with every lane.

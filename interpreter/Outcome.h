@@ -89,6 +89,9 @@ struct Outcome {
   /// It changed state that a caller cannot put back before the next call.
   bool LeftHiddenState = false;
   bool CalledUnknown = false;
+  /// It freed what a parameter says is dereferenceable, as each `delete this`
+  /// does. LLVM may then read that memory later.
+  bool FreedDereferenceable = false;
   /// The last declared function whose result or writes we had to make up.
   const Function *Invented = nullptr;
   /// For each poison that it stored, the opcode that made it; 0 for an argument
@@ -102,6 +105,9 @@ struct Outcome {
   /// Why it did not finish, with the instructions involved.
   std::string explanation() const;
 };
+
+constexpr StringLiteral AccessToFreed =
+    "an access to memory that has been freed";
 
 inline unsigned opcodeOf(const Instruction *I) {
   return I ? I->getOpcode() : 0;

@@ -22,12 +22,26 @@ const Language &dissent::languageOf(const Case &C) {
 
 Expected<Case> dissent::loadCase(const std::string &Path, const Setup &Given,
                                  const Compiler &Tools) {
+  return loadProgram({Path}, Given, Tools);
+}
+
+Expected<Case> dissent::loadProgram(Flags Paths, const Setup &Given,
+                                    const Compiler &Tools) {
+  // A source's language links IR too.
+  auto Source = find_if(Paths, [](const std::string &Each) {
+    return formatOfFile(Each) && formatOfFile(Each) != &irFormat();
+  });
+  if (Source != Paths.end())
+    std::rotate(Paths.begin(), Source, std::next(Source));
+  const std::string &Path = Paths.front();
   Expected<Case> C = readCase(Path, Given.Triple);
   if (!C)
     return C;
   if (Error E = combineSetups(Given, C->Options, Tools).moveInto(C->Options))
     return failure(Path + ": " + toString(std::move(E)));
-  if (Error E = languageOf(*C).prepare(*C, Tools, Path))
+  if (Error E = languageOf(*C).link(*C, ArrayRef(Paths).drop_front()))
+    return E;
+  if (Error E = languageOf(*C).prepare(*C, Tools))
     return E;
   return C;
 }
@@ -65,5 +79,6 @@ Reproducer dissent::reproducerFor(const Setup &Given) {
 
 JudgeOptions dissent::fullJudgement(const Case &C) {
   return {.Asks = Oracles(languageOf(C).oracles()),
-          .Searches = SearchLimits::thorough()};
+          .Searches = SearchLimits::thorough(),
+          .Piecewise = true};
 }

@@ -15,6 +15,10 @@ const Language &languageOf(const Case &C);
 Expected<Case> loadCase(const std::string &Path, const Setup &Given,
                         const Compiler &Tools);
 
+/// The same for one program of several files.
+Expected<Case> loadProgram(Flags Paths, const Setup &Given,
+                           const Compiler &Tools);
+
 /// Asks the oracle of \p Stored about its reduced case again, with the options
 /// \p Given. If the case can be read, it is left in \p Reduced.
 Answer recheckFinding(const Finding &Stored, const Setup &Given,

@@ -71,8 +71,9 @@ static std::string whyUnproven(const Module &Source, const Failure &Found) {
 
 /// Whether the mismatch \p Found shows in \p Other too, in the same function.
 static Answer showsIn(Case &Other, const Failure &Found, Trial &Run) {
-  if (Run.options().IsPairGiven)
-    return Unknown{Drop::MissingTool, "no compiler has made the output"};
+  if (Run.options().IsPairGiven || Found.By->NeedsSource)
+    return Unknown{Drop::MissingTool,
+                   "no compiler has made the output of this IR"};
   JudgeOptions Options = recheckOptions(Run.options().Limits);
   Options.VetsMismatches = false;
   Trial Again(Run.compiler().withCoverage(nullptr), Other, Options,
@@ -97,8 +98,9 @@ static std::string whySuspectPromise(Trial &Run, const Failure &Found,
   }
   if (const Failure *Still = Without.failure())
     return Still->Doubt;
-  return (Run.options().IsPairGiven ? "it may rest on "
-                                    : "it does not show without ") +
+  return (Run.options().IsPairGiven || Found.By->NeedsSource
+              ? "it may rest on "
+              : "it does not show without ") +
          join(Names, ", ") + ", which the reference does not enforce";
 }
 
@@ -144,6 +146,21 @@ static std::string whySuspectInput(Trial &Run, const Failure &Found,
   return "";
 }
 
+/// Why the reference's C++ library, and not the compiler, may differ; or "".
+static std::string whySuspectRuntime(Trial &Run, const Failure &Found) {
+  if (!Run.testCase().hasMain() || !needsCxxRuntime(Run.source()))
+    return "";
+  Case Plain = Run.testCase().clone();
+  Plain.Options = {.Passes = "verify", .LlcFlags = {"-O0"}};
+  Failure Natively = Found;
+  Natively.By = &NativeOracle;
+  Natively.Where = Stage::Codegen;
+  return showsIn(Plain, Natively, Run).passes()
+             ? ""
+             : "it is not right at -O0 either, so the reference's C++ library "
+               "may differ from the real one";
+}
+
 /// Why effects may change under \p How; or "".
 static std::string whyEffectsMayChange(const Setup &How) {
   for (const PipelineStep &Step : parsePipeline(How.Passes))
@@ -171,7 +188,7 @@ static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
     return Why;
   // The rest of the module excuses it only if it needs that rest.
   std::string Why = whyUnproven(Run.source(), Found);
-  return Why.empty() || Run.options().IsPairGiven ||
+  return Why.empty() || Run.options().IsPairGiven || Found.By->NeedsSource ||
                  showsIn(Alone, Found, Run).failure()
              ? ""
              : Why;
@@ -187,6 +204,8 @@ void dissent::vetMismatch(Trial &Run, Ruling &Own) {
   }
   if (Found.Doubt.empty() && Found.Where == Stage::Codegen)
     Found.Doubt = whySuspectInput(Run, Found, Alone);
+  if (Found.Doubt.empty() && Found.Where == Stage::Codegen)
+    Found.Doubt = whySuspectRuntime(Run, Found);
   if (Found.Doubt.empty())
     Found.Doubt = whySuspectPromise(Run, Found, std::move(Alone));
 }
@@ -194,7 +213,8 @@ void dissent::vetMismatch(Trial &Run, Ruling &Own) {
 std::optional<Unknown> dissent::findBodyLeftToOthers(Trial &Run) {
   for (const GlobalValue &G : Run.source().global_values()) {
     if (!G.hasAvailableExternallyLinkage() ||
-        isModelledLibraryName(G.getName()))
+        isModelledLibraryName(G.getName()) ||
+        (Run.testCase().hasMain() && isCxxLibraryName(G.getName())))
       continue;
     // A code generator drops it too.
     const GlobalValue *After = Run.needOptimizedModule()

@@ -1,6 +1,7 @@
 //===- Judge.cpp - From the oracles' opinions to a verdict ----------------===//
 
 #include "oracles/Judge.h"
+#include "oracles/engines/Builds.h"
 #include "program/Targets.h"
 
 using namespace dissent;
@@ -74,6 +75,8 @@ static std::string whyNotAgreed(const Judgement &Result,
       return Own->WhySkipped->Detail;
     if (!Own || !By->isEngine())
       continue;
+    if (Own->Passed && By->IsWeak)
+      return "";
     if (Own->Passed)
       Judged.insert(By->Where);
     else if (Own->WhySkipped)
@@ -173,6 +176,35 @@ static std::vector<FunctionVerdict> standingsOf(Trial &Run) {
   return Standings;
 }
 
+/// Adds to \p Result what goes wrong in the functions beside `main`, on inputs
+/// of our own. That they agree says nothing of the program.
+static void judgePiecewise(Trial &Whole, Judgement &Result) {
+  Case &C = Whole.testCase();
+  Case Parts = C.withoutMain();
+  JudgeOptions Options = JudgeOptions::quick({&InterpreterOracle});
+  Options.Searches.Allowed = {.Poison = false, .Undef = false};
+  Trial Run(Whole.compiler(), Parts, Options, &Whole.costs());
+  Judgement Own = judgeIR(Run);
+  size_t Agreed =
+      count(map_range(Own.Functions, std::mem_fn(&FunctionVerdict::Result)),
+            Verdict::Agree);
+  if (std::string &Text = Result.Functions.front().WeakEvidence; Agreed)
+    Text += formatv("{0}{1} of its {2} other functions agree, one by one",
+                    Text.empty() ? "" : "; ", Agreed, Own.Functions.size());
+  for (const Failure &Found : Own.Failures)
+    if (Found.isMiscompile() && Found.Doubt.empty()) {
+      C.Inputs[Found.Function] = Parts.Inputs[Found.Function];
+      // The reference vouches for it, so it comes before what only builds show.
+      Result.Failures.insert(Result.Failures.begin(), Found);
+      Result.Functions.push_back({.Name = Found.Function,
+                                  .Result = Verdict::Mismatch,
+                                  .Changed = true});
+    }
+}
+
 Judgement dissent::judgeIR(Trial &Run) {
-  return judge(Run, [&] { return standingsOf(Run); });
+  Judgement Result = judge(Run, [&] { return standingsOf(Run); });
+  if (Run.options().Piecewise && Run.hasReference() && isBeyondReference(Run))
+    judgePiecewise(Run, Result);
+  return Result;
 }

@@ -8,7 +8,7 @@ static Oracles &table() {
   static Oracles Rows = {
       &FrontendOracle, &OptimizerOracle, &DefinitionsOracle, &InterpreterOracle,
       &AnalysisOracle, &CodegenOracle,   &NativeOracle,      &JitOracle,
-      &TextOracle,     &BitcodeOracle,   &CApiOracle};
+      &BuildsOracle,   &TextOracle,      &BitcodeOracle,     &CApiOracle};
   return Rows;
 }
 

@@ -59,13 +59,18 @@ struct Oracle {
   unsigned Percent = 100;
   /// The stock tool that does the work in question.
   StringLiteral Tool = "opt";
+  /// It judges the source as its own driver compiles it, so the IR alone does
+  /// not show its failures.
+  bool NeedsSource = false;
+  /// It stands in for a reference that cannot run the program, at every stage.
+  bool IsWeak = false;
 
   bool isEngine() const { return !Evidence.empty(); }
 };
 
 extern const Oracle FrontendOracle, OptimizerOracle, DefinitionsOracle,
     InterpreterOracle, AnalysisOracle, CodegenOracle, NativeOracle, JitOracle,
-    TextOracle, BitcodeOracle, CApiOracle;
+    BuildsOracle, TextOracle, BitcodeOracle, CApiOracle;
 
 using Oracles = SmallVector<const Oracle *>;
 

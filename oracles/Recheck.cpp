@@ -39,7 +39,7 @@ Answer dissent::recheck(const Failure &Like, Trial &Run, Likeness IsAlike) {
 Answer dissent::recheck(const Failure &Like, const Case &C,
                         const Compiler &Tools, bool InSameFunction) {
   Case Copy = C.clone();
-  if (Like.Where == Stage::Frontend && !Copy.Source.empty())
+  if (Like.needsSourceOf(C))
     Copy.IR.reset();
   Trial Run(Tools, Copy, recheckOptions());
   return recheck(Like, Run, [&](const Failure &Found) {

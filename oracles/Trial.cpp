@@ -5,6 +5,7 @@
 #include "oracles/compare/Unchanged.h"
 #include "program/CaseFile.h"
 #include "toolchain/Frontend.h"
+#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -34,15 +35,18 @@ Setup Trial::setup() const {
 }
 
 Failure dissent::compilerFailure(const Compiled &Run, Stage Where) {
-  Failure Found{.What =
-                    Run.How == Compiled::Hung            ? Symptom::Hang
-                    : Run.How == Compiled::OutOfMemory   ? Symptom::OutOfMemory
-                    : Run.How == Compiled::InvalidOutput ? Symptom::InvalidIR
-                                                         : Symptom::Crash,
-                .Where = Where,
-                .Signature = Run.Signature,
-                .Pass = Run.Pass,
-                .Diagnostic = Run.Diagnostic};
+  Failure Found{
+      .What = Run.How == Compiled::Hung            ? Symptom::Hang
+              : Run.How == Compiled::OutOfMemory   ? Symptom::OutOfMemory
+              : Run.How == Compiled::InvalidOutput ? Symptom::InvalidIR
+                                                   : Symptom::Crash,
+      .Where = Where,
+      .Signature = Run.Signature,
+      .Pass = Run.Pass,
+      .Diagnostic = Run.Diagnostic,
+      .FollowsErrors =
+          Where == Stage::Frontend &&
+          Regex(":[0-9]+:[0-9]+: (fatal )?error: ").match(Run.Diagnostic)};
   if (Found.What >= Symptom::Hang)
     Found.Doubt = "the compiler may only be slow or greedy on this program";
   return Found;
@@ -280,14 +284,15 @@ const Opinion &Trial::ask(const Oracle &Asked) {
     if (!Own.Found)
       continue;
     Own.Found->By = &Asked;
-    if (Own.Found->isMiscompile() && C.IR && Options.VetsMismatches)
+    if (Own.Found->isMiscompile() && C.IR && Options.VetsMismatches &&
+        !Asked.IsWeak)
       vetMismatch(*this, Own);
     Failed |= Own.Found.has_value();
   }
   // Without a promise that the compiler could not be given, a bug may only
   // hide.
   if (Encoded && !Encoded->Dropped.empty() && !Failed &&
-      Asked.Where != Stage::Frontend)
+      Asked.Where != Stage::Frontend && !Given.Rulings.empty())
     Given = Unknown{Drop::Inexpressible,
                     formatv("LLVM {0} cannot express {1}", Tools.release(),
                             Encoded->Dropped)};

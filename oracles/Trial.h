@@ -26,6 +26,8 @@ struct JudgeOptions {
   double *SolverAllowance = nullptr;
   /// The optimizer's output is provided, and no compiler may run.
   bool IsPairGiven = false;
+  /// Judge the functions of a `main` that the reference cannot run, one by one.
+  bool Piecewise = false;
   /// Try a compiler that does not finish again, for longer.
   bool RetryHangs = true;
   /// Ask other compilers about a program that does not print what is expected.

@@ -2,8 +2,14 @@
 
 #include "oracles/Verdict.h"
 #include "oracles/Oracle.h"
+#include "program/Case.h"
 
 using namespace dissent;
+
+bool Failure::needsSourceOf(const Case &C) const {
+  return !C.Source.empty() &&
+         (Where == Stage::Frontend || (By && By->NeedsSource));
+}
 
 std::string Failure::describe() const {
   std::string Text;

@@ -74,6 +74,7 @@ inline int exitStatus(Verdict V) {
   return isFinding(V) ? 1 : V == Verdict::Agree ? 0 : 125;
 }
 
+struct Case;
 struct Oracle;
 
 /// One way in which the compiler went wrong.
@@ -106,6 +107,8 @@ struct Failure {
 
   // For a compiler that failed; see Compiled.
   std::string Signature, Pass, Diagnostic;
+  /// It had rejected the program before it failed.
+  bool FollowsErrors = false;
 
   Verdict verdict() const {
     return What <= Symptom::ChangedIR ? Verdict::Mismatch
@@ -114,6 +117,8 @@ struct Failure {
   }
   /// Whether a run showed it, so that the reference has to vouch for it.
   bool isMiscompile() const { return What <= Symptom::Endless; }
+  /// Whether only the source of \p C shows it, and not the IR.
+  bool needsSourceOf(const Case &C) const;
   /// A few lines for people.
   std::string describe() const;
 };
@@ -160,6 +165,8 @@ struct FunctionVerdict {
   unsigned Inputs = 0;
   std::map<Verdict, std::pair<unsigned, std::string>> Unusable;
   SearchAccount Searched;
+  /// What the verdict rests on, if that is less than the reference.
+  std::string WeakEvidence;
 };
 
 /// CPU seconds.

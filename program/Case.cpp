@@ -103,6 +103,10 @@ std::string dissent::describeInput(const Function &F, const Input &In) {
       OS << "ptr buffer" << Given.BufferIndex << " + " << int64_t(Given.Offset);
   }
   OS << ')';
+  if (!In.Start.Arguments.empty())
+    OS << " with the arguments " << join(In.Start.Arguments, " ");
+  if (!In.Start.StandardInput.empty())
+    OS << ", reading " << In.Start.StandardInput.size() << " bytes";
   for (auto [Index, Memory, Address] :
        enumerate(In.Buffers, pinnedAddresses(In))) {
     OS << ", buffer" << Index;
@@ -124,6 +128,9 @@ Case &Case::operator=(Case &&Other) noexcept {
   Context = std::move(Other.Context);
   Source = std::move(Other.Source);
   Format = Other.Format;
+  Path = std::move(Other.Path);
+  Companions = std::move(Other.Companions);
+  Start = std::move(Other.Start);
   FromFrontend = Other.FromFrontend;
   Tree = std::move(Other.Tree);
   ExpectedOutput = std::move(Other.ExpectedOutput);
@@ -149,6 +156,7 @@ Case Case::with(std::unique_ptr<Module> Other) const {
   Result.Context = Context;
   Result.IR = std::move(Other);
   Result.Options = Options;
+  Result.Start = Start;
   Result.FromFrontend = FromFrontend;
   Result.Generator = Generator;
   Result.Seed = Seed;
@@ -165,6 +173,8 @@ size_t Case::size() const {
 Case Case::clone() const {
   Case Result = with(IR ? CloneModule(*IR) : nullptr);
   Result.Source = Source;
+  Result.Path = Path;
+  Result.Companions = Companions;
   Result.Format = Format;
   Result.Tree = Tree;
   Result.ExpectedOutput = ExpectedOutput;
@@ -203,13 +213,31 @@ Case Case::only(ArrayRef<std::string> Names) const {
 Case Case::withSource(std::string Text) const {
   Case Result = with(nullptr);
   Result.Source = std::move(Text);
+  Result.Path = Path;
+  Result.Companions = Companions;
   Result.Format = Format;
   return Result;
+}
+
+Case Case::withoutMain() const {
+  Case Parts = with(CloneModule(*IR));
+  Parts.Start = {};
+  Parts.Inputs.erase("main");
+  for (StringRef List : {"llvm.global_ctors", "llvm.global_dtors"})
+    if (GlobalVariable *Structors = Parts.IR->getNamedGlobal(List))
+      Structors->eraseFromParent();
+  for (Function &F : *Parts.IR)
+    if (F.hasLocalLinkage() && !F.hasComdat())
+      F.setLinkage(GlobalValue::ExternalLinkage);
+  Parts.IR->getFunction("main")->deleteBody();
+  eraseUnusedGlobals(*Parts.IR);
+  return Parts;
 }
 
 void Case::dropSource() {
   assert(IR && "nothing would be left");
   Source.clear();
+  Companions.clear();
   Format = &irFormat();
 }
 

@@ -52,6 +52,14 @@ struct Actual {
   uint64_t Offset = 0;
 };
 
+/// What a `main` is started with.
+struct Launch {
+  Flags Arguments;
+  std::string StandardInput;
+
+  bool empty() const { return Arguments.empty() && StandardInput.empty(); }
+};
+
 /// The arguments and memory for one call of a function.
 struct Input {
   SmallVector<Actual, 4> Arguments;
@@ -66,6 +74,8 @@ struct Input {
   /// returns, or else unwinds.
   uint64_t LastCall = 0;
   bool Unwinds = false;
+  /// For `main`: that of its case.
+  Launch Start;
 
   /// Whether only an interpreter can set it up.
   bool needsInterpreter() const;
@@ -81,6 +91,12 @@ constexpr uint64_t PinnedBase = 0x4800'0000;
 /// \p In as a call of \p F, followed by its buffers.
 std::string describeInput(const Function &F, const Input &In);
 
+/// A further file of a program.
+struct Companion {
+  std::string Path;
+  const CaseFormat *Format;
+};
+
 /// A program, how to compile it and what to call it with.
 struct Case {
   /// Shared with clones, because inputs hold constants.
@@ -90,6 +106,10 @@ struct Case {
   /// The text of the program, unless that is IR.
   std::string Source;
   const CaseFormat *Format = &irFormat();
+  /// Where the source was read from, which finds its headers, and the files
+  /// that are linked with it. Both come from the user, and neither is recorded.
+  std::string Path;
+  std::vector<Companion> Companions;
   /// A front end made the IR, so the back end has no right to refuse it.
   bool FromFrontend = false;
   /// What the program must print, if its generator knows.
@@ -97,6 +117,7 @@ struct Case {
   /// A campaign kept it without generating code for it.
   bool OptimizerOnly = false;
   Setup Options;
+  Launch Start;
   /// By function name. Dissent chooses inputs for functions that have none.
   std::map<std::string, std::vector<Input>> Inputs;
   std::string Generator;
@@ -121,6 +142,10 @@ struct Case {
   /// A copy that keeps the named functions, and whatever they or their inputs
   /// use.
   Case only(ArrayRef<std::string> Names) const;
+
+  /// A copy without `main` and what runs before it, in which each function that
+  /// is not inline is an entry.
+  Case withoutMain() const;
 
   /// What gets called: `main` alone if there is one, and otherwise each
   /// externally visible function.

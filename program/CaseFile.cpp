@@ -9,7 +9,11 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/Base64.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/SourceMgr.h"
@@ -64,6 +68,9 @@ static Record makeRecord(const Case &C) {
       {"llc-flags", joinFlags(C.Options.LlcFlags)},
       {"driver-flags", joinFlags(C.Options.DriverFlags)},
       {"fir-passes", C.Options.FirPasses},
+      {"args", joinFlags(C.Start.Arguments)},
+      {"stdin", encodeBase64(C.Start.StandardInput)},
+      {"mtriple", C.Source.empty() ? "" : C.Options.Triple},
       {"mcpu", C.Options.CPU},
       {"mattr", C.Options.Features},
       {"stages", C.OptimizerOnly ? "opt" : ""},
@@ -89,6 +96,12 @@ static Error applyRecord(Record Fields, Case &C) {
   C.Options.LlcFlags = splitFlags(Fields["llc-flags"]);
   C.Options.DriverFlags = splitFlags(Fields["driver-flags"]);
   C.Options.FirPasses = Fields["fir-passes"];
+  C.Start.Arguments = splitFlags(Fields["args"]);
+  std::vector<char> Bytes;
+  if (errorToBool(decodeBase64(Fields["stdin"], Bytes)))
+    return failure("its recorded standard input is not base64");
+  C.Start.StandardInput.assign(Bytes.begin(), Bytes.end());
+  C.Options.Triple = Fields["mtriple"];
   C.Options.CPU = Fields["mcpu"];
   C.Options.Features = Fields["mattr"];
   C.OptimizerOnly = Fields["stages"] == "opt";
@@ -227,6 +240,43 @@ static Expected<StringRef> plainText(StringRef Contents, StringRef Name) {
   return Contents;
 }
 
+Expected<std::unique_ptr<Module>>
+dissent::parseVerifiedModule(StringRef Contents, LLVMContext &Context,
+                             StringRef Name, StringRef TripleName) {
+  Expected<std::unique_ptr<Module>> M =
+      parseModule(Contents, Context, Name, TripleName);
+  if (!M)
+    return Contents.size() >= 4 && isBitcodeText(Contents)
+               ? failure(Name + ": " + toString(M.takeError()))
+               : M.takeError();
+  std::string Complaint;
+  raw_string_ostream OS(Complaint);
+  bool BrokenDebugInfo = false;
+  if (verifyModule(**M, &OS, &BrokenDebugInfo))
+    return failure(Name + ": invalid IR: " + StringRef(Complaint).rtrim());
+  if (BrokenDebugInfo ||
+      getDebugMetadataVersionFromModule(**M) != DEBUG_METADATA_VERSION)
+    StripDebugInfo(**M);
+  return M;
+}
+
+Error dissent::linkInto(Module &Whole, std::unique_ptr<Module> Part) {
+  // The default handler would exit.
+  std::string Complaint;
+  LLVMContext &Context = Whole.getContext();
+  Context.setDiagnosticHandlerCallBack(
+      [](const DiagnosticInfo *Said, void *Into) {
+        raw_string_ostream OS(*static_cast<std::string *>(Into));
+        DiagnosticPrinterRawOStream Printer(OS);
+        Said->print(Printer);
+      },
+      &Complaint);
+  bool Failed = Linker::linkModules(Whole, std::move(Part));
+  Context.setDiagnosticHandlerCallBack(nullptr);
+  return Failed ? failure("the files do not link: " + Complaint)
+                : Error::success();
+}
+
 Expected<Case> dissent::parseCase(StringRef Contents, StringRef Name,
                                   StringRef TripleName) {
   Expected<StringRef> Text = plainText(Contents, Name);
@@ -234,22 +284,10 @@ Expected<Case> dissent::parseCase(StringRef Contents, StringRef Name,
     return Text.takeError();
   Case C;
   C.Context = std::make_shared<LLVMContext>();
-  Expected<std::unique_ptr<Module>> M =
-      parseModule(*Text, *C.Context, Name, TripleName);
-  if (!M)
-    return Text->size() >= 4 && isBitcodeText(*Text)
-               ? failure(Name + ": " + toString(M.takeError()))
-               : M.takeError();
-  C.IR = std::move(*M);
-  std::string Complaint;
-  raw_string_ostream OS(Complaint);
-  bool BrokenDebugInfo = false;
-  if (verifyModule(*C.IR, &OS, &BrokenDebugInfo))
-    return failure(Name + ": invalid IR: " + StringRef(Complaint).rtrim());
-  // As opt does, drop debug info that is broken or of another version.
-  if (BrokenDebugInfo ||
-      getDebugMetadataVersionFromModule(*C.IR) != DEBUG_METADATA_VERSION)
-    StripDebugInfo(*C.IR);
+  if (Error E = parseVerifiedModule(*Text, *C.Context, Name, TripleName)
+                    .moveInto(C.IR))
+    return E;
+
   if (C.IR->getTargetTriple().empty() && TripleName.empty() &&
       C.IR->getDataLayoutStr() ==
           Triple(sys::getProcessTriple()).computeDataLayout())
@@ -275,15 +313,28 @@ static Expected<Case> parseSource(StringRef Contents, StringRef Name,
     *Text = Rest;
   }
   C.Source = Text->empty() ? "\n" : Text->str();
+  C.Path = Name;
   return C;
 }
 
 Expected<Case> dissent::readCase(StringRef Path, StringRef TripleName) {
+
   Expected<std::string> Contents = readFile(Path);
   if (!Contents)
     return Contents.takeError();
   if (const CaseFormat *Format = formatOfFile(Path);
       Format && Format != &irFormat())
     return parseSource(*Contents, Path, *Format);
-  return parseCase(*Contents, Path == "-" ? "<stdin>" : Path, TripleName);
+  Expected<Case> C =
+      parseCase(*Contents, Path == "-" ? "<stdin>" : Path, TripleName);
+  // A file of any name may be IR, so the name matters only if it is not.
+  if (C || formatOfFile(Path) || !sys::path::has_extension(Path) ||
+      Contents->find("\ndefine ") != std::string::npos ||
+      StringRef(*Contents).starts_with("define "))
+    return C;
+  consumeError(C.takeError());
+  return failure(
+      Path + ": Dissent does not read " + sys::path::extension(Path) +
+      " files, only " +
+      join(map_range(allFormats(), std::mem_fn(&CaseFormat::Extensions)), " "));
 }

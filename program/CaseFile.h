@@ -27,6 +27,14 @@ Expected<std::unique_ptr<Module>> parseModule(StringRef Contents,
                                               StringRef Name = "<ir>",
                                               StringRef TripleName = "");
 
+/// The same, but fails unless it is valid. As opt does, it drops debug
+/// information that is broken or of another version.
+Expected<std::unique_ptr<Module>>
+parseVerifiedModule(StringRef Contents, LLVMContext &Context, StringRef Name,
+                    StringRef TripleName = "");
+/// Adds \p Part, of the same context, to \p Whole as a linker would.
+Error linkInto(Module &Whole, std::unique_ptr<Module> Part);
+
 /// A copy of the case's module that holds its record.
 std::unique_ptr<Module> moduleWithRecord(const Case &C);
 

@@ -6,9 +6,9 @@ using namespace dissent;
 
 static constexpr CaseFormat Rows[] = {
     {"llvm", ".ll .bc", ""},
-    {"c", ".c", "//", /*ThroughClang=*/true},
-    {"c++", ".cpp", "//", /*ThroughClang=*/true},
-    {"fortran", ".f90 .F90", "!"}};
+    {"c", ".c .i", "//", /*ThroughClang=*/true},
+    {"c++", ".cpp .cc .cxx .C .ii", "//", /*ThroughClang=*/true},
+    {"fortran", ".f90 .F90 .f95 .F95 .f03 .F03 .f08 .F08 .f .F .for", "!"}};
 
 ArrayRef<CaseFormat> dissent::allFormats() { return Rows; }
 

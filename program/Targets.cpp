@@ -17,13 +17,16 @@ static constexpr SpaceRange NVPTXSpaces[] = {
 static constexpr SpaceRange AMDGPUSpaces[] = {
     {0, 0, 0, 0}, {1, 1, 1, 0}, {3, 3, 2, -1}, {5, 5, 3, -1}};
 
-// The emulated vector length matches the interpreter's vscale of 2.
+static constexpr StringLiteral MipsOperands =
+    "={$2},{$4},{$5},{$6},0,~{$1},~{$3},~{$7},~{$8},~{$9},~{$10},~{$11},~{$12},"
+    "~{$13},~{$14},~{$15},~{$24},~{$25},~{hi},~{lo}";
+
 static const TargetRow Rows[] = {
     {Triple::x86_64, "x86_64-unknown-linux-gnu", "", "", "", "", "syscall",
      "={rax},{rdi},{rsi},{rdx},0,~{rcx},~{r11}", 1, 60, X86Spaces},
-    {Triple::aarch64, "aarch64-unknown-linux-gnu", "qemu-aarch64",
-     "max,sve256=on", "", "+sve2", "svc #0", "={x0},0,{x1},{x2},{x8}", 64, 93,
-     OneSpace},
+    {Triple::aarch64, "aarch64-unknown-linux-gnu", "qemu-aarch64", "max", "",
+     "+sve2", "svc #0", "={x0},0,{x1},{x2},{x8}", 64, 93, OneSpace,
+     "sve-default-vector-length"},
     {Triple::riscv64, "riscv64-unknown-linux-gnu", "qemu-riscv64",
      "rv64,v=true,vext_spec=v1.0", "", "+m,+a,+f,+d,+c,+v", "ecall",
      "={x10},0,{x11},{x12},{x17}", 64, 93, OneSpace, "vlen",
@@ -32,6 +35,20 @@ static const TargetRow Rows[] = {
      "cortex-a15", "", "svc #0", "={r0},0,{r1},{r2},{r7}", 4, 1, OneSpace},
     {Triple::systemz, "s390x-unknown-linux-gnu", "qemu-s390x", "max", "z13", "",
      "svc 0", "={r2},0,{r3},{r4},{r1}", 4, 1, OneSpace},
+    {Triple::x86, "i686-unknown-linux-gnu", "qemu-i386", "max", "pentium4", "",
+     "int $$0x80", "={eax},{ebx},{ecx},{edx},0", 4, 1, OneSpace, "", true,
+     /*IsFuzzed=*/false},
+    {Triple::ppc64le, "powerpc64le-unknown-linux-gnu", "qemu-ppc64le",
+     "power10", "pwr9", "", "sc",
+     "={r3},0,{r4},{r5},{r0},~{r6},~{r7},~{r8},~{r9},~{r10},~{r11},~{r12},~{"
+     "cr0},~{ctr},~{xer}",
+     4, 1, OneSpace, "", true, /*IsFuzzed=*/false},
+    {Triple::mips, "mips-unknown-linux-gnu", "qemu-mips", "24Kf", "mips32r2",
+     "", "syscall", MipsOperands, 4004, 4001, OneSpace, "", true,
+     /*IsFuzzed=*/false},
+    {Triple::mipsel, "mipsel-unknown-linux-gnu", "qemu-mipsel", "24Kf",
+     "mips32r2", "", "syscall", MipsOperands, 4004, 4001, OneSpace, "", true,
+     /*IsFuzzed=*/false},
     {Triple::amdgcn, "amdgcn-amd-amdhsa", "", "", "gfx900", "", "", "", 0, 0,
      AMDGPUSpaces},
     {Triple::nvptx64, "nvptx64-nvidia-cuda", "", "", "sm_70", "", "", "", 0, 0,

@@ -34,6 +34,8 @@ struct TargetRow {
   StringLiteral VectorOption = "";
   /// False where the emulator is as likely to get vector code wrong as LLVM is.
   bool TrustsVectors = true;
+  /// Whether a campaign that is given no target compiles for it.
+  bool IsFuzzed = true;
 };
 
 ArrayRef<TargetRow> allTargets();

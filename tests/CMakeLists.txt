@@ -3,7 +3,7 @@ include(GoogleTest)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(dissent-tests ${unit_sources})
-target_link_libraries(dissent-tests PRIVATE dissent-fuzzers GTest::gmock GTest::gtest_main)
+target_link_libraries(dissent-tests PRIVATE dissent-fuzzers dissent-isolate GTest::gmock GTest::gtest_main)
 target_precompile_headers(dissent-tests REUSE_FROM dissent-program)
 gtest_discover_tests(dissent-tests DISCOVERY_MODE PRE_TEST)
 

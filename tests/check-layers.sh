@@ -3,7 +3,7 @@
 # Each folder may include only those before it. The linker would not notice.
 set -eu
 cd "$1"
-set -- program interpreter toolchain oracles generators triage languages fuzzers cli
+set -- program interpreter toolchain oracles generators triage languages isolate fuzzers cli
 status=0
 while [ $# -gt 1 ]; do
   folder=$1

@@ -138,6 +138,14 @@ static std::string crashSignature(const ProcessResult &Run) {
   if (size_t At = Errors.find("\nUNREACHABLE executed"); At != StringRef::npos)
     return "unreachable: " +
            generalize(Errors.take_front(At).substr(Errors.rfind('\n', At) + 1));
+  // Where in an endless recursion the stack runs out is chance.
+  constexpr size_t Window = 200, Turns = 12;
+  Flags Deep = namedFrames(Errors, Window);
+  sort(Deep);
+  for (size_t Index = 0; Index + Turns <= Deep.size(); ++Index)
+    if (Deep[Index] == Deep[Index + Turns - 1] && Errors.contains("\n255 ") &&
+        count(Deep, namedFrames(Errors, 8).back()) >= ptrdiff_t(Turns))
+      return "crash in a recursion through " + Deep[Index];
   // Whether stray memory ends in SIGSEGV, SIGBUS or an abort is chance.
   std::string Frames = join(namedFrames(Errors, 2), " < ");
   return "crash" + (Frames.empty() ? "" : " in " + Frames);

@@ -3,12 +3,8 @@
 #include "toolchain/Native.h"
 #include "program/Files.h"
 #include "program/Targets.h"
-#include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/TargetSelect.h"
 
 #include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/X86TargetParser.h"
 
 #include <link.h>
 #include <sys/auxv.h>
@@ -28,14 +24,29 @@ const std::string &dissent::builtinsLibrary() {
   return Path;
 }
 
-/// The folder of the C library and its start files.
-static const std::string &libraryFolder() {
-  static const std::string Folder = [] {
-    ProcessResult Run = runProgram(
-        {findProgram({"cc", "gcc", "clang"}), "-print-file-name=crt1.o"}, {});
-    return sys::path::parent_path(StringRef(Run.Output).trim()).str();
-  }();
-  return Folder;
+static constexpr StringLiteral OwnClang = DISSENT_LLVM_BIN "/clang";
+
+/// Where a compiler for \p Target finds the file \p Name; or "".
+static const std::string &findLibraryFile(const Triple &Target,
+                                          StringRef Name) {
+  static StringMap<std::string> Paths;
+  auto [Entry, IsNew] = Paths.try_emplace(Target.str() + " " + Name.str());
+  if (!IsNew)
+    return Entry->second;
+  Flags Command = {OwnClang.str(), "--target=" + Target.str()};
+  if (isHost(Target))
+    Command = {findProgram({"cc", "gcc", OwnClang})};
+  Command.push_back("-print-file-name=" + Name.str());
+  ProcessResult Run = runProgram(Command, {});
+  // It repeats the name of what it does not find.
+  if (StringRef Path = StringRef(Run.Output).trim(); Path != Name)
+    Entry->second = Path;
+  return Entry->second;
+}
+
+bool dissent::hasCLibrary(const Triple &Target) {
+  return !findLibraryFile(Target, "crt1.o").empty() &&
+         (isHost(Target) || !findLibraryFile(Target, "crtbeginT.o").empty());
 }
 
 /// The dynamic loader that runs us.
@@ -70,113 +81,47 @@ std::string dissent::whyNotRunnable(const Triple &Target) {
     return Row->Emulator.str() + " is not installed";
   if (!sys::fs::can_execute(linkerFor(Target)))
     return "no linker is installed";
-  if (isHost(Target) && libraryFolder().empty())
+  if (isHost(Target) && !hasCLibrary(Target))
     return "the C library's start files are not installed";
   return "";
 }
 
-/// The features that \p CPU and \p Features turn on, with all that they imply.
-static const Flags &enabledFeatures(const Triple &Machine, StringRef CPU,
-                                    StringRef Features) {
-  static StringMap<Flags> Answers;
-  auto [Entry, IsNew] =
-      Answers.try_emplace((Machine.str() + " " + CPU + " " + Features).str());
-  if (!IsNew)
-    return Entry->second;
-  InitializeAllTargetInfos();
-  InitializeAllTargetMCs();
-  std::string Problem;
-  const Target *Backend = TargetRegistry::lookupTarget(Machine, Problem);
-  if (!Backend)
-    return Entry->second;
-  // What a newer release adds, ours would only warn of.
-  std::unique_ptr<MCSubtargetInfo> Info(
-      Backend->createMCSubtargetInfo(Machine, "", ""));
-  SmallVector<std::string> Known;
-  for (StringRef Feature : split(Features, ','))
-    if (any_of(Info->getAllProcessorFeatures(),
-               [&](const SubtargetFeatureKV &Row) {
-                 return Row.Key == Feature.ltrim("+-");
-               }))
-      Known.push_back((isAlnum(Feature.front()) ? "+" : "") + Feature.str());
-  Info.reset(Backend->createMCSubtargetInfo(
-      Machine, Info->isCPUStringValid(CPU) ? CPU : "", join(Known, ",")));
-  for (const SubtargetFeatureKV &Row : Info->getEnabledProcessorFeatures())
-    Entry->second.emplace_back(Row.Key);
-  return Entry->second;
-}
-
-std::string dissent::findMissingFeature(StringRef CPU, StringRef Features) {
-  static const StringMap<bool> Host = sys::getHostCPUFeatures();
-  static const Triple Machine(sys::getProcessTriple());
-  // Tuning features are not in the host's list, and need no hardware.
-  for (const std::string &Feature : enabledFeatures(Machine, CPU, Features))
-    if (auto Found = Host.find(Feature); Found != Host.end() && !Found->second)
-      return Feature;
-  return "";
-}
-
-std::optional<unsigned> dissent::promisedVectorBits(const Module &M,
-                                                    const Setup &How) {
-  const Triple &Machine = M.getTargetTriple();
-  if (!Machine.isRISCV() && !Machine.isAArch64())
-    return std::nullopt;
-  unsigned Modelled = Machine.isRISCV() ? 128 : 256, Most = 0;
-  auto Consider = [&](StringRef Word, StringRef Prefix) {
-    if (unsigned Bits = 0; !Word.split(Prefix).second.consumeInteger(10, Bits))
-      Most = std::max(Most, Bits);
-  };
-  for (const Function &F : M) {
-    StringRef CPU = F.getFnAttribute("target-cpu").getValueAsString();
-    std::string Features =
-        F.getFnAttribute("target-features").getValueAsString().str() + "," +
-        How.Features;
-    for (const std::string &Feature :
-         enabledFeatures(Machine, CPU.empty() ? How.CPU : CPU, Features))
-      Consider(Feature, "zvl");
-  }
-  for (const std::string &Word :
-       concat<const std::string>(How.OptFlags, How.LlcFlags)) {
-    Consider(Word, "-vector-bits-min=");
-    // Even shorter vectors than ours can be promised so.
-    if (unsigned Bits = 0;
-        to_integer(StringRef(Word).split("-vector-bits-max=").second, Bits) &&
-        Bits && Bits < Modelled)
-      return Bits;
-  }
-  return Most > Modelled ? std::optional(Most) : std::nullopt;
+Flags dissent::linkArguments(const Triple &Target, Libraries With) {
+  if (isHost(Target))
+    return builtinsLibrary().empty() ? Flags() : Flags{builtinsLibrary()};
+  // A case may name dependent libraries, and it loads nothing.
+  Flags Arguments = {"-static", "-fuse-ld=lld",
+                     "--ld-path=" + linkerFor(Target),
+                     "-Wl,--no-dependent-libraries"};
+  if (With == Libraries::None)
+    append_range(Arguments, Flags{"-nostdlib", "-Wl,-e,_start"});
+  return Arguments;
 }
 
 ProcessResult dissent::linkProgram(const Triple &Target, const Flags &Objects,
-                                   const std::string &Output) {
+                                   Libraries With, const std::string &Output) {
   Flags Command = {linkerFor(Target), "-o", Output};
   append_range(Command, Objects);
   if (isHost(Target)) {
     static const std::string Loader = loaderPath();
-    if (!builtinsLibrary().empty())
-      Command.push_back(builtinsLibrary());
+    append_range(Command, linkArguments(Target, With));
     append_range(Command, Flags{"-dynamic-linker", Loader, "--as-needed"});
-    for (StringRef File :
-         {"crt1.o", "crti.o", "libm.so.6", "libc.so.6", "crtn.o"})
-      Command.push_back(libraryFolder() + "/" + File.str());
+    SmallVector<StringRef> Files = {"crt1.o", "crti.o", "libm.so.6",
+                                    "libc.so.6"};
+    if (With == Libraries::Cxx) {
+      Command.emplace_back("--eh-frame-hdr");
+      Files.append({"crtbegin.o", "libstdc++.so.6", "libgcc_s.so.1",
+                    "libc_nonshared.a", "crtend.o"});
+    }
+    Files.push_back("crtn.o");
+    for (StringRef File : Files)
+      Command.push_back(findLibraryFile(Target, File));
+  } else if (With == Libraries::None) {
+    append_range(Command, Flags{"--no-dependent-libraries", "-e", "_start"});
   } else {
-    // A case may name such libraries, and it loads nothing.
-    Command.emplace_back("--no-dependent-libraries");
+    Command.front() = OwnClang;
+    append_range(Command, linkArguments(Target, With));
+    append_range(Command, Flags{"--target=" + Target.str(), "-lm"});
   }
   return runProgram(Command, {});
-}
-
-Flags dissent::launchCommand(const Triple &Target, const std::string &Program,
-                             std::optional<unsigned> VectorBits) {
-  constexpr unsigned LongestEmulated = 1024;
-  if (isHost(Target))
-    return {Program};
-  const TargetRow *Row = findTarget(Target);
-  std::string CPU = Row->EmulatorCPU.str();
-  if (VectorBits && (Row->VectorOption.empty() ||
-                     *VectorBits > LongestEmulated || *VectorBits < 128))
-    return {};
-  if (!Row->VectorOption.empty())
-    CPU += formatv(",{0}={1}", Row->VectorOption, VectorBits.value_or(128));
-  return {findProgram(StringRef(Row->Emulator)), "-cpu", CPU, Program};
 }

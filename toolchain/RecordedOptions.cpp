@@ -38,7 +38,7 @@ static constexpr OptionRow Listed[] = {
      "always-inline annotation-remarks annotation2metadata argpromotion bdce "
      "called-value-propagation callsite-splitting canonicalize-aliases cg-profile chr "
      "constmerge constraint-elimination coro-annotation-elide coro-cleanup coro-early "
-     "coro-elide coro-split correlated-propagation cross-dso-cfi deadargelim div-rem-pairs "
+     "coro-elide coro-split correlated-propagation cross-dso-cfi deadargelim declare-to-assign div-rem-pairs "
      "drop-unnecessary-assumes dse early-cse ee-instrument elim-avail-extern expand-variadics "
      "float2int forceattrs function-attrs globaldce globalopt globalsplit gvn indvars "
      "infer-alignment inferattrs inject-tli-mappings inline instcombine instsimplify ipsccp "
@@ -106,7 +106,7 @@ static constexpr OptionRow Listed[] = {
      "-funroll-loops -fvectorize -fslp-vectorize -floop-interchange -fsigned-char "
      "-funsigned-char -fshort-enums -fcommon -ffreestanding -fomit-frame-pointer "
      "-fexceptions -fcxx-exceptions -fglobal-isel -fvisibility* -ffunction-sections "
-     "-fdata-sections -fdefault-* -fstack-arrays -fsanitize -fopenmp"},
+     "-fdata-sections -fdefault-* -ffixed-form -fstack-arrays -fsanitize -fopenmp"},
   // What the driver tells `clang -cc1`.
   {Taker::Driver, "-cc1 -S -emit-obj -emit-llvm -emit-llvm-bc -emit-llvm-uselists -fsyntax-only "
      "-disable-free -clear-ast-before-backend -disable-llvm-verifier -disable-llvm-passes "

@@ -24,6 +24,9 @@ FailingCase::FailingCase(const Compiler &Tools, Case Failing, Failure Found,
 bool FailingCase::matches(const Failure &Other, Closeness Wanted) const {
   if (Wanted == Same && Found.Doubt.empty() && !Other.Doubt.empty())
     return false;
+  // A crash on a valid program is worth more.
+  if (Other.FollowsErrors && !Found.FollowsErrors)
+    return false;
   if (Found.isMiscompile())
     return Wanted == Same ? Other.What == Found.What && Other.Pass == Found.Pass
                           : Other.isMiscompile();
@@ -48,7 +51,7 @@ static bool hasIllTypedCall(const Module &M) {
 Answer FailingCase::examine(Case &Candidate, Closeness Wanted, Evidence &Seen) {
   if (outOfTime())
     return Unknown{Drop::OutOfTime, "time ran out"};
-  if (Found.Where == Stage::Frontend)
+  if (Found.needsSourceOf(Candidate))
     Candidate.IR.reset();
   if (std::string Complaint =
           Candidate.IR ? verifierComplaint(*Candidate.IR) : "";
@@ -98,6 +101,12 @@ bool FailingCase::adopt(Case Candidate, Closeness Wanted) {
   return true;
 }
 
+void FailingCase::askInstead(const Oracle &Engine) {
+  const Oracle *Before = std::exchange(Found.By, &Engine);
+  if (!adopt(Current.clone(), Related))
+    Found.By = Before;
+}
+
 Case FailingCase::withSetup(Setup How) const {
   Case Copy = Current.clone();
   Copy.Options = std::move(How);
@@ -119,9 +128,11 @@ std::optional<Case> FailingCase::after(const std::string &Passes) const {
 }
 
 Case dissent::narrowTo(const Case &Failing, const Failure &Found) {
-  if (Found.Function.empty() || Failing.hasMain())
+  if (Found.Function.empty() || !Failing.IR ||
+      (Failing.hasMain() && Found.Function == "main"))
     return Failing.clone();
-  Case Alone = Failing.only(Found.Function);
+  Case Alone = Failing.hasMain() ? Failing.withoutMain().only(Found.Function)
+                                 : Failing.only(Found.Function);
   if (!Found.isMiscompile())
     return Alone;
   std::vector<Input> &Inputs = Alone.Inputs[Found.Function];

@@ -38,6 +38,10 @@ public:
   /// Whether \p Candidate has become the current case, which takes that it
   /// fails.
   bool adopt(Case Candidate, Closeness Wanted = Same);
+  /// From now on it is \p Engine that must see the miscompile, if it does so
+  /// now.
+  void askInstead(const Oracle &Engine);
+
   /// The current case with another setup.
   Case withSetup(Setup How) const;
   /// The current case after \p Passes, or nothing if they fail.

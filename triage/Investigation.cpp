@@ -3,7 +3,7 @@
 #include "triage/Investigation.h"
 #include "program/CaseFile.h"
 #include "triage/cause/KnownBugs.h"
-#include "triage/reduce/ExternalReducers.h"
+
 #include "triage/report/Reach.h"
 
 using namespace dissent;
@@ -96,12 +96,15 @@ void Investigation::nameCure(Finding &F) {
   F.Id = findingId(Why.Culprit, Key);
 }
 
-void Investigation::reduceSource(unsigned ToolJobs) {
-  if (!Original.IR || Original.Source.empty())
+void Investigation::reduceSource(unsigned ToolJobs, bool WithCVise) {
+  if (!Original.IR || Original.Source.empty() || First.needsSourceOf(Original))
     return;
   FailingCase OfSource(Tools, Original.clone(), First,
                        wallSeconds() + Subject.secondsLeft());
-  reduceWithCVise(OfSource, ToolJobs);
+  OfSource.Progress = [&](StringRef Step) {
+    SourceProgress(OfSource.current(), Step);
+  };
+  Lang.reduceSource(OfSource, ToolJobs, WithCVise);
   SmallSource = OfSource.current().clone();
 }
 
@@ -145,7 +148,7 @@ struct Confirmed {
 static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
                                         const Failure &Like) {
   Case Copy = C.clone();
-  if (Like.Where == Stage::Frontend) {
+  if (Like.needsSourceOf(C)) {
     Copy.IR.reset();
   } else {
     Copy.dropSource();
@@ -208,7 +211,8 @@ std::optional<Finding> Investigation::finish(bool WithFiles) {
   if (!WithFiles)
     return F;
 
-  ReportInput Shown{Tools, Reduced, Found, Optimized};
+  ReportInput Shown{Tools,     Reduced, Found,
+                    Optimized, {},      SmallSource ? &*SmallSource : nullptr};
   surveyReleases(F, Shown);
   findHighestForm(F, Shown, Original, Remedy ? &*Remedy : nullptr);
   F.Files["original" + Original.Format->extension().str()] =

@@ -25,14 +25,17 @@ public:
   Patient *patient();
   /// Null if there is none.
   const Cure *seekCure();
-  /// Also reduces the source that the IR was made from, with C-Vise.
-  void reduceSource(unsigned ToolJobs);
+  /// Also reduces the source that the IR was made from.
+  void reduceSource(unsigned ToolJobs, bool WithCVise);
   /// Confirms the result in fresh processes, from its file form. Nothing if
   /// that fails. Only \p WithFiles does it get its report and the other
   /// releases.
   std::optional<Finding> finish(bool WithFiles);
   /// Whether the failure shows on \p Other, reduced or as it came.
   Answer showsOn(const Compiler &Other) const;
+
+  std::function<void(const Case &, StringRef Step)> SourceProgress =
+      [](const Case &, StringRef) {};
 
   FailingCase &subject() { return Subject; }
   const Case &original() const { return Original; }

@@ -33,10 +33,14 @@ public:
 
   // Reading and judging.
 
-  /// Makes \p C, just read from \p Path, ready to be judged. Fails on a mistake
-  /// of its author's or in the options, and not on one of the compiler's.
-  virtual Error prepare(Case &C, const Compiler &Tools,
-                        StringRef Path) const = 0;
+  /// Makes \p C, just read, and the files at \p Paths one program.
+  virtual Error link(Case &C, ArrayRef<std::string> Paths) const = 0;
+  /// Makes \p C, just read, ready to be judged. Fails on a mistake of its
+  /// author's or in the options, and not on one of the compiler's.
+  virtual Error prepare(Case &C, const Compiler &Tools) const = 0;
+  /// Makes \p C independent of the user's other files, so that it can be
+  /// stored.
+  virtual void takeInHeaders(Case &C, const Compiler &Tools) const {}
   virtual ArrayRef<const Oracle *> oracles() const = 0;
   virtual Judgement judge(Trial &Run) const = 0;
 
@@ -59,9 +63,12 @@ public:
   /// \p ToolJobs is for llvm-reduce and C-Vise, which zero leaves out.
   virtual void reduce(FailingCase &Subject, Culprit &Blamed,
                       unsigned ToolJobs) const = 0;
+  /// For a case that has been lowered to IR: reduces the source instead.
+  virtual void reduceSource(FailingCase &Subject, unsigned ToolJobs,
+                            bool WithCVise) const {}
   /// Whether a reducer that knows no better has left \p Smaller a program.
   virtual bool isStillValid(const Case &Smaller, const Case &Original,
-                            const Compiler &Tools) const {
+                            const Failure &Found, const Compiler &Tools) const {
     return true;
   }
   virtual Cause describe(FailingCase &Subject, const Culprit &Blamed,

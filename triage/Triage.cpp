@@ -165,6 +165,9 @@ Admission Triage::identify(Inquiry &Job) {
   Investigation &Work = Job.Work;
   const Budget &Allowed = Job.Allowed;
   FailingCase &Subject = Work.subject();
+  if (Allowed.Resumed && Subject.failure().needsSourceOf(Subject.current()) &&
+      Subject.adopt(Subject.current().withSource(Allowed.Resumed->Source)))
+    Subject.Progress("an earlier run");
   Cause Exact = Work.reduce(Allowed.ToolJobs);
   bool IsRough = Subject.outOfTime();
   refresh();
@@ -192,7 +195,7 @@ Admission Triage::identify(Inquiry &Job) {
     return {Admission::Deferred,
             Seen.Lookalike ? &Seen.Lookalike->Stored : nullptr};
   if (Allowed.ReducesSource)
-    Work.reduceSource(Allowed.ToolJobs);
+    Work.reduceSource(Allowed.ToolJobs, Allowed.SourceGetsCVise);
   // Ctrl-C asks for the best so far.
   if (!Job.mayWait())
     clearInterrupt();
@@ -263,10 +266,12 @@ Admission Triage::admit(const Language &Lang, const Compiler &Tools,
               Allowed,
               Baseline,
               Reversed};
-  if (Allowed.Progress)
+  if (Allowed.Progress) {
     Job.Work.subject().Progress = [&](StringRef Step) {
       Allowed.Progress(Job.Work.subject().current(), Step);
     };
+    Job.Work.SourceProgress = Allowed.Progress;
+  }
   Admission Result = investigate(Job);
   // Two bugs at once may hide each other in turn.
   constexpr unsigned MaxHidden = 3;

@@ -31,7 +31,10 @@ struct Budget {
   bool MustWait = false;
   /// For llvm-reduce and C-Vise, which zero leaves out.
   unsigned ToolJobs = 0;
-  bool ReducesSource = false;
+  /// For IR that was made from source: reduce that too, and with C-Vise.
+  bool ReducesSource = false, SourceGetsCVise = false;
+  /// What an earlier reduction of this source had reached.
+  const Case *Resumed = nullptr;
   /// A known cause gets its report too.
   bool AlwaysReports = false;
   /// Called after each change, with what made it.

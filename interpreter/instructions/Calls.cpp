@@ -12,7 +12,7 @@ static constexpr unsigned MaxNestedRuns = 100;
 
 const Function *Machine::findCallee(const CallBase &Site, const Lane &Pointer) {
   if (const auto *Direct = dyn_cast<Function>(Site.getCalledOperand()))
-    return Direct;
+    return dyn_cast<Function>(Cxx.resolve(Direct));
   if (!D.requireDefined(Pointer, "the callee"))
     return nullptr;
   const Object *O = Mem.objectOf(Pointer);
@@ -155,6 +155,17 @@ static void checkReturned(Domain &D, ArrayRef<Lane> Passed,
       D.undefined("a function does not return its `returned` argument");
 }
 
+void Machine::popFrame(bool Unwinds) {
+  Frame &Top = Frames.back();
+  Mem.Promises.leave(Frames.size(), Unwinds);
+  Mem.Aliasing.leave(Frames.size());
+  Heap.popStack(Top.StackHeight);
+  --Top.Body->RunningCalls;
+  Top.Body->SpareRegisters.push_back(std::move(Top.Registers));
+  Frames.pop_back();
+  Mem.Depth = Frames.size();
+}
+
 void Machine::leave(Lanes Result) {
   Frame &Top = Frames.back();
   const Function &Callee = *Top.Body->Source;
@@ -169,13 +180,7 @@ void Machine::leave(Lanes Result) {
   }
   applyAttributes(Result, Callee.getReturnType(),
                   Callee.getAttributes().getRetAttrs(), "return value");
-  Mem.Promises.leave(Frames.size());
-  Mem.Aliasing.leave(Frames.size());
-  Heap.popStack(Top.StackHeight);
-  --Top.Body->RunningCalls;
-  Top.Body->SpareRegisters.push_back(std::move(Top.Registers));
-  Frames.pop_back();
-  Mem.Depth = Frames.size();
+  popFrame(/*Unwinds=*/false);
   if (Frames.size() == BaseDepth) {
     Returned = std::move(Result);
   } else if (!D.stopped()) {
@@ -225,18 +230,47 @@ void Machine::finishCall(const Function &Callee, const CallBase &Site,
   complete(std::move(Result));
 }
 
+/// An empty statement is only a barrier to the compiler: each result is the
+/// input that is tied to it.
+void Machine::callAssembly(const CallBase &Site, Rows X) {
+  const auto *Assembly = cast<InlineAsm>(Site.getCalledOperand());
+  InlineAsm::ConstraintInfoVector Operands = Assembly->ParseConstraints();
+  bool IsModelled = StringRef(Assembly->getAsmString()).trim().empty();
+  SmallVector<Type *> Types;
+  Lanes Result;
+  for (InlineAsm::ConstraintInfo Each : Operands) {
+    if (Each.Type != InlineAsm::isOutput || Each.isIndirect)
+      continue;
+    Each.selectAlternative(0);
+    IsModelled &= Each.hasMatchingInput();
+    if (!IsModelled)
+      break;
+    unsigned Index = count_if(ArrayRef(Operands).take_front(Each.MatchingInput),
+                              std::mem_fn(&InlineAsm::ConstraintInfo::hasArg));
+    Types.append(laneTypes(Site.getArgOperand(Index)->getType()));
+    for (const Lane &L : X[Index])
+      Result.push_back(D.freeze(L));
+  }
+  if (!IsModelled || !equal(Types, laneTypes(Site.getType())))
+    D.unsupported("inline assembly is not modelled");
+  complete(std::move(Result));
+}
+
 void Machine::call(const CallBase &Site, Rows X) {
   if (Site.isInlineAsm()) {
-    // An empty statement without results is only a barrier to the compiler.
-    if (!cast<InlineAsm>(Site.getCalledOperand())->getAsmString().empty() ||
-        !Site.getType()->isVoidTy())
-      D.unsupported("inline assembly is not modelled");
-    complete({});
+    callAssembly(Site, X);
     return;
   }
   const Function *Callee = findCallee(Site, X.back().front());
-  if (!Callee)
+  if (!Callee) {
+    D.unsupported("a function has the name of a variable of the C++ library");
     return;
+  }
+  if (Callee->getParent() == Cxx.module() &&
+      Callee->getName() == "__dissent_raise") {
+    raise(X[0][0]);
+    return;
+  }
   if (!fits(Site, *Callee))
     D.unsupported("a call's type does not fit @" + Callee->getName());
   else if (Site.getCallingConv() != Callee->getCallingConv())
@@ -260,6 +294,10 @@ void Machine::call(const CallBase &Site, Rows X) {
           L = FP.apply(FloatOperator::make(FloatOp::Move, Ty, Ty,
                                            Site.getFastMathFlags()),
                        L);
+  if (isPlainlyDisjunct(*Callee, X)) {
+    complete({Lane(1, 1)});
+    return;
+  }
   if (!Callee->isDeclaration()) {
     enter(*Callee, &Site, Arguments);
     return;
@@ -284,7 +322,7 @@ Lanes Machine::callDeclared(const Function &Callee, const CallBase &Site,
     Mem.Aliasing.enter(Site, Frames.size());
   }
   // Operands of bundles follow the arguments.
-  SmallVector<ArrayRef<Lane>, 4> Given(X.drop_back());
+  SmallVector<ArrayRef<Lane>, 4> Given(X.take_front(Site.data_operands_size()));
   copy(Arguments, Given.begin());
   Lanes Result = Callee.isIntrinsic()
                      ? callIntrinsic(Site, Callee.getIntrinsicID(), Given)

@@ -49,6 +49,8 @@ Lanes Machine::evaluate(const Constant *C) {
   }
   const auto *Label = dyn_cast<BlockAddress>(C);
   const auto *Global = dyn_cast<GlobalValue>(C);
+  if (Global)
+    C = Global = Cxx.resolve(Global);
   if (Global && Global->hasExternalWeakLinkage())
     D.unsupported("whether the weak symbol @" + Global->getName() +
                   " exists is up to the linker");

@@ -204,8 +204,9 @@ void Decoder::decode(const Function &F) {
     M.D.unsupported("naked functions and coroutines are not modelled");
   if (F.hasFnAttribute(Attribute::VScaleRange)) {
     Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
-    if (Range.getVScaleRangeMin() > VScale ||
-        Range.getVScaleRangeMax().value_or(VScale) < VScale)
+    if ((Range.getVScaleRangeMin() > VScale ||
+         Range.getVScaleRangeMax().value_or(VScale) < VScale) &&
+        usesVScale(*F.getParent()))
       M.D.unsupported("vscale_range excludes the modelled vscale of " +
                       Twine(VScale));
   }

@@ -216,6 +216,14 @@ void Machine::executeGeneral() {
   case Instruction::Ret:
     leave(X.empty() ? Lanes() : Lanes(X[0]));
     break;
+  case Instruction::LandingPad:
+    if (laneCount(I.getType()) != Landing.size())
+      D.unsupported("the type of a landing pad is not that of C++");
+    complete(std::exchange(Landing, {}));
+    break;
+  case Instruction::Resume:
+    unwind(X[0][0]);
+    break;
   case Instruction::Unreachable:
     D.undefined("unreachable is reached");
     break;

@@ -31,6 +31,19 @@ static Lane objectSize(Machine &M, const Lane &Pointer, unsigned Width,
   return Any;
 }
 
+/// Clang says this of a constant once it has been constructed.
+static void freezeObject(Machine &M, const CallBase &Call,
+                         const Lane &Pointer) {
+  Object *O = M.Mem.objectOf(Pointer);
+  if (!O || O->Kind != ObjectKind::Global || !Call.use_empty() ||
+      Pointer.Bits != O->Address ||
+      !cast<ConstantInt>(Call.getArgOperand(0))->equalsInt(O->Size))
+    M.D.unsupported("llvm.invariant.start is modelled only for a whole "
+                    "variable, and for good");
+  else if (!std::exchange(O->ReadOnly, true))
+    M.Frozen.push_back(O);
+}
+
 static Lane maskPointer(Domain &D, const Lane &Pointer, const Lane &Mask) {
   if (Mask.width() != Pointer.width()) {
     D.unsupported("pointers that are wider than their index are not modelled");
@@ -95,11 +108,14 @@ Lanes Machine::callIntrinsic(const CallBase &Call, Intrinsic::ID Id, Rows X) {
   case Intrinsic::vastart:
     startVariadic(X[0][0]);
     return {};
-  case Intrinsic::vacopy: {
-    constexpr uint64_t ListSize = 24;
-    Mem.copy(X[0][0], X[1][0], ListSize, /*MayOverlap=*/true);
+  case Intrinsic::vacopy:
+    copyVariadic(X[0][0], X[1][0]);
     return {};
-  }
+  case Intrinsic::eh_typeid_for:
+    return {typeIdOf(X[0][0])};
+  case Intrinsic::invariant_start:
+    freezeObject(*this, Call, X[1][0]);
+    return {Lane(Mem.widthOf(Call.getType()), 0)};
   case Intrinsic::trap:
   case Intrinsic::ubsantrap:
     terminate(Ending::Aborted, Lane(8, 0));

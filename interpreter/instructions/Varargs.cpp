@@ -1,19 +1,84 @@
-//===- Varargs.cpp - Variable arguments on x86-64 -------------------------===//
+//===- Varargs.cpp - Variable arguments -----------------------------------===//
 //
-// Clang expands va_arg into code that reads the System V va_list. We mark all
+// Clang expands va_arg into code that reads the target's va_list. We mark all
 // argument registers as used, so that code finds everything in memory.
 //
 //===----------------------------------------------------------------------===//
 
 #include "interpreter/Machine.h"
 
+using namespace llvm;
 using namespace dissent;
 
-static constexpr uint64_t SlotSize = 8, MaxAlignment = 64;
-/// The fields of a va_list: two offsets, the next argument, the saved
-/// registers.
-static constexpr uint64_t NextArgumentField = 8, SaveAreaField = 16;
-static constexpr uint64_t IntegerRegistersEnd = 48, AllRegistersEnd = 176;
+namespace {
+/// A field of a va_list that counts registers, and what says "none is left".
+struct Counter {
+  unsigned Offset, Bits, Exhausted;
+};
+
+struct ListLayout {
+  Triple::ArchType Arch;
+  /// The most that an argument in memory is aligned to.
+  uint64_t MaxAlignment;
+  /// Zero if the list is only the pointer to the next argument.
+  uint64_t Size = 0, NextField = 0;
+  Counter Counters[2] = {};
+};
+} // namespace
+
+static constexpr uint64_t AreaAlignment = 64;
+
+// By each target's ELF ABI.
+static constexpr ListLayout Layouts[] = {
+    {Triple::x86_64, AreaAlignment, 24, 8, {{0, 32, 48}, {4, 32, 176}}},
+    {Triple::aarch64, 16, 32, 0, {{24, 32, 0}, {28, 32, 0}}},
+    {Triple::systemz, 8, 32, 16, {{0, 64, 5}, {8, 64, 4}}},
+    {Triple::x86, 4},
+    {Triple::arm, 8},
+    {Triple::riscv64, 16},
+    {Triple::ppc64le, 16},
+    {Triple::mips, 8},
+    {Triple::mipsel, 8}};
+
+static const ListLayout *findLayout(const Triple &Target) {
+  const auto *Row = find_if(
+      Layouts, [&](const ListLayout &R) { return R.Arch == Target.getArch(); });
+  bool IsUsual =
+      Target.isOSBinFormatELF() && !Target.isX32() && !Target.isOSWindows();
+  return Row != std::end(Layouts) && IsUsual ? Row : nullptr;
+}
+
+static const ListLayout *needLayout(Machine &M) {
+  const ListLayout *Row = findLayout(M.Program.getTargetTriple());
+  if (!Row)
+    M.D.unsupported("variable arguments are not modelled on this target");
+  return Row;
+}
+
+/// Where an argument of type \p Ty starts, if \p Free is the first free byte,
+/// and where the next may.
+static std::pair<uint64_t, uint64_t> place(Machine &M, uint64_t Free, Type *Ty,
+                                           MaybeAlign Given = std::nullopt) {
+  const Triple &Target = M.Program.getTargetTriple();
+  const ListLayout *Row = findLayout(Target);
+  uint64_t Slot = M.Layout.getPointerSize(), Size = M.Mem.sizeOf(Ty);
+  uint64_t Most = Row ? Row->MaxAlignment : AreaAlignment;
+  // Releases of Clang differ on where i386 has an fp128. The va_arg of those
+  // that align it masks the pointer.
+  if (Target.getArch() == Triple::x86 &&
+      (Ty->isVectorTy() ||
+       (Ty->isFP128Ty() && M.Source.getFunction("llvm.ptrmask.p0.i32"))))
+    Most = AreaAlignment;
+  if (Ty->isPPC_FP128Ty())
+    Most = Slot;
+  uint64_t Start = alignTo(
+      Free,
+      std::min(Most, Given.value_or(M.Layout.getABITypeAlign(Ty)).value()));
+  // A narrow scalar is widened to its slot.
+  bool EndsSlot =
+      M.Layout.isBigEndian() && Size < Slot && !Ty->isAggregateType();
+  return {EndsSlot ? Start + Slot - Size : Start, Start + alignTo(Size, Slot)};
+}
 
 Object *Machine::layOutVariadic(const CallBase &Call, ArrayRef<Lanes> Arguments,
                                 unsigned FixedCount) {
@@ -23,14 +88,13 @@ Object *Machine::layOutVariadic(const CallBase &Call, ArrayRef<Lanes> Arguments,
   };
   SmallVector<uint64_t> Offsets;
   uint64_t Size = 0;
-  for (unsigned Index = FixedCount; Index < Arguments.size(); ++Index) {
-    Align Alignment = Layout.getABITypeAlign(TypeOf(Index));
-    if (Call.isByValArgument(Index))
-      Alignment = Call.getParamAlign(Index).value_or(Alignment);
-    Offsets.push_back(alignTo(Size, Alignment));
-    Size = Offsets.back() + alignTo(Mem.sizeOf(TypeOf(Index)), SlotSize);
-  }
-  Object *Area = Mem.allocate(ObjectKind::Stack, Size, MaxAlignment, nullptr);
+  for (unsigned Index = FixedCount; Index < Arguments.size(); ++Index)
+    std::tie(Offsets.emplace_back(), Size) =
+        place(*this, Size, TypeOf(Index),
+              Call.isByValArgument(Index) ? Call.getParamAlign(Index)
+                                          : Call.getParamStackAlign(Index));
+
+  Object *Area = Mem.allocate(ObjectKind::Stack, Size, AreaAlignment, nullptr);
   for (unsigned Index = FixedCount; Area && Index < Arguments.size(); ++Index) {
     uint64_t Offset = Offsets[Index - FixedCount];
     if (Call.isByValArgument(Index))
@@ -42,40 +106,53 @@ Object *Machine::layOutVariadic(const CallBase &Call, ArrayRef<Lanes> Arguments,
   return Area;
 }
 
-static bool usesSystemVList(Machine &M) {
-  const Triple &Target = M.Program.getTargetTriple();
-  if (Target.getArch() == Triple::x86_64 && !Target.isOSWindows() &&
-      !Target.isX32())
-    return true;
-  M.D.unsupported("variable arguments are modelled only on x86-64");
-  return false;
+void Machine::startVariadic(const Lane &List) {
+  const ListLayout *Row = needLayout(*this);
+  if (!Frames.back().Variadic)
+    D.unsupported("inputs hold no variable arguments");
+  if (D.stopped())
+    return;
+  // The pointers to the saved registers are loaded, though never followed.
+  Type *Pointer = PointerType::get(Program.getContext(), 0);
+  uint64_t Offset = 0;
+  do
+    Mem.store(Memory::advance(List, Offset),
+              Mem.pointerTo(Frames.back().Variadic), Pointer, 1);
+  while ((Offset += Layout.getPointerSize()) < Row->Size);
+  for (const Counter &Field : Row->Counters)
+    if (Field.Bits)
+      Mem.store(Memory::advance(List, Field.Offset),
+                Lane(Field.Bits, Field.Exhausted),
+                IntegerType::get(Program.getContext(), Field.Bits), 1);
 }
 
-void Machine::startVariadic(const Lane &List) {
-  if (!usesSystemVList(*this))
-    return;
-  if (!Frames.back().Variadic) {
-    D.unsupported("inputs hold no variable arguments");
-    return;
-  }
-  Type *Int = Type::getInt32Ty(Program.getContext());
-  Type *Pointer = PointerType::get(Program.getContext(), 0);
-  Lane Area = Mem.pointerTo(Frames.back().Variadic);
-  Mem.store(List, Lane(32, IntegerRegistersEnd), Int, 1);
-  Mem.store(Memory::advance(List, 4), Lane(32, AllRegistersEnd), Int, 1);
-  Mem.store(Memory::advance(List, NextArgumentField), Area, Pointer, 1);
-  Mem.store(Memory::advance(List, SaveAreaField), Area, Pointer, 1);
+void Machine::copyVariadic(const Lane &To, const Lane &From) {
+  if (const ListLayout *Row = needLayout(*this))
+    Mem.copy(To, From, std::max<uint64_t>(Row->Size, Layout.getPointerSize()),
+             /*MayOverlap=*/true);
+}
+
+Lane Machine::receiveVariadic(const Lane &Passed) {
+  const ListLayout *Row = needLayout(*this);
+  if (!Row || Row->Size)
+    return Passed;
+  // Such a list is passed by value, and on ARM as an integer.
+  uint64_t Word = Layout.getPointerSize();
+  Lane List =
+      Mem.pointerTo(Mem.allocate(ObjectKind::Stack, Word, Word, nullptr));
+  Mem.store(List, Passed, PointerType::get(Program.getContext(), 0), 1);
+  return List;
 }
 
 Lanes Machine::nextVariadic(const Lane &List, Type *Ty) {
-  if (!usesSystemVList(*this))
+  const ListLayout *Row = needLayout(*this);
+  if (!Row)
     return poisonOf(Ty);
   Type *Pointer = PointerType::get(Program.getContext(), 0);
-  Lane Field = Memory::advance(List, NextArgumentField);
+  Lane Field = Memory::advance(List, Row->NextField);
   Lane Next = Mem.load(Field, Pointer, 1).front();
-  Next = Memory::advance(Next, offsetToAlignment(Next.Bits.getZExtValue(),
-                                                 Layout.getABITypeAlign(Ty)));
-  Mem.store(Field, Memory::advance(Next, alignTo(Mem.sizeOf(Ty), SlotSize)),
-            Pointer, 1);
-  return Mem.load(Next, Ty, 1);
+  uint64_t Free = Next.Bits.getZExtValue();
+  auto [Start, End] = place(*this, Free, Ty);
+  Mem.store(Field, Memory::advance(Next, End - Free), Pointer, 1);
+  return Mem.load(Memory::advance(Next, Start - Free), Ty, 1);
 }

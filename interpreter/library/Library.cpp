@@ -47,6 +47,22 @@ Lane LibraryCall::result(uint64_t Value) const {
           Value};
 }
 
+void LibraryCall::setErrno(int Code, bool Surely) const {
+  Object *Errno = M.Library.Errno;
+  if (!Errno || M.D.stopped())
+    return;
+  Lane New(32, Code), Old = Errno->Data.merged(0, 4, /*HideAddresses=*/false);
+  if (!Surely && M.D.isReference())
+    New = M.D.either(Old, New);
+  Errno->Data.write(0, New);
+}
+
+void LibraryCall::clobberErrno() const {
+  if (M.Library.Errno && M.D.isReference())
+    M.Library.Errno->Data.write(
+        0, M.D.choose(APInt(32, 0), APInt::getAllOnes(32)));
+}
+
 /// The heap and the list of exit handlers are memory that no pointer leads to.
 /// LLVM may infer that a function's use of them cannot show, so only the source
 /// is held to this.
@@ -56,7 +72,7 @@ static void touchLibraryState(Call C) {
 }
 
 /// Allocation never fails: LLVM may assume so when it removes one.
-static Lane allocate(Call C, uint64_t Size, uint64_t Alignment) {
+Lane dissent::allocate(Call C, uint64_t Size, uint64_t Alignment) {
   touchLibraryState(C);
   if (!isPowerOf2_64(Alignment) || Alignment > MaxProgramMemory)
     C.M.D.unsupported("an allocation's alignment is no power of two");
@@ -67,7 +83,7 @@ static Lane allocate(Call C, uint64_t Size, uint64_t Alignment) {
       C.M.Mem.allocate(ObjectKind::Heap, Size, Alignment, &C.Site));
 }
 
-static Lane allocate(Call C, uint64_t Size) {
+Lane dissent::allocate(Call C, uint64_t Size) {
   return allocate(C, Size,
                   C.M.Layout.getPointerSizeInBits() == 64
                       ? MallocAlignment
@@ -103,14 +119,14 @@ static Object *objectToFree(Call C) {
   else if (!O || O->Kind != ObjectKind::Heap || O->Released ||
            C[0].Bits != O->Address)
     D.undefined("the freed pointer is not a live allocation");
-  else if (D.isReference() && isPromisedDereferenceable(C.M, *O))
-    D.unsupported("a call frees what its parameter says is dereferenceable");
   else
     C.M.Mem.Promises.checkFree(*O);
+  if (!D.stopped() && D.isReference() && isPromisedDereferenceable(C.M, *O))
+    D.Run.FreedDereferenceable = true;
   return D.stopped() ? nullptr : O;
 }
 
-static Lane freeMemory(Call C) {
+Lane dissent::freeMemory(Call C) {
   if (Object *O = objectToFree(C))
     C.M.Heap.release(*O);
   return {};
@@ -148,8 +164,33 @@ static Lane duplicate(Call C, const std::string &Text) {
 
 static Lane exitProgram(Call C) {
   touchLibraryState(C);
-  C.M.terminate(Ending::Exited, C[0]);
+  C.M.exit(C[0]);
   return {};
+}
+
+const Function *dissent::functionAt(Call C, const Lane &Pointer) {
+  const Object *Code = C.M.Mem.objectOf(Pointer);
+  const auto *F = dyn_cast_or_null<Function>(Code ? Code->Origin : nullptr);
+  return F && !F->isDeclaration() ? F : nullptr;
+}
+
+Lane dissent::callAtExit(Call C,
+                         std::vector<LibraryState::ExitHandler> &Handlers) {
+  touchLibraryState(C);
+  const Function *Handler = functionAt(C, C[0]);
+  Lanes Argument = C.X.size() > 1 ? Lanes{C[1]} : Lanes();
+  if (!C.M.HasMain || !Handler || Handler->arg_size() > Argument.size() ||
+      (Handler->arg_size() && !Handler->getArg(0)->getType()->isPointerTy()))
+    C.M.D.unsupported("only a whole program's own functions can run at exit");
+  else
+    Handlers.push_back({Handler, std::move(Argument)});
+  return C.result(0);
+}
+
+static Lane locateErrno(Call C) {
+  if (!C.M.Library.Errno)
+    C.M.D.unsupported("errno is modelled only in a whole program");
+  return C.M.Mem.pointerTo(C.M.Library.Errno);
 }
 
 static Lane abortProgram(Call C) {
@@ -184,9 +225,7 @@ static bool hasNoEffects(const Function &F) {
 static Lane sortElements(Call C) {
   Domain &D = C.M.D;
   uint64_t Count = C.number(1), Size = C.number(2);
-  const Object *Code = C.M.Mem.objectOf(C[3]);
-  const auto *Compare =
-      dyn_cast_or_null<Function>(Code ? Code->Origin : nullptr);
+  const Function *Compare = functionAt(C, C[3]);
   if (!Compare || !hasNoEffects(*Compare) || Compare->arg_size() != 2 ||
       !Compare->getReturnType()->isIntegerTy(32) ||
       !all_of(Compare->getFunctionType()->params(),
@@ -231,13 +270,13 @@ static Lane sortElements(Call C) {
 
 // With one thread, the caller of the OpenMP loop does all its iterations.
 static Lane startParallelLoop(Call C) {
-  for (auto [Index, Bound] : enumerate(C.M.ParallelLoop))
+  for (auto [Index, Bound] : enumerate(C.M.Library.ParallelLoop))
     Bound = C.M.D.resolve(C[3 + Index], "a loop bound").getSExtValue();
   return {};
 }
 
 static Lane nextParallelChunk(Call C) {
-  auto &[Begin, End, Increment] = C.M.ParallelLoop;
+  auto &[Begin, End, Increment] = C.M.Library.ParallelLoop;
   if (Increment > 0 ? Begin >= End : Begin <= End)
     return C.result(0);
   Type *Long = C.M.Layout.getIntPtrType(C.Site.getContext());
@@ -262,6 +301,8 @@ static constexpr LibraryFunction RuntimeFunctions[] = {
      [](Call C) { return duplicate(C, C.string(0, C.number(1))); }},
     {"qsort", "vpiip", sortElements},
     {"exit", "vi", exitProgram},
+    {"atexit", "ip", [](Call C) { return callAtExit(C, C.M.Library.AtExit); }},
+    {"__errno_location", "p", locateErrno},
     {"abort", "v", abortProgram},
     {"__assert_fail", "vppip", abortProgram},
     {"abs", "nn", absolute},
@@ -281,64 +322,32 @@ static const LibraryFunction *findFunction(StringRef Name) {
   static const StringMap<const LibraryFunction *> ByName = [] {
     StringMap<const LibraryFunction *> Map;
     for (ArrayRef<LibraryFunction> Table :
-         {ArrayRef(RuntimeFunctions), stringFunctions(), outputFunctions()})
+         {ArrayRef(RuntimeFunctions), stringFunctions(), outputFunctions(),
+          inputFunctions(), cxxFunctions()})
       for (const LibraryFunction &Row : Table)
         Map[Row.Name] = &Row;
+    for (const LibraryFunction &Row : mathFunctions())
+      for (StringRef Suffix : {"", "f", "l"})
+        Map[(Row.Name + Suffix).str()] = &Row;
     return Map;
   }();
   return ByName.lookup(Name);
 }
 
-namespace {
-/// A function of <math.h> that means the same as an intrinsic, errno aside.
-struct MathFunction {
-  StringLiteral Name, Signature;
-  Intrinsic::ID Id;
-};
-} // namespace
-
-static const MathFunction *findMathFunction(StringRef Name) {
-  // clang-format off
-  static constexpr MathFunction Table[] = {
-      {"fabs", "ff", Intrinsic::fabs},     {"copysign", "fff", Intrinsic::copysign},
-      {"sqrt", "ff", Intrinsic::sqrt},     {"fma", "ffff", Intrinsic::fma},
-      {"floor", "ff", Intrinsic::floor},   {"ceil", "ff", Intrinsic::ceil},
-      {"trunc", "ff", Intrinsic::trunc},   {"round", "ff", Intrinsic::round},
-      {"rint", "ff", Intrinsic::rint},     {"nearbyint", "ff", Intrinsic::nearbyint},
-      {"lround", "if", Intrinsic::lround}, {"llround", "if", Intrinsic::llround},
-      {"lrint", "if", Intrinsic::lrint},   {"llrint", "if", Intrinsic::llrint},
-      {"fmin", "fff", Intrinsic::minnum},  {"fmax", "fff", Intrinsic::maxnum},
-      {"ldexp", "ffi", Intrinsic::ldexp},  {"scalbn", "ffi", Intrinsic::ldexp},
-      {"pow", "fff", Intrinsic::pow},      {"atan2", "fff", Intrinsic::atan2},
-      {"sin", "ff", Intrinsic::sin},       {"cos", "ff", Intrinsic::cos},
-      {"tan", "ff", Intrinsic::tan},       {"asin", "ff", Intrinsic::asin},
-      {"acos", "ff", Intrinsic::acos},     {"atan", "ff", Intrinsic::atan},
-      {"sinh", "ff", Intrinsic::sinh},     {"cosh", "ff", Intrinsic::cosh},
-      {"tanh", "ff", Intrinsic::tanh},     {"exp", "ff", Intrinsic::exp},
-      {"exp2", "ff", Intrinsic::exp2},     {"exp10", "ff", Intrinsic::exp10},
-      {"log", "ff", Intrinsic::log},       {"log2", "ff", Intrinsic::log2},
-      {"log10", "ff", Intrinsic::log10},   {"fmod", "fff", Intrinsic::not_intrinsic}};
-  // clang-format on
-  for (const MathFunction &Row : Table)
-    if (StringRef Suffix = Name;
-        Suffix.consume_front(Row.Name) && is_contained({"", "f", "l"}, Suffix))
-      return &Row;
-  return nullptr;
-}
-
 bool dissent::isModelledLibraryName(StringRef Name) {
-  return Name == "stdout" || Name == "stderr" || findFunction(Name) ||
-         findMathFunction(Name);
+  return is_contained({"stdin", "stdout", "stderr"}, Name) ||
+         findFunction(Name);
 }
 
 /// The floating-point type of the math function \p Name.
 static bool isFloatOf(StringRef Name, const Type *Ty, const Triple &Target) {
-  StringRef Suffix = Name.substr(findMathFunction(Name)->Name.size());
+  StringRef Suffix = Name.substr(findFunction(Name)->Name.size());
   if (Suffix != "l")
     return Suffix == "f" ? Ty->isFloatTy() : Ty->isDoubleTy();
-  return Target.isX86()   ? Ty->isX86_FP80Ty()
-         : Target.isARM() ? Ty->isDoubleTy()
-                          : Ty->getPrimitiveSizeInBits() == 128;
+  return Target.isX86() ? Ty->isX86_FP80Ty()
+         : Target.isARM() || Target.isMIPS32()
+             ? Ty->isDoubleTy()
+             : Ty->getPrimitiveSizeInBits() == 128;
 }
 
 static bool matches(StringRef Name, StringRef Signature, const CallBase &Site) {
@@ -348,6 +357,12 @@ static bool matches(StringRef Name, StringRef Signature, const CallBase &Site) {
       return Ty->isVoidTy();
     case 'p':
       return Ty->isPointerTy();
+    case 'a':
+      return Ty->isPointerTy() || (Ty->isArrayTy() && laneCount(Ty) == 1);
+    case 'd':
+      return Ty->isDoubleTy();
+    case 's':
+      return Ty->isFloatTy();
     case 'f':
       return Ty->isFloatingPointTy() &&
              isFloatOf(Name, Ty, Site.getModule()->getTargetTriple());
@@ -366,7 +381,8 @@ static bool matches(StringRef Name, StringRef Signature, const CallBase &Site) {
   // Old C declares functions that never return as returning int.
   return is_contained({CallingConv::C, CallingConv::ARM_AAPCS_VFP},
                       Site.getCallingConv()) &&
-         (Site.use_empty() || Fits(Signature[0], Site.getType())) &&
+         ((Site.use_empty() && !Signature.contains('f')) ||
+          Fits(Signature[0], Site.getType())) &&
          (AllowsMore ? Site.arg_size() >= Parameters.size()
                      : Site.arg_size() == Parameters.size()) &&
          all_of(zip(Parameters, Site.args()), [&](auto Pair) {
@@ -374,37 +390,25 @@ static bool matches(StringRef Name, StringRef Signature, const CallBase &Site) {
          });
 }
 
-static Lanes callMath(Machine &M, const MathFunction &Math,
-                      const CallBase &Site, Rows X) {
-  Type *Ty = Site.getArgOperand(0)->getType();
-  bool Uniform = Math.Signature[0] == 'f' ? Site.getType() == Ty
-                                          : Site.getType()->isIntegerTy();
-  for (const Value *Passed : Site.args())
-    Uniform &= Passed->getType() == Ty || Passed->getType()->isIntegerTy();
-  if (!Uniform) {
-    M.D.unsupported("a math function is declared with mixed types");
-    return {};
-  }
-  if (Math.Id)
-    return M.callElementwise(Site, Math.Id, X).value_or(Lanes());
-  return {M.operateOnLane(Instruction::FRem, Ty, Ty, Site.getFastMathFlags(),
-                          {X[0][0], X[1][0]})};
+void Machine::startLibrary(const Input &In) {
+  Library = {.Input = In.Start.StandardInput};
+  if (!HasMain || (!Cxx.module() && !Source.getFunction("__errno_location")))
+    return;
+  Library.Errno = Mem.allocate(ObjectKind::Buffer, 4, 4, nullptr);
+  if (Library.Errno)
+    Library.Errno->Data.reset(4, ByteKind::Plain, Layout.isBigEndian());
 }
 
 Lanes Machine::callLibrary(const CallBase &Site, const Function &Callee,
                            Rows X) {
   const LibraryFunction *Row = findFunction(Callee.getName());
-  const MathFunction *Math = Row ? nullptr : findMathFunction(Callee.getName());
-  if (!Row && !Math)
+  if (!Row)
     return Outside.call(Site, Callee, X);
-  if (!matches(Callee.getName(), Row ? Row->Signature : Math->Signature,
-               Site)) {
+  if (!matches(Callee.getName(), Row->Signature, Site)) {
     D.unsupported("@" + Callee.getName() +
                   " is called with a type that is not the C library's");
     return {};
   }
-  if (Math)
-    return callMath(*this, *Math, Site, X);
   Lane Result = Row->Model({*this, Site, X});
   if (Site.use_empty() && !Site.getType()->isVoidTy() &&
       (laneCount(Site.getType()) != 1 ||

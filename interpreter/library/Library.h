@@ -33,19 +33,38 @@ struct LibraryCall {
                      uint64_t Read) const;
   /// \p Value as the call's result.
   Lane result(uint64_t Value) const;
+  /// Gives errno \p Code. Unless \p Surely, it may keep its value instead.
+  void setErrno(int Code, bool Surely = true) const;
+  /// C lets a function that it describes without errno leave anything there.
+  void clobberErrno() const;
 };
 
 struct LibraryFunction {
   StringLiteral Name;
   /// The result and then each parameter: i for an integer, or n, l and q for
-  /// just int, long and long long, p for a pointer, v for void. A last '.'
-  /// allows more arguments.
+  /// just int, long and long long, p for a pointer, a for a va_list, s for
+  /// float, d for double, f for the floating-point type that the name's ending
+  /// says, v for void. A last '.' allows more arguments.
   StringLiteral Signature;
   Lane (*Model)(const LibraryCall &);
 };
 
 ArrayRef<LibraryFunction> stringFunctions();
 ArrayRef<LibraryFunction> outputFunctions();
+ArrayRef<LibraryFunction> inputFunctions();
+ArrayRef<LibraryFunction> cxxFunctions();
+/// By their names for double. Each has a twin for float and for long double.
+ArrayRef<LibraryFunction> mathFunctions();
+
+// For the models of other tables.
+Lane allocate(const LibraryCall &C, uint64_t Size, uint64_t Alignment);
+Lane allocate(const LibraryCall &C, uint64_t Size);
+Lane freeMemory(const LibraryCall &C);
+/// The function that \p Pointer points to, if it has a body.
+const Function *functionAt(const LibraryCall &C, const Lane &Pointer);
+/// Has the first argument called at the program's exit, with the second.
+Lane callAtExit(const LibraryCall &C,
+                std::vector<LibraryState::ExitHandler> &Handlers);
 
 } // namespace dissent
 

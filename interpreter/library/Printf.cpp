@@ -27,7 +27,10 @@ public:
   /// The values follow the format, or are in the va_list that does.
   Formatter(Call C, unsigned FormatIndex, bool FromList)
       : C(C), D(C.M.D), Context(C.Site.getContext()), Next(FormatIndex + 1),
-        FromList(FromList), Format(C.string(FormatIndex)), Rest(Format) {}
+        Format(C.string(FormatIndex)), Rest(Format) {
+    if (FromList)
+      List = C.M.receiveVariadic(C[Next]);
+  }
 
   Formatted run();
 
@@ -44,7 +47,7 @@ private:
   Domain &D;
   LLVMContext &Context;
   unsigned Next;
-  bool FromList;
+  std::optional<Lane> List;
   std::string Format;
   StringRef Rest;
   /// The conversion so far: %, flags, width and precision.
@@ -55,8 +58,8 @@ private:
 
 Lane Formatter::take(Type *Ty) {
   Lane L(C.M.Mem.widthOf(Ty), 0);
-  if (FromList)
-    L = C.M.nextVariadic(C[Next], Ty).front();
+  if (List)
+    L = C.M.nextVariadic(*List, Ty).front();
   else if (Next >= C.X.size())
     D.undefined("printf is given too few arguments");
   else if (Type *Given = C.Site.getArgOperand(Next)->getType();
@@ -211,6 +214,7 @@ static void emit(Call C, std::optional<unsigned> StreamIndex,
     Stream = O ? StringRef(O->Name) : "";
   }
   C.M.Mem.Promises.checkSideEffect();
+  C.clobberErrno();
   if (Stream != "@stdout" && Stream != "@stderr")
     D.unsupported("only stdout and stderr are modelled");
   Outcome &Run = D.Run;
@@ -274,13 +278,13 @@ static Lane writeBlock(Call C) {
 
 static constexpr LibraryFunction Functions[] = {
     {"printf", "ip.", [](Call C) { return printToStream(C, false, false); }},
-    {"vprintf", "ipp", [](Call C) { return printToStream(C, false, true); }},
+    {"vprintf", "ipa", [](Call C) { return printToStream(C, false, true); }},
     {"fprintf", "ipp.", [](Call C) { return printToStream(C, true, false); }},
-    {"vfprintf", "ippp", [](Call C) { return printToStream(C, true, true); }},
+    {"vfprintf", "ippa", [](Call C) { return printToStream(C, true, true); }},
     {"sprintf", "ipp.", [](Call C) { return printToString(C, false, false); }},
-    {"vsprintf", "ippp", [](Call C) { return printToString(C, false, true); }},
+    {"vsprintf", "ippa", [](Call C) { return printToString(C, false, true); }},
     {"snprintf", "ipip.", [](Call C) { return printToString(C, true, false); }},
-    {"vsnprintf", "ipipp", [](Call C) { return printToString(C, true, true); }},
+    {"vsnprintf", "ipipa", [](Call C) { return printToString(C, true, true); }},
     {"putchar", "ii", [](Call C) { return putCharacter(C, std::nullopt); }},
     {"putc", "iip", [](Call C) { return putCharacter(C, 1); }},
     {"fputc", "iip", [](Call C) { return putCharacter(C, 1); }},

@@ -1,6 +1,7 @@
 //===- Strings.cpp - <string.h> and its relatives -------------------------===//
 
 #include "interpreter/library/Library.h"
+#include <cmath>
 
 using namespace dissent;
 
@@ -117,20 +118,42 @@ template <bool (*Test)(char)> static Lane classify(Call C) {
   return ordering(C, Code < 128 && Test(char(Code)), /*HasSign=*/false);
 }
 
-template <bool Signed> static Lane parseWithBase(Call C) {
+/// Applies one of the C library's own parsers to the first argument.
+template <typename Function> static Lane parseNumber(Call C, Function Parse) {
   std::string Text = C.string(0);
-  int Base = int(C.number(2));
   char *End = Text.data();
   errno = 0;
-  uint64_t Value = Signed ? std::strtoll(Text.c_str(), &End, Base)
-                          : std::strtoull(Text.c_str(), &End, Base);
-  if (errno || C.result(0).width() != 64)
-    C.M.D.unsupported(
-        "only a conversion to 64 bits that sets no errno is modelled");
-  if (!C[1].isPlain() || !C[1].Bits.isZero())
+  Lane Result = C.result(Parse(Text.c_str(), &End));
+  if (errno && !C.M.HasMain)
+    C.M.D.unsupported("errno is modelled only in a whole program");
+  if (errno)
+    C.setErrno(errno);
+  if (C.X.size() > 1 && (!C[1].isPlain() || !C[1].Bits.isZero()))
     C.M.Mem.store(C[1], found(C, End - Text.data()),
                   C.Site.getArgOperand(0)->getType(), 1);
-  return C.result(Value);
+  return Result;
+}
+
+template <bool Signed> static Lane parseWithBase(Call C) {
+  int Base = int(C.number(2));
+  unsigned Width = C.result(0).width();
+  return parseNumber(C, [&](const char *Text, char **End) {
+    uint64_t Value =
+        Signed ? std::strtoll(Text, End, Base) : std::strtoull(Text, End, Base);
+    if (Signed ? !isIntN(Width, int64_t(Value)) : !isUIntN(Width, Value))
+      C.M.D.unsupported("a number does not fit a long of 32 bits");
+    return Value;
+  });
+}
+
+template <typename Bits, auto Function> static Lane parseFloat(Call C) {
+  return parseNumber(C, [&](const char *Text, char **End) {
+    auto Value = Function(Text, End);
+    if (std::isnan(Value))
+      C.M.D.unsupported(
+          "the bits of a NaN that is parsed are up to the C library");
+    return std::bit_cast<Bits>(Value);
+  });
 }
 
 static constexpr LibraryFunction Functions[] = {
@@ -194,6 +217,9 @@ static constexpr LibraryFunction Functions[] = {
     {"atoi", "ip", parseInteger},
     {"atol", "ip", parseInteger},
     {"atoll", "ip", parseInteger},
+    {"atof", "dp", parseFloat<uint64_t, std::strtod>},
+    {"strtod", "dpp", parseFloat<uint64_t, std::strtod>},
+    {"strtof", "spp", parseFloat<uint32_t, std::strtof>},
     {"strtol", "ippi", parseWithBase<true>},
     {"strtoll", "ippi", parseWithBase<true>},
     {"strtoul", "ippi", parseWithBase<false>},

@@ -46,7 +46,7 @@ Memory::Located Memory::locate(const Lane &Pointer, uint64_t Size,
     D.undefined(
         "an access through an offset from null, which is based on no object");
   else if (O->Released)
-    D.undefined("an access to memory that has been freed");
+    D.undefined(AccessToFreed);
   else if (!O->contains(Address, Size))
     D.undefined(formatv("an access of {0} bytes at offset {1} of an object of "
                         "{2} bytes",

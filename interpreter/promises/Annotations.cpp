@@ -95,8 +95,8 @@ static ArrayRef<AnnotationRow> allAnnotations() {
     {Attribute, "nocallback", Harmless, "true of a callee that has no code here", callsNothing},
     {Attribute, "speculatable", Harmless,
      "it speaks of inputs that never came, so the code must show it", isEvidentlySpeculatable},
-    {Attribute, "nounwind", Enforced, "checked when an undefined function unwinds"},
-    {Attribute, "dead_on_unwind", Enforced, "the reference refuses to unwind past it"},
+    {Attribute, "nounwind", Enforced, "checked on each frame that an exception leaves"},
+    {Attribute, "dead_on_unwind", Enforced, "what the call has written is poison once it unwinds"},
     {Attribute, "convergent nodivergencesource nosync", Harmless, "no run has a second thread"},
     {Attribute, "mustprogress", Harmless, "an endless source proves nothing"},
     {Attribute, "builtin elementtype immarg nobuiltin no-builtin* noduplicate noext nomerge "
@@ -129,7 +129,7 @@ static ArrayRef<AnnotationRow> allAnnotations() {
      "the reference refuses to run such a load", onLoad},
     {Metadata, "llvm.loop llvm.module.flags", Harmless, "see their entries below"},
     {Metadata, "llvm.access.group", Harmless, "a name; llvm.loop.parallel_accesses is the promise"},
-    {Metadata, "llvm.errno.tbaa", Harmless, "the reference refuses to read errno"},
+    {Metadata, "llvm.errno.tbaa", Harmless, "errno is an int"},
     {Metadata, "callsite irr_loop memprof nontemporal prof section_prefix unpredictable",
      Harmless, "hints"},
     {Metadata, "DIAssignID annotation dbg llvm.dbg.* llvm.ident llvm.commandline srcloc",
@@ -177,7 +177,11 @@ static ArrayRef<AnnotationRow> allAnnotations() {
                     "d32 dsp fp16 fp64 hwdiv hwdiv-arm thumb-mode vfp2* vfp3* vfp4* armv7-a "
                     "vector vector-enhancements-1 vector-enhancements-2",
      Harmless, "QEMU 7.2 emulates them"},
-    {TargetFeature, "*", Enforced, "code runs only if this machine has them", isReportedByHost}};
+        {TargetFeature, "altivec bpermd extdiv htm isa-v206-instructions isa-v207-instructions "
+     "direct-move power8-vector quadword-atomics vsx hard-float "
+     "mips32 mips32r2 fpxx nooddspreg noabicalls outline-atomics fmv",
+     Harmless, "QEMU 7.2 emulates them"},
+{TargetFeature, "*", Enforced, "code runs only if this machine has them", isReportedByHost}};
   // clang-format on
   return Rows;
 }

@@ -23,6 +23,9 @@ bool dissent::isPartOfLibrary(const AnnotationSite &Site) {
   const Function *F = functionOf(Site);
   if (!F || !F->isDeclaration())
     return false;
+  // Clang itself says what operator new does.
+  if (F->getName().starts_with("_Zn") && isModelledLibraryName(F->getName()))
+    return true;
   Module Scratch("", F->getContext());
   Scratch.setTargetTriple(F->getParent()->getTargetTriple());
   Scratch.setDataLayout(F->getDataLayout());

@@ -30,6 +30,9 @@ static bool addPromises(ParameterGuard &Guard, AttributeSet Attributes,
     case Attribute::DeadOnReturn:
       Guard.DeadOnReturn = true;
       break;
+    case Attribute::DeadOnUnwind:
+      Guard.DeadOnUnwind = true;
+      break;
     case Attribute::ReadNone:
       Guard.Allowed = ModRefInfo::NoModRef;
       break;
@@ -121,30 +124,33 @@ bool Guards::arePromised(const Function &Callee, const CallBase &Site) {
   return Site.mayReadOrWriteMemory() || !Site.getAttributes().isEmpty();
 }
 
-void Guards::finishParameter(ParameterGuard &Guard) {
+void Guards::finishParameter(ParameterGuard &Guard, bool Unwinds) {
   ProvenanceNode &Node = Heap.node(Guard.Node);
   Node.Guard = nullptr;
   Node.Allowed &= Guard.AfterReturn;
   Object &O = *Node.Target;
   if (O.Released || O.ReadOnly)
     return;
+  // `initializes` and `dead_on_return` speak only of a call that returns.
+  if (Unwinds)
+    Guard.Initializes.clear();
   for (auto [Begin, End] : Guard.Initializes)
     for (uint64_t Offset = Begin; Offset < std::min(End, O.Size); ++Offset)
       if (!(Guard.Touched.lookup(Offset) & WrittenThrough)) {
         O.Data.forget(Offset, 1);
         O.Written = true;
       }
-  if (Guard.DeadOnReturn)
+  if (Unwinds ? Guard.DeadOnUnwind : Guard.DeadOnReturn)
     for (auto [Offset, How] : Guard.Touched)
       if (How & WrittenThrough)
         O.Data.write(Offset, D.poison(8));
 }
 
-void Guards::leave(size_t Depth) {
+void Guards::leave(size_t Depth, bool Unwinds) {
   if (Active.empty() || Active.back().Depth != Depth)
     return;
   for (ParameterGuard &Guard : Active.back().Parameters)
-    finishParameter(Guard);
+    finishParameter(Guard, Unwinds);
   Active.pop_back();
 }
 
@@ -160,8 +166,9 @@ void Guards::checkParameter(ParameterGuard &Guard, Access &A, bool IsThrough) {
     D.undefined(A.IsWrite ? "a write through a readonly or readnone parameter"
                           : "a read through a readnone parameter");
   bool WriteOnly = Guard.Allowed == ModRefInfo::Mod;
-  if (!Guard.NoAlias && (!IsThrough || (!WriteOnly && !Guard.DeadOnReturn &&
-                                        Guard.Initializes.empty())))
+  if (!Guard.NoAlias &&
+      (!IsThrough || (!WriteOnly && !Guard.DeadOnReturn &&
+                      !Guard.DeadOnUnwind && Guard.Initializes.empty())))
     return;
 
   for (uint64_t Offset = A.Offset; Offset < A.Offset + A.Size; ++Offset) {

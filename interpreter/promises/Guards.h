@@ -26,7 +26,7 @@ struct Access {
 struct ParameterGuard {
   ProvenanceId Node = 0;
   ModRefInfo Allowed = ModRefInfo::ModRef, AfterReturn = ModRefInfo::ModRef;
-  bool NoAlias = false, DeadOnReturn = false;
+  bool NoAlias = false, DeadOnReturn = false, DeadOnUnwind = false;
   /// The source has this `noalias` too. LLVM speculates loads without regard to
   /// it, so in the optimized module a load that breaks it only reads nonsense.
   bool ForgivesLoads = false;
@@ -66,7 +66,7 @@ public:
              uint64_t FirstCallerSerial);
   /// Whether a call of a function that is only declared promises anything.
   static bool arePromised(const Function &Callee, const CallBase &Site);
-  void leave(size_t Depth);
+  void leave(size_t Depth, bool Unwinds = false);
 
   /// Stops the run if \p A breaks a promise, and notes what it cannot read.
   void check(Access &A);
@@ -82,7 +82,7 @@ private:
   bool derivesFrom(ProvenanceId Id, ProvenanceId Ancestor);
   void checkParameter(ParameterGuard &Guard, Access &A, bool IsThrough);
   void checkEffects(CallGuard &Call, Access &A, bool ThroughArgument);
-  void finishParameter(ParameterGuard &Guard);
+  void finishParameter(ParameterGuard &Guard, bool Unwinds);
 
   Domain &D;
   Objects &Heap;

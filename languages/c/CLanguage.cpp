@@ -1,68 +1,219 @@
-//===- CLanguage.cpp - What Clang lowers to IR ----------------------------===//
+//===- CLanguage.cpp - C and C++ ------------------------------------------===//
 
 #include "languages/c/CLanguage.h"
+#include "languages/c/DriverOracles.h"
+#include "languages/c/Report.h"
+#include "languages/c/SourceReducer.h"
 #include "program/CaseFile.h"
+#include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "triage/reduce/ExternalReducers.h"
 #include "triage/reduce/Reducer.h"
-#include "triage/report/ReproScript.h"
+#include "llvm/Support/Regex.h"
 
+using namespace llvm;
 using namespace dissent;
 
-Error CLanguage::prepare(Case &C, const Compiler &Tools, StringRef Path) const {
+Error CLanguage::prepare(Case &C, const Compiler &Tools) const {
   if (isRawInvocation(C.Options))
     return Error::success();
-  Compiled Run = runFrontend(Tools, C, Path);
+  if (Flags &Words = C.Options.DriverFlags; !Words.empty()) {
+    Flags Kept;
+    for (const Flags &Option : groupOptions(Words)) {
+      std::string Whole = join(Option, "");
+      if (Whole == "-xc" || Whole == "-xc++")
+        C.Format = &formatNamed(Whole.substr(2));
+      // Plugins belong to the compiler, so that no case records them.
+      else if (!listsName("-c -fpass-plugin=*", Whole))
+        append_range(Kept, Option);
+    }
+    Words = Kept.empty() ? Flags{"-O3"} : Kept;
+    if (Error E = findClang(Tools).empty() ? Error::success()
+                                           : followDriver(Tools, C))
+      return E;
+  }
+  Compiled Run = runFrontend(Tools, C);
   if (Run.How != Compiled::Rejected && Run.How != Compiled::Missing)
     return Error::success();
-  return failure(Run.Diagnostic.empty() ? Path + ": " + Run.Signature
+  return failure(Run.Diagnostic.empty() ? C.Path + ": " + Run.Signature
                                         : StringRef(Run.Diagnostic).rtrim());
 }
 
+Error CLanguage::link(Case &C, ArrayRef<std::string> Paths) const {
+  for (const std::string &Path : Paths) {
+    const CaseFormat *Format = formatOfFile(Path);
+    if (!Format || (!Format->ThroughClang && Format != &irFormat()))
+      return failure(Path + ": only C, C++ and IR can be linked with " +
+                     C.Path);
+    C.Companions.push_back({Path, Format});
+  }
+  return Error::success();
+}
+
+/// \p C after the preprocessor with \p Mode, or "".
+static std::string preprocess(const Case &C, const Compiler &Tools,
+                              const char *Mode) {
+  Flags Arguments = driverArguments(Tools, C.Options);
+  erase_if(Arguments, [](StringRef Word) {
+    return listsName("-S -fsyntax-only -emit-obj -emit-llvm -emit-llvm-bc",
+                     Word);
+  });
+  append_range(Arguments, Flags{"-E", Mode});
+  Compiled Run = compileSource(Tools, C, Arguments);
+  return Run.succeeded() ? Run.Output : "";
+}
+
+void CLanguage::takeInHeaders(Case &C, const Compiler &Tools) const {
+  bool HasOwn =
+      Regex("^[ \t]*#[ \t]*include[ \t]*\"", Regex::Newline).match(C.Source) ||
+      any_of(C.Options.DriverFlags, [](StringRef Word) {
+        return listsName("-I* -isystem* -iquote*", Word);
+      });
+  // Csmith's header is always found.
+  if (std::string Whole = HasOwn && C.Generator.empty()
+                              ? preprocess(C, Tools, "-frewrite-includes")
+                              : "";
+      !Whole.empty()) {
+    C.Source = std::move(Whole);
+    Flags Kept;
+    for (const Flags &Option : groupOptions(C.Options.DriverFlags))
+      if (!listsName("-I* -isystem* -iquote* -include", Option[0]))
+        append_range(Kept, Option);
+    C.Options.DriverFlags =
+        Kept.empty() && !C.Options.DriverFlags.empty() ? Flags{"-O3"} : Kept;
+  }
+}
+
+ArrayRef<const Oracle *> CLanguage::oracles() const {
+  static Oracles Rows;
+  Oracles Now(irOracles());
+  Now.insert(std::next(find(Now, &JitOracle)),
+             {&DriverIROracle, &DriverOracle});
+  if (Rows != Now)
+    Rows = Now;
+  return Rows;
+}
+
+Judgement CLanguage::judge(Trial &Run) const {
+  Judgement Result = judgeIR(Run);
+  if (!isLeftToDriver(Run.testCase()))
+    return Result;
+  // The other engines have seen nothing of what the flags do.
+  for (FunctionVerdict &F : Result.Functions) {
+    std::string Why =
+        "only the driver can honour its flags, and it could not be judged";
+    bool IsJudged = false;
+    for (auto [By, Given] : Result.Opinions)
+      if (const Ruling *Own =
+              By->NeedsSource ? Given->about(F.Name) : nullptr) {
+        IsJudged |= Own->Passed;
+        Why += Own->WhySkipped ? "; " + Own->WhySkipped->Detail : "";
+      }
+    if (F.Result == Verdict::Agree && !IsJudged) {
+      F.Result = Verdict::Unsupported;
+      F.Why = Why;
+    }
+  }
+  return Result;
+}
+
+Case CLanguage::narrow(const Case &C, const Failure &Found) const {
+  return Found.needsSourceOf(C) ? C.clone() : IRLanguage::narrow(C, Found);
+}
+
+/// Has Clang count its passes, and leave out all but the first few.
+static Culprit blameThroughDriver(FailingCase &S) {
+  const Setup &How = S.current().Options;
+  if (!valuesAfter(How.DriverFlags, "-flto").empty())
+    return Culprit::unknown(
+        "the linker counts its passes apart from the compiler's");
+  auto Limited = [&](int64_t Limit) {
+    Setup Fewer = How;
+    append_range(Fewer.DriverFlags,
+                 Flags{"-mllvm", "-opt-bisect-limit=" + itostr(Limit)});
+    return S.withSetup(Fewer);
+  };
+  Flags Listing = driverArguments(S.tools(), Limited(-1).Options);
+  Listing.emplace_back("-c");
+  Flags Names =
+      bisectedPasses(compileSource(S.tools(), S.current(), Listing).Diagnostic);
+  Expected<size_t> Count = firstFailing(0, Names.size(), [&](size_t Limit) {
+    return S.recheck(Limited(int64_t(Limit)), FailingCase::Related);
+  });
+  if (!Count)
+    return Culprit::unknown(toString(Count.takeError()));
+  if (!*Count)
+    return Culprit::unknown("it fails without any pass that can be left out");
+  if (S.failure().Where == Stage::Codegen && !S.failure().By->IsWeak)
+    return {"codegen", Names[*Count - 1]};
+  return {Names[*Count - 1]};
+}
+
 Culprit CLanguage::blame(FailingCase &Subject) const {
-  return Subject.failure().Where == Stage::Frontend
-             ? Culprit{"clang"}
+  if (Subject.failure().Where == Stage::Frontend)
+    return {"clang"};
+  return Subject.failure().needsSourceOf(Subject.current())
+             ? blameThroughDriver(Subject)
              : IRLanguage::blame(Subject);
 }
 
 void CLanguage::reduce(FailingCase &Subject, Culprit &Blamed,
                        unsigned ToolJobs) const {
-  if (Subject.failure().Where != Stage::Frontend) {
+  if (!Subject.failure().needsSourceOf(Subject.current())) {
     IRLanguage::reduce(Subject, Blamed, ToolJobs);
     return;
   }
   if (ToolJobs)
-    reduceWithCVise(Subject, ToolJobs);
-  reduceOptions(Subject);
+    reduceSource(Subject, ToolJobs,
+                 /*WithCVise=*/!Subject.failure().isMiscompile());
+  if (Subject.failure().Where == Stage::Frontend)
+    reduceOptions(Subject);
+}
+
+void CLanguage::reduceSource(FailingCase &Subject, unsigned ToolJobs,
+                             bool WithCVise) const {
+  // The smaller program should still print the wrong thing, if this one does.
+  if (Subject.failure().isMiscompile() && !Subject.failure().By->NeedsSource)
+    Subject.askInstead(NativeOracle);
+  {
+    TextSearch Search(Subject, *this, ToolJobs);
+    // The usual headers do a reader of wrong code no harm.
+    if (!Subject.failure().isMiscompile() ||
+        StringRef(Search.text()).contains("-frewrite-includes"))
+      Search.adoptFirst(preprocess(Subject.current(), Subject.tools(), "-P"),
+                        "preprocessing");
+    reduceByOutline(Search);
+  }
+  if (!WithCVise)
+    return;
+  if (Subject.failure().Where == Stage::Frontend)
+    reduceOptions(Subject);
+  reduceWithCVise(Subject, ToolJobs);
+}
+
+/// No run shows these, or the reference is lenient with them.
+static bool passesStaticChecks(const Case &C, const Compiler &Tools) {
+  Flags Arguments = driverArguments(Tools, C.Options);
+  erase(Arguments, "-w");
+  for (StringRef Name :
+       {"return-type", "implicit-int", "implicit-function-declaration",
+        "int-conversion", "incompatible-pointer-types", "uninitialized",
+        "unsequenced", "format", "undefined-internal"})
+    Arguments.push_back(("-Werror=" + Name).str());
+  Arguments.emplace_back("-fsyntax-only");
+  return compileSource(Tools, C, Arguments).succeeded();
+}
+
+bool CLanguage::isStillValid(const Case &Smaller, const Case &Original,
+                             const Failure &Found,
+                             const Compiler &Tools) const {
+  return !Found.isMiscompile() || passesStaticChecks(Smaller, Tools) ||
+         !passesStaticChecks(Original, Tools);
 }
 
 void CLanguage::write(Finding &F, const ReportInput &Shown) const {
-  const Failure &Found = Shown.Found;
-  if (Found.Where != Stage::Frontend) {
+  if (Shown.Reduced.Source.empty())
     IRLanguage::write(F, Shown);
-    return;
-  }
-  const Case &C = Shown.Reduced;
-  Flags Arguments = frontendArguments(C.Options);
-  if (!isRawInvocation(C.Options))
-    append_range(Arguments, Flags{"-x", C.Format->Name.str()});
   else
-    for (const std::string &Plugin : Shown.Tools.options().Plugins)
-      Arguments.push_back("-fpass-plugin=" + Plugin);
-
-  F.Pipeline = C.Options.pipeline();
-  F.Title = titleTag(F.Why.Culprit) + Found.Signature;
-  F.Files["report.md"] = writeReport(
-      F, fenced(C.Format->Name, C.Source) +
-             fenced("sh",
-                    "clang " + joinFlags(Arguments) + " " + F.reducedName()) +
-             fenced("", Found.Diagnostic.empty()
-                            ? Found.Signature
-                            : Found.Diagnostic.substr(0, ShownDiagnostic)));
-  F.Files["repro.sh"] =
-      scriptPrologue(Shown.Tools) +
-      (Found.What == Symptom::OutOfMemory ? "ulimit -d 4194304\n" : "") +
-      scriptTimeLimit(Shown.Tools) + " \"$bin/clang\" " + joinFlags(Arguments) +
-      " -o output - <\"$here/" + F.reducedName() + "\"" +
-      scriptJudgingCompiler(Found);
+    writeSourceReport(F, Shown);
 }

@@ -4,6 +4,7 @@
 #include "oracles/Judge.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/RecordedOptions.h"
 
@@ -27,23 +28,6 @@ static Flags findInvocation(StringRef Script) {
         !Line.ltrim().starts_with("#") && Own.size() > 2 && Own[1] == "-cc1")
       Words.assign(Own.begin() + 1, Own.end());
   return Words;
-}
-
-/// The same compilation as passes and options of opt and llc.
-static Setup asTools(const Flags &Invocation) {
-  Setup How{"default<O0>"};
-  for (auto [Index, Word] : enumerate(Invocation)) {
-    if (is_contained({"-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"}, Word)) {
-      How.Passes = "default<" + Word.substr(1) + ">";
-      How.LlcFlags = {isDigit(Word[2]) ? Word : "-O2"};
-    }
-    if (Index && Invocation[Index - 1] == "-mllvm")
-      How.OptFlags.push_back(Word);
-  }
-  if (How.LlcFlags.empty())
-    How.LlcFlags = {"-O0"};
-  append_range(How.LlcFlags, How.OptFlags);
-  return How;
 }
 
 static std::optional<Case> moveToTools(const Compiler &Tools,
@@ -87,6 +71,7 @@ Expected<Case> dissent::loadCrashScript(const std::string &Path,
     return failure("the script's source must lie beside it: " +
                    toString(std::move(E)));
 
+  C.Format = &formatNamed("c");
   Flags &Kept = C.Options.DriverFlags;
   for (size_t I = 0; I + 1 < Words.size(); ++I) {
     StringRef Word = Words[I];
@@ -94,6 +79,9 @@ Expected<Case> dissent::loadCrashScript(const std::string &Path,
         (Word == "-mllvm" &&
          Words[I + 1].starts_with("-crash-diagnostics-dir=")))
       ++I;
+    else if (Word == "-x")
+      C.Format =
+          &formatNamed(StringRef(Words[++I]).contains("++") ? "c++" : "c");
     else if (Word.starts_with("-fsanitize-system-ignorelist="))
       continue;
     else if (!Word.consume_front("-fpass-plugin="))
@@ -106,8 +94,12 @@ Expected<Case> dissent::loadCrashScript(const std::string &Path,
   }
   if (Flags Unlisted = findUnlisted(C.Options, Given, Tools); !Unlisted.empty())
     return failure(Path + ": " + toString(refusal(Unlisted)));
-  C.Format = &formatNamed(is_contained(Kept, "c++") ? "c++" : "c");
 
+  if (StringRef Language = valueOf(Words, "-x");
+      !listsName("c c++ c-header c++-header cpp-output c++-cpp-output",
+                 Language) &&
+      !Language.empty())
+    return failure(Path + ": Dissent reduces C and C++, and not " + Language);
   if (std::optional<Case> IR = moveToTools(Tools, C))
     return std::move(*IR);
   Case Copy = C.clone();

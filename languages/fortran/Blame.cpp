@@ -72,7 +72,7 @@ static std::optional<std::string> unoptimizedOutput(const FailingCase &S) {
                       atFlangLevel(S.current().Options, "-O0"))
            .succeeded())
     return std::nullopt;
-  ProcessResult Run = Build.run();
+  ProcessResult Run = Build.run(S.current().Start);
   return Run.How == ProcessResult::Exited ? std::optional(Run.Output)
                                           : std::nullopt;
 }
@@ -102,7 +102,8 @@ static Culprit blameSnapshot(const FailingCase &S) {
         if (S.outOfTime())
           return Unknown{Drop::OutOfTime, "time ran out"};
         Compiled Made = Build.fromFir(Dumps[Count - 1].Text);
-        ProcessResult Got = Made.succeeded() ? Build.run() : ProcessResult();
+        ProcessResult Got =
+            Made.succeeded() ? Build.run(S.current().Start) : ProcessResult();
         if (Made.How >= Compiled::Missing ||
             Got.How == ProcessResult::Disturbed)
           return Unknown{Drop::MissingTool,
@@ -135,7 +136,7 @@ static bool dependsOnPoison(const FailingCase &S) {
   std::optional<DialectText> Text =
       expectedToOptional(writeDialect(*Lowered->IR, S.tools().release()));
   return Text && Build.fromLlvmIR(Text->Text, C.Options).succeeded() &&
-         Build.run().Output == *Right;
+         Build.run(S.current().Start).Output == *Right;
 }
 
 static Culprit blameOptimized(FailingCase &S) {

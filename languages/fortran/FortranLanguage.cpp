@@ -3,25 +3,46 @@
 #include "languages/fortran/FortranLanguage.h"
 #include "generators/fortran/Cases.h"
 #include "languages/fortran/Blame.h"
+#include "languages/fortran/Constructs.h"
 #include "languages/fortran/Oracles.h"
 #include "languages/fortran/Reducer.h"
 #include "languages/fortran/Report.h"
+#include "program/CaseFile.h"
 #include "toolchain/fortran/Flang.h"
 #include "triage/reduce/ExternalReducers.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace dissent;
 
+/// The files follow each other, so a module must be given before its users.
+Error FortranLanguage::link(Case &C, ArrayRef<std::string> Paths) const {
+  for (const std::string &Path : Paths) {
+    if (sys::path::extension(Path) != sys::path::extension(C.Path))
+      return failure(Path +
+                     ": only Fortran of the same form can be linked with " +
+                     C.Path);
+    Expected<Case> Other = readCase(Path);
+    if (!Other)
+      return Other.takeError();
+    C.Source += "\n" + Other->Source;
+  }
+  return Error::success();
+}
+
 /// What the linked LLVM's Flang accepts is left for the verdict.
-Error FortranLanguage::prepare(Case &C, const Compiler &Tools,
-                               StringRef Path) const {
+Error FortranLanguage::prepare(Case &C, const Compiler &Tools) const {
+  StringRef Path = C.Path;
   if (findFlang(Tools).empty())
     return failure(Path + ": Fortran needs Flang; install the package flang-" +
                    Twine(Tools.release()));
-  if (Path.ends_with(".F90") && !is_contained(C.Options.DriverFlags, "-cpp")) {
-    C.Options.DriverFlags = flangOptions(C.Options);
-    C.Options.DriverFlags.emplace_back("-cpp");
-  }
+  // The file is compiled and stored under another name.
+  for (auto [Extensions, Option] :
+       {std::pair(".F*", "-cpp"), {".f .F .for", "-ffixed-form"}})
+    if (listsName(Extensions, sys::path::extension(Path)) &&
+        !is_contained(C.Options.DriverFlags, Option)) {
+      C.Options.DriverFlags = flangOptions(C.Options);
+      C.Options.DriverFlags.emplace_back(Option);
+    }
   C.Tree = fortran::testsOf(C);
   Compiled Run = FortranBuild(Tools).checkSyntax(C.Source, C.Options);
   if (Run.How == Compiled::Rejected &&
@@ -97,10 +118,22 @@ Culprit FortranLanguage::blame(FailingCase &Subject) const {
 
 void FortranLanguage::reduce(FailingCase &Subject, Culprit &Blamed,
                              unsigned ToolJobs) const {
-  // No tool can vouch that a cut leaves other Fortran conforming, which wrong
-  // code needs.
   if (parts(Subject.current()).size() != 1) {
-    if (ToolJobs && !Subject.failure().isMiscompile())
+    if (!ToolJobs)
+      return;
+    // Only the other builds can say what a smaller program must print.
+    if (Case Unrecorded =
+            Subject.current().withSource(Subject.current().Source);
+        Subject.current().ExpectedOutput &&
+        !Subject.adopt(std::move(Unrecorded)))
+      return;
+    {
+      TextSearch Search(Subject, *this, ToolJobs);
+      reduceByConstructs(
+          Search,
+          is_contained(Subject.current().Options.DriverFlags, "-ffixed-form"));
+    }
+    if (!Subject.failure().isMiscompile())
       reduceWithCVise(Subject, ToolJobs, {"--not-c"});
     return;
   }
@@ -111,9 +144,12 @@ void FortranLanguage::reduce(FailingCase &Subject, Culprit &Blamed,
     Blamed = std::move(Again);
 }
 
-/// Flang may crash before it would have found the program invalid.
 bool FortranLanguage::isStillValid(const Case &Smaller, const Case &Original,
+                                   const Failure &Found,
                                    const Compiler &Tools) const {
+  if (Found.isMiscompile())
+    return isVouchedFor(Smaller, Tools);
+  // Flang may crash before it would have found the program invalid.
   FortranBuild Other(Tools);
   return Other.withGfortran(Smaller.Source, {"-fsyntax-only"}).succeeded() ||
          !Other.withGfortran(Original.Source, {"-fsyntax-only"}).succeeded();

@@ -11,7 +11,8 @@ namespace dissent {
 /// is a batch of tests, whose parts are named by their index.
 class FortranLanguage : public Language {
 public:
-  Error prepare(Case &C, const Compiler &Tools, StringRef Path) const override;
+  Error link(Case &C, ArrayRef<std::string> Paths) const override;
+  Error prepare(Case &C, const Compiler &Tools) const override;
   ArrayRef<const Oracle *> oracles() const override;
   Judgement judge(Trial &Run) const override;
 
@@ -26,7 +27,7 @@ public:
   void reduce(FailingCase &Subject, Culprit &Blamed,
               unsigned ToolJobs) const override;
   bool isStillValid(const Case &Smaller, const Case &Original,
-                    const Compiler &Tools) const override;
+                    const Failure &Found, const Compiler &Tools) const override;
   Cause describe(FailingCase &Subject, const Culprit &Blamed,
                  bool Reduced) const override;
   /// Before it is reduced, a test looks like many known bugs at once.

@@ -92,8 +92,6 @@ private:
   Opinion compareWithRecord(const ProcessResult &Run);
   void askOthers(const ProcessResult &Run, Opinion &Result);
   Answer compareWithOthers(const ProcessResult &Run);
-  std::optional<ProcessResult> unoptimized() const;
-  std::optional<ProcessResult> gfortran(const Flags &Options = {}) const;
 
   Trial &Whole;
   const Compiler &Tools;
@@ -103,31 +101,49 @@ private:
 } // namespace
 
 /// Nothing if it says nothing about the program.
-static std::optional<ProcessResult> runIfBuilt(const FortranBuild &Build,
-                                               const Compiled &Made) {
+static std::optional<ProcessResult>
+runIfBuilt(const FortranBuild &Build, const Compiled &Made, const Case &C) {
   if (!Made.succeeded())
     return std::nullopt;
-  ProcessResult Run = Build.run();
+  ProcessResult Run = Build.run(C.Start);
   return Run.How == ProcessResult::Disturbed ? std::nullopt
                                              : std::optional(Run);
 }
 
-std::optional<ProcessResult> FortranTrial::unoptimized() const {
+static std::optional<ProcessResult> runUnoptimized(const Case &C,
+                                                   const Compiler &Tools) {
   FortranBuild Plain(Tools);
-  return runIfBuilt(Plain,
-                    Plain.withFlang(C.Source, atFlangLevel(C.Options, "-O0")));
+  return runIfBuilt(
+      Plain, Plain.withFlang(C.Source, atFlangLevel(C.Options, "-O0")), C);
 }
 
-std::optional<ProcessResult>
-FortranTrial::gfortran(const Flags &Options) const {
-  Flags Given = Options;
+static std::optional<ProcessResult>
+runWithGfortran(const Case &C, const Compiler &Tools, Flags Given) {
   // These change what the program means, and the two compilers share them.
   copy_if(C.Options.DriverFlags, std::back_inserter(Given), [](StringRef Word) {
-    return Word == "-cpp" || Word.starts_with("-D") || Word.starts_with("-I") ||
-           Word.starts_with("-fdefault-");
+    return Word == "-cpp" || Word == "-ffixed-form" || Word.starts_with("-D") ||
+           Word.starts_with("-I") || Word.starts_with("-fdefault-");
   });
   FortranBuild Other(Tools);
-  return runIfBuilt(Other, Other.withGfortran(C.Source, Given));
+  return runIfBuilt(Other, Other.withGfortran(C.Source, Given), C);
+}
+
+bool dissent::isVouchedFor(const Case &C, const Compiler &Tools) {
+  std::optional<ProcessResult> Plain = runUnoptimized(C, Tools);
+  // The C library's allocator and the sanitizer's fill new blocks differently.
+  for (const Flags &Start : {Flags{"-finit-local-zero"},
+                             Flags{"-finit-real=nan", "-finit-integer=-1234567",
+                                   "-finit-logical=true", "-finit-character=63",
+                                   "-fsanitize=address,undefined"}}) {
+    Flags Options = {"-fcheck=all", "-finit-derived"};
+    append_range(Options, Start);
+    std::optional<ProcessResult> Checked =
+        Plain ? runWithGfortran(C, Tools, Options) : std::nullopt;
+    if (!Checked || !sameValues(*Plain, *Checked) ||
+        StringRef(Checked->Errors).contains("runtime error"))
+      return false;
+  }
+  return true;
 }
 
 Opinion FortranTrial::compareWithRecord(const ProcessResult &Run) {
@@ -155,7 +171,8 @@ Opinion FortranTrial::compareWithRecord(const ProcessResult &Run) {
 
 void FortranTrial::askOthers(const ProcessResult &Run, Opinion &Result) {
   ProcessResult Right{.Output = *C.ExpectedOutput};
-  std::optional<ProcessResult> Plain = unoptimized(), Third = gfortran();
+  std::optional<ProcessResult> Plain = runUnoptimized(C, Tools),
+                               Third = runWithGfortran(C, Tools, {});
   auto Describe = [&](const std::optional<ProcessResult> &Other) {
     return !Other                   ? "cannot compile it"
            : sameRun(*Other, Right) ? "is right"
@@ -175,8 +192,8 @@ void FortranTrial::askOthers(const ProcessResult &Run, Opinion &Result) {
 }
 
 Answer FortranTrial::compareWithOthers(const ProcessResult &Run) {
-  std::optional<ProcessResult> Plain = unoptimized(), Third = gfortran();
-
+  std::optional<ProcessResult> Plain = runUnoptimized(C, Tools),
+                               Third = runWithGfortran(C, Tools, {});
   bool PlainDiffers = Plain && !sameRun(*Plain, Run),
        ThirdDiffers = Third && !sameValues(*Third, Run);
   if (!PlainDiffers && !ThirdDiffers) {
@@ -190,8 +207,9 @@ Answer FortranTrial::compareWithOthers(const ProcessResult &Run) {
     return Passes();
   }
   // A wrong program may vary from run to run, but not in every build.
-  Varies = !sameRun(Build->run(), Run) &&
-           (!Third || !sameRun(*Third, gfortran().value_or(*Third)));
+  Varies = !sameRun(Build->run(C.Start), Run) &&
+           (!Third ||
+            !sameRun(*Third, runWithGfortran(C, Tools, {}).value_or(*Third)));
   if (Varies)
     return Unknown{Drop::NoReference, "its output differs from run to run"};
 
@@ -209,7 +227,8 @@ Answer FortranTrial::compareWithOthers(const ProcessResult &Run) {
           : "all three differ; the expected line is that of Flang at -O0";
   if (!PlainDiffers)
     Found.Doubt = "only gfortran differs, and it may be the one that is wrong";
-  else if (std::optional<ProcessResult> Checked = gfortran({"-fcheck=all"});
+  else if (std::optional<ProcessResult> Checked =
+               runWithGfortran(C, Tools, {"-fcheck=all"});
            Checked &&
            StringRef(Checked->Errors).contains("Fortran runtime error"))
     Found.Doubt =
@@ -245,7 +264,7 @@ Opinion FortranTrial::compareOutput() {
   if (!Made.succeeded())
     return Made.whyNoOutput();
   ScopedTimer Timer(Whole.costs().Execute);
-  ProcessResult Run = Build->run();
+  ProcessResult Run = Build->run(C.Start);
   if (interrupted())
     return Unknown{Drop::OutOfTime, "interrupted"};
   // A program that prints nothing may not have started at all.

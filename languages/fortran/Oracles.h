@@ -18,6 +18,10 @@ extern const Oracle FlangOutputOracle;
 
 std::vector<FunctionVerdict> standingsOfTests(Trial &Run);
 
+/// Whether gfortran's checks find nothing wrong with \p C, and it prints there
+/// what it does with Flang at -O0, whatever its variables start with.
+bool isVouchedFor(const Case &C, const Compiler &Tools);
+
 } // namespace dissent
 
 #endif

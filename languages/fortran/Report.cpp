@@ -60,7 +60,8 @@ static std::string writeScript(const ReportInput &Shown) {
   const Case &C = Shown.Reduced;
   const Failure &Found = Shown.Found;
   // A script cannot compare with gfortran, which spaces its output differently.
-  if (!C.ExpectedOutput && Found.isMiscompile() && !Found.Doubt.empty())
+  if (Found.isMiscompile() &&
+      (!C.Start.empty() || (!C.ExpectedOutput && !Found.Doubt.empty())))
     return scriptRechecking(Shown);
   std::string Text = scriptPrologue(Shown.Tools) + R"(flang=$bin/flang
 [ -x "$flang" ] || flang=$bin/flang-new

@@ -14,6 +14,18 @@ using namespace dissent;
 /// llvm-reduce is slow, and rarely improves on a case smaller than this.
 static constexpr unsigned SmallEnough = 40;
 
+Error IRLanguage::link(Case &C, ArrayRef<std::string> Paths) const {
+  for (const std::string &Path : Paths) {
+    Expected<Case> Other = readCase(Path, C.Options.Triple);
+    if (!Other)
+      return Other.takeError();
+    if (Error E = linkInto(
+            *C.IR, cantFail(parseModule(writeBitcode(*Other->IR), *C.Context))))
+      return E;
+  }
+  return Error::success();
+}
+
 Flags IRLanguage::parts(const Case &C) const {
   Flags Names;
   if (!C.hasMain())
@@ -31,6 +43,9 @@ Case IRLanguage::narrow(const Case &C, const Failure &Found) const {
 }
 
 Culprit IRLanguage::blame(FailingCase &Subject) const {
+  if (Subject.failure().By->IsWeak)
+    return Culprit::unknown(
+        "no reference can tell the optimizer from the code generator");
   isolateFunction(Subject);
   // Bisecting a pipeline is much quicker once few functions are left.
   if (!Subject.failure().isMiscompile() &&
@@ -60,6 +75,9 @@ static void reduceInProcess(FailingCase &Subject, Culprit &Blamed) {
 
 void IRLanguage::reduce(FailingCase &Subject, Culprit &Blamed,
                         unsigned ToolJobs) const {
+  // Nothing could vouch for a smaller module.
+  if (Subject.failure().By->IsWeak)
+    return;
   reduceInProcess(Subject, Blamed);
   if (ToolJobs && Subject.current().size() > SmallEnough &&
       reduceWithLlvmReduce(Subject, ToolJobs))

@@ -9,9 +9,10 @@ namespace dissent {
 
 class IRLanguage : public Language {
 public:
-  Error prepare(Case &, const Compiler &, StringRef) const override {
+  Error prepare(Case &, const Compiler &) const override {
     return Error::success();
   }
+  Error link(Case &C, ArrayRef<std::string> Paths) const override;
   ArrayRef<const Oracle *> oracles() const override { return irOracles(); }
   Judgement judge(Trial &Run) const override { return judgeIR(Run); }
 

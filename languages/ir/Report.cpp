@@ -161,7 +161,8 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
 static void describeFailure(raw_ostream &OS, const Finding &F,
                             const IRReportInput &Shown) {
   const Failure &Found = Shown.Found;
-  OS << fenced("llvm", moduleText(*Shown.Reduced.IR, Shown.Tools))
+  OS << fencedFile("llvm", moduleText(*Shown.Reduced.IR, Shown.Tools),
+                   F.reducedName())
      << fenced("sh", command(Shown, F.reducedName()));
   if (Found.isMiscompile())
     describeMiscompile(OS, Shown);
@@ -267,6 +268,13 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
   } else {
     describeFailure(OS, F, Shown);
     F.Files["test.ll"] = writeLitTest(Shown);
+  }
+  if (const Case *Source = Shown.Source) {
+    std::string Name = "reduced" + Source->Format->extension().str();
+    OS << "The program that this comes from, reduced:\n\n"
+       << fencedFile(Source->Format->Name, Source->Source, Name);
+    if (const Flags &Words = Source->Options.DriverFlags; !Words.empty())
+      OS << fenced("sh", "clang " + joinFlags(Words) + " " + Name);
   }
   F.Files["report.md"] = writeReport(F, Body, Remarks);
 }

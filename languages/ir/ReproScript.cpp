@@ -92,8 +92,8 @@ static std::string compilerFailureScript(const Compiler &Tools, const Case &C,
 /// done.
 static std::string nativeScript(const Compiler &Tools, Case &C) {
   std::vector<ReferenceFunction> Entries = runReference(C, Effort::thorough());
-  if (!isHost(C.IR->getTargetTriple()) || Entries.size() != 1 ||
-      Entries[0].Calls.size() != 1 ||
+  if (!isHost(C.IR->getTargetTriple()) || !C.Start.empty() ||
+      Entries.size() != 1 || Entries[0].Calls.size() != 1 ||
       Entries[0].Standing.Result != Verdict::Agree)
     return "";
   const DefinedCall &Call = Entries[0].Calls[0];
@@ -131,7 +131,8 @@ static std::string nativeScript(const Compiler &Tools, Case &C) {
   return Text + "runtime=" + shellQuote(builtinsLibrary()) +
          "\nwanted=" + utostr(Status) + R"(
 [ -f "$runtime" ] || runtime=-lm
-"${CC:-cc}" -no-pie ./*.o "$runtime" -lm -o program || exit 125
+"${CC:-cc}" -no-pie ./*.o "$runtime" -lm )" +
+         (needsCxxRuntime(*C.IR) ? "-lstdc++ " : "") + R"(-o program || exit 125
 timeout 10 ./program >output)" +
          ScriptTakingStatus.str() +
          (PicksCPU ? "[ $status -eq 132 ] && exit 125\n" : "") +

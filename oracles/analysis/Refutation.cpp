@@ -24,17 +24,25 @@ struct ClaimChecker::LoopState {
 static bool mayRecurse(const Function &F) {
   SmallVector<const Function *> Left = {&F};
   SmallPtrSet<const Function *, 8> Seen;
-  while (!Left.empty())
+  auto Reach = [&](const Function *Callee) {
+    if (Seen.insert(Callee).second)
+      Left.push_back(Callee);
+  };
+  bool CallsUnknown = false;
+  while (!Left.empty() && !Seen.contains(&F))
     for (const Instruction &I : instructions(Left.pop_back_val())) {
       const auto *Call = dyn_cast<CallBase>(&I);
-      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-      if (Call &&
-          (Callee == &F || (F.hasAddressTaken() && !isa<IntrinsicInst>(Call))))
-        return true;
-      if (Callee && Seen.insert(Callee).second)
-        Left.push_back(Callee);
+      if (!Call || isa<IntrinsicInst>(Call))
+        continue;
+      if (const Function *Callee = Call->getCalledFunction();
+          Callee && !Callee->isDeclaration())
+        Reach(Callee);
+      else if (!std::exchange(CallsUnknown, true))
+        for (const Function &Other : *F.getParent())
+          if (Other.hasAddressTaken())
+            Reach(&Other);
     }
-  return false;
+  return Seen.contains(&F);
 }
 
 /// A claim may then be true of the rewritten program, and false of this one.

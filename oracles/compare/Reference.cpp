@@ -16,6 +16,10 @@ Answer ReferenceFunction::attribute(Answer Given,
   Failure *Found = Given.failure();
   if (!Found)
     return Given;
+  if (StringRef(Found->Actual).contains(AccessToFreed) &&
+      any_of(Call.Paths, std::mem_fn(&Outcome::FreedDereferenceable)))
+    return Unknown{Drop::NotModelled,
+                   "a call frees what its parameter says is dereferenceable"};
   Found->Function = Source->getName();
   Found->InputIndex = Call.InputIndex;
   Found->Call = describeInput(*Source, *Call.In);
@@ -138,6 +142,9 @@ dissent::runReference(Case &C, const Effort &Limits,
       Choices Random(xxh3_64bits(F->getName()));
       Inputs = chooseInputs(*F, Random, Limits.Inputs);
     }
+    if (C.hasMain())
+      for (Input &In : Inputs)
+        In.Start = C.Start;
     Entries.push_back({.Source = F,
                        .Budget = {Limits.SolverQueries},
                        .Inputs = &Inputs,

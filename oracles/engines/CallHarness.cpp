@@ -11,6 +11,7 @@
 #include "oracles/engines/AccessCounter.h"
 #include "program/Targets.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/InlineAsm.h"
 
 using namespace dissent;
@@ -278,11 +279,25 @@ Function *HarnessBuilder::addThunk(const Function &Callee, Value *Buffers,
   return Thunk;
 }
 
+/// Whether the reference has a model of \p G, so that the real one may run.
+static bool isLinkedFromLibrary(const GlobalObject &G) {
+  const Module &M = *G.getParent();
+  const Function *Main = M.getFunction("main");
+  return isModelledLibraryName(G.getName()) || G.getName() == "__dso_handle" ||
+         (Main && !Main->isDeclaration() && isHost(M.getTargetTriple()) &&
+          isCxxLibraryName(G.getName()));
+}
+
 void HarnessBuilder::addStubs(const Module &Source) {
   for (const GlobalObject &G : Source.global_objects()) {
     if (!G.isDeclarationForLinker() || G.getName().starts_with("llvm.") ||
-        G.use_empty() || isModelledLibraryName(G.getName()))
+        G.use_empty() || isLinkedFromLibrary(G))
       continue;
+    // A library that calls one of these must still get the real one.
+    scope_exit Hide([&] {
+      M.getNamedValue(G.getName())
+          ->setVisibility(GlobalValue::HiddenVisibility);
+    });
     // Compiled code may call this one where the source does not.
     if (const auto *F = dyn_cast<Function>(&G); F && F->isSpeculatable()) {
       Type *Result = F->getReturnType();
@@ -395,9 +410,11 @@ void HarnessBuilder::addMain(ArrayRef<PlannedCall> Calls,
 /// What a program without a C library needs: an entry point, and the three
 /// functions that any code generator may call.
 void HarnessBuilder::addRuntime() {
-  define("_start", getVoidTy(), {}, GlobalValue::ExternalLinkage);
+  // No call has aligned the stack for it.
+  define("_start", getVoidTy(), {}, GlobalValue::ExternalLinkage)
+      ->addFnAttr("stackrealign");
   systemCall(findTarget(M.getTargetTriple())->ExitNumber,
-             CreateCall(M.getFunction("main")));
+             CreateCall(M.getOrInsertFunction("main", getInt32Ty())));
   CreateUnreachable();
 
   for (StringRef Name : {"memset", "memcpy", "memmove"}) {
@@ -444,7 +461,7 @@ CallHarness::CallHarness(const Module &Source, std::vector<PlannedCall> Calls)
       Planned.IsCounted = false;
 }
 
-std::unique_ptr<Module> CallHarness::build() const {
+std::unique_ptr<Module> CallHarness::build(bool Freestanding) const {
   auto M = std::make_unique<Module>("", Source.getContext());
   M->setTargetTriple(Source.getTargetTriple());
   M->setDataLayout(Source.getDataLayout());
@@ -452,7 +469,7 @@ std::unique_ptr<Module> CallHarness::build() const {
   Builder.addStubs(Source);
   if (!Calls.empty())
     Builder.addMain(Calls, Watched);
-  if (!Calls.empty() && !isHost(Source.getTargetTriple()))
+  if (Freestanding)
     Builder.addRuntime();
   return M->empty() && M->global_empty() ? nullptr : std::move(M);
 }

@@ -33,7 +33,8 @@ public:
 
   /// Null if the program needs nothing from us. It also defines each function
   /// outside the modelled library as a trap, so that the real one never runs.
-  std::unique_ptr<Module> build() const;
+  /// A program that is \p Freestanding gets what it needs of the C library.
+  std::unique_ptr<Module> build(bool Freestanding = false) const;
 
   ArrayRef<PlannedCall> calls() const { return Calls; }
   /// How many bytes \p Planned writes.

@@ -6,7 +6,7 @@
 #include "oracles/compare/Features.h"
 #include "oracles/compare/Refinement.h"
 #include "oracles/engines/InterpretedCall.h"
-#include "toolchain/Native.h"
+#include "toolchain/Emulation.h"
 
 using namespace dissent;
 

@@ -17,6 +17,18 @@ static Opinion judgeByJit(Trial &Run) {
   if (std::optional<Unknown> Why = Code.whyNot(JitOracle))
     return *Why;
 
+  const Module &Source = Run.source();
+  bool HasHandlers = any_of(Source.global_values(), [](const GlobalValue &G) {
+    return G.getName().ends_with("atexit") ||
+           G.getName() == "llvm.global_dtors";
+  });
+  if (!Run.testCase().Start.empty() ||
+      (HasHandlers && (Source.getFunction("exit") ||
+                       Source.getFunction("__cxa_thread_atexit"))))
+    return Unknown{
+        Drop::NotCallable,
+        "the JIT starts and ends only a simple program as the C library does"};
+
   Flags Libraries = Code.objects();
   if (!builtinsLibrary().empty())
     Libraries.push_back(builtinsLibrary());
@@ -24,9 +36,13 @@ static Opinion judgeByJit(Trial &Run) {
   Limits.Seconds += Tools.options().Timeout;
   bool HasMain = Run.testCase().hasMain();
   double Start = cpuSeconds();
-  // In our own process, a sanitizer would stand in for parts of the C library.
+  // In our own process, a sanitizer would stand in for parts of the C library,
+  // and
+  // the C++ library has a state already.
+  bool NeedsOwnProcess =
+      HasMain && (IsSanitized || HasHandlers || needsCxxRuntime(Source));
   ProcessResult Ended =
-      (IsSanitized && HasMain ? Tools.throughTools() : Tools)
+      (NeedsOwnProcess ? Tools.throughTools() : Tools)
           .runJit(Run.optimizerOutput(), Libraries, Run.setup(), Limits);
   Run.costs().Compile += cpuSeconds() - Start;
 

@@ -6,7 +6,8 @@
 #include "oracles/engines/AccessCounter.h"
 #include "oracles/engines/KnownAnswer.h"
 #include "program/Targets.h"
-#include "toolchain/Native.h"
+#include "toolchain/Emulation.h"
+#include "toolchain/Sanitizers.h"
 #include "llvm/Support/Regex.h"
 
 #include <csignal>
@@ -69,6 +70,54 @@ static bool hasPlainSignature(const Function &F) {
   });
 }
 
+/// Which pointers are no integers matters only to the optimizer.
+static bool hasLayoutOfTarget(const Module &M) {
+  SmallVector<StringRef> Parts;
+  copy_if(split(M.getDataLayoutStr(), '-'), std::back_inserter(Parts),
+          [](StringRef Part) { return !Part.starts_with("ni:"); });
+  return DataLayout(join(Parts, "-")) ==
+         DataLayout(M.getTargetTriple().computeDataLayout());
+}
+
+/// Whether \p C, which has a `main`, can do without start-up code and library.
+static bool isFreestanding(const Case &C) {
+  return C.Start.empty() &&
+         all_of(C.IR->getFunction("main")->args(),
+                std::mem_fn(&Value::use_empty)) &&
+         none_of(C.IR->global_values(), [](const GlobalValue &G) {
+           StringRef Name = G.getName();
+           return G.isThreadLocal() || Name.starts_with("llvm.global_") ||
+                  (G.isDeclaration() && !G.use_empty() &&
+                   isModelledLibraryName(Name) &&
+                   !listsName("memset memcpy memmove", Name));
+         });
+}
+
+std::optional<Unknown> MachineCode::chooseLibraries() {
+  const Case &C = Run.testCase();
+  const Triple &Target = C.IR->getTargetTriple();
+  if (isHost(Target)) {
+    // These take several times as long to link.
+    if (any_of(*C.IR,
+               [](const Function &F) {
+                 return F.hasPersonalityFn() ||
+                        (F.isDeclaration() &&
+                         listsName("_Z* __cxa_* __dynamic_cast atexit",
+                                   F.getName()));
+               }) ||
+        needsCxxRuntime(*C.IR))
+      Linked = Libraries::Cxx;
+  } else if (!C.hasMain() || !hasCLibrary(Target)) {
+    Linked = Libraries::None;
+    if (C.hasMain() && !isFreestanding(C))
+      return Unknown{
+          Drop::CannotRunHere,
+          "there is no C library for " + Target.str() +
+              " (the packages libc6-dev-*-cross and libgcc-*-dev-*-cross)"};
+  }
+  return std::nullopt;
+}
+
 std::optional<Unknown> MachineCode::whyNeverRun() {
   const Case &C = Run.testCase();
   const Triple &Target = C.IR->getTargetTriple();
@@ -77,21 +126,14 @@ std::optional<Unknown> MachineCode::whyNeverRun() {
   };
   if (std::string Why = whyNotRunnable(Target); !Why.empty())
     return NotHere(Why);
-  if (C.IR->getDataLayout() != DataLayout(Target.computeDataLayout()))
+  if (!hasLayoutOfTarget(*C.IR))
     return NotHere("the module's data layout is not its target's");
-  if (C.hasMain() && !isHost(Target))
-    return NotHere("there is no C library for " + Target.str());
-  if (std::string Missing =
-          isHost(Target) ? findMissingFeature(C.Options.CPU, C.Options.Features)
-                         : "";
-      !Missing.empty())
-    return NotHere("this machine lacks the CPU feature " + Missing);
-  std::optional<unsigned> Bits = promisedVectorBits(*C.IR, C.Options);
-  Command = launchCommand(Target, "program", Bits);
-  if (Command.empty())
-    return NotHere("the emulator cannot have vectors of " + Twine(*Bits) +
-                   " bits");
-  if (Bits && usesVScale(*C.IR))
+  if (std::optional<Unknown> Why = chooseLibraries())
+    return Why;
+  if (Error E = launchCommand(*C.IR, C.Options).moveInto(Command))
+    return NotHere(toString(std::move(E)));
+  append_range(Command, C.Start.Arguments);
+  if (promisedVectorBits(*C.IR, C.Options) && usesVScale(*C.IR))
     return Unknown{Drop::NotRunnable, "the target's vectors do not have the "
                                       "length that the reference models"};
   if (std::string Why = findObstacle(C); !Why.empty())
@@ -188,8 +230,8 @@ std::optional<Unknown> MachineCode::prepare() {
     Calls.clear();
   ScopedTimer Timer(Run.costs().Execute);
   Scratch.emplace();
-  std::unique_ptr<Module> M =
-      Harness.emplace(Run.source(), std::move(Calls)).build();
+  std::unique_ptr<Module> M = Harness.emplace(Run.source(), std::move(Calls))
+                                  .build(Linked == Libraries::None);
   return M ? compileHarness(*M) : std::nullopt;
 }
 
@@ -208,6 +250,14 @@ ProcessLimits MachineCode::limits() const {
           .OutputBytes = 4 * MaxOutputBytes,
           .Confined = true,
           .Folder = Scratch->path()};
+}
+
+ProcessResult MachineCode::launch() const {
+  ProcessLimits Limits = limits();
+  if (any_of(Run.testCase().Options.DriverFlags,
+             [](StringRef Word) { return Word.starts_with("-fsanitize="); }))
+    admitSanitizers(Limits);
+  return runProgram(Command, Limits, Run.testCase().Start.StandardInput);
 }
 
 Answer MachineCode::judgeLinkError(StringRef Errors) {

@@ -6,6 +6,7 @@
 #include "oracles/Trial.h"
 #include "oracles/engines/CallHarness.h"
 #include "program/Files.h"
+#include "toolchain/Native.h"
 
 namespace dissent {
 
@@ -22,8 +23,9 @@ public:
   const Flags &objects() const { return Objects; }
   const ScratchFolder &folder() const { return *Scratch; }
   ProcessLimits limits() const;
-  /// What runs the linked file "program" in that folder.
-  const Flags &command() const { return Command; }
+  Libraries libraries() const { return Linked; }
+  /// Runs the linked file "program" in that folder.
+  ProcessResult launch() const;
 
   /// What a linker's \p Errors mean.
   Answer judgeLinkError(StringRef Errors);
@@ -33,6 +35,7 @@ public:
 private:
   std::optional<Unknown> prepare();
   std::optional<Unknown> whyNeverRun();
+  std::optional<Unknown> chooseLibraries();
   std::vector<PlannedCall> planCalls();
   std::optional<Unknown> compileHarness(const Module &M);
   Answer compareMain(const ProcessResult &Ended);
@@ -46,6 +49,7 @@ private:
   std::optional<ScratchFolder> Scratch;
   Flags Objects, Command;
   uint64_t Steps = 0;
+  Libraries Linked = Libraries::C;
   std::optional<Unknown> NotPrepared;
 };
 

@@ -12,10 +12,10 @@ static Opinion judgeNatively(Trial &Run) {
   double Start = cpuSeconds();
   Flags Inputs = Code.objects();
   Inputs.push_back(Code.folder().write("program.o", Run.object()));
-  ProcessResult Linked = linkProgram(Run.source().getTargetTriple(), Inputs,
-                                     Code.folder().file("program"));
-  ProcessResult Ended =
-      Linked.succeeded() ? runProgram(Code.command(), Code.limits()) : Linked;
+  ProcessResult Linked =
+      linkProgram(Run.source().getTargetTriple(), Inputs, Code.libraries(),
+                  Code.folder().file("program"));
+  ProcessResult Ended = Linked.succeeded() ? Code.launch() : Linked;
   Run.costs().Execute += cpuSeconds() - Start;
   if (!Linked.succeeded() && Linked.How != ProcessResult::Disturbed)
     return Code.judgeLinkError(Linked.Errors);

@@ -19,8 +19,11 @@ static std::vector<std::string> fingerprint(Module &M, bool OnlyOperations) {
       if (!OnlyOperations)
         continue;
       I.dropUnknownNonDebugMetadata();
-      if (Call)
+      // The tool itself copies neither.
+      if (Call) {
         Call->setAttributes({});
+        Call->setCallingConv(CallingConv::C);
+      }
       if (isa<TruncInst>(I))
         I.dropPoisonGeneratingFlags();
     }

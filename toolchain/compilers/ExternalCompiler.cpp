@@ -142,7 +142,8 @@ class ExternalCompiler final : public CompilerImpl {
   ProcessResult runJit(const Compiler &Tools, StringRef IR,
                        const Flags &Libraries, const Setup &How,
                        const ProcessLimits &Limits) const override {
-    Flags Command = {Tools.binFolder() + "/lli", "-relocation-model=pic"};
+    Flags Command = {Tools.binFolder() + "/lli", "-relocation-model=pic",
+                     "-fake-argv0=program"};
     append_range(Command, Compiler::llcArguments(How));
     for (StringRef Library : Libraries)
       Command.push_back(

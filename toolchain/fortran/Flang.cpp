@@ -1,6 +1,7 @@
 //===- Flang.cpp - From Fortran to a program that runs --------------------===//
 
 #include "toolchain/fortran/Flang.h"
+#include "toolchain/Sanitizers.h"
 
 using namespace dissent;
 
@@ -73,6 +74,9 @@ Compiled FortranBuild::runCommands(ArrayRef<Flags> Commands) const {
   Limits.Folder = Limits.Environment["TMPDIR"] = Scratch.path();
   std::string Said;
   for (Flags Command : Commands) {
+    IsInstrumented = any_of(Command, [](StringRef Word) {
+      return Word.starts_with("-fsanitize=");
+    });
     std::string Name = Command.front();
     Command.front() = Name == "flang"      ? findFlang(Tools)
                       : Name == "gfortran" ? findProgram(StringRef(Name))
@@ -150,12 +154,16 @@ std::string FortranBuild::llvmIR(StringRef Source, const Setup &How) const {
   return emit(Source, Command);
 }
 
-ProcessResult FortranBuild::run() const {
-  return runProgram({"./program"},
-                    {.Seconds = RunSeconds,
-                     .OutputBytes = MaxOutput,
-                     .Confined = true,
-                     .Folder = Scratch.path(),
-                     .Environment = {{PerturbName.str(), PerturbByte.str()},
-                                     {"FORT_FMT_RECL", "1000000"}}});
+ProcessResult FortranBuild::run(const Launch &Start) const {
+  Flags Command = {"./program"};
+  append_range(Command, Start.Arguments);
+  ProcessLimits Limits{.Seconds = RunSeconds,
+                       .OutputBytes = MaxOutput,
+                       .Confined = true,
+                       .Folder = Scratch.path(),
+                       .Environment = {{PerturbName.str(), PerturbByte.str()},
+                                       {"FORT_FMT_RECL", "1000000"}}};
+  if (IsInstrumented)
+    admitSanitizers(Limits);
+  return runProgram(Command, Limits, Start.StandardInput);
 }

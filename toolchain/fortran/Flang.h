@@ -45,7 +45,7 @@ public:
   /// The same for what Flang hands to the passes of LLVM.
   std::string llvmIR(StringRef Source, const Setup &How) const;
   /// Runs the program, confined.
-  ProcessResult run() const;
+  ProcessResult run(const Launch &Start = {}) const;
 
 private:
   std::string withoutFolder(StringRef Text) const;
@@ -56,6 +56,7 @@ private:
 
   Compiler Tools;
   ScratchFolder Scratch;
+  mutable bool IsInstrumented = false;
 };
 
 } // namespace dissent

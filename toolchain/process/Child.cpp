@@ -30,7 +30,8 @@ void dissent::failToStart(const char *What) {
 }
 
 static scmp_filter_ctx makeFilter(const char *Allowed) {
-  // What the dynamic loader, the C library, lli and QEMU need.
+  // What the dynamic loader, the C library, lli, QEMU, the sanitizers and
+  // Rust's start-up need.
   static constexpr int Harmless[] = {
       // clang-format off
       SCMP_SYS(read), SCMP_SYS(pread64), SCMP_SYS(write), SCMP_SYS(writev),
@@ -43,7 +44,8 @@ static scmp_filter_ctx makeFilter(const char *Allowed) {
       SCMP_SYS(set_tid_address), SCMP_SYS(set_robust_list), SCMP_SYS(getpid),
       SCMP_SYS(gettid), SCMP_SYS(getrandom), SCMP_SYS(uname), SCMP_SYS(sysinfo),
       SCMP_SYS(clock_gettime), SCMP_SYS(clock_nanosleep), SCMP_SYS(getrusage),
-      SCMP_SYS(sched_getaffinity), SCMP_SYS(exit), SCMP_SYS(exit_group)
+      SCMP_SYS(sched_getaffinity), SCMP_SYS(sched_yield), SCMP_SYS(poll),
+      SCMP_SYS(nanosleep), SCMP_SYS(readlinkat), SCMP_SYS(exit), SCMP_SYS(exit_group)
       // clang-format on
   };
   // ENOSYS makes glibc fall back from clone3, whose flags no filter can see.
@@ -86,14 +88,14 @@ void dissent::confineProcess(const char *Allowed) {
   seccomp_release(Filter);
 }
 
-void dissent::limitTime(double Seconds) {
+void dissent::limitTime(double Seconds, double ClockSeconds) {
   auto Alarm = [&](auto Timer, double After) {
     int64_t Microseconds = Seconds ? int64_t(After * 1e6) + 1 : 0;
     itimerval When = {{}, {Microseconds / 1'000'000, Microseconds % 1'000'000}};
     setitimer(Timer, &When, nullptr);
   };
   Alarm(ITIMER_PROF, Seconds);
-  Alarm(ITIMER_REAL, 10 * Seconds + 5);
+  Alarm(ITIMER_REAL, ClockSeconds ? ClockSeconds : 10 * Seconds + 5);
 }
 
 void dissent::applyLimits(const ProcessLimits &Limits) {
@@ -117,7 +119,7 @@ void dissent::applyLimits(const ProcessLimits &Limits) {
   Limit(RLIMIT_FSIZE, Limits.OutputBytes);
   if (Limits.Confined)
     Limit(RLIMIT_STACK, StackBytes);
-  limitTime(Limits.Seconds);
+  limitTime(Limits.Seconds, Limits.ClockSeconds);
   if (!Limits.Folder.empty() && chdir(Limits.Folder.c_str()))
     failToStart(Limits.Folder.c_str());
 }
@@ -186,6 +188,8 @@ ProcessResult ChildStreams::waitFor(pid_t Child) const {
       kill(Child, SIGKILL);
     }
   } while (waitpid(Child, &Status, 0) < 0 && errno == EINTR);
+  // Nothing that it has started may outlive it.
+  kill(-Child, SIGKILL);
   return result(Status);
 }
 

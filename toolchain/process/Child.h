@@ -41,7 +41,7 @@ void prepareOwnCode(const ProcessLimits &Limits);
 StringRef confinementFilter();
 
 /// From now on, as ProcessLimits::Seconds. Zero lifts the limit.
-void limitTime(double Seconds);
+void limitTime(double Seconds, double ClockSeconds = 0);
 /// Ends the child, so that it counts as disturbed.
 [[noreturn]] void failToStart(const char *What);
 

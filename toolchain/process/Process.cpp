@@ -75,23 +75,45 @@ std::string ProcessResult::describe() const {
   llvm_unreachable("covered switch");
 }
 
-ProcessResult dissent::runForked(function_ref<int()> Body,
-                                 const ProcessLimits &Limits, StringRef Input) {
-  ChildStreams Streams;
-  Streams.reset(Input);
+/// Negative if there is no child.
+static pid_t startFork(const ChildStreams &Streams, function_ref<int()> Body,
+                       const ProcessLimits &Limits) {
   outs().flush();
   std::fflush(nullptr);
-  pid_t Child = interrupted() ? -1 : fork();
-  if (Child < 0)
-    return {ProcessResult::Disturbed};
-  if (Child)
-    return Streams.waitFor(Child);
+  if (pid_t Child = interrupted() ? -1 : fork())
+    return Child;
   Streams.attach();
   prepareOwnCode(Limits);
   int Status = Body();
   outs().flush();
   std::fflush(nullptr);
   std::_Exit(Status);
+}
+
+static ProcessResult finish(const ChildStreams &Streams, pid_t Child) {
+  return Child < 0 ? ProcessResult{ProcessResult::Disturbed}
+                   : Streams.waitFor(Child);
+}
+
+ProcessResult dissent::runForked(function_ref<int()> Body,
+                                 const ProcessLimits &Limits, StringRef Input) {
+  ChildStreams Streams;
+  Streams.reset(Input);
+  return finish(Streams, startFork(Streams, Body, Limits));
+}
+
+std::vector<ProcessResult> dissent::runForks(size_t Count,
+                                             function_ref<int(size_t)> Body,
+                                             const ProcessLimits &Limits) {
+  std::vector<ChildStreams> Streams(Count);
+  std::vector<pid_t> Children;
+  for (size_t Number : seq(Count))
+    Children.push_back(
+        startFork(Streams[Number], [&] { return Body(Number); }, Limits));
+  std::vector<ProcessResult> Results;
+  for (auto [Own, Child] : zip(Streams, Children))
+    Results.push_back(finish(Own, Child));
+  return Results;
 }
 
 static std::vector<char *> nullTerminated(const Flags &Words) {
@@ -117,10 +139,8 @@ ProcessResult dissent::runProgram(const Flags &Command,
   Streams.reset(Input);
   // Copying our page tables would take longer than most programs run.
   pid_t Child = interrupted() ? -1 : vfork();
-  if (Child < 0)
-    return {ProcessResult::Disturbed};
   if (Child)
-    return Streams.waitFor(Child);
+    return finish(Streams, Child);
   Streams.attach();
   applyLimits(Limits);
   if (Limits.Confined)

@@ -16,6 +16,8 @@ struct ProcessLimits {
   /// CPU time, so that a busy machine does not look like a hang. A child that
   /// sleeps gets ten times as long by the clock.
   double Seconds = 60;
+  /// Unless it is 0, the limit by the clock instead.
+  double ClockSeconds = 0;
   uint64_t MemoryBytes = IsSanitized ? Unlimited : uint64_t(4) << 30;
   uint64_t OutputBytes = uint64_t(1) << 30;
   /// Forbids it to start programs, open sockets or change files.
@@ -49,6 +51,11 @@ struct ProcessResult {
 /// Limits.Confined is left to the body, which calls confineProcess().
 ProcessResult runForked(function_ref<int()> Body, const ProcessLimits &Limits,
                         StringRef Input = "");
+/// The same for \p Count forks at once, each of which gets its number.
+std::vector<ProcessResult> runForks(size_t Count,
+                                    function_ref<int(size_t)> Body,
+                                    const ProcessLimits &Limits);
+
 /// \p Command starts with the path of a program. No shell is involved.
 ProcessResult runProgram(const Flags &Command, const ProcessLimits &Limits,
                          StringRef Input = "");

@@ -1,7 +1,6 @@
 //===- Search.cpp - Bisecting with three answers --------------------------===//
 
 #include "triage/blame/Search.h"
-#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -37,11 +36,19 @@ Expected<size_t> dissent::firstFailing(size_t Low, size_t High,
   return Start.passes() ? High : Low;
 }
 
+std::vector<BisectedPass> dissent::listBisectedPasses(StringRef Diagnostic) {
+  std::vector<BisectedPass> Passes;
+  for (StringRef Line : split(Diagnostic, '\n'))
+    if (Line.consume_front("BISECT: running pass (")) {
+      auto [Name, Subject] = Line.split(") ").second.split(" on ");
+      Passes.push_back({Name.str(), Subject.str()});
+    }
+  return Passes;
+}
+
 Flags dissent::bisectedPasses(StringRef Diagnostic) {
   Flags Names;
-  Regex Line("^BISECT: running pass \\([0-9]+\\) (.*) on ");
-  for (StringRef Text : split(Diagnostic, '\n'))
-    if (SmallVector<StringRef, 2> Match; Line.match(Text, &Match))
-      Names.push_back(Match[1].split(" on ").first.str());
+  for (BisectedPass &Each : listBisectedPasses(Diagnostic))
+    Names.push_back(std::move(Each.Name));
   return Names;
 }

@@ -30,7 +30,14 @@ struct Culprit {
 Expected<size_t> firstFailing(size_t Low, size_t High,
                               function_ref<Answer(size_t)> Try);
 
+struct BisectedPass {
+  /// The second is such as "f", "(f)", "[module]" or "loop %4 in function f".
+  std::string Name, Subject;
+};
+
 /// The passes that a compiler lists under `-opt-bisect-limit`, in order.
+std::vector<BisectedPass> listBisectedPasses(StringRef Diagnostic);
+/// Just their names.
 Flags bisectedPasses(StringRef Diagnostic);
 
 } // namespace dissent

@@ -28,6 +28,7 @@ static std::string writeGuard(const ScratchFolder &Scratch,
       {"stage", int(Found.Where)},
       {"oracle", Found.By->Name},
       {"doubt", Found.Doubt},
+      {"follows_errors", Found.FollowsErrors},
       {"signature", json::fixUTF8(Found.Signature)},
       {"pass", json::fixUTF8(Found.Pass)}};
   std::string Command = joinFlags(
@@ -79,6 +80,7 @@ Expected<Answer> dissent::recheckCandidate(
       !Fields.map("symptom", What) || !Fields.map("stage", Where) ||
       !Fields.map("oracle", OracleName) || !Fields.map("doubt", Wanted.Doubt) ||
       !Fields.map("signature", Wanted.Signature) ||
+      !Fields.map("follows_errors", Wanted.FollowsErrors) ||
       !Fields.map("pass", Wanted.Pass))
     return Root.getError();
   Wanted.What = Symptom(What);
@@ -110,7 +112,7 @@ Expected<Answer> dissent::recheckCandidate(
       return Invalid;
     Candidate = Template->with(std::move(*M));
   } else if (Contents->empty() ||
-             !Lang.isStillValid(Candidate, *Template, *Tools)) {
+             !Lang.isStillValid(Candidate, *Template, Wanted, *Tools)) {
     return Invalid;
   }
   // The recorded inputs fit only the function types that they were made for.
@@ -178,6 +180,8 @@ void dissent::reduceWithCVise(FailingCase &S, unsigned Jobs,
                    writeGuard(Scratch, S.tools(), C, S.failure(), false, Name),
                    Name};
   append_range(Command, Options);
+  if (!Command.front().empty() && !S.outOfTime())
+    S.Progress("starting C-Vise");
   std::optional<std::string> Text =
       runReducer(Scratch, Command, S.secondsLeft() * TimeShare, Name);
   if (!Text || Text->empty())

@@ -3,6 +3,8 @@
 #include "triage/reduce/Reducer.h"
 #include "interpreter/Inputs.h"
 #include "oracles/Judge.h"
+#include "toolchain/Driver.h"
+#include "toolchain/Frontend.h"
 #include "triage/reduce/Edits.h"
 
 using namespace dissent;
@@ -203,16 +205,24 @@ void dissent::isolateFunction(FailingCase &S) {
 void dissent::reduceOptions(FailingCase &S) {
   for (Flags Setup::*List :
        {&Setup::OptFlags, &Setup::LlcFlags, &Setup::DriverFlags}) {
-    size_t Count = (S.current().Options.*List).size();
+    std::vector<Flags> Groups = groupOptions(S.current().Options.*List);
+    // Without -cc1, the rest would mean something else.
+    size_t First =
+        List == &Setup::DriverFlags && isRawInvocation(S.current().Options);
     deltaSearch(
-        Count, Count,
+        Groups.size() - First, Groups.size(),
         [&](size_t Begin, size_t End) -> std::optional<size_t> {
+          std::vector<Flags> Left = Groups;
+          Left.erase(Left.begin() + ptrdiff_t(First + Begin),
+                     Left.begin() + ptrdiff_t(First + End));
           Setup How = S.current().Options;
-          Flags &Words = How.*List;
-          Words.erase(Words.begin() + ptrdiff_t(Begin),
-                      Words.begin() + ptrdiff_t(End));
-          size_t Left = Words.size();
-          return S.adopt(S.withSetup(How)) ? std::optional(Left) : std::nullopt;
+          (How.*List).clear();
+          for (const Flags &Group : Left)
+            append_range(How.*List, Group);
+          if (!S.adopt(S.withSetup(How)))
+            return std::nullopt;
+          Groups = std::move(Left);
+          return Groups.size() - First;
         },
         [&] { return S.outOfTime(); });
   }

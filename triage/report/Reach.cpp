@@ -95,14 +95,14 @@ static bool needsOptions(const Setup &How) {
 void dissent::findHighestForm(Finding &F, ReportInput &Shown,
                               const Case &Original, const Cure *Remedy) {
   const Case &Reduced = Shown.Reduced;
-  if (!Reduced.IR) {
+  if (!Reduced.Source.empty()) {
     F.Rank = Reduced.Options.FirPasses.empty() ? Source : OnePass;
     return;
   }
   F.Rank = needsOptions(Reduced.Options) || usesUndef(Reduced) ? OffByDefault
                                                                : OnePass;
   // Each try of a hang would take the whole time limit.
-  if (Shown.Found.What == Symptom::Hang ||
+  if (Shown.Found.What == Symptom::Hang || Shown.Found.By->IsWeak ||
       is_contained({Stage::Analysis, Stage::RoundTrip}, Shown.Found.Where))
     return;
 

@@ -4,7 +4,23 @@
 
 using namespace dissent;
 
+/// GitHub takes 65,536 characters, and a report has at most four long blocks.
+static constexpr size_t LongestBlock = 14'000, LongestReport = 65'000;
+
+std::string dissent::fencedFile(StringRef Language, StringRef Text,
+                                StringRef Name) {
+  if (Text.size() <= LongestBlock)
+    return fenced(Language, Text);
+  return formatv("The program has {0} lines, so it is attached as `{1}`.\n\n",
+                 Text.count('\n'), Name);
+}
+
 std::string dissent::fenced(StringRef Language, StringRef Text) {
+  if (Text.size() > LongestBlock)
+    return fenced(Language,
+                  Text.take_front(LongestBlock - 100).rsplit('\n').first.str() +
+                      "\n[and so on, for " + utostr(Text.count('\n')) +
+                      " lines in all]");
   // The fence must be longer than any run of backquotes in the text.
   std::string Fence = "```";
   while (Text.contains(Fence))
@@ -55,7 +71,7 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
                : ". The fault is there, inlined code included, or that branch "
                  "leads to it")
        << ".\n\n";
-  OS << Body;
+  OS << Body.take_front(LongestReport - 4000);
   for (const auto &[Version, Result] : F.Releases)
     OS << "- LLVM " << Version << ": " << Result << "\n";
   if (!F.WhyNoCulprit.empty())
@@ -66,6 +82,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
     OS << "- " << Remark << "\n";
   if (F.isDoubtful())
     OS << "- This finding is doubtful: " << F.Doubt << ".\n";
-  OS << "\nFound by a fuzzer (Dissent), and reduced automatically.\n";
+  OS << (F.Generator.empty()
+             ? "\nReduced automatically, with Dissent.\n"
+             : "\nFound by a fuzzer (Dissent), and reduced automatically.\n");
   return Text;
 }

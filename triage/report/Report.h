@@ -17,6 +17,8 @@ struct ReportInput {
   StringRef Optimized;
   /// Points for the report's last list.
   Flags Remarks;
+  /// The user's own program, reduced, if the case is the IR of one.
+  const Case *Source = nullptr;
 };
 
 /// How much of a compiler's messages a report shows.
@@ -24,6 +26,10 @@ constexpr size_t ShownDiagnostic = 4000;
 
 /// A block of Markdown.
 std::string fenced(StringRef Language, StringRef Text);
+
+/// The same for the file \p Name of the finding, which is only named if it is
+/// long.
+std::string fencedFile(StringRef Language, StringRef Text, StringRef Name);
 
 /// How LLVM's tracker tags \p Blamed, such as "[InstCombine] ".
 std::string titleTag(StringRef Blamed);

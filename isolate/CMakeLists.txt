@@ -1,0 +1,1 @@
+dissent_library(isolate dissent-languages)

@@ -1,0 +1,235 @@
+//===- Proof.cpp - Showing the compiler wrong -----------------------------===//
+
+#include "isolate/Proof.h"
+#include "isolate/Regions.h"
+#include "oracles/Judge.h"
+#include "oracles/Recheck.h"
+#include "program/CaseFile.h"
+#include "program/Files.h"
+#include "toolchain/Driver.h"
+#include "toolchain/Pipeline.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace dissent;
+
+/// For each function or part of one.
+static constexpr double SolverSeconds = 0.3;
+
+namespace {
+/// The IR on the two sides of a step, and what may repeat that step.
+struct Step {
+  std::unique_ptr<Module> Before, After;
+  std::vector<Setup> Repeats;
+};
+
+class Inspector {
+public:
+  Inspector(const Unit &Suspect, Compiler Tools, double Deadline)
+      : Suspect(Suspect), Tools(std::move(Tools)), Deadline(Deadline),
+        Usual(asTools(Suspect.Job)) {}
+
+  Expected<Inspection> inspect(const Turn &At);
+
+private:
+  std::unique_ptr<Module> read(const std::string &Path);
+  std::unique_ptr<Module> beforePass(size_t Number);
+  std::unique_ptr<Module> output(int64_t Limit, bool WithPlugins = true);
+  bool judge(std::unique_ptr<Module> M, const Setup &How);
+  bool judgeStep(const Step &Taken, StringRef Subject);
+
+  const Unit &Suspect;
+  Compiler Tools;
+  double Deadline;
+  Setup Usual;
+  Case Blank = Case::create();
+  ScratchFolder Scratch;
+  Inspection Result;
+};
+} // namespace
+
+std::unique_ptr<Module> Inspector::read(const std::string &Path) {
+  std::optional<std::string> Text = expectedToOptional(readFile(Path));
+  std::ignore = sys::fs::remove(Path);
+  return Text ? expectedToOptional(
+                    parseVerifiedModule(*Text, *Blank.Context, Path))
+                    .value_or(nullptr)
+              : nullptr;
+}
+
+/// Null if that pass is one of the code generator.
+std::unique_ptr<Module> Inspector::beforePass(size_t Number) {
+  Flags More = limitPasses(int64_t(Number) - 1);
+  append_range(More,
+               Flags{"-mllvm",
+                     "-opt-bisect-print-ir-path=" + Scratch.file("dump.ll"),
+                     "-emit-llvm-bc"});
+  Suspect.compile(More, "/dev/null");
+  return read(Scratch.file("dump.ll"));
+}
+
+std::unique_ptr<Module> Inspector::output(int64_t Limit, bool WithPlugins) {
+  Flags More = Limit < 0 ? Flags() : limitPasses(Limit);
+  More.emplace_back("-emit-llvm-bc");
+  Suspect.compile(More, Scratch.file("output.bc"), WithPlugins);
+  return read(Scratch.file("output.bc"));
+}
+
+bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How) {
+  if (!M || interrupted() || wallSeconds() > Deadline)
+    return false;
+  Case C = Blank.with(std::move(M));
+  C.Options = How;
+  bool IsOfCodegen = How.Passes == "verify";
+  // A bug that takes undef or poison to show is not the one that broke the
+  // test.
+  JudgeOptions Options{
+      .Asks = {IsOfCodegen ? &NativeOracle : &InterpreterOracle},
+      .Limits = {0, 50'000, 64, 4, QuickPaths},
+      .Searches = SearchLimits::thorough(SolverSeconds),
+      .SkimUnchanged = true};
+  Options.Searches.Allowed = {.Poison = false, .Undef = false};
+  std::optional<Failure> Found;
+  {
+    Trial Run(Tools.withForkServer(), C, Options);
+    Judgement Given = judgeIR(Run);
+    Result.Agreed += Given.verdict() == Verdict::Agree;
+    if (const Failure *Own = Given.failure();
+        Own && Own->isMiscompile() && Own->Doubt.empty())
+      Found = *Own;
+  }
+  if (!Found)
+    return false;
+  // A whole pipeline may meet any bug of LLVM, which says nothing of the
+  // plugin.
+  if (How.Passes == Usual.Passes && !Tools.options().Plugins.empty() &&
+      recheck(*Found, C, Tools.withoutPlugins()).failure())
+    return false;
+  Result.Wrong = {Tools, std::move(C), std::move(*Found)};
+  return true;
+}
+
+/// Whether \p Subject, which LLVM has printed for a pass, is \p F or in it.
+static bool speaksOf(StringRef Subject, const Function &F) {
+  SmallVector<StringRef> Words;
+  SplitString(Subject, Words, " (),");
+  return is_contained(Words, F.getName());
+}
+
+bool Inspector::judgeStep(const Step &Taken, StringRef Subject) {
+  if (!Taken.Before)
+    return false;
+  bool NamesAny = any_of(
+      *Taken.Before, [&](const Function &F) { return speaksOf(Subject, F); });
+  std::vector<CodeRegion> Parts;
+  Flags Names;
+  for (const Function &F : *Taken.Before) {
+    const Function *Other =
+        Taken.After ? Taken.After->getFunction(F.getName()) : nullptr;
+    std::vector<const BasicBlock *> Changed = changedBlocks(F, Other);
+    // It may have changed only what the shape of a block leaves out.
+    if (Changed.empty() && speaksOf(Subject, F))
+      Changed = changedBlocks(F, nullptr);
+    if (F.isDeclaration() || Changed.empty() ||
+        (NamesAny && !speaksOf(Subject, F)))
+      continue;
+    Names.push_back(F.getName().str());
+    append_range(Parts, regionsAround(Changed));
+  }
+  if (Result.Functions.empty())
+    Result.Functions = Names;
+  sort(Parts, [](const CodeRegion &A, const CodeRegion &B) {
+    return A.Blocks.size() < B.Blocks.size();
+  });
+
+  for (const Setup &How : Taken.Repeats) {
+    auto Try = [&](std::unique_ptr<Module> M) {
+      if (!judge(std::move(M), How))
+        return false;
+      Result.Functions = {Result.Wrong->Found.Function};
+      return true;
+    };
+    for (const CodeRegion &Part : Parts)
+      if (wallSeconds() < Deadline && Try(extractRegion(Part)))
+        return true;
+    // With its callees and its attributes, for the passes that look at those.
+    for (const std::string &Name : Names) {
+      Case Whole = Blank.with(CloneModule(*Taken.Before));
+      if (Whole.hasMain() && Name == "main")
+        continue;
+      Case Alone =
+          (Whole.hasMain() ? Whole.withoutMain() : std::move(Whole)).only(Name);
+      for (Function &F : *Alone.IR)
+        if (!F.isDeclaration()) {
+          F.setLinkage(F.getName() == Name ? GlobalValue::ExternalLinkage
+                                           : GlobalValue::InternalLinkage);
+          F.setComdat(nullptr);
+        }
+      if (Try(std::move(Alone.IR)))
+        return true;
+    }
+  }
+  return false;
+}
+
+Expected<Inspection> Inspector::inspect(const Turn &At) {
+  bool HasPlugins = !Tools.options().Plugins.empty();
+  Setup OfCodegen{.Passes = "verify", .LlcFlags = Usual.LlcFlags};
+  Step Own{.Before = At.Count ? beforePass(At.Count) : nullptr};
+  if (Own.Before) {
+    Own.After = beforePass(At.Count + 1);
+    if (!Own.After)
+      Own.After = output(int64_t(At.Count));
+    // The listing leaves out the parameters of a pass, and a plugin's may have
+    // no name.
+    Setup Alone{.OptFlags = Usual.OptFlags};
+    std::optional<std::string> Pipeline =
+        expectedToOptional(Tools.expandPipeline(Usual));
+    for (const PipelineStep &Each : parsePipeline(Pipeline.value_or("")))
+      if (Alone.Passes = printPipeline(Each);
+          Each.name() == At.Pass && !is_contained(Own.Repeats, Alone) &&
+          !errorToBool(Tools.validate(Alone)))
+        Own.Repeats.push_back(Alone);
+    if (Alone.Passes = At.Pass;
+        Own.Repeats.empty() && !errorToBool(Tools.validate(Alone)))
+      Own.Repeats.push_back(Alone);
+    if (Own.Repeats.empty())
+      Own.Repeats = {Usual};
+  } else if (At.Count) {
+    Own = {.Before = output(-1), .Repeats = {OfCodegen}};
+  }
+  if (judgeStep(Own, At.Subject))
+    return std::move(Result);
+
+  // A pass that cannot be left out is in no listing, so another has been named.
+  if (HasPlugins) {
+    int64_t Limit = int64_t(At.Count);
+    for (int64_t Each : {Limit, int64_t(-1)})
+      if (judgeStep(
+              {output(Each, /*WithPlugins=*/false), output(Each), {Usual}},
+              At.Subject))
+        return std::move(Result);
+  }
+  if (!At.Count) {
+    Flags Known = Result.Functions;
+    if (!judgeStep({.Before = output(0), .Repeats = {OfCodegen}}, ""))
+      Result.Functions = Known;
+  }
+  return std::move(Result);
+}
+
+Expected<Inspection> dissent::inspect(const Unit &Suspect, const Turn &At,
+                                      const Compiler &Tools, double Deadline) {
+  // The user's own build loads them.
+  CompilerOptions Options = Tools.options();
+  Options.Plugins.clear();
+  for (const std::string &Given : valuesAfter(Suspect.Job, "-fpass-plugin=")) {
+    SmallString<128> Path(Given);
+    sys::path::make_absolute(Suspect.Folder, Path);
+    Options.Plugins.emplace_back(Path);
+  }
+  Expected<Compiler> Loaded = Compiler::open(Options);
+  if (!Loaded)
+    return Loaded.takeError();
+  return Inspector(Suspect, *Loaded, Deadline).inspect(At);
+}

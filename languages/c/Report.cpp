@@ -1,0 +1,100 @@
+//===- Report.cpp - Reports that stay in C or C++ -------------------------===//
+
+#include "languages/c/Report.h"
+#include "oracles/Trial.h"
+#include "program/CaseFile.h"
+#include "program/Targets.h"
+#include "toolchain/Frontend.h"
+#include "triage/report/ReproScript.h"
+
+using namespace llvm;
+using namespace dissent;
+
+/// What follows `clang` to show the failure, without the files.
+static Flags argumentsOf(const ReportInput &Shown) {
+  const Case &C = Shown.Reduced;
+  Flags Arguments = Shown.Found.Where == Stage::Frontend
+                        ? frontendArguments(Shown.Tools, C.Options)
+                        : driverArguments(Shown.Tools, C.Options);
+  append_range(Arguments, Flags{"-x", C.Format->Name.str()});
+  return Arguments;
+}
+
+/// Builds and runs the program. Empty if a script cannot tell what is right.
+static std::string runningScript(const ReportInput &Shown,
+                                 const std::string &Input) {
+  Case &C = Shown.Reduced;
+  if (!C.hasMain() || !isHost(C.IR->getTargetTriple()) || !C.Start.empty() ||
+      Shown.Found.By->Where != Stage::Codegen)
+    return "";
+  auto Build = [&](const Flags &Arguments) {
+    return "\"$bin/clang\" " + joinFlags(Arguments) + " -" + Input +
+           " -o program -lm" + (hasCxx(C) ? " -lstdc++" : "") +
+           " || exit 125\n";
+  };
+  std::string Text = scriptPrologue(Shown.Tools);
+  if (Shown.Found.By->IsWeak) {
+    Flags Plain = argumentsOf({Shown.Tools.withoutPlugins(), C, Shown.Found});
+    Plain.emplace_back("-O0");
+    Text += Build(Plain) + "timeout 60 ./program >expected\nwanted=$?\n[ "
+                           "$wanted -lt 124 ] || exit 125\n";
+  } else {
+    std::vector<ReferenceFunction> Main = runReference(C, Effort::thorough());
+    if (Main[0].Standing.Result != Verdict::Agree ||
+        Main[0].Calls[0].Paths[0].How != Ending::Exited)
+      return "";
+    const Outcome &Right = Main[0].Calls[0].Paths[0];
+    if (StringRef(Right.Output).contains("nan") ||
+        StringRef(Right.Output).contains('\0'))
+      return "";
+    Text += "printf %s " + shellQuote(Right.Output) + " >expected\nwanted=" +
+            utostr(Right.Result[0].Bits.getZExtValue()) + "\n";
+  }
+  return Text + Build(argumentsOf(Shown)) + "timeout 60 ./program >actual" +
+         ScriptTakingStatus.str() +
+         "[ $status -eq $wanted ] || exit 1\ndiff expected actual || exit 1\n";
+}
+
+static std::string writeScript(const Finding &F, const ReportInput &Shown) {
+  const Failure &Found = Shown.Found;
+  std::string Input = " <\"$here/" + F.reducedName() + "\"";
+  if (Found.isMiscompile()) {
+    std::string Script = runningScript(Shown, Input);
+    return Script.empty() ? scriptRechecking(Shown) : Script;
+  }
+  return scriptPrologue(Shown.Tools) +
+         (Found.What == Symptom::OutOfMemory ? "ulimit -d 4194304\n" : "") +
+         scriptTimeLimit(Shown.Tools) + " \"$bin/clang\" " +
+         joinFlags(argumentsOf(Shown)) + " -o output -" + Input +
+         scriptJudgingCompiler(Found);
+}
+
+void dissent::writeSourceReport(Finding &F, const ReportInput &Shown) {
+  const Failure &Found = Shown.Found;
+  const Case &C = Shown.Reduced;
+  F.Pipeline = C.Options.pipeline();
+  F.Title = titleTag(F.Part.empty() ? F.Why.Culprit : F.Part) +
+            (Found.isMiscompile()
+                 ? "Wrong code with " + (C.Options.DriverFlags.empty()
+                                             ? "-O3"
+                                             : joinFlags(C.Options.DriverFlags))
+                 : Found.Signature);
+  std::string Body = fencedFile(C.Format->Name, C.Source, F.reducedName()) +
+                     fenced("sh", "clang " + joinFlags(argumentsOf(Shown)) +
+                                      " " + F.reducedName());
+  if (!Found.isMiscompile())
+    Body += fenced("", Found.Diagnostic.empty()
+                           ? Found.Signature
+                           : Found.Diagnostic.substr(0, ShownDiagnostic));
+  else
+    Body += fenced("", Found.describe()) +
+            (Found.By->IsWeak
+                 ? "No interpreter could run this program, so that it is valid "
+                   "rests on the "
+                   "sanitizers and the builds named above.\n\n"
+                 : "An interpreter that tracks poison, undef, provenance and "
+                   "attributes ran "
+                   "Clang's unoptimized IR without undefined behaviour.\n\n");
+  F.Files["report.md"] = writeReport(F, Body, Shown.Remarks);
+  F.Files["repro.sh"] = writeScript(F, Shown);
+}

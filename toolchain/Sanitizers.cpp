@@ -1,0 +1,51 @@
+//===- Sanitizers.cpp - Checks of a user's own program --------------------===//
+
+#include "toolchain/Sanitizers.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+using namespace dissent;
+
+void dissent::admitSanitizers(ProcessLimits &Limits, StringRef Symbolizer,
+                              StringRef Log) {
+  // They reserve terabytes.
+  Limits.MemoryBytes = ProcessLimits::Unlimited;
+  std::string Common = Symbolizer.empty() ? "symbolize=0"
+                                          : "external_symbolizer_path=\"" +
+                                                Symbolizer.str() + "\"";
+  if (!Log.empty())
+    Common += ":log_path=\"" + Log.str() + "\"";
+  // A confined program can change no limit.
+  Common += ":allocator_may_return_null=1:disable_coredump=0";
+  // A leak is no undefined behaviour.
+  Limits.Environment["ASAN_OPTIONS"] =
+      Common + ":detect_leaks=0:max_malloc_fill_size=1048576";
+  Limits.Environment["MSAN_OPTIONS"] = Common;
+  Limits.Environment["UBSAN_OPTIONS"] = Common + ":print_stacktrace=1";
+}
+
+std::vector<SanitizerReport> dissent::parseSanitizerReports(StringRef Text) {
+  Regex Undefined("^((.+:[0-9]+):[0-9]+|.*): runtime error: (.*)"),
+      Memory("^==[0-9]+==(ERROR|WARNING): (Address|Memory)Sanitizer: "
+             "((attempting )?[-a-zA-Z]+)"),
+      Frame("^ *#[0-9]+ 0x[0-9a-f]+ in .* ([^ ]+:[0-9]+):[0-9]+$");
+  std::vector<SanitizerReport> Reports;
+  for (StringRef Line : split(Text, '\n')) {
+    SmallVector<StringRef, 5> Match;
+    if (Undefined.match(Line, &Match))
+      Reports.push_back({Match[3].str(), Match[2].str()});
+    else if (Memory.match(Line, &Match) && Match[3] != "failed")
+      Reports.push_back({Match[3].str()});
+    if (Reports.empty())
+      continue;
+    SanitizerReport &Last = Reports.back();
+    Last.Text += Line.str() + "\n";
+    auto IsOwn = [](StringRef Place) {
+      return !Place.empty() && !Place.starts_with("/usr/") &&
+             !Place.contains("compiler-rt");
+    };
+    if (!IsOwn(Last.Place) && Frame.match(Line, &Match) && IsOwn(Match[1]))
+      Last.Place = Match[1].str();
+  }
+  return Reports;
+}

@@ -1,0 +1,41 @@
+//===- Sanitizers.h - Checks of a user's own program ------------*- C++ -*-===//
+
+#ifndef DISSENT_TOOLCHAIN_SANITIZERS_H
+#define DISSENT_TOOLCHAIN_SANITIZERS_H
+
+#include "toolchain/process/Process.h"
+
+namespace dissent {
+
+/// Those that can share one build.
+struct SanitizerSet {
+  StringLiteral Name, Option;
+  /// It takes each library of the program to be built with it, but the C
+  /// library.
+  bool OnlyForC;
+};
+
+constexpr SanitizerSet SanitizerSets[] = {
+    {"address", "-fsanitize=address,undefined", false},
+    {"memory", "-fsanitize=memory", true}};
+
+/// Lets a program with any of them run under \p Limits, and go on after a
+/// report where it can. Reports go to files that start with \p Log, or to its
+/// errors.
+void admitSanitizers(ProcessLimits &Limits, StringRef Symbolizer = "",
+                     StringRef Log = "");
+
+struct SanitizerReport {
+  /// Such as "signed integer overflow: ..." or "heap-use-after-free".
+  std::string What;
+  /// "file:line" of the innermost frame in the program's own code, if known.
+  std::string Place;
+  /// All of it.
+  std::string Text;
+};
+
+std::vector<SanitizerReport> parseSanitizerReports(StringRef Text);
+
+} // namespace dissent
+
+#endif
