@@ -98,10 +98,10 @@ static json::Object describeFunction(const Judgement &Result,
 static json::Object describeEngines(const Judgement &Result, Flags &Notes) {
   json::Object Engines;
   for (const Oracle *Row : irOracles())
-    if (Row->isEngine() && !Row->IsWeak)
+    if (Row->isEngine() && !Row->NeedsSource)
       Engines[Row->Name] = "skipped";
   for (auto [By, Given] : Result.Opinions) {
-    if (!By->isEngine())
+    if (!Engines.get(By->Name))
       continue;
     std::optional<Verdict> Own = Result.verdictOf(*By);
     // Native code is the code generator's, and so is a failure to make it.

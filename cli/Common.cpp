@@ -70,6 +70,8 @@ std::optional<Compiler> dissent::baselineOf(const CommandLine &Given,
 
 Expected<Case> dissent::programOf(const CommandLine &Given, const Flags &Paths,
                                   const Compiler &Tools) {
+  if (Paths.size() > 1 && !Given.LinkFiles)
+    return failure("several files make one program only with --link");
   Expected<Case> C = loadProgram(Paths, setupOf(Given), Tools);
   if (!C)
     return C;

@@ -78,7 +78,7 @@ int dissent::doctorCommand(const CommandLine &Given) {
   show("gfortran", findProgram(StringRef("gfortran")),
        "no third opinion on what Flang compiles");
   show("cvise", findProgram(StringRef("cvise")),
-       "C and C++ source is not reduced");
+       "C and C++ source loses only whole declarations");
   show("compiler-rt", builtinsLibrary(),
        "code that needs its helpers is not run");
   show("seccomp",
@@ -90,10 +90,13 @@ int dissent::doctorCommand(const CommandLine &Given) {
     std::string Why = whyNotRunnable(Target);
     outs() << formatv(
         "  {0,-32}{1}\n", Row.TripleName,
-        tryEngine(Why.empty() ? NativeOracle : InterpreterOracle, Tools, Target,
-                  !Why.empty()     ? "interpreter only: " + Why
-                  : isHost(Target) ? "runs natively"
-                                   : "runs under " + Row.Emulator.str()));
+        tryEngine(
+            Why.empty() ? NativeOracle : InterpreterOracle, Tools, Target,
+            !Why.empty() ? "interpreter only: " + Why
+            : isHost(Target)
+                ? "runs natively"
+                : "runs under " + Row.Emulator.str() +
+                      (hasCLibrary(Target) ? "" : ", without a C library")));
   }
   return 0;
 }

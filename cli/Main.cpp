@@ -43,7 +43,10 @@ static void addSetupOptions(CLI::App &Command, CommandLine &Given) {
                      "For Fortran: passes for fir-opt, with commas between");
 }
 
-static void addLaunchOptions(CLI::App &Command, CommandLine &Given) {
+static void addProgramOptions(CLI::App &Command, CommandLine &Given,
+                              const char *Files) {
+  Command.add_option("FILE", Given.Paths, Files)->required();
+  Command.add_flag("--link", Given.LinkFiles, "Make one program of the files");
   Command.add_option("--args", Given.Arguments,
                      "The arguments of the program's main");
   Command.add_option("--stdin", Given.InputFile,
@@ -128,13 +131,9 @@ static constexpr Subcommand Subcommands[] = {
     {"check", "Judge IR, C, C++ and Fortran files",
      "check --passes=instcombine test.ll", checkCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       Command.add_option("FILE", Given.Paths, "- is standard input")
-           ->required();
+       addProgramOptions(Command, Given, "- is standard input");
        Command.add_flag("--json", Given.Json,
                         "Print one JSON object for each file");
-       Command.add_flag("--link", Given.LinkFiles,
-                        "Make one program of the files");
-       addLaunchOptions(Command, Given);
        addSolverOption(Command, Given, "1s");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
@@ -169,8 +168,7 @@ static constexpr Subcommand Subcommands[] = {
     {"run", "Run a program's main in the reference interpreter", "run hello.c",
      runCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       addPath(Command, Given, "FILE", "- is standard input");
-       addLaunchOptions(Command, Given);
+       addProgramOptions(Command, Given, "- is standard input");
        addSetupOptions(Command, Given);
      }},
     {"generate", "Write one case as a campaign would make it",
@@ -185,9 +183,8 @@ static constexpr Subcommand Subcommands[] = {
     {"reduce", "Turn a failing program or Clang's crash script into a finding",
      "reduce big.ll --passes='default<O2>' --out bugs", reduceCommand,
      [](CLI::App &Command, CommandLine &Given) {
-       addPath(Command, Given, "FILE",
-               "IR, source, a libFuzzer artifact or a crash script");
-       addLaunchOptions(Command, Given);
+       addProgramOptions(Command, Given,
+                         "IR, source, a libFuzzer artifact or a crash script");
        Command
            .add_option("--out", Given.Output,
                        "The finding goes in DIR/findings")

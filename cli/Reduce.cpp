@@ -20,7 +20,7 @@ static Expected<Case> loadThroughReduction(const CommandLine &Given,
                                            double Seconds) {
   const std::string &Path = Given.Paths.front(), &Folder = Given.Output;
   Setup How = setupOf(Given);
-  Expected<Case> C = programOf(Given, {Path}, Tools);
+  Expected<Case> C = programOf(Given, Given.Paths, Tools);
   if (C || Tools.can(Capability::InProcess) ||
       formatOfFile(Path) != &irFormat())
     return C;
@@ -150,6 +150,13 @@ int dissent::reduceCommand(const CommandLine &Given) {
   }
 
   double JudgingSeconds = wallSeconds() - Start;
+  // A finding holds one file.
+  if (!C.Companions.empty()) {
+    if (Result.failure()->needsSourceOf(C))
+      giveUp("only the driver's own build of these files fails; join them into "
+             "one, or use `dissent isolate`");
+    C.dropSource();
+  }
   catchInterrupts();
   const Language &Lang = languageOf(C);
   std::string Checkpoint =

@@ -8,7 +8,8 @@ using namespace dissent;
 
 int dissent::runCommand(const CommandLine &Given) {
   const std::string &Path = Given.Paths.front();
-  Case C = require(programOf(Given, {Path}, compilerOf(Given)));
+
+  Case C = require(programOf(Given, Given.Paths, compilerOf(Given)));
   if (!C.IR && !C.Format->ThroughClang)
     giveUp(Path + ": the reference runs IR, C and C++; `dissent check` takes " +
            C.Format->Name);

@@ -188,7 +188,7 @@ static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
     return Why;
   // The rest of the module excuses it only if it needs that rest.
   std::string Why = whyUnproven(Run.source(), Found);
-  return Why.empty() || Run.options().IsPairGiven || Found.By->NeedsSource ||
+  return Why.empty() || Run.options().IsPairGiven ||
                  showsIn(Alone, Found, Run).failure()
              ? ""
              : Why;

@@ -95,6 +95,9 @@ Flags dissent::linkArguments(const Triple &Target, Libraries With) {
                      "-Wl,--no-dependent-libraries"};
   if (With == Libraries::None)
     append_range(Arguments, Flags{"-nostdlib", "-Wl,-e,_start"});
+  // Its C library asks for that, and lld refuses unless it is told.
+  else if (Target.isMIPS())
+    Arguments.emplace_back("-Wl,-z,execstack");
   return Arguments;
 }
 

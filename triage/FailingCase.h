@@ -50,6 +50,9 @@ public:
   /// Called after each change, with what made it.
   std::function<void(StringRef Step)> Progress = [](StringRef) {};
 
+  /// If set, a failing candidate counts only if this holds of it too.
+  std::function<bool(const Case &, const Failure &)> IsStillOurs;
+
 private:
   struct Evidence {
     std::string Optimized;

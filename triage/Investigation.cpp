@@ -44,6 +44,17 @@ Cause Investigation::reduce(unsigned ToolJobs) {
   return Why = Lang.describe(Subject, Blamed, /*Reduced=*/!Subject.outOfTime());
 }
 
+void Investigation::keepApartFrom(const Cure &Known) {
+  if (!patient() || patient()->isRightWithout(Known.Block))
+    return;
+  Subject.IsStillOurs = [this, Block = Known.Block](const Case &C,
+                                                    const Failure &Found) {
+    std::optional<Experiment> Run =
+        expectedToOptional(Experiment::prepare(Tools, C.clone(), Found.Where));
+    return !Run || !Run->isRight(Run->run(closeBlock(Block)).front(), Found);
+  };
+}
+
 Patient *Investigation::patient() {
   // In a longer pipeline, a branch of any pass could hide the bug by chance.
   if (!Sick && WhyNoCure.empty())

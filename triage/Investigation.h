@@ -21,6 +21,9 @@ public:
   std::optional<Cause> blame();
   /// \p ToolJobs is for llvm-reduce and C-Vise, which zero leaves out.
   Cause reduce(unsigned ToolJobs);
+  /// Keeps the reduction from slipping into the bug that \p Known cures, if
+  /// this is another.
+  void keepApartFrom(const Cure &Known);
   /// The current case, ready for cures; null if none can be tried.
   Patient *patient();
   /// Null if there is none.

@@ -19,7 +19,8 @@ struct Triage::Inquiry {
   const Budget &Allowed;
   const Compiler *Baseline;
   bool Reversed;
-  /// What a known bug has hidden in the same function.
+  /// The cure of a known bug in the same function, and what that has hidden.
+  const Cure *Beside = nullptr;
   std::optional<std::pair<Case, Failure>> Hidden;
 
   bool mayWait() const { return Allowed.Deadline < INFINITY; }
@@ -228,14 +229,17 @@ Admission Triage::investigate(Inquiry &Job) {
     refresh();
     KnownBugs::Match Seen = Bugs.match(Job.Tools, Work.subject(), *Rough,
                                        Work.patient(), /*IsReduced=*/false);
-    if (Seen.By)
+    if (Seen.Same && Seen.By) {
       Job.Hidden = Work.patient()->findOtherFailure(Seen.By->Block);
+      Job.Beside = Seen.By;
+    }
     if (Seen.Same)
       return hit(*Seen.Same, &Work.subject().current());
     if (Seen.Lookalike && !reducesLookalike(Seen, Allowed))
       return skipped(*Seen.Lookalike);
+    if (const Cure *Other = Job.Beside ? Job.Beside : Seen.By)
+      Work.keepApartFrom(*Other);
   }
-
   // From here on it is worth keeping, should this process be killed.
   std::string Pending = Job.mayWait() ? keepPending(Work.original()) : "";
   Admission Result = identify(Job);
@@ -281,7 +285,8 @@ Admission Triage::admit(const Language &Lang, const Compiler &Tools,
                  Tools,
                  Allowed,
                  Baseline,
-                 Reversed};
+                 Reversed,
+                 Job.Beside};
     if (Admission Other = investigate(Next);
         Other.Is == Admission::New || (Other.Is == Admission::Known &&
                                        !Other.IsAccepted && Result.IsAccepted))

@@ -333,12 +333,19 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
   Cure Found{Best.At.Block, Sick.pathBehind(Best.At.Block)};
   // Long before the step ends, a branch may only let it go on. In a code
   // generator that is so of any branch, so there it must also seldom do harm.
-  bool IsLoose = Sick.Ran.Steps.size() - Best.Time > FarFromEnd &&
+  // A plugin is no larger for all that it asks of LLVM.
+  auto OwnStepsFrom = [&](size_t Time) {
+    return size_t(count_if(drop_begin(Sick.Ran.Steps, Time),
+                           [&](const Trace::Step &Each) {
+                             return Each.Block.In == Found.Block.In;
+                           }));
+  };
+  bool IsLoose = OwnStepsFrom(Best.Time) > FarFromEnd &&
                  (Sick.Found.Where == Stage::Opt ||
                   Best.Passing.size() > LooseRatio * Best.Failing.size());
   // A large pass may decide in many places, and carry all of that out in one.
   IsLoose |=
-      Sick.Ran.Steps.size() > FarFromEnd && Sick.Found.Where == Stage::Opt &&
+      OwnStepsFrom(0) > FarFromEnd && Sick.Found.Where == Stage::Opt &&
       !Ordinary.rarity(Found.Block) &&
       Best.width() - Best.InNeighbours > Ordinary.Transformed / CommonShare + 2;
   // To leave the old code beside the new hides any bug of a pass.

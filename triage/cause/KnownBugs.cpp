@@ -21,7 +21,7 @@ std::string dissent::fingerprint(const Case &C) {
 }
 
 static std::string cacheName(const Case &C, ArrayRef<const Image *> Images) {
-  return "cures-3/" + buildIdOf(Images) + "-" + fingerprint(C);
+  return "cures-4/" + buildIdOf(Images) + "-" + fingerprint(C);
 }
 
 Expected<Cure> dissent::findCureOnce(Patient &Sick, const Case &C,
@@ -174,7 +174,7 @@ KnownBugs::Match KnownBugs::match(const Compiler &Tools,
       return {Bug};
     if (Resembles && (!IsReduced || F.Why.sameAs(Why)) &&
         (!Result.Lookalike || (Result.CureDidNotHelp && !CureTells)))
-      Result = {nullptr, Bug, CureTells};
+      Result = {nullptr, Bug, CureTells, CureTells ? Own : nullptr};
   }
   return Result;
 }

@@ -54,7 +54,7 @@ public:
     /// has a cure which was seen not to help.
     KnownBug *Lookalike = nullptr;
     bool CureDidNotHelp = false;
-    /// What has shown it to be the same, if a cure has.
+    /// The cure that has shown it to be the same, or that did not help.
     const Cure *By = nullptr;
   };
 
