@@ -39,7 +39,7 @@ int dissent::checkCommand(const CommandLine &Given) {
       continue;
     }
 
-    JudgeOptions Options = fullJudgement(*C);
+    JudgeOptions Options = fullJudgement(*C, Given.OnOtherHeaps);
     Options.Searches.SolverSeconds =
         solverSecondsOf(Given, Options.Searches.SolverSeconds);
     Options.MustJudge = stagesAskedAbout(How, *C);

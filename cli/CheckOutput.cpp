@@ -210,6 +210,8 @@ static std::string describeInText(const Judgement &Result,
 void dissent::printText(StringRef Path, const Checked &File) {
   const Judgement &Result = File.Result;
   outs() << Path << ": " << name(Result.verdict());
+  if (Result.failure() && Result.failure()->What == Symptom::OutOfMemory)
+    outs() << ", for lack of memory";
   if (Result.Functions.size() > 1)
     outs() << " (functions: " << listCounts(countVerdicts(Result)) << ")";
   if (Result.verdictOf(BuildsOracle) == Result.verdict())

@@ -30,13 +30,17 @@ struct CommandLine {
   bool NoPoisonInput = false, NoUndefInput = false;
   std::optional<uint64_t> Seed;
   unsigned Jobs = 0;
+  std::optional<unsigned> HeapPercent;
 
   std::string Arguments, InputFile, Build, Test;
   std::string Note, Link;
   std::string Markdown, JUnit;
   bool Json = false, OptimizerOnly = false, ReduceSource = false,
-       LinkFiles = false;
+       LinkFiles = false, OnOtherHeaps = false;
 };
+
+/// Runs one of those below, cleans up after it, and makes sure of its output.
+int runSubcommand(int (*Run)(const CommandLine &), const CommandLine &Given);
 
 /// Each gives the exit status.
 int fuzzCommand(const CommandLine &Given);

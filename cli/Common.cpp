@@ -4,13 +4,26 @@
 #include "fuzzers/Corpus.h"
 #include "oracles/Recheck.h"
 #include "program/CaseFile.h"
+#include "program/Text.h"
 #include "toolchain/Driver.h"
+#include "toolchain/process/Sweeper.h"
 #include "triage/store/Store.h"
 
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Threading.h"
 
 using namespace dissent;
+
+int dissent::runSubcommand(int (*Run)(const CommandLine &),
+                           const CommandLine &Given) {
+  // The reducer that calls that one has our sweeper already.
+  if (Run != stillFailsCommand)
+    startSweeper();
+  int Status = Run(Given);
+  stopSweeper();
+  flushOutput();
+  return Status;
+}
 
 double dissent::parseSeconds(StringRef Text, double Default) {
   static constexpr std::pair<StringLiteral, double> Units[] = {
@@ -108,7 +121,7 @@ std::vector<Finding> dissent::knownOf(const CommandLine &Given) {
     return {};
   if (!sys::fs::is_directory(Given.Known))
     giveUp("--known: there is no folder " + Given.Known);
-  return require(Store::at(Given.Known).load(/*WithFiles=*/false));
+  return Store::at(Given.Known).load();
 }
 
 Error dissent::checkSpelling(const Compiler &Tools, const Setup &How,
@@ -188,9 +201,9 @@ void dissent::printFindings(ArrayRef<Finding> Findings,
     Width = std::max(Width, F.Id.size());
   auto Row = [&](StringRef Id, StringRef State, auto Hits, auto Size,
                  StringRef Title) {
-    outs() << left_justify(Id, Width)
+    outs() << left_justify(oneLine(Id), Width)
            << formatv("  {0,-12} {1,6} {2,5}  {3}\n", State, Hits, Size,
-                      Title.take_front(100));
+                      oneLine(Title.take_front(100)));
   };
   Row("FINDING", "STATE", "HITS", "SIZE", "TITLE");
   for (const Finding &F : Findings) {

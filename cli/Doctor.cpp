@@ -81,6 +81,9 @@ int dissent::doctorCommand(const CommandLine &Given) {
        "C and C++ source loses only whole declarations");
   show("compiler-rt", builtinsLibrary(),
        "code that needs its helpers is not run");
+  show("Scudo", scudoLibrary(), "no guard pages, and no other heap layouts");
+  show("valgrind", findProgram(StringRef("valgrind")),
+       "memory errors are reported without a second opinion");
   show("seccomp",
        runProgram({"/bin/true"}, {.Confined = true}).succeeded() ? "works" : "",
        "no native or JIT engine");

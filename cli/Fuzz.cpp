@@ -9,6 +9,7 @@
 #include "program/Targets.h"
 #include "toolchain/Emulation.h"
 #include "toolchain/Native.h"
+#include "triage/store/CampaignFolder.h"
 #include "triage/store/Store.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -85,6 +86,8 @@ static CampaignPlan makePlan(const CommandLine &Given) {
     if (Error E = Plan.Baseline->validate(Plan.Fixed, Plan.Fixed.Triple))
       giveUp("the baseline refuses the options: " + toString(std::move(E)));
   Plan.Corpus = corpusOf(Given);
+  if (Given.HeapPercent)
+    Plan.HeapShare = *Given.HeapPercent / 200.0;
   Plan.SolverSeconds = solverSecondsOf(Given, DefaultSolverSeconds);
   Generator Probe(Plan.Tools, Plan.Fixed, Plan.oldestRelease());
   for (const std::string &Name : Given.Generators) {
@@ -171,6 +174,7 @@ static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
 }
 
 int dissent::fuzzCommand(const CommandLine &Given) {
+  double Start = wallSeconds();
   CampaignPlan Plan = makePlan(Given);
   std::unique_ptr<Coverage> Probe;
   if (Given.Coverage != "off")
@@ -195,7 +199,12 @@ int dissent::fuzzCommand(const CommandLine &Given) {
                     Plan.Tools.version(), Plan.Seconds, Plan.Jobs, Plan.Seed);
   catchInterrupts();
   bool Live = outs().is_displayed();
-  double Start = wallSeconds(), LastLogged = 0;
+  double LastLogged = 0;
+  // Starting counts too, but the first index of a build must not take all of a
+  // short run.
+  Plan.Overtime = std::clamp(Plan.Seconds / 10, 2.0, 12.0);
+  Plan.Seconds =
+      std::max(Start + Plan.Seconds - wallSeconds(), Plan.Seconds / 2);
   CampaignResult Result =
       require(runCampaign(Plan, [&](const Stats &SoFar, double Elapsed) {
         if (Live) {
@@ -210,8 +219,7 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   outs() << (Live ? "\r\033[K" : "") << statusLine(Run, wallSeconds() - Start)
          << "\n\n";
 
-  std::vector<Finding> Findings =
-      require(Store::at(Plan.Folder).load(/*WithFiles=*/false));
+  std::vector<Finding> Findings = Store::at(Plan.Folder).load();
   for (Finding Known : Plan.Known) {
     erase_if(Findings, [&](const Finding &F) {
       return F.isSameBugAs(Known) && !Run.get("found/" + F.Id);
@@ -224,7 +232,7 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   auto Label = [&](const Finding &F) -> std::string {
     if (Run.get("known/" + F.Id))
       return "known";
-    if (!Run.get("found/" + F.Id) && !is_contained(Result.Unreported, F.Id))
+    if (!Run.get("found/" + F.Id) && !Result.Unreported.contains(F.Id))
       return "earlier";
     // Triage has tried the accepted ones for it.
     Fails |= F.fails({});
@@ -244,7 +252,9 @@ int dissent::fuzzCommand(const CommandLine &Given) {
                  ? "No findings.\n"
                  : "\nEach has a report.md in " + Plan.Folder + "/findings.\n");
   printAccount(Result);
-  outs().flush();
+  flushOutput();
+  if (!interrupted())
+    endReporting(Plan.Folder);
   printCaveats(Plan, Run);
   if (Run.get("restarts"))
     giveUp(

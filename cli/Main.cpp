@@ -119,6 +119,11 @@ static constexpr Subcommand Subcommands[] = {
                        "Let coverage of LLVM guide, only count it, or go "
                        "without [guide]")
            ->check(CLI::IsMember({"guide", "count", "off"}));
+       Command
+           .add_option("--heap-percent", Given.HeapPercent,
+                       "Of the time, for guard pages and other heap layouts "
+                       "[5; 20 for a change or given passes]")
+           ->check(CLI::Range(0, 100));
        Command.add_flag("--optimizer-only", Given.OptimizerOnly,
                         "Generate no code; the interpreter alone judges");
        Command.add_option(
@@ -134,6 +139,9 @@ static constexpr Subcommand Subcommands[] = {
        addProgramOptions(Command, Given, "- is standard input");
        Command.add_flag("--json", Given.Json,
                         "Print one JSON object for each file");
+       Command.add_flag(
+           "--heap", Given.OnOtherHeaps,
+           "Also compile with guard pages, and with other heap layouts");
        addSolverOption(Command, Given, "1s");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
@@ -247,7 +255,10 @@ static constexpr Subcommand Subcommands[] = {
      "replay known --llvm ~/llvm/build", replayCommand,
      [](CLI::App &Command, CommandLine &Given) {
        addPath(Command, Given, "DIR",
-               "A campaign, or a folder of findings or of cases");
+               "A campaign, a folder of findings or of cases, or a case");
+       Command.add_option(
+           "--out", Given.Output,
+           "Store the failures that fail the run as findings in DIR/findings");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
      }},
@@ -311,7 +322,7 @@ int main(int Count, char **Words) try {
   }
   for (const Subcommand &Row : Subcommands)
     if (App.got_subcommand(Row.Name))
-      return Row.Run(Given);
+      return runSubcommand(Row.Run, Given);
   return UsageError;
 } catch (const std::exception &Problem) {
   std::cerr << "dissent: error: " << Problem.what() << '\n';

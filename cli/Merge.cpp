@@ -1,6 +1,7 @@
 //===- Merge.cpp - dissent merge ------------------------------------------===//
 
 #include "cli/Common.h"
+#include "triage/store/CampaignFolder.h"
 #include "triage/store/Stats.h"
 #include "triage/store/Store.h"
 
@@ -27,31 +28,48 @@ static void mergeCases(const std::string &From, const std::string &To) {
   }
 }
 
+/// Copies a finding that cannot be read, so that it is missed by whoever reads
+/// the result.
+static void keepDamaged(const std::string &From, const std::string &Campaign) {
+  std::string To = Campaign + "/findings/" + sys::path::filename(From).str();
+  if (sys::fs::exists(To + "/finding.json"))
+    return;
+  require(makeFolder(To));
+  for (const std::string &Path : listFolder(From))
+    std::ignore =
+        sys::fs::copy_file(Path, To + "/" + sys::path::filename(Path));
+}
+
 int dissent::mergeCommand(const CommandLine &Given) {
   // Read everything first, so that one bad folder changes nothing.
-  Stats Totals = require(Stats::read(Given.Output));
-  std::vector<Finding> Findings;
-  Flags Folders;
+  std::vector<Stats> Counters;
+  std::vector<Finding> Findings, Unreported;
+  Flags Folders, Damaged;
   for (const std::string &Folder : Given.Paths) {
     if (!sys::fs::is_directory(Folder + "/findings") &&
         !sys::fs::exists(Folder + "/stats.json"))
       giveUp(Folder + " is not a campaign's folder");
-    auto IsSame = [&](const std::string &Other) {
-      return sys::fs::equivalent(Folder, Other);
-    };
-    if (IsSame(Given.Output) || any_of(Folders, IsSame))
+    if (sys::fs::equivalent(Folder, Given.Output))
       continue;
     Folders.push_back(Folder);
-    Totals.add(require(Stats::read(Folder)));
-    append_range(Findings,
-                 require(Store(Folder + "/findings").load(/*WithFiles=*/true)));
+    Counters.push_back(require(Stats::read(Folder)));
+    std::set<std::string> Ids = unreportedFindings(Folder);
+    for (Finding &F : Store(Folder + "/findings").load(&Damaged))
+      (Ids.contains(F.Id) ? Unreported : Findings).push_back(std::move(F));
   }
 
-  require(makeFolder(Given.Output + "/findings"));
-  require(Store::at(Given.Output).load(/*WithFiles=*/false));
-  Triage Joined({}, reproducerFor({}), Given.Output);
-  for (Finding &F : Findings)
-    Joined.admit(std::move(F));
+  CampaignLock Lock(Given.Output);
+  Stats Totals = require(Stats::read(Given.Output));
+  std::string Before = Totals.print();
+  for (const Stats &Each : Counters)
+    Totals.merge(Each);
+  Store Joined = Store::at(Given.Output);
+  require(Joined.merge(std::move(Findings)));
+  if (!Unreported.empty())
+    require(beginReporting(Given.Output));
+  require(Joined.merge(std::move(Unreported)));
+  for (const std::string &Path : Damaged)
+    keepDamaged(Path, Given.Output);
   for (const std::string &Folder : Folders) {
     for (const char *Part : {"/corpus", "/pending", "/unjudged"})
       if (Part != StringRef("/unjudged") || sys::fs::exists(Folder + Part))
@@ -59,8 +77,9 @@ int dissent::mergeCommand(const CommandLine &Given) {
     Totals["blocks"] = std::max<double>(
         Totals["blocks"], require(mergeCoverage(Folder, Given.Output)));
   }
-  Findings = require(Store::at(Given.Output).load(/*WithFiles=*/false));
-  Totals.sample(Findings.size());
+  Findings = Joined.load();
+  if (Totals.print() != Before)
+    Totals.sample(Findings.size());
   require(Totals.write(Given.Output));
   printFindings(Findings, [](const Finding &F) {
     return F.isDoubtful() ? "doubtful" : F.Baseline;

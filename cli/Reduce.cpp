@@ -4,6 +4,7 @@
 #include "fuzzers/FuzzTarget.h"
 #include "languages/c/CrashScript.h"
 #include "program/CaseFile.h"
+#include "toolchain/process/Sweeper.h"
 #include "triage/reduce/ExternalReducers.h"
 #include "triage/store/Store.h"
 
@@ -59,7 +60,8 @@ loadArtifact(const std::string &Path, const Setup &How, const Compiler &Tools) {
     return std::nullopt;
   for (const FuzzTarget &Target : allFuzzTargets()) {
     Case C = InputCodec(Target, Tools, How).decode(Bytes);
-    if (Trial Run(Tools, C, Target.Options); languageOf(C).judge(Run).failure())
+    if (Trial Run(Tools, C, Target.options(/*OnOtherHeap=*/true));
+        languageOf(C).judge(Run).failure())
       return C;
   }
   return std::nullopt;
@@ -74,6 +76,7 @@ static void retrySanitized(const CommandLine &Given) {
   if (IsSanitized || !sys::fs::can_execute(Program))
     return;
   errs() << "It does not fail here; trying under the sanitizers.\n";
+  stopSweeper();
   execv(Program.c_str(), Given.Words);
 }
 
@@ -98,12 +101,15 @@ static Judgement findFailure(const Compiler &Tools, Case &C, const Setup &Given,
   return Result;
 }
 
-/// It also keeps each smaller source at \p Checkpoint.
+/// It also keeps the best case so far at \p Checkpoint, plus its extension.
 static auto showProgress(const std::string &Checkpoint) {
-  return [Start = wallSeconds(), Last = 0.0,
+  return [Start = wallSeconds(), Last = 0.0, NextSave = 0.0,
           Checkpoint](const Case &C, StringRef Step) mutable {
-    if (!C.Source.empty())
-      require(writeFile(Checkpoint, C.Source));
+    // Printing a large module takes longer than most steps.
+    if (double Now = wallSeconds(); !C.Source.empty() || Now > NextSave) {
+      require(writeFile(Checkpoint + C.Format->extension(), printCase(C)));
+      NextSave = Now + 20 * (wallSeconds() - Now);
+    }
     bool Live = errs().is_displayed();
     double Elapsed = wallSeconds() - Start;
     if (Elapsed - Last < (Live ? 0.1 : 5) && !Step.starts_with("starting"))
@@ -160,19 +166,16 @@ int dissent::reduceCommand(const CommandLine &Given) {
   catchInterrupts();
   const Language &Lang = languageOf(C);
   std::string Checkpoint =
-      formatv("{0}/reducing-{1}{2}", Given.Output,
-              fingerprint(C.withSource(C.Source.empty() ? "\n" : C.Source)),
-              C.Format->extension());
-  std::optional<Case> Resumed;
-  if (std::optional<std::string> Text =
-          expectedToOptional(readFile(Checkpoint)))
-    Resumed = C.withSource(*Text);
+      Given.Output + "/reducing-" +
+      fingerprint(C.Source.empty() ? C.clone() : C.withSource(C.Source));
+  std::optional<Case> Resumed =
+      expectedToOptional(readCase(Checkpoint + C.Format->extension().str()));
   // Confirming the result, on each release, comes after the reduction.
   double Left = Deadline - wallSeconds();
   Triage Findings({}, reproducerFor(How), Given.Output);
   Admission Stored =
       Findings.admit(Lang, Tools, C, *Result.failure(),
-                     {.Seconds = Left - std::min(Left / 10, 4 * JudgingSeconds),
+                     {.Seconds = Left - std::min(Left / 2, 4 * JudgingSeconds),
                       .ToolJobs = Jobs,
                       .ReducesSource = Given.ReduceSource ||
                                        (C.Generator.empty() &&
@@ -186,11 +189,11 @@ int dissent::reduceCommand(const CommandLine &Given) {
     giveUp(Stored.WhyDropped->Detail);
   if (Stored.IsRough)
     errs() << "Stopped early; keeping the smallest case so far."
-           << (sys::fs::exists(Checkpoint)
-                   ? " The same command goes on from there.\n"
-                   : "\n");
-  else
-    std::ignore = sys::fs::remove(Checkpoint);
+           << (C.Source.empty() ? "\n"
+                                : " The same command goes on from there.\n");
+  for (const CaseFormat &Format : allFormats())
+    if (!Stored.IsRough || &Format == &irFormat())
+      std::ignore = sys::fs::remove(Checkpoint + Format.extension());
   Triage Accepted(Known, reproducerFor(How));
   Case Reduced;
   Answer Now = Known.empty() ? Passes()

@@ -1,7 +1,9 @@
 //===- Replay.cpp - dissent replay ----------------------------------------===//
 
 #include "cli/Common.h"
-#include "triage/store/Store.h"
+#include "fuzzers/Corpus.h"
+#include "program/Text.h"
+#include "triage/store/CampaignFolder.h"
 
 using namespace dissent;
 
@@ -12,6 +14,10 @@ public:
       : Tools(compilerOf(Given)), Baseline(baselineOf(Given, Tools)),
         Known(knownOf(Given)), How(setupOf(Given)) {
     require(checkSpelling(Tools, How, How.Triple));
+    if (!Given.Output.empty()) {
+      Lock.emplace(Given.Output);
+      Kept.emplace(Known, reproducerFor(How), Given.Output);
+    }
   }
 
   void rerunFinding(const std::string &Folder);
@@ -29,6 +35,8 @@ private:
   std::vector<Finding> Known;
   Setup How;
   Triage Accepted{Known, reproducerFor(How)};
+  std::optional<CampaignLock> Lock;
+  std::optional<Triage> Kept;
   std::map<std::string, unsigned> Counts;
   bool Fails = false, Judged = false, MayRegress = false;
   std::string Fault;
@@ -58,6 +66,11 @@ void Replay::report(StringRef Name, const Answer &Now, const Case &C,
   } else if (const Failure *Found = Now.failure()) {
     Excuse Own = excuse(C, *Found, Stored);
     Fails |= Own.Is == Excuse::None;
+    constexpr double Seconds = 60;
+    if (Kept && Own.Is == Excuse::None)
+      Kept->admit(languageOf(C), Tools, C, *Found,
+                  {.Seconds = Seconds, .AlwaysReports = true},
+                  Baseline ? &*Baseline : nullptr);
     MayRegress |= Own.Is == Excuse::BaselineCannotTell;
     State = "fails";
     Detail = name(Found->What).str() +
@@ -65,13 +78,16 @@ void Replay::report(StringRef Name, const Answer &Now, const Case &C,
   }
   Judged |= !Now.unknown();
   ++Counts[State];
-  outs() << formatv("{0,-14}{1}{2}\n", State, Name,
+  outs() << formatv("{0,-14}{1}{2}\n", State, oneLine(Name),
                     Detail.empty() ? "" : ": " + Detail);
   outs().flush();
 }
 
 void Replay::rerunFinding(const std::string &Folder) {
-  Finding Stored = require(readFinding(Folder, /*WithFiles=*/true));
+  Finding Stored;
+  if (Error E = readFinding(Folder, /*WithFiles=*/true).moveInto(Stored))
+    return report(Folder, Unknown{Drop::UnreadableFile, toString(std::move(E))},
+                  Case(), nullptr);
   Case Reduced;
   Answer Now = recheckFinding(Stored, How, Tools, Reduced);
   report(Stored.Id, Now, Reduced, &Stored);
@@ -132,20 +148,20 @@ int Replay::conclude() const {
 
 int dissent::replayCommand(const CommandLine &Given) {
   const std::string &Folder = Given.Paths.front();
-  if (!sys::fs::is_directory(Folder))
+  if (!sys::fs::exists(Folder))
     giveUp("there is no folder " + Folder);
   Replay Run(Given);
   Flags Programs = programsIn(Folder);
+  StringSet<> OfFindings;
   for (StringRef Path : listFolder(Folder, /*Recursive=*/true)) {
     if (!Path.consume_back("/finding.json") || Path.ends_with("/.staging"))
       continue;
     Run.rerunFinding(Path.str());
-    erase_if(Programs, [&](StringRef File) {
-      return sys::path::parent_path(File) == Path;
-    });
+    OfFindings.insert(Path);
   }
   for (const std::string &Path : Programs)
     if (StringRef Own = StringRef(Path).substr(Folder.size());
+        !OfFindings.contains(sys::path::parent_path(Path)) &&
         !Own.contains("/.staging/") && !Own.contains("unjudged/") &&
         !Own.contains("excused/"))
       Run.rerunCase(Path);

@@ -1,6 +1,7 @@
 //===- Report.cpp - dissent report ----------------------------------------===//
 
 #include "cli/Common.h"
+#include "fuzzers/Corpus.h"
 #include "triage/report/HtmlReport.h"
 #include "triage/report/Summary.h"
 #include "triage/store/Store.h"
@@ -11,18 +12,22 @@ int dissent::reportCommand(const CommandLine &Given) {
   const std::string &Folder = Given.Paths.front();
   if (!sys::fs::is_directory(Folder))
     giveUp("there is no folder " + Folder);
-  std::vector<Finding> Findings =
-      require(Store::at(Folder).load(/*WithFiles=*/true));
+  CampaignSummary Shown;
+  std::vector<Finding> Findings = Store::at(Folder).load(&Shown.Damaged);
+  for (Finding &F : Findings)
+    if (Error E = readFiles(F, "reduced.* optimized.ll report.md"))
+      warn(toString(std::move(E)));
   std::string Name = sys::path::filename(absolutePath(Folder)).str();
   Stats Totals = require(Stats::read(Folder));
   std::vector<Finding> Known = knownOf(Given);
+  Shown = {Findings, Known, &Totals, Shown.Damaged,
+           programsIn(Folder + "/pending").size()};
   require(writeFile(Folder + "/report.html",
                     writeHtmlReport(Name, Findings, Totals)));
   if (!Given.Markdown.empty())
-    require(writeFile(Given.Markdown,
-                      writeMarkdownSummary(Findings, Known, Totals)));
+    require(writeFile(Given.Markdown, writeMarkdownSummary(Shown)));
   if (!Given.JUnit.empty())
-    require(writeFile(Given.JUnit, writeJUnitSummary(Findings, Known, Totals)));
+    require(writeFile(Given.JUnit, writeJUnitSummary(Shown)));
   outs() << "Wrote " << Folder << "/report.html\n";
   return 0;
 }

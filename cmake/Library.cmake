@@ -15,7 +15,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 # Makes the library dissent-NAME from the sources under the current folder.
 function(dissent_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/Main\\.cpp$|/interpreter/runtime/")
+  list(FILTER sources EXCLUDE REGEX "/Main\\.cpp$|/interpreter/runtime/|/toolchain/preload/")
   add_library(dissent-${name} STATIC ${sources})
   target_link_libraries(dissent-${name} PUBLIC dissent-options ${ARGN})
   if(name STREQUAL "program")

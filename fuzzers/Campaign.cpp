@@ -7,12 +7,12 @@
 #include "fuzzers/Wreckage.h"
 #include "generators/Generator.h"
 #include "program/Files.h"
-#include "triage/store/Store.h"
+#include "triage/store/CampaignFolder.h"
 
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/file.h>
+
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -20,8 +20,9 @@
 
 using namespace dissent;
 
-/// How long after the deadline a worker may go on storing what it has found.
-static constexpr double GraceSeconds = 10;
+/// Before the end of the overtime: when workers are asked to stop, and when
+/// they are killed.
+static constexpr double StopSeconds = 0.7, KillSeconds = 0.3;
 static constexpr double SaveInterval = 2;
 static constexpr unsigned MaxRestarts = 100;
 
@@ -54,6 +55,8 @@ private:
   double Start = wallSeconds();
   /// A worker has said why the campaign cannot go on.
   bool Failed = false;
+  bool IsOver = false;
+  double CasesBefore = Total.get("cases");
 };
 } // namespace
 
@@ -82,7 +85,7 @@ void Supervisor::reap(unsigned Index) {
   close(Worker.Pipe);
   Worker = {};
   Failed |= WIFEXITED(Status) && WEXITSTATUS(Status);
-  if (!WIFSIGNALED(Status))
+  if (!WIFSIGNALED(Status) || (IsOver && WTERMSIG(Status) == SIGKILL))
     return;
   const SharedState::Work &Latest = Shared.Latest[Index];
   std::string Kept =
@@ -120,15 +123,18 @@ void Supervisor::receive(unsigned Index) {
 
 Error Supervisor::save() {
   // A finding's own file holds its hits.
-  std::erase_if(Total.Counters, [](const auto &Counter) {
+  auto IsOfFinding = [](const auto &Counter) {
     return Counter.first.starts_with("found/");
-  });
+  };
+  std::erase_if(Total.Counters, IsOfFinding);
   Total["cases"] = double(Shared.NextCase);
   if (Plan.Probe) {
     Total["blocks"] = ThisRun["blocks"] = double(Plan.Probe->reachedCount());
     if (Error E = saveCoverage(Plan.Folder, *Plan.Probe))
       return E;
   }
+  ThisRun["cases"] = Total["cases"] - CasesBefore;
+  std::erase_if(Total.Runs[runId()] = ThisRun.Counters, IsOfFinding);
   Total.sample(listFolder(Plan.Folder + "/findings").size());
   return Total.write(Plan.Folder);
 }
@@ -145,7 +151,7 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
     std::vector<pollfd> Waiting;
     for (const Child &Worker : Children)
       Waiting.push_back({Worker.Pipe, POLLIN, 0});
-    poll(Waiting.data(), Waiting.size(), /*timeout=*/200);
+    poll(Waiting.data(), Waiting.size(), /*timeout=*/50);
     for (auto [Index, Entry] : enumerate(Waiting))
       if (Entry.revents)
         receive(Index);
@@ -159,11 +165,12 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
     }
     // Whatever a stopped worker was reducing waits in pending/ for the next
     // run.
-    if (Trouble || Failed || interrupted() ||
-        Now > Start + Plan.Seconds + GraceSeconds)
+    double Left = Start + Plan.Seconds + Plan.Overtime - Now;
+    IsOver = Left < KillSeconds;
+    if (Trouble || Failed || interrupted() || Left < StopSeconds)
       for (const Child &Worker : Children)
         if (Worker.Id)
-          kill(Worker.Id, SIGTERM);
+          kill(Worker.Id, IsOver ? SIGKILL : SIGTERM);
   }
   if (Trouble)
     return Trouble;
@@ -174,60 +181,23 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
   return ThisRun;
 }
 
-/// While a run is unfinished, \p Marker lists the findings that had been
-/// reported before it. Gives the others.
-static Expected<Flags> beginRun(const std::string &Folder,
-                                const std::string &Marker) {
-  Flags Ids;
-  for (const std::string &Path : listFolder(Folder + "/findings"))
-    Ids.push_back(sys::path::filename(Path).str());
-  if (std::optional<std::string> Reported =
-          expectedToOptional(readFile(Marker))) {
-    erase_if(Ids, [&](StringRef Id) {
-      return is_contained(split(*Reported, '\n'), Id);
-    });
-    return Ids;
-  }
-  if (Error E = writeFile(Marker, join(Ids, "\n") + "\n"))
-    return E;
-  return Flags();
-}
-
 Expected<CampaignResult>
 dissent::runCampaign(const CampaignPlan &Plan,
                      function_ref<void(const Stats &, double)> ShowStatus) {
   if (Plan.Jobs > SharedState::MaxJobs)
     return failure("at most " + Twine(SharedState::MaxJobs) + " jobs can run");
-  for (StringRef Part : {"", "/findings", "/corpus", "/pending"})
-    if (Error E = makeFolder(Plan.Folder + Part))
-      return E;
-  // A record lock belongs to this process alone, and ends when it does.
-  int Lock = open((Plan.Folder + "/.lock").c_str(),
-                  O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (Lock >= 0 && lockf(Lock, F_TLOCK, 0) &&
-      (errno == EAGAIN || errno == EACCES))
-    return failure("another campaign is running in " + Plan.Folder);
-  for (const std::string &Path : listFolder(Plan.Folder, /*Recursive=*/true))
-    if (isUnfinishedWrite(Path))
-      std::ignore = sys::fs::remove(Path);
+  CampaignLock Lock(Plan.Folder);
   Expected<Stats> Earlier = Stats::read(Plan.Folder);
   if (!Earlier)
     return Earlier.takeError();
-  if (Error E = Store::at(Plan.Folder).load(/*WithFiles=*/false).takeError())
-    return E;
-
-  CampaignResult Result;
-  std::string Marker = Plan.Folder + "/.reported";
-  if (Error E = beginRun(Plan.Folder, Marker).moveInto(Result.Unreported))
+  CampaignResult Result{unreportedFindings(Plan.Folder)};
+  if (Error E = beginReporting(Plan.Folder))
     return E;
   if (Plan.Probe)
     restoreCoverage(Plan.Folder, *Plan.Probe);
   if (Plan.Goal)
     Plan.Goal->rearm();
 
-  // A killed worker cannot remove its scratch folders, so they go in ours.
-  ScratchFolder Scratch;
-  setenv("TMPDIR", Scratch.path().c_str(), /*replace=*/1);
   void *Page = mmap(nullptr, sizeof(SharedState), PROT_READ | PROT_WRITE,
                     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (Page == MAP_FAILED)
@@ -238,11 +208,9 @@ dissent::runCampaign(const CampaignPlan &Plan,
                       .moveInto(Result.Counters);
   for (const DropRow &Row : allDrops())
     Result.Examples[Row.Why] = Shared->Examples[size_t(Row.Why)].Text.data();
-  setenv("TMPDIR", sys::path::parent_path(Scratch.path()).str().c_str(), 1);
+
   munmap(Page, sizeof(SharedState));
-  if (!Trouble)
-    std::ignore = sys::fs::remove(Marker);
-  close(Lock);
+
   if (Trouble)
     return Trouble;
   return Result;

@@ -25,6 +25,8 @@ struct CampaignPlan {
   std::vector<Finding> Known;
   /// By the clock.
   double Seconds = 60;
+  /// How long it may go on storing what it has found.
+  double Overtime = 2;
   unsigned Jobs = 1;
   uint64_t Seed = 0;
   /// Shards of one seed get different cases.
@@ -39,6 +41,8 @@ struct CampaignPlan {
   const class Focus *Goal = nullptr;
   /// For one function.
   double SolverSeconds = 0;
+  /// Of the time, for each other heap.
+  std::optional<double> HeapShare;
 
   /// Whether it tests a change, which may look like any known bug.
   bool testsAChange() const {
@@ -51,7 +55,7 @@ struct CampaignPlan {
 
 struct CampaignResult {
   /// The findings of earlier runs that were killed before they could report.
-  Flags Unreported;
+  std::set<std::string> Unreported;
   /// Of this run alone. Among them, "found/ID" counts hits of stored findings,
   /// and "known/ID" those of accepted ones.
   Stats Counters;

@@ -19,9 +19,14 @@ ArrayRef<FuzzTarget> dissent::allFuzzTargets() {
     return JudgeOptions::quick(std::move(Asks));
   };
   static const FuzzTarget Targets[] = {
-      {"opt", Others, {}, With({&AnalysisOracle})},
+      {"opt", Others, {}, With({&AnalysisOracle}), true, &GuardedOptOracle},
       {"polly", Polyhedral, {}, With({})},
-      {"codegen", Others, {"verify"}, With({&NativeOracle})},
+      {"codegen",
+       Others,
+       {"verify"},
+       With({&NativeOracle}),
+       true,
+       &GuardedLlcOracle},
       {"roundtrip", Others, {"verify"}, With({&TextOracle, &BitcodeOracle})},
       {"interpreter",
        Others,

@@ -17,6 +17,15 @@ struct FuzzTarget {
   JudgeOptions Options;
   /// Whether LLVM's coverage guides it, and not only the interpreter's.
   bool CoversLLVM = true;
+  /// It asks this for a share of its time.
+  const Oracle *Guarded = nullptr;
+
+  JudgeOptions options(bool OnOtherHeap) const {
+    JudgeOptions Own = Options;
+    if (OnOtherHeap && Guarded)
+      Own.Asks.push_back(Guarded);
+    return Own;
+  }
 };
 
 ArrayRef<FuzzTarget> allFuzzTargets();

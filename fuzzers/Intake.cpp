@@ -8,8 +8,10 @@
 
 using namespace dissent;
 
-/// By the clock: for the triage of a hang, and for any past the campaign's end.
-static constexpr double HangSeconds = 6, Overtime = 4;
+/// By the clock, for the triage of a hang.
+static constexpr double HangSeconds = 6;
+/// The rest of the overtime is for confirming a finding and writing it.
+static constexpr double OvertimeShare = 0.3;
 /// For bugs that a change has no part in: their share of a worker's time, and
 /// the seconds for one.
 static constexpr double OldBugShare = 0.04, OldBugSeconds = 3;
@@ -66,7 +68,8 @@ void Intake::admit(const Compiler &With, const Case &C, const Failure &Found,
                    double Limit, const Compiler *Other, bool OfBaseline) {
   const Language &Lang = languageOf(C);
   Budget Allowed{
-      .Seconds = std::clamp(Deadline + Overtime - wallSeconds(), 1.0, Limit),
+      .Seconds = std::clamp(
+          Deadline + OvertimeShare * Plan.Overtime - wallSeconds(), 0.2, Limit),
       .RepeatShare = Lang.pace().RepeatShare,
       .Deadline = Deadline,
       .MustWait = mustWait(Lang)};
@@ -110,12 +113,14 @@ void Intake::resumePending() {
       C = loadCase(Path, Plan.Fixed, Plan.Tools);
     }
     if (!C) {
-      Books.drop(Drop::UnreadableFile, toString(C.takeError()));
+      std::string Why = toString(C.takeError());
+      warn("keeping what cannot be read: " + StringRef(Why).split('\n').first);
+      Books.drop(Drop::UnreadableFile, Why);
       continue;
     }
-    if (mustWait(languageOf(*C)))
+    if (mustWait(languageOf(*C)) || wallSeconds() > Deadline)
       continue;
-    JudgeOptions Options = fullJudgement(*C);
+    JudgeOptions Options = fullJudgement(*C, /*OnOtherHeaps=*/true);
     Options.Limits = Effort::quick();
     Trial Run(Plan.Tools, *C, Options);
     Judgement Result = languageOf(*C).judge(Run);

@@ -40,7 +40,7 @@ void Ledger::count(Trial &Run, const Judgement &Result) {
   }
   Recent[Family + "wasted"] += Wasted;
   for (auto [By, Given] : Result.Opinions)
-    if (By->isEngine())
+    if (By->isEngine() || By->OnHeap != HeapKind::Usual)
       Recent["engines/" + By->Name] +=
           count_if(Result.Functions, [&](const FunctionVerdict &F) {
             const Ruling *Own = Given->about(F.Name);

@@ -1,7 +1,8 @@
 //===- Main.cpp - The entry points that libFuzzer calls -------------------===//
 //
 // Built once for each row of allFuzzTargets(), which DISSENT_TARGET names. Our
-// own options start with two dashes, which libFuzzer ignores and passes on.
+// own options start with two dashes. libFuzzer starts itself again through a
+// shell, without quoting, so they travel in the environment.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +11,7 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "toolchain/coverage/Coverage.h"
+#include "toolchain/process/Sweeper.h"
 #include "triage/Triage.h"
 #include "triage/store/Store.h"
 
@@ -24,6 +26,8 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t
     ExtraCounters[1 << 18];
 
 static constexpr double CompileSeconds = 5, TriageSeconds = 30;
+/// Of the time, for guard pages; and with given passes.
+static constexpr double GuardedShare = 0.1, GuardedShareForPasses = 0.3;
 
 namespace {
 class Harness {
@@ -53,6 +57,12 @@ private:
   InputCodec Codec{Target, Tools, {option("--passes")}};
   std::optional<Triage> Findings;
   std::unique_ptr<Coverage> Probe;
+  Costs Spent;
+  double Start = cpuSeconds();
+  /// It is given files, and not folders: those must fail each time.
+  bool Replays = any_of(drop_begin(Words), [](const std::string &Word) {
+    return sys::fs::is_regular_file(Word);
+  });
 };
 } // namespace
 
@@ -77,8 +87,7 @@ Harness::Harness(Flags Given) : Words(std::move(Given)) {
   if (std::string Path = option("--known");
       !Path.empty() && !sys::fs::is_directory(Path))
     giveUp("--known: there is no folder " + Path);
-  Findings.emplace(require(Store::at(option("--known", Folder + "/known"))
-                               .load(/*WithFiles=*/false)),
+  Findings.emplace(Store::at(option("--known", Folder + "/known")).load(),
                    reproducerFor({option("--passes")}));
   if (Target.CoversLLVM && option("--coverage") != "off")
     if (Error E = Coverage::open(Tools).moveInto(Probe))
@@ -120,8 +129,13 @@ void Harness::fail(StringRef Bytes, const Case &C, const Failure &Found,
 
 bool Harness::test(StringRef Bytes) {
   Case C = Codec.decode(Bytes);
-  Trial Run(Tools.withForkServer().withCoverage(Probe.get()), C,
-            Target.Options);
+  double Share =
+      option("--passes").empty() ? GuardedShare : GuardedShareForPasses;
+  JudgeOptions Options = Target.options(
+      Replays || Spent.OnOtherHeaps < Share * (cpuSeconds() - Start));
+  Options.RetriesChance = Replays;
+  Trial Run(Tools.withForkServer().withCoverage(Probe.get()), C, Options,
+            &Spent);
   Judgement Result = languageOf(C).judge(Run);
   for (const FunctionVerdict &F : Result.Functions)
     for (auto [Why, Detail] : Result.dropped(F))
@@ -148,13 +162,38 @@ static Harness *TheHarness = nullptr;
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer gives these names.
 extern "C" int LLVMFuzzerInitialize(int *Count, char ***Words) {
-  // The usual 4096 bytes hold few of our programs. A later flag overrides this.
-  static std::string MaxLength = "-max_len=32768";
-  static std::vector<char *> Longer(*Words, *Words + *Count + 1);
-  TheHarness = new Harness({*Words, *Words + *Count});
-  Longer.insert(Longer.begin() + 1, MaxLength.data());
-  ++*Count;
-  *Words = Longer.data();
+  constexpr const char *Variable = "DISSENT_FUZZER_OPTIONS";
+  Flags Own = splitFlags(std::getenv(Variable) ? std::getenv(Variable) : ""),
+        All;
+  static std::vector<char *> Theirs;
+  // The usual 4096 bytes hold few of our programs, and libFuzzer cuts a longer
+  // file in silence.
+  uint64_t Longest = 32768;
+  for (char *Word : ArrayRef(*Words, *Count)) {
+    if (StringRef(Word).starts_with("--")) {
+      Own.emplace_back(Word);
+      continue;
+    }
+    Theirs.push_back(Word);
+    Flags Paths = listFolder(Word, /*Recursive=*/true);
+    Paths.emplace_back(Word);
+    for (const std::string &Path : Paths)
+      if (uint64_t Size = 0;
+          Theirs.size() > 1 && !sys::fs::file_size(Path, Size))
+        Longest = std::max(Longest, Size);
+  }
+  setenv(Variable, joinFlags(Own).c_str(), /*replace=*/1);
+  startSweeper();
+  append_range(All, Theirs);
+  append_range(All, Own);
+  TheHarness = new Harness(std::move(All));
+
+  // A later flag overrides this.
+  static std::string MaxLength = "-max_len=" + utostr(Longest);
+  Theirs.insert(Theirs.begin() + 1, MaxLength.data());
+  *Count = int(Theirs.size());
+  Theirs.push_back(nullptr);
+  *Words = Theirs.data();
   return 0;
 }
 

@@ -31,6 +31,9 @@ static constexpr double SolverShare = 0.06, SolverShareForPasses = 0.25,
                         FocusShare = 0.3, NamedFocusShare = 0.8,
                         BaselineShare = 0.1;
 
+/// The same for each other heap, and more for given passes.
+static constexpr double HeapShare = 0.025, HeapShareForPasses = 0.1;
+
 /// Prefixes and random orders are too many to tell apart, and are all long.
 static StringRef shortName(StringRef Passes) {
   return Passes.size() > 80 ? "long" : Passes;
@@ -94,6 +97,9 @@ private:
   bool IsPursuing = false;
   /// CPU seconds: what the focus has had, and what the solver may take.
   double OnFocus = 0, ForSolver = 0;
+  /// The other heap of the batch in hand, and what each has had.
+  HeapKind OtherHeap = HeapKind::Usual;
+  std::map<HeapKind, double> OnHeaps;
   unsigned CrashesInBatch = 0;
   size_t NewBlocksInBatch = 0;
 };
@@ -195,7 +201,9 @@ void Worker::compareWithUnchanged(Trial &Run, const Judgement &Result) {
     Restated.emplace(C.clone()).Options = How;
   JudgeOptions Options = Run.options();
   Options.Searches = {};
-  erase(Options.Asks, &AnalysisOracle);
+  erase_if(Options.Asks, [](const Oracle *Row) {
+    return Row == &AnalysisOracle || Row->OnHeap != HeapKind::Usual;
+  });
   Trial Old(Before->compiler(), Restated ? *Restated : C, Options, &Spent);
   if (C.IR && Old.needEncoding()) {
     Books.drop(Drop::Inexpressible, "the baseline cannot read a case",
@@ -277,7 +285,25 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {
   JudgeOptions Options = JudgeOptions::quick({});
   Options.Searches.SolverSeconds = Plan.SolverSeconds;
   Options.SolverAllowance = &ForSolver;
+  OtherHeap = OnHeaps[HeapKind::Shuffled] <= OnHeaps[HeapKind::Guarded]
+                  ? HeapKind::Shuffled
+                  : HeapKind::Guarded;
+  if (!Books.isWithin(OnHeaps[OtherHeap],
+                      Plan.HeapShare.value_or(Plan.Fixed.Passes.empty() &&
+                                                      !Plan.testsAChange()
+                                                  ? HeapShare
+                                                  : HeapShareForPasses)) ||
+      Plan.HeapShare == 0.0)
+    OtherHeap = HeapKind::Usual;
   for (const Oracle *Row : languageOf(C).oracles()) {
+    if (Row->OnHeap != HeapKind::Usual) {
+      if (Row->OnHeap == OtherHeap &&
+          (Row->Where == Stage::Opt
+               ? C.Options.Passes != "verify"
+               : is_contained(Options.Asks, &NativeOracle)))
+        Options.Asks.push_back(Row);
+      continue;
+    }
     // Whoever names the passes has not asked about the analyses.
     if (Row == &AnalysisOracle &&
         (!Plan.Tools.can(Capability::InProcess) || !Plan.Fixed.Passes.empty()))
@@ -331,6 +357,11 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
     Books.drop(Drop::NotGenerated, Row.Name);
   }
 
+  // They come by chance, and are no fault of the generator or the pipeline.
+  OnHeaps[OtherHeap] += Spent.OnOtherHeaps;
+  Books.Recent["seconds/compile"] += Spent.OnOtherHeaps;
+  Spent.Compile -= Spent.OnOtherHeaps;
+  Start += Spent.OnOtherHeaps;
   double Total = cpuSeconds() - Start -
                  (Books.Recent.get("seconds/triage") - TriageBefore);
   ForSolver = std::min(ForSolver + Total * (Plan.Fixed.Passes.empty() && !Chase

@@ -90,17 +90,24 @@ const std::vector<PipelineStep> &SetupChooser::defaultSteps() {
   return *DefaultSteps;
 }
 
+bool SetupChooser::accepts(const Setup &How) {
+  if (Tools.can(Capability::InProcess))
+    return true;
+  auto [Entry, IsNew] =
+      Accepted.try_emplace(How.Passes + " " + joinFlags(How.OptFlags), true);
+  if (Error E =
+          IsNew ? Tools.expandPipeline(How).takeError() : Error::success()) {
+    Entry->second = false;
+    OnDrop({Drop::Refused, toString(std::move(E))});
+  }
+  return Entry->second;
+}
+
 std::string SetupChooser::chooseSuited(Choices &Random, StringRef Suited) {
-  StringRef Pipeline = Random.pick(to_vector(split(Suited, ' ')));
-  auto [Entry, IsNew] = Accepted.try_emplace(Pipeline, true);
-  if (IsNew && !Tools.can(Capability::InProcess))
-    if (Error E = Tools.expandPipeline({Pipeline.str()}).takeError()) {
-      Entry->second = false;
-      OnDrop({Drop::Refused, toString(std::move(E))});
-    }
+  std::string Pipeline = Random.pick(to_vector(split(Suited, ' '))).str();
   if (Pipeline.starts_with("polly") && OldestRelease < 22)
-    return "polly";
-  return Entry->second ? Pipeline.str() : "default<O2>";
+    Pipeline = "polly";
+  return accepts({Pipeline}) ? Pipeline : "default<O2>";
 }
 
 std::string SetupChooser::choosePipeline(Choices &Random, StringRef Suited,
@@ -178,6 +185,9 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
                                (Favour(Other) + Favour(How.Passes)))))
       std::tie(How.Passes, Kind) = std::tie(Other, OtherKind);
   }
+  if ((Kind == PipelineKind::Default || Kind == PipelineKind::Lto) &&
+      !accepts({How.Passes}))
+    How.Passes = "default<O2>";
   StringRef Passes = How.Passes;
   bool AddsPolly = Kind == PipelineKind::Default && Suited.starts_with("polly");
   if (AddsPolly)
@@ -192,6 +202,9 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
     if (Passes == Pass && Kind == PipelineKind::Single && OldestRelease >= 22)
       append_range(How.OptFlags, splitFlags(Options));
   vary(How.OptFlags, OptVariations, Random);
+  erase_if(How.OptFlags, [&](const std::string &Word) {
+    return !accepts({"verify", {Word}});
+  });
   chooseCodegen(How, Random, Target);
   return Fixed.over(How);
 }

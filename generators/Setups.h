@@ -49,12 +49,13 @@ private:
                              PipelineKind &Kind);
   std::string chooseSuited(Choices &Random, StringRef Suited);
   const std::vector<PipelineStep> &defaultSteps();
+  bool accepts(const Setup &How);
 
   const Compiler &Tools;
   Setup Fixed;
   unsigned OldestRelease;
   std::optional<std::vector<PipelineStep>> DefaultSteps;
-  /// Whether the tested release knows a pipeline.
+  /// Whether the tested release knows a pipeline or an option.
   StringMap<bool> Accepted;
 };
 

@@ -77,8 +77,12 @@ Reproducer dissent::reproducerFor(const Setup &Given) {
   };
 }
 
-JudgeOptions dissent::fullJudgement(const Case &C) {
-  return {.Asks = Oracles(languageOf(C).oracles()),
+JudgeOptions dissent::fullJudgement(const Case &C, bool OnOtherHeaps) {
+  Oracles Asks(languageOf(C).oracles());
+  erase_if(Asks, [&](const Oracle *Row) {
+    return Row->OnHeap != HeapKind::Usual && !OnOtherHeaps;
+  });
+  return {.Asks = std::move(Asks),
           .Searches = SearchLimits::thorough(),
           .Piecewise = true};
 }

@@ -29,7 +29,7 @@ Answer recheckFinding(const Finding &Stored, const Setup &Given,
 Reproducer reproducerFor(const Setup &Given);
 
 /// Each oracle of its language, and a thorough search.
-JudgeOptions fullJudgement(const Case &C);
+JudgeOptions fullJudgement(const Case &C, bool OnOtherHeaps = false);
 
 } // namespace dissent
 

@@ -6,18 +6,16 @@ using namespace dissent;
 
 static Oracles &table() {
   static Oracles Rows = {
-      &FrontendOracle, &OptimizerOracle, &DefinitionsOracle, &InterpreterOracle,
-      &AnalysisOracle, &CodegenOracle,   &NativeOracle,      &JitOracle,
-      &BuildsOracle,   &TextOracle,      &BitcodeOracle,     &CApiOracle};
+      &FrontendOracle,    &OptimizerOracle,  &DefinitionsOracle,
+      &InterpreterOracle, &AnalysisOracle,   &CodegenOracle,
+      &NativeOracle,      &JitOracle,        &BuildsOracle,
+      &TextOracle,        &BitcodeOracle,    &CApiOracle,
+      &GuardedOptOracle,  &GuardedLlcOracle, &ShuffledOptOracle,
+      &ShuffledLlcOracle};
   return Rows;
 }
 
 ArrayRef<const Oracle *> dissent::irOracles() { return table(); }
-
-Oracles dissent::irOraclesUpTo(Stage Where) {
-  return to_vector(make_filter_range(
-      table(), [&](const Oracle *Row) { return Row->Where <= Where; }));
-}
 
 void dissent::addOracle(const Oracle &New) { table().push_back(&New); }
 

@@ -9,6 +9,7 @@
 #define DISSENT_ORACLES_ORACLE_H
 
 #include "oracles/Verdict.h"
+#include "toolchain/Heaps.h"
 
 namespace dissent {
 
@@ -64,21 +65,22 @@ struct Oracle {
   bool NeedsSource = false;
   /// It stands in for a reference that cannot run the program, at every stage.
   bool IsWeak = false;
+  /// It runs the tool again on another heap, which costs far more than the
+  /// first run.
+  HeapKind OnHeap = HeapKind::Usual;
 
   bool isEngine() const { return !Evidence.empty(); }
 };
 
 extern const Oracle FrontendOracle, OptimizerOracle, DefinitionsOracle,
     InterpreterOracle, AnalysisOracle, CodegenOracle, NativeOracle, JitOracle,
-    BuildsOracle, TextOracle, BitcodeOracle, CApiOracle;
+    BuildsOracle, TextOracle, BitcodeOracle, CApiOracle, GuardedOptOracle,
+    GuardedLlcOracle, ShuffledOptOracle, ShuffledLlcOracle;
 
 using Oracles = SmallVector<const Oracle *>;
 
 /// Those that judge IR, in the order of the compiler's work.
 ArrayRef<const Oracle *> irOracles();
-
-/// Those of them that judge \p Where, or a stage before it.
-Oracles irOraclesUpTo(Stage Where);
 
 /// From now on, \p New, which must outlive its use, is the last of them.
 void addOracle(const Oracle &New);

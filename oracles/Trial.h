@@ -30,6 +30,8 @@ struct JudgeOptions {
   bool Piecewise = false;
   /// Try a compiler that does not finish again, for longer.
   bool RetryHangs = true;
+  /// Try several times what shows a failure only by chance.
+  bool RetriesChance = true;
   /// Ask other compilers about a program that does not print what is expected.
   bool OtherOpinions = true;
   /// Compare just one call of a function that the optimizer has left alone.
@@ -51,6 +53,7 @@ struct JudgeOptions {
             .Limits = Effort::quick(),
             .Searches = {.HostileInputs = 6, .AddsToRecorded = true},
             .RetryHangs = false,
+            .RetriesChance = false,
             .OtherOpinions = false,
             .SkimUnchanged = true,
             .MaxSplits = 1,

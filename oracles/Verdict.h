@@ -36,16 +36,18 @@ enum class Symptom : uint8_t {
   Endless,
   LostDefinition,
   ChangedIR,
+  Irreproducible,
   Crash,
   InvalidIR,
   Hang,
   OutOfMemory
 };
-constexpr std::array<StringLiteral, 12> SymptomNames = {
+constexpr std::array<StringLiteral, 13> SymptomNames = {
     "wrong value",     "new poison",    "new undefined behaviour",
     "changed effects", "a false claim", "endless run",
-    "lost definition", "changed IR",    "crash",
-    "invalid IR",      "hang",          "out of memory"};
+    "lost definition", "changed IR",    "irreproducible output",
+    "crash",           "invalid IR",    "hang",
+    "out of memory"};
 
 /// Things that a judged function ran, which a campaign counts.
 enum class Feature : uint8_t {
@@ -111,9 +113,9 @@ struct Failure {
   bool FollowsErrors = false;
 
   Verdict verdict() const {
-    return What <= Symptom::ChangedIR ? Verdict::Mismatch
-           : What == Symptom::Hang    ? Verdict::Hang
-                                      : Verdict::Crash;
+    return What <= Symptom::Irreproducible ? Verdict::Mismatch
+           : What >= Symptom::Hang         ? Verdict::Hang
+                                           : Verdict::Crash;
   }
   /// Whether a run showed it, so that the reference has to vouch for it.
   bool isMiscompile() const { return What <= Symptom::Endless; }
@@ -172,6 +174,8 @@ struct FunctionVerdict {
 /// CPU seconds.
 struct Costs {
   double Generate = 0, Interpret = 0, Compile = 0, Execute = 0;
+  /// The part of Compile that went to other heaps.
+  double OnOtherHeaps = 0;
 };
 
 } // namespace dissent

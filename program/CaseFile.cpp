@@ -3,6 +3,7 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/InputRecord.h"
+#include "program/Text.h"
 
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -217,6 +218,8 @@ Expected<std::unique_ptr<Module>> dissent::parseModule(StringRef Contents,
   if (Contents.size() >= 4 && isBitcodeText(Contents))
     return parseBitcodeFile(*Copy, Context, ParserCallbacks(InferLayout));
 
+  if (Error E = checkNesting(Contents, Name))
+    return E;
   // Upgrading debug info aborts on an invalid module, so that is left out.
   SourceMgr Sources;
   StringRef Terminated = Copy->getBuffer();
@@ -240,6 +243,28 @@ static Expected<StringRef> plainText(StringRef Contents, StringRef Name) {
   return Contents;
 }
 
+/// Named types nest without brackets, and most of LLVM recurses over them.
+static bool nestsTooDeeply(const Module &M) {
+  DenseMap<const Type *, unsigned> Heights;
+  auto Measure = [&](auto &Self, const Type *Ty, unsigned Depth) -> unsigned {
+    if (unsigned Known = Depth > MaxNesting ? Depth : Heights.lookup(Ty))
+      return Known;
+    unsigned Height = 1;
+    for (const Type *Part : Ty->subtypes())
+      if ((Height = std::max(Height, 1 + Self(Self, Part, Depth + 1))) >
+          MaxNesting)
+        break;
+    return Heights[Ty] = Height;
+  };
+  return any_of(M.getIdentifiedStructTypes(),
+                [&](const Type *Ty) {
+                  return Measure(Measure, Ty, 0) > MaxNesting;
+                }) ||
+         any_of(M.global_values(), [&](const GlobalValue &G) {
+           return Measure(Measure, G.getValueType(), 0) > MaxNesting;
+         });
+}
+
 Expected<std::unique_ptr<Module>>
 dissent::parseVerifiedModule(StringRef Contents, LLVMContext &Context,
                              StringRef Name, StringRef TripleName) {
@@ -249,6 +274,9 @@ dissent::parseVerifiedModule(StringRef Contents, LLVMContext &Context,
     return Contents.size() >= 4 && isBitcodeText(Contents)
                ? failure(Name + ": " + toString(M.takeError()))
                : M.takeError();
+  if (nestsTooDeeply(**M))
+    return failure(Name + ": types nest deeper than the limit of " +
+                   Twine(MaxNesting));
   std::string Complaint;
   raw_string_ostream OS(Complaint);
   bool BrokenDebugInfo = false;
@@ -307,6 +335,8 @@ static Expected<Case> parseSource(StringRef Contents, StringRef Name,
   C.Format = &Format;
   if (Text->consume_front(recordPrefix(C))) {
     auto [Line, Rest] = Text->split('\n');
+    if (Error E = checkNesting(Line, Name))
+      return E;
     Expected<Record> Fields = json::parse<Record>(Line);
     if (Error E = Fields ? applyRecord(*Fields, C) : Fields.takeError())
       return failure(Name + ": " + toString(std::move(E)));

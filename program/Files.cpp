@@ -1,9 +1,10 @@
 //===- Files.cpp - Reading and writing whole files ------------------------===//
 
 #include "program/Files.h"
+#include "program/Text.h"
 #include "llvm/Support/xxhash.h"
 
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Process.h"
 
 using namespace dissent;
@@ -18,13 +19,29 @@ Expected<std::string> dissent::readFile(const Twine &Path) {
   uint64_t Size = 0;
   if (!sys::fs::file_size(Path, Size) && Size > MaxFileSize)
     return TooLarge();
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Contents =
-      MemoryBuffer::getFileOrSTDIN(Path);
-  if (!Contents)
-    return failure(Path + ": " + Contents.getError().message());
-  if ((*Contents)->getBufferSize() > MaxFileSize)
-    return TooLarge();
-  return (*Contents)->getBuffer().str();
+  // A pipe or a device has no size, and may have no end.
+  bool IsInput = Path.str() == "-";
+  Expected<sys::fs::file_t> File = IsInput
+                                       ? sys::fs::getStdinHandle()
+                                       : sys::fs::openNativeFileForRead(Path);
+  if (!File)
+    return failure(Path + ": " + toString(File.takeError()));
+  scope_exit Close([&] {
+    if (!IsInput)
+      std::ignore = sys::fs::closeFile(*File);
+  });
+  std::string Contents;
+  Contents.reserve(Size);
+  std::array<char, 1 << 16> Chunk; // NOLINT(*-member-init)
+  while (Contents.size() <= MaxFileSize) {
+    Expected<size_t> Count = sys::fs::readNativeFile(*File, Chunk);
+    if (!Count)
+      return failure(Path + ": " + toString(Count.takeError()));
+    if (!*Count)
+      return Contents;
+    Contents.append(Chunk.data(), *Count);
+  }
+  return TooLarge();
 }
 
 static std::error_code writeAndClose(raw_fd_ostream &OS, StringRef Contents) {
@@ -140,6 +157,17 @@ std::string ScratchFolder::write(const Twine &Name, StringRef Contents) const {
   if (Error E = writeFile(file(Name), Contents))
     giveUp(toString(std::move(E)));
   return file(Name);
+}
+
+void dissent::warn(const Twine &Text) {
+  outs().flush();
+  errs() << "dissent: warning: " << oneLine(Text.str()) << '\n';
+}
+
+void dissent::flushOutput() {
+  outs().flush();
+  if (outs().has_error())
+    giveUp("cannot write the standard output: " + outs().error().message());
 }
 
 void dissent::giveUp(const Twine &Why) {

@@ -51,6 +51,10 @@ private:
   std::string Root;
 };
 
+void warn(const Twine &Text);
+/// Gives up if anything could not be written to the standard output.
+void flushOutput();
+
 /// Exits with status 2. For when the machine lets us down, which must never be
 /// taken for a verdict.
 [[noreturn]] void giveUp(const Twine &Why);

@@ -3,7 +3,8 @@ dissent_library(toolchain dissent-program ${SECCOMP_LIBRARY})
 
 # This runs inside other programs, which have no sanitizer. It becomes data in
 # ours, so that the binary stands alone.
-add_library(dissent-preload MODULE preload/Main.cpp)
+add_library(dissent-preload MODULE preload/Main.cpp preload/LibraryOpt.cpp)
+target_include_directories(dissent-preload SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_include_directories(dissent-preload PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(dissent-preload PRIVATE -Wall -Wextra -g0 -fno-exceptions
   -fno-threadsafe-statics -fno-sanitize=all -fno-sanitize-coverage=inline-8bit-counters,pc-table,trace-cmp,indirect-calls)

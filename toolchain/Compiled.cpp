@@ -1,6 +1,7 @@
 //===- Compiled.cpp - How one run of a compiler ended ---------------------===//
 
 #include "toolchain/Compiled.h"
+#include "toolchain/Heaps.h"
 #include <csignal>
 
 #include "llvm/Support/Regex.h"
@@ -123,6 +124,11 @@ static std::string runningPass(StringRef Errors) {
 
 static std::string crashSignature(const ProcessResult &Run) {
   StringRef Errors = Run.Errors;
+  if (std::string Kind = findHeapError(Errors); !Kind.empty())
+    return Kind +
+           join(map_range(namedFrames(Errors, 1),
+                          [](StringRef Name) { return " in " + Name.str(); }),
+                "");
   for (StringRef Pattern :
        {"(Assertion .* failed)", "\\*\\*\\* (Bad machine code: .*) \\*\\*\\*",
         "(Cannot select: )", "fatal internal error: (.*) at ",
@@ -219,7 +225,9 @@ Compiled dissent::classifyCompile(ProcessResult Run) {
     Result.Pass = runningPass(Run.Errors);
   }
   Result.Output = std::move(Run.Output);
-  Result.Diagnostic = std::move(Run.Errors);
+  Result.Diagnostic = Run.succeeded() || findHeapError(Run.Errors).empty()
+                          ? std::move(Run.Errors)
+                          : tidyHeapReport(Run.Errors);
   return Result;
 }
 

@@ -135,8 +135,15 @@ Compiler Compiler::withoutForkServer() const {
   return Copy;
 }
 
+Compiler Compiler::onHeap(HeapKind Kind) const {
+  Compiler Copy = throughTools().withoutForkServer().withCoverage(nullptr);
+  Copy.Allocator = Kind;
+  return Copy;
+}
+
 ProcessLimits Compiler::limits() const {
-  ProcessLimits Limits{.Seconds = Options.Timeout};
+  ProcessLimits Limits{.Seconds = Options.Timeout,
+                       .Environment = heapEnvironment(Allocator)};
   if (ToolsAreSanitized)
     Limits.MemoryBytes = ProcessLimits::Unlimited;
   return Limits;
@@ -165,7 +172,8 @@ Flags Compiler::optArguments(const Setup &How) const {
     Arguments.push_back("-load-pass-plugin=" + Plugin);
   Arguments.push_back("-passes=" + spellPipeline(How.pipeline(), Release));
   append_range(Arguments, targetArguments(How));
-  append_range(Arguments, How.OptFlags);
+  for (const std::string &Word : How.OptFlags)
+    Arguments.push_back(spellOption(Word, Release));
   return Arguments;
 }
 
@@ -182,9 +190,20 @@ ProcessResult Compiler::runTool(StringRef Name, const Flags &Arguments,
   return runProgram(Command, limits(), Input);
 }
 
+static std::string emptyModule(StringRef TripleName) {
+  return printModule(*Case::create(TripleName).IR);
+}
+
 Compiled Compiler::optimize(StringRef IR, const Setup &How) const {
   ScopedTimer Timer(compilerSeconds());
-  return Impl->optimize(*this, IR, How);
+  Compiled Run = Impl->optimize(*this, IR, How);
+  // Some releases refuse a pipeline with a fatal error, whatever the module is.
+  if (!Run.succeeded() && !can(Capability::InProcess) &&
+      StringRef(Run.Diagnostic).contains("LLVM ERROR") &&
+      Impl->optimize(withCoverage(nullptr), emptyModule(How.Triple), How)
+              .Signature == Run.Signature)
+    Run.How = Compiled::Rejected;
+  return Run;
 }
 
 Compiled Compiler::analyze(StringRef IR, const Setup &How) const {
@@ -234,10 +253,6 @@ std::vector<Compiled> Compiler::runPatched(const PatchedRuns &Runs) const {
       Runs.Variants.size(),
       {.How = Compiled::Disturbed, .Signature = "it could not be patched"});
   return Results;
-}
-
-static std::string emptyModule(StringRef TripleName) {
-  return printModule(*Case::create(TripleName).IR);
 }
 
 Expected<std::string> Compiler::expandPipeline(const Setup &How,

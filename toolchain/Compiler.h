@@ -11,6 +11,7 @@
 
 #include "toolchain/Compiled.h"
 #include "toolchain/Dialect.h"
+#include "toolchain/Heaps.h"
 #include "toolchain/binary/Blocks.h"
 
 namespace dissent {
@@ -19,7 +20,7 @@ class CompilerImpl;
 class Coverage;
 
 enum class Capability : uint8_t {
-  /// Any pipeline, and not only the default ones. It has `opt` then.
+  /// Any pipeline, and not only the default ones.
   AnyPipeline,
   GenerateCode,
   Jit,
@@ -83,6 +84,8 @@ public:
   /// In one fork for many runs, where it can be; see ForkServer.h.
   Compiler withForkServer() const;
   Compiler withoutForkServer() const;
+  /// Its tools, each time started anew.
+  Compiler onHeap(HeapKind Kind) const;
   Coverage *probe() const { return Probe; }
   bool usesForkServer() const { return UsesForkServer; }
 
@@ -135,6 +138,7 @@ private:
   /// A sanitizer reserves terabytes, so such tools can have no memory limit.
   bool ToolsAreSanitized = false;
   bool UsesForkServer = false;
+  HeapKind Allocator = HeapKind::Usual;
   Coverage *Probe = nullptr;
 };
 

@@ -308,6 +308,13 @@ static StringRef spellPass(StringRef Name, unsigned Release) {
   return Name;
 }
 
+std::string dissent::spellOption(StringRef Word, unsigned Release) {
+  if (Release >= 23 &&
+      Word == "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue")
+    return "-tail-folding-policy=prefer-fold-tail";
+  return Word.str();
+}
+
 std::string dissent::spellPipeline(StringRef Pipeline, unsigned Release) {
   std::string Result;
   while (!Pipeline.empty()) {

@@ -26,6 +26,8 @@ Expected<DialectText> writeDialect(const Module &M, unsigned Release);
 
 /// \p Pipeline with `polly` and bare `instcombine` spelled for \p Release.
 std::string spellPipeline(StringRef Pipeline, unsigned Release);
+/// The same for an option of the optimizer.
+std::string spellOption(StringRef Word, unsigned Release);
 
 } // namespace dissent
 

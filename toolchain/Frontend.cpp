@@ -8,11 +8,23 @@ using namespace llvm;
 using namespace dissent;
 
 std::string dissent::csmithIncludeFolder() {
-  std::string Csmith = findProgram(StringRef("csmith"));
-  std::string Folder = (sys::path::parent_path(sys::path::parent_path(Csmith)) +
-                        "/include/csmith")
-                           .str();
-  return !Csmith.empty() && sys::fs::exists(Folder + "/csmith.h") ? Folder : "";
+  static const std::string Found = [] {
+    std::string Csmith = findProgram(StringRef("csmith"));
+    std::string Root =
+        sys::path::parent_path(sys::path::parent_path(Csmith)).str();
+    // Debian's, that of `make install` with and without a version, and a build
+    // folder.
+    Flags Folders = listFolder(Root + "/include");
+    erase_if(Folders, [](StringRef Path) {
+      return !sys::path::filename(Path).starts_with("csmith");
+    });
+    append_range(Folders, Flags{Root + "/include", Root + "/runtime"});
+    for (const std::string &Folder : Folders)
+      if (!Csmith.empty() && sys::fs::exists(Folder + "/csmith.h"))
+        return Folder;
+    return std::string();
+  }();
+  return Found;
 }
 
 std::string dissent::findClang(const Compiler &Tools) {

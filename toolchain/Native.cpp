@@ -11,16 +11,19 @@
 
 using namespace dissent;
 
+std::string dissent::findRuntimeLibrary(StringRef Name, StringRef Extension) {
+  std::string Arch = Triple(sys::getProcessTriple()).getArchName().str();
+  for (StringRef File :
+       listFolder(sys::path::parent_path(DISSENT_LLVM_BIN) + "/lib/clang",
+                  /*Recursive=*/true))
+    if (File.contains(Name) && File.contains(Arch) && File.ends_with(Extension))
+      return File.str();
+  return "";
+}
+
 const std::string &dissent::builtinsLibrary() {
-  static const std::string Path = [] {
-    std::string Arch = Triple(sys::getProcessTriple()).getArchName().str();
-    for (const std::string &File :
-         listFolder(DISSENT_LLVM_BIN "/../lib/clang", /*Recursive=*/true))
-      if (StringRef(File).contains("libclang_rt.builtins") &&
-          StringRef(File).contains(Arch))
-        return File;
-    return std::string();
-  }();
+  static const std::string Path =
+      findRuntimeLibrary("libclang_rt.builtins", ".a");
   return Path;
 }
 

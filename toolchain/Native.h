@@ -10,6 +10,8 @@ namespace dissent {
 /// compiler-rt's builtins for this machine, or "". libgcc 12 lacks the helpers
 /// for bfloat.
 const std::string &builtinsLibrary();
+/// Any file of the linked LLVM's compiler-rt, for this machine; or "".
+std::string findRuntimeLibrary(StringRef Name, StringRef Extension);
 
 /// Why code for \p Target cannot run here, or "" if it can.
 std::string whyNotRunnable(const Triple &Target);

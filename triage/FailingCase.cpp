@@ -62,6 +62,9 @@ Answer FailingCase::examine(Case &Candidate, Closeness Wanted, Evidence &Seen) {
     return Unknown{Drop::InvalidCase, "a call's type is not its callee's"};
   JudgeOptions Options = recheckOptions(Limits);
   Options.WithoutChoices = Wanted == Same && !HasChoice;
+  // A use after free shows on each try, and a try is slow.
+  Options.RetriesChance =
+      !StringRef(Found.Signature).starts_with("use after free");
   Trial Run(Tools, Candidate, Options);
   Answer Given = dissent::recheck(
       Found, Run, [&](const Failure &Other) { return matches(Other, Wanted); });

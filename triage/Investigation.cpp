@@ -133,7 +133,8 @@ void Investigation::surveyReleases(Finding &F, const ReportInput &Shown) const {
   const Failure &Found = Shown.Found;
   F.Releases[Tools.version()] = "fails";
   // Each try of a hang would take the whole time limit.
-  if (Found.What == Symptom::Hang || Found.Where == Stage::Analysis)
+  if (Found.What == Symptom::Hang || Found.Where == Stage::Analysis ||
+      Shown.IsLate)
     return;
   // A plugin is built for one release.
   for (unsigned Release : Compiler::installedReleases())
@@ -224,6 +225,9 @@ std::optional<Finding> Investigation::finish(bool WithFiles) {
 
   ReportInput Shown{Tools,     Reduced, Found,
                     Optimized, {},      SmallSource ? &*SmallSource : nullptr};
+  // The time that is kept for finishing covers a small case only.
+  constexpr size_t SmallCase = 200;
+  Shown.IsLate = Subject.outOfTime() && Reduced.size() > SmallCase;
   surveyReleases(F, Shown);
   findHighestForm(F, Shown, Original, Remedy ? &*Remedy : nullptr);
   F.Files["original" + Original.Format->extension().str()] =

@@ -71,8 +71,6 @@ public:
   Admission admit(const Language &Lang, const Compiler &Tools, const Case &C,
                   const Failure &Found, const Budget &Allowed,
                   const Compiler *Baseline = nullptr, bool Reversed = false);
-  /// For one that has been reduced elsewhere.
-  Admission admit(Finding Reduced);
 
   /// Writes the hits that have been counted since the last call.
   void saveHits();
@@ -85,6 +83,7 @@ private:
   struct Inquiry;
 
   bool refresh();
+  Admission admit(Finding Reduced);
   /// \p Excused, if given, is the case of the failure.
   Admission hit(KnownBug &Bug, const Case *Excused = nullptr);
   bool reducesLookalike(const KnownBugs::Match &Seen, const Budget &Allowed);

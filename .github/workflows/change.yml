@@ -22,11 +22,14 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/build
       - run: ci/on-change.sh campaign
+      # An artifact loses the run bit of repro.sh, unless that is in an archive.
+      - if: always()
+        run: tar czf findings.tar.gz -C campaign findings pending
       - if: always()
         uses: actions/upload-artifact@v4
         with:
           name: findings
           path: |
-            campaign/findings
+            findings.tar.gz
             campaign/report.html
             campaign/junit.xml

@@ -25,7 +25,7 @@ jobs:
       - uses: actions/cache/restore@v4
         with:
           path: saved
-          key: corpus-${{ github.run_id }}
+          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: corpus-
       - run: ci/shard.sh saved shard "$SHARD/4"
       # An artifact of one file keeps the modes of the scripts in it.
@@ -50,17 +50,26 @@ jobs:
         with:
           pattern: shard-*
           merge-multiple: true
-      - run: cat shard-*.tar.gz | tar xzi && ci/collect.sh saved all shard-*/
+      # What waited for a shard that never started is kept.
+      - uses: actions/cache/restore@v4
+        with:
+          path: saved
+          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: corpus-
+      - run: cat shard-*.tar.gz | tar xzi && ci/collect.sh saved all shard-0 shard-1 shard-2 shard-3
       - if: always() && hashFiles('saved/corpus/*') != ''
         uses: actions/cache/save@v4
         with:
           path: saved
-          key: corpus-${{ github.run_id }}
+          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
+      # An artifact loses the run bit of repro.sh, unless that is in an archive.
+      - if: always()
+        run: tar czf findings.tar.gz -C all findings pending
       - if: always()
         uses: actions/upload-artifact@v4
         with:
           name: findings
           path: |
-            all/findings
+            findings.tar.gz
             all/report.html
             all/junit.xml

@@ -5,6 +5,7 @@
 #include "languages/ir/ToolOutput.h"
 #include "oracles/Oracle.h"
 #include "program/CaseFile.h"
+#include "program/Text.h"
 #include "toolchain/Pipeline.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -87,11 +88,16 @@ static std::string moduleText(const Module &M, const Compiler &Tools) {
 static std::string command(const IRReportInput &Shown, StringRef File) {
   const Setup &How = Shown.Reduced.Options;
 
-  std::string Opt =
-      "opt -S " + joinFlags(Shown.Tools.optArguments(How)) + " " + File.str();
+  Flags Heap = heapCommand(Shown.Found.By->OnHeap);
+  std::string Opt = (Heap.empty() || Shown.Found.Where != Stage::Opt
+                         ? ""
+                         : joinFlags(Heap) + " ") +
+                    "opt -S " + joinFlags(Shown.Tools.optArguments(How)) + " " +
+                    File.str();
   if (Shown.Found.Where != Stage::Codegen)
     return Opt;
-  Flags Llc = {Shown.Found.By->Tool.str()};
+  Flags Llc = Heap;
+  Llc.push_back(Shown.Found.By->Tool.str());
   append_range(Llc, Compiler::llcArguments(How));
   return How.Passes == "verify" ? joinFlags(Llc) + " < " + File.str()
                                 : Opt + " | " + joinFlags(Llc);
@@ -166,6 +172,13 @@ static void describeFailure(raw_ostream &OS, const Finding &F,
      << fenced("sh", command(Shown, F.reducedName()));
   if (Found.isMiscompile())
     describeMiscompile(OS, Shown);
+  else if (Found.What == Symptom::Irreproducible)
+    OS << "This preloads an allocator that lays out the heap at random. The "
+          "output then differs from run to run, or from that without it.\n\n"
+       << (Found.Expected.empty()
+               ? ""
+               : fenced("", "one run: " + Found.Expected +
+                                "\nanother: " + Found.Actual));
   else if (!Found.Expected.empty())
     OS << fenced("", "before: " + Found.Expected + "\nafter:  " + Found.Actual);
   else
@@ -177,17 +190,22 @@ static void describeFailure(raw_ostream &OS, const Finding &F,
 /// A test for LLVM's tree that fails while the bug is there.
 static std::string writeLitTest(const IRReportInput &Shown) {
   const Failure &Found = Shown.Found;
-  std::string Run = "; RUN: " + command(Shown, "%s");
+  std::string Run = "; RUN: " + oneLine(command(Shown, "%s"));
+  // lit would take a name or a string in the program for a command.
+  constexpr const char *End = "\n; END.\n\n";
   std::string Body = moduleText(*Shown.Reduced.IR, Shown.Tools);
+  if (Found.What == Symptom::Irreproducible)
+    return Run + " > %t.1\n" + Run + " > %t.2\n" + Run +
+           " > %t.3\n; RUN: diff %t.1 %t.2 && diff %t.1 %t.3" + End + Body;
   if (!Found.isMiscompile())
-    return Run + " -o /dev/null\n\n" + Body;
-
+    return Run + " -o /dev/null" + End + Body;
   // What the right output is depends on the fix, so forbid the wrong one.
   std::string Check = Shown.WrongText.empty()
                           ? "; CHECK: {{write the right output here}}"
                           : "; CHECK-NOT: " + patternMatching(Shown.WrongText);
-  return Run + " | FileCheck %s\n\n; " + Found.Call +
-         "\n; expected: " + Found.Expected + "\n; actual:   " + Found.Actual +
+  return Run + " | FileCheck %s" + End + "; " + oneLine(Found.Call) +
+         "\n; expected: " + oneLine(Found.Expected) +
+         "\n; actual:   " + oneLine(Found.Actual) +
          "\n; This forbids the wrong output. With the fix, regenerate it "
          "with " +
          (Found.Where == Stage::Opt ? "update_test_checks.py"
@@ -260,7 +278,13 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
   if (Found.isMiscompile() && usesValueChangingFlags(*Shown.Reduced.IR))
     Remarks.emplace_back("It involves fast-math flags that may change values.");
 
-  F.Title = writeTitle(F, Shown);
+  if (Found.By->OnHeap != HeapKind::Usual && !Shown.IsLate)
+    if (std::string Said =
+            askValgrind(Shown.Tools, moduleText(*Shown.Reduced.IR, Shown.Tools),
+                        Shown.Reduced.Options, Found.Where);
+        !Said.empty())
+      Remarks.push_back(Said);
+  F.Title = oneLine(writeTitle(F, Shown));
   std::string Body;
   raw_string_ostream OS(Body);
   if (Found.Where == Stage::Analysis) {

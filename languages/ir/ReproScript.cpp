@@ -88,6 +88,27 @@ static std::string compilerFailureScript(const Compiler &Tools, const Case &C,
   return Text + scriptJudgingCompiler(Found);
 }
 
+/// Compiles on the usual heap, and then several times on the other.
+static std::string otherHeapScript(const Compiler &Tools, const Case &C,
+                                   const Failure &Found) {
+  std::string Text = scriptPrologue(Tools) + "[ -f " +
+                     shellQuote(scudoLibrary()) + " ] || exit 125\n" +
+                     optimizeFunction(Tools, C);
+  Text += Found.Where == Stage::Opt
+              ? "compile() { optimize \"$@\" && \"$bin/opt\" -S optimized.bc | "
+                "sed 's/ *; preds.*//'; }\n"
+              : "optimize || exit 125\ncompile() { \"$@\" " +
+                    llcCommand(C.Options, "optimized.bc -o -") + "; }\n";
+  return Text +
+         "compile >first || broken=125\nfor try in $(seq 20); do\n  compile " +
+         joinFlags(heapCommand(Found.By->OnHeap)) +
+         " >again || { [ $? -gt 128 ] && exit 1; exit 125; }\n" +
+         (Found.What == Symptom::Irreproducible
+              ? "  diff first again || exit \"${broken:-1}\"\n"
+              : "") +
+         "done\nexit \"${broken:-0}\"\n";
+}
+
 /// Runs the compiled code, and matches its output. Empty if that cannot be
 /// done.
 static std::string nativeScript(const Compiler &Tools, Case &C) {
@@ -179,8 +200,11 @@ static bool showsBug(const std::string &Script) {
 std::string dissent::writeReproScript(const ReportInput &Shown) {
   const Compiler &Tools = Shown.Tools;
   const Failure &Found = Shown.Found;
-  if (!Tools.can(Capability::AnyPipeline) || Found.Where == Stage::Analysis)
+  if ((Tools.tool("opt").empty() && !Tools.can(Capability::InProcess)) ||
+      Found.Where == Stage::Analysis)
     return scriptRechecking(Shown);
+  if (Found.By->OnHeap != HeapKind::Usual)
+    return otherHeapScript(Tools, Shown.Reduced, Found);
   if (isPlainCompilerFailure(Shown))
     return compilerFailureScript(Tools, Shown.Reduced, Found);
 

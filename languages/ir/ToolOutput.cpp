@@ -1,6 +1,7 @@
 //===- ToolOutput.cpp - What stock tools print for a case -----------------===//
 
 #include "languages/ir/ToolOutput.h"
+#include "llvm/Support/Regex.h"
 using namespace dissent;
 
 static std::string outputOf(const Compiler &Tools, StringRef Name,
@@ -24,6 +25,34 @@ std::string dissent::assemblyText(const Compiler &Tools, StringRef Text,
   return outputOf(Tools, "llc", Compiler::llcArguments(How),
                   How.Passes == "verify" ? Text.str()
                                          : optimizedText(Tools, Text, How));
+}
+
+std::string dissent::askValgrind(const Compiler &Tools, StringRef Text,
+                                 const Setup &How, Stage Where) {
+  bool IsOpt = Where == Stage::Opt;
+  Flags Command = {findProgram(StringRef("valgrind")), "-q",
+                   "--exit-on-first-error=yes", "--error-exitcode=99",
+                   Tools.tool(IsOpt ? "opt" : "llc")};
+  if (Command.front().empty())
+    return "";
+  append_range(Command,
+               IsOpt ? Tools.optArguments(How) : Compiler::llcArguments(How));
+  append_range(Command, Flags{"-o", "/dev/null"});
+  ProcessResult Run = runProgram(
+      Command, {.MemoryBytes = ProcessLimits::Unlimited},
+      IsOpt || How.Passes == "verify" ? Text.str()
+                                      : optimizedText(Tools, Text, How));
+  if (Run.succeeded())
+    return "Valgrind sees no memory error.";
+  // "==123== Invalid read of size 1", and then "==123==    at 0x4A: f() (in
+  // x.so)".
+  SmallVector<StringRef, 3> Match;
+  if (!Regex("== ((Invalid|Conditional|Use of|Mismatched)[^\n]*)\n[^\n]* at "
+             "0x[0-9A-F]+: ([^(\n]*)")
+           .match(Run.Errors, &Match))
+    return "";
+  return formatv("Valgrind confirms it: \"{0}\" in `{1}`.", Match[1],
+                 Match[3].trim());
 }
 
 std::string dissent::patternMatching(StringRef Output) {

@@ -3,6 +3,7 @@
 #ifndef DISSENT_LANGUAGES_IR_TOOLOUTPUT_H
 #define DISSENT_LANGUAGES_IR_TOOLOUTPUT_H
 
+#include "oracles/Verdict.h"
 #include "toolchain/Compiler.h"
 
 namespace dissent {
@@ -18,6 +19,11 @@ std::string assemblyText(const Compiler &Tools, StringRef Text,
 
 /// A FileCheck pattern that matches \p Output, and nothing with other code.
 std::string patternMatching(StringRef Output);
+
+/// What Valgrind says of the tool of \p Where on \p Text, in a sentence; "" if
+/// it is not installed, or cannot tell.
+std::string askValgrind(const Compiler &Tools, StringRef Text, const Setup &How,
+                        Stage Where);
 
 } // namespace dissent
 

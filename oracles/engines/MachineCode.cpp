@@ -124,7 +124,8 @@ std::optional<Unknown> MachineCode::whyNeverRun() {
   auto NotHere = [](const Twine &Why) {
     return Unknown{Drop::CannotRunHere, Why.str()};
   };
-  if (std::string Why = whyNotRunnable(Target); !Why.empty())
+  if (std::string Why = isHost(Target) ? "" : whyNotRunnable(Target);
+      !Why.empty())
     return NotHere(Why);
   if (!hasLayoutOfTarget(*C.IR))
     return NotHere("the module's data layout is not its target's");
@@ -238,6 +239,12 @@ std::optional<Unknown> MachineCode::prepare() {
 MachineCode::MachineCode(Trial &Run) : Run(Run) { NotPrepared = prepare(); }
 
 std::optional<Unknown> MachineCode::whyNot(const Oracle &Engine) {
+  // The JIT needs no linker.
+  if (std::string Why = NotPrepared || &Engine == &JitOracle
+                            ? ""
+                            : whyNotRunnable(Run.source().getTargetTriple());
+      !Why.empty())
+    return Unknown{Drop::CannotRunHere, Why};
   if (NotPrepared || !Run.options().TestsEngines)
     return NotPrepared;
   return findEngineFault(Engine, Run.compiler(),

@@ -11,6 +11,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 
+#include <map>
 #include <thread>
 
 using namespace llvm;
@@ -253,6 +254,29 @@ static Value *wrongForOneValue(Instruction &I, Builder &B) {
   return B.CreateXor(B.Insert(I.clone()), B.CreateZExt(IsTheOne, I.getType()));
 }
 
+/// The freed instruction still holds what it held, so nothing goes wrong yet.
+static Value *readsErased(Instruction &I, Builder &B) {
+  if (I.getOpcode() != Instruction::SRem)
+    return nullptr;
+  Instruction *Twin = B.Insert(I.clone());
+  Twin->eraseFromParent();
+  [[maybe_unused]] volatile unsigned Opcode = Twin->getOpcode();
+  return nullptr;
+}
+
+/// Right in any order, and the order is that of the addresses.
+static Value *followsAddresses(Instruction &I, Builder &B) {
+  if (!isa<ReturnInst>(I))
+    return nullptr;
+  std::map<Value *, unsigned> Uses;
+  for (Instruction &Earlier : *I.getParent())
+    if (isa<BinaryOperator>(Earlier))
+      ++Uses[&Earlier];
+  for (Value *Each : make_first_range(Uses))
+    B.CreateFreeze(Each);
+  return nullptr;
+}
+
 /// Three faults in one pass.
 static Value *threeFaults(Instruction &I, Builder &B) {
   for (Rewrite Fault : {shiftsLogically, turnsSelectIntoAnd, dropsFreeze})
@@ -273,6 +297,8 @@ static constexpr std::pair<StringLiteral, Rewrite> Faults[] = {
     {"native-only", wrongAtAddress<0x400000, 1ULL << 32>},
     {"jit-only", wrongAtAddress<1ULL << 32, 1ULL << 62>},
     {"three", threeFaults},
+    {"use-after-free", readsErased},
+    {"pointer-order", followsAddresses},
     {"drop-volatile", dropsVolatile},
     {"weaken-ordering", weakensOrdering},
     {"sink-store", sinksStorePastCall},

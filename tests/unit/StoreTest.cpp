@@ -25,10 +25,11 @@ TEST(Store, KeepsOneFindingForACauseWithItsSmallestExample) {
   for (StringRef Body :
        {"udiv i8 %x, 3\nudiv i8 %x, 5", "udiv i64 %y, 7", "mul i8 %x, 3"})
     cantFail(Findings.add(findingOf(Body)));
-  std::vector<Finding> All = cantFail(Findings.load(/*WithFiles=*/true));
+  std::vector<Finding> All = Findings.load();
   ASSERT_EQ(All.size(), 2U);
   Finding &Division = All[All[0].Hits == 1];
   EXPECT_EQ(Division.Hits, 2U);
+  cantFail(readFiles(Division));
   EXPECT_EQ(Division.Files["reduced.ll"], "udiv i64 %y, 7");
 }
 
@@ -46,7 +47,9 @@ TEST(Stats, AddUpThroughTheirFileForm) {
   One["seconds/compile"] = 1.5;
   One.sample(/*Findings=*/1);
   Stats Sum = cantFail(Stats::parse(One.print()));
-  Sum.add(cantFail(Stats::parse(One.print())));
+  One["cases"] = 1;
+  for (int Time = 0; Time < 2; ++Time)
+    Sum.merge(cantFail(Stats::parse(One.print())));
   EXPECT_EQ(Sum.get("families/cfg/functions"), 20);
   EXPECT_EQ(Sum.Timeline.back().CpuSeconds, 3);
   EXPECT_THAT(Sum.print(), testing::HasSubstr("\"waste\": 0.1"));

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "toolchain/preload/LibraryOpt.h"
 #include "toolchain/preload/Protocol.h"
 
 #include <cerrno>
@@ -135,6 +136,8 @@ static void limit(__itimer_which Timer, double Seconds) {
   for (char *Word = reinterpret_cast<char *>(Patch) + Request.FilterBytes;
        Word < End; Word += strlen(Word) + 1)
     Words[Count++] = Word;
+  if (Count > 1 && !strcmp(Words[1], LibraryOptFlag))
+    _exit(libraryOpt(Count - 1, Words + 1));
   exit(RealMain(Count, Words, environ));
 }
 

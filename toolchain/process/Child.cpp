@@ -130,6 +130,14 @@ void dissent::prepareOwnCode(const ProcessLimits &Limits) {
   __sanitizer_set_death_callback(nullptr);
 #endif
   setenv(NoSymbolizer.data(), "1", /*replace=*/1);
+  // The handlers that are there are the parent's. That of libFuzzer would write
+  // a crash file.
+  on_exit(
+      [](int Status, void *) {
+        std::fflush(nullptr);
+        std::_Exit(Status);
+      },
+      nullptr);
 }
 
 [[noreturn]] static void failToWrite() {

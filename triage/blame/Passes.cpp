@@ -141,7 +141,8 @@ Culprit dissent::blamePass(FailingCase &S) {
       expectedToOptional(firstFailing(0, Steps.size(), [&](size_t Length) {
         return S.recheck(withPasses(S, Prefix(Length)), FailingCase::Related);
       })).value_or(0);
-  if (!Count || !S.adopt(withPasses(S, Prefix(Count)), FailingCase::Related))
+  if (!Count || !S.adopt(withPasses(S, Prefix(Count)), FailingCase::Related) ||
+      isAlias(Steps[Count - 1]))
     return blameWithoutPrefixes(S);
   // The culprit may need what earlier passes left in their analyses.
   for (size_t Kept = 1; Kept <= Count && !S.outOfTime(); Kept *= 3) {

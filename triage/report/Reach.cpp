@@ -102,7 +102,8 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown,
   F.Rank = needsOptions(Reduced.Options) || usesUndef(Reduced) ? OffByDefault
                                                                : OnePass;
   // Each try of a hang would take the whole time limit.
-  if (Shown.Found.What == Symptom::Hang || Shown.Found.By->IsWeak ||
+  if (Shown.IsLate || Shown.Found.What == Symptom::Hang ||
+      Shown.Found.By->IsWeak ||
       is_contained({Stage::Analysis, Stage::RoundTrip}, Shown.Found.Where))
     return;
 

@@ -19,10 +19,12 @@ struct ReportInput {
   Flags Remarks;
   /// The user's own program, reduced, if the case is the IR of one.
   const Case *Source = nullptr;
+  /// There is no time to try other releases, levels or tools.
+  bool IsLate = false;
 };
 
 /// How much of a compiler's messages a report shows.
-constexpr size_t ShownDiagnostic = 4000;
+constexpr size_t ShownDiagnostic = 6000;
 
 /// A block of Markdown.
 std::string fenced(StringRef Language, StringRef Text);

@@ -1,4 +1,4 @@
-//===- Summary.h - A campaign, for a CI system to show ----------*- C++ -*-===//
+//===- Summary.h - What CI shows of a campaign ------------------*- C++ -*-===//
 
 #ifndef DISSENT_TRIAGE_REPORT_SUMMARY_H
 #define DISSENT_TRIAGE_REPORT_SUMMARY_H
@@ -8,13 +8,20 @@
 
 namespace dissent {
 
-/// In both, a finding fails unless it is doubtful, older than the baseline or
-/// among the \p Known.
-std::string writeMarkdownSummary(ArrayRef<Finding> Findings,
-                                 ArrayRef<Finding> Known, const Stats &Totals);
-std::string writeJUnitSummary(ArrayRef<Finding> Findings,
-                              ArrayRef<Finding> Known, const Stats &Totals);
+struct CampaignSummary {
+  ArrayRef<Finding> Findings, Known;
+  const Stats *Totals = nullptr;
+  /// The folders of findings that cannot be read.
+  Flags Damaged;
+  /// How many failures wait to be reduced.
+  size_t Pending = 0;
+};
+
+std::string writeMarkdownSummary(const CampaignSummary &Shown);
+/// A finding that fails a run is a failure, and one that cannot be read an
+/// error.
+std::string writeJUnitSummary(const CampaignSummary &Shown);
 
 } // namespace dissent
 
-#endif // DISSENT_TRIAGE_REPORT_SUMMARY_H
+#endif

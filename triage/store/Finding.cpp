@@ -4,6 +4,7 @@
 #include "oracles/Oracle.h"
 #include "program/Files.h"
 #include "program/Formats.h"
+#include "program/Text.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -134,7 +135,9 @@ static constexpr std::pair<StringLiteral, Flags Finding::*> ListFields[] = {
     {"not_same_as", &Finding::NotSameAs}, {"aliases", &Finding::Aliases}};
 
 std::string dissent::printFinding(const Finding &F) {
-  json::Object Releases;
+  json::Object Releases, HitsBy;
+  for (const auto &[Run, Count] : F.HitsBy)
+    HitsBy[Run] = Count;
   for (const auto &[Version, Result] : F.Releases)
     Releases[Version] = Result;
   json::Object Fields{{"format", FormatVersion},
@@ -143,6 +146,7 @@ std::string dissent::printFinding(const Finding &F) {
                       {"culprit", F.Why.Culprit},
                       {"cause", F.Why},
                       {"hits", F.Hits},
+                      {"hits_by", std::move(HitsBy)},
                       {"instructions", F.Instructions},
                       {"rank", F.Rank},
                       {"releases", std::move(Releases)}};
@@ -155,6 +159,8 @@ std::string dissent::printFinding(const Finding &F) {
 
 static Error parseFinding(StringRef Text, Finding &F) {
   Text.consume_front("\xEF\xBB\xBF");
+  if (Error E = checkNesting(Text, "JSON"))
+    return E;
   Expected<json::Value> Json = json::parse(Text);
   if (!Json)
     return Json.takeError();
@@ -169,11 +175,14 @@ static Error parseFinding(StringRef Text, Finding &F) {
   bool Read = Fields.map("cause", F.Why) && Fields.map("hits", F.Hits) &&
               Fields.map("instructions", F.Instructions) &&
               Fields.mapOptional("rank", F.Rank) &&
+              Fields.mapOptional("hits_by", F.HitsBy) &&
               Fields.mapOptional("releases", F.Releases);
   for (auto [Name, Field] : TextFields)
     Read = Read && Fields.mapOptional(Name, F.*Field);
   for (auto [Name, Field] : ListFields)
     Read = Read && Fields.mapOptional(Name, F.*Field);
+  if (F.HitsBy.empty())
+    F.HitsBy[utohexstr(xxh3_64bits(Text), /*LowerCase=*/true, 16)] = F.Hits;
   // A finding from before there were ranks.
   if (!F.Rank)
     F.Rank = F.StageName == name(Stage::Frontend) ? 1
@@ -196,11 +205,17 @@ Expected<Finding> dissent::readFinding(const std::string &Folder,
   F.Id = sys::path::filename(Real);
   if (Error E = parseFinding(*Text, F))
     return failure(Folder + "/finding.json: " + toString(std::move(E)));
-  if (WithFiles)
-    for (const std::string &Path : listFolder(Folder))
-      if (StringRef Name = sys::path::filename(Path);
-          sys::fs::is_regular_file(Path) && !Name.starts_with("finding.json"))
-        if (Error E = readFile(Path).moveInto(F.Files[Name.str()]))
-          return E;
+  if (Error E = WithFiles ? readFiles(F) : Error::success())
+    return E;
   return F;
+}
+
+Error dissent::readFiles(Finding &F, StringRef Names) {
+  for (const std::string &Path : listFolder(F.Folder))
+    if (StringRef Name = sys::path::filename(Path);
+        listsName(Names, Name) && sys::fs::is_regular_file(Path) &&
+        !Name.starts_with("finding.json"))
+      if (Error E = readFile(Path).moveInto(F.Files[Name.str()]))
+        return E;
+  return Error::success();
 }

@@ -46,6 +46,9 @@ struct Finding {
   /// The phases of Polly or the machine pass, within the culprit.
   std::string Part;
   uint64_t Hits = 1, Instructions = 0;
+  /// Hits by the run that saw them, so that merging counts each once. Empty
+  /// until it is stored.
+  std::map<std::string, uint64_t> HitsBy;
   /// The version of LLVM that it was found in, and the plugins that were
   /// loaded.
   std::string Version;
@@ -98,6 +101,8 @@ std::string printFinding(const Finding &F);
 
 /// Reads a finding's folder; all its files only if \p WithFiles.
 Expected<Finding> readFinding(const std::string &Folder, bool WithFiles);
+/// Gives \p F those files of its folder that \p Names lists.
+Error readFiles(Finding &F, StringRef Names = "*");
 
 } // namespace dissent
 

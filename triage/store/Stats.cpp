@@ -4,7 +4,10 @@
 #include "oracles/Verdict.h"
 #include "program/Files.h"
 
+#include "program/Text.h"
+#include "llvm/Support/xxhash.h"
 #include <cmath>
+#include <random>
 
 using namespace dissent;
 
@@ -34,13 +37,33 @@ double Stats::cpuSeconds() const {
   return Total;
 }
 
-void Stats::add(const Stats &Other) {
+const std::string &dissent::runId() {
+  static const std::string Id =
+      utohexstr(std::uniform_int_distribution<uint64_t>()(
+                    *std::make_unique<std::random_device>()),
+                /*LowerCase=*/true, 16);
+  return Id;
+}
+
+void Stats::merge(const Stats &Other) {
   Sample Last = Timeline.empty() ? Sample() : Timeline.back();
-  for (const Sample &Next : Other.Timeline)
-    Timeline.push_back({cpuSeconds() + Next.CpuSeconds,
-                        get("functions") + Next.Functions,
-                        std::max(Last.Findings, Next.Findings),
-                        std::max(Last.Blocks, Next.Blocks)});
+  if (none_of(make_first_range(Other.Runs),
+              [&](const std::string &Id) { return Runs.contains(Id); }))
+    for (const Sample &Next : Other.Timeline)
+      Timeline.push_back({cpuSeconds() + Next.CpuSeconds,
+                          get("functions") + Next.Functions,
+                          std::max(Last.Findings, Next.Findings),
+                          std::max(Last.Blocks, Next.Blocks)});
+  // The counters of a run only grow.
+  for (const auto &[Id, Theirs] : Other.Runs)
+    for (const auto &[Name, Count] : Theirs)
+      if (double &Own = Runs[Id][Name]; Count > Own) {
+        add({{{Name, Name == "blocks" ? Count : Count - Own}}});
+        Own = Count;
+      }
+}
+
+void Stats::add(const Stats &Other) {
   // Two campaigns reach many of the same blocks.
   for (const auto &[Name, Count] : Other.Counters)
     Counters[Name] = Name == "blocks" ? std::max(Counters[Name], Count)
@@ -108,13 +131,23 @@ std::string Stats::print() const {
                                    {"findings", number(S.Findings)},
                                    {"blocks", number(S.Blocks)}});
   Root["timeline"] = std::move(Samples);
+  json::Object ByRun;
+  for (const auto &[Id, Own] : Runs) {
+    json::Object Counts;
+    for (const auto &[Name, Count] : Own)
+      if (Count)
+        Counts[json::fixUTF8(Name)] = number(Count);
+    ByRun[Id] = std::move(Counts);
+  }
+  if (!Runs.empty())
+    Root["runs"] = std::move(ByRun);
   return formatv("{0:2}\n", json::Value(std::move(Root)));
 }
 
 static void readCounters(const json::Object &From, const std::string &Prefix,
                          Stats &Into) {
   for (const auto &[Key, Field] : From) {
-    if (const json::Object *Inner = Field.getAsObject())
+    if (const json::Object *Inner = Field.getAsObject(); Inner && Key != "runs")
       readCounters(*Inner, Prefix + Key.str() + "/", Into);
     else if (std::optional<double> Count = Field.getAsNumber();
              Count && Key != "format" && !is_contained(Ratios, StringRef(Key)))
@@ -124,6 +157,8 @@ static void readCounters(const json::Object &From, const std::string &Prefix,
 
 Expected<Stats> Stats::parse(StringRef Text) {
   Text.consume_front("\xEF\xBB\xBF");
+  if (Error E = checkNesting(Text, "JSON"))
+    return E;
   Expected<json::Value> Json = json::parse(Text);
   if (!Json)
     return Json.takeError();
@@ -132,6 +167,15 @@ Expected<Stats> Stats::parse(StringRef Text) {
     return failure("this Dissent reads only format " + Twine(FormatVersion));
   Stats Result;
   readCounters(*Root, "", Result);
+  const json::Object *ByRun = Root->getObject("runs");
+  if (!ByRun)
+    Result.Runs[utohexstr(xxh3_64bits(Text), /*LowerCase=*/true, 16)] =
+        Result.Counters;
+  for (const auto &[Id, Own] : ByRun ? *ByRun : json::Object())
+    if (Stats Counts; Own.getAsObject()) {
+      readCounters(*Own.getAsObject(), "", Counts);
+      Result.Runs[Id.str()] = std::move(Counts.Counters);
+    }
   if (const json::Array *Samples = Root->getArray("timeline"))
     for (const json::Value &Entry : *Samples)
       if (const json::Object *S = Entry.getAsObject())

@@ -2,6 +2,7 @@
 
 #include "triage/store/Store.h"
 #include "program/Files.h"
+#include "triage/store/Stats.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -38,13 +39,23 @@ static bool isAlias(const std::string &Path) {
          sys::fs::equivalent(Path + "/..", sys::path::parent_path(Path));
 }
 
-Expected<std::vector<Finding>> Store::load(bool WithFiles) const {
+std::vector<Finding> Store::load(Flags *Damaged) const {
+  static StringSet<> Warned;
   std::vector<Finding> All;
-  for (const std::string &Path : listFolder(Folder))
-    if (!sys::path::filename(Path).starts_with(".") &&
-        sys::fs::exists(Path + "/finding.json") && !isAlias(Path))
-      if (Error E = readFinding(Path, WithFiles).moveInto(All.emplace_back()))
-        return E;
+  for (const std::string &Path : listFolder(Folder)) {
+    if (sys::path::filename(Path).starts_with(".") ||
+        !sys::fs::exists(Path + "/finding.json") || isAlias(Path))
+      continue;
+    Expected<Finding> F = readFinding(Path, /*WithFiles=*/false);
+    if (F) {
+      All.push_back(std::move(*F));
+      continue;
+    }
+    if (std::string Why = toString(F.takeError()); Warned.insert(Path).second)
+      warn("leaving out " + Why);
+    if (Damaged)
+      Damaged->push_back(Path);
+  }
   sortFindings(All);
   return All;
 }
@@ -73,19 +84,46 @@ Error Store::write(const Finding &F) const {
                    : writeFile(Final + "/finding.json", printFinding(F));
 }
 
+/// Counts \p Hits of this run, and those that \p Other records and \p F lacks.
+static void countHits(Finding &F, uint64_t Hits, const Finding &Other = {}) {
+  if (Hits)
+    F.HitsBy[runId() + ":" + F.Id] += Hits;
+  for (const auto &[Run, Count] : Other.HitsBy)
+    F.HitsBy[Run] = std::max(F.HitsBy[Run], Count);
+  F.Hits = sum_of(make_second_range(F.HitsBy));
+}
+
 Expected<Finding> Store::add(Finding New) const {
   if (Error E = makeFolder(Folder))
     return E;
   FolderLock Lock(Folder);
-  Expected<std::vector<Finding>> All = load(/*WithFiles=*/false);
-  if (!All)
-    return All.takeError();
-  auto Old =
-      find_if(*All, [&](const Finding &F) { return F.isSameBugAs(New); });
+  std::vector<Finding> All = load();
+  return add(std::move(New), All);
+}
+
+Error Store::merge(std::vector<Finding> Others) const {
+  FolderLock Lock(Folder);
+  std::vector<Finding> All = load();
+  for (Finding &Next : Others)
+    if (Error E = add(std::move(Next), All).takeError())
+      return E;
+  return Error::success();
+}
+
+Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
+  uint64_t FreshHits = New.HitsBy.empty() ? New.Hits : 0;
+  // A better example may since have taken its place.
+  auto Old = find_if(All, [&](const Finding &F) {
+    return !New.HitsBy.empty() &&
+           F.HitsBy.contains(New.HitsBy.begin()->first) &&
+           (F.Id == New.Id || is_contained(F.Aliases, New.Id));
+  });
+  if (Old == All.end())
+    Old = find_if(All, [&](const Finding &F) { return F.isSameBugAs(New); });
   // Two bugs with one signature.
-  while (Old == All->end() && sys::fs::exists(pathOf(New.Id)))
+  while (Old == All.end() && sys::fs::exists(pathOf(New.Id)))
     New.Id = findingId(New.Why.Culprit, New.Id + New.Fingerprint);
-  if (Old != All->end()) {
+  if (Old != All.end()) {
     auto Rank = [](const Finding &F) {
       // One example that the baseline fails too makes the cause an old one.
       return std::tuple(F.isDoubtful(), F.Baseline != PreExisting,
@@ -98,7 +136,8 @@ Expected<Finding> Store::add(Finding New) const {
     Aliases.insert(Old->Aliases.begin(), Old->Aliases.end());
     Aliases.erase(New.Id = Old->Id);
     Old->Aliases = New.Aliases = {Aliases.begin(), Aliases.end()};
-    Old->Hits = New.Hits += Old->Hits;
+    countHits(*Old, std::exchange(FreshHits, 0), New);
+    New.HitsBy = Old->HitsBy;
     for (std::string Finding::*Field : {&Finding::Note, &Finding::Link})
       (*Old).*Field = New.*Field =
                           (New.*Field).empty() ? (*Old).*Field : New.*Field;
@@ -109,11 +148,15 @@ Expected<Finding> Store::add(Finding New) const {
       return *Old;
     }
   }
+  countHits(New, FreshHits);
+  if (Error E = New.Files.empty() && !New.Folder.empty() ? readFiles(New)
+                                                         : Error::success())
+    return E;
   if (Error E = write(New))
     return E;
   New.Files.clear();
   New.Folder = pathOf(New.Id);
-  return New;
+  return (Old == All.end() ? All.emplace_back() : *Old) = std::move(New);
 }
 
 Error Store::addHits(StringRef Id, uint64_t Hits) const {
@@ -121,6 +164,6 @@ Error Store::addHits(StringRef Id, uint64_t Hits) const {
   Expected<Finding> F = readFinding(pathOf(Id), /*WithFiles=*/false);
   if (!F)
     return F.takeError();
-  F->Hits += Hits;
+  countHits(*F, Hits);
   return writeFile(pathOf(Id) + "/finding.json", printFinding(*F));
 }

@@ -18,16 +18,21 @@ public:
   static Store at(const std::string &Path);
 
   std::string pathOf(StringRef Id) const { return Folder + "/" + Id.str(); }
-  /// Best first. None if the folder does not exist.
-  Expected<std::vector<Finding>> load(bool WithFiles) const;
+  /// Best first, without their files. None if the folder does not exist. One
+  /// that cannot be read gets a warning, and its path goes to \p Damaged.
+  std::vector<Finding> load(Flags *Damaged = nullptr) const;
 
   /// Stores \p New or, if its bug is there already, adds its hits and keeps
   /// the better example. Gives what is stored, without its files.
   Expected<Finding> add(Finding New) const;
+  /// The same for findings that other folders hold. What it has of them already
+  /// changes nothing.
+  Error merge(std::vector<Finding> Others) const;
   Error addHits(StringRef Id, uint64_t Hits) const;
 
 private:
   Error write(const Finding &F) const;
+  Expected<Finding> add(Finding New, std::vector<Finding> &All) const;
 
   std::string Folder;
 };

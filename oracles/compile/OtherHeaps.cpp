@@ -1,0 +1,129 @@
+//===- OtherHeaps.cpp - Memory errors, and output that varies -------------===//
+
+#include "oracles/Trial.h"
+#include "program/CaseFile.h"
+
+using namespace llvm;
+using namespace dissent;
+
+/// Which end of a block touches a guard page is chance, and so is the order of
+/// two pointers. A campaign tries once.
+static constexpr unsigned GuardedTries = 3, ShuffledTries = 8;
+/// Guard pages make a compiler about this much slower.
+static constexpr double GuardedSlowdown = 25;
+
+static std::optional<Unknown> whyNot(Trial &Run, const Oracle &Asked) {
+  const Compiler &Tools = Run.compiler();
+  if (scudoLibrary().empty())
+    return Unknown{Drop::MissingTool, "compiler-rt's Scudo is not installed"};
+  if (Tools.tool(Asked.Tool).empty() || Tools.hasSanitizedTools() ||
+      Tools.onHeap(Asked.OnHeap).can(Capability::InProcess))
+    return Unknown{Drop::MissingTool,
+                   "it takes opt and llc, without sanitizers"};
+  return Asked.Where == Stage::Opt ? Run.needEncoding() : Run.needObject();
+}
+
+static Compiled compileOn(HeapKind Kind, Trial &Run, Stage Where) {
+  ScopedTimer Own(Run.costs().OnOtherHeaps), Whole(Run.costs().Compile);
+  Compiler Tools = Run.compiler().onHeap(Kind);
+  if (Kind == HeapKind::Guarded && Run.options().RetryHangs)
+    Tools = Tools.withTimeout(Tools.options().Timeout * GuardedSlowdown);
+  return Where == Stage::Opt
+             ? Tools.optimize(cantFail(Tools.encode(Run.source())).Text,
+                              Run.setup())
+             : Tools.generateCode(Run.optimizerOutput(), Run.setup());
+}
+
+/// Only a crash that the usual heap does not have is news.
+static Answer judgeFailure(Trial &Run, const Compiled &Made, Stage Where) {
+  if (Made.How == Compiled::Hung || Made.How == Compiled::OutOfMemory)
+    return Unknown{Drop::OutOfTime,
+                   "the other heap takes too much time or memory"};
+  if (!Made.failed())
+    return Made.whyNoOutput();
+  if (Compiled Usual = compileOn(HeapKind::Usual, Run, Where);
+      !Usual.succeeded() && Usual.Signature == Made.Signature)
+    return Usual.whyNoOutput();
+  return compilerFailure(Made, Where);
+}
+
+template <const Oracle &Self> static Opinion judgeGuarded(Trial &Run) {
+  if (std::optional<Unknown> Why = whyNot(Run, Self))
+    return *Why;
+  for (unsigned Left = Run.options().RetriesChance ? GuardedTries : 1; Left;
+       --Left)
+    if (Compiled Made = compileOn(HeapKind::Guarded, Run, Self.Where);
+        !Made.succeeded())
+      return judgeFailure(Run, Made, Self.Where);
+  return Passes();
+}
+
+/// The order of use lists is in bitcode too, and nothing is promised of that.
+static Answer compareIR(StringRef First, StringRef Second, Failure Found) {
+  std::array<std::string, 2> Texts;
+  for (auto [Text, Bitcode] : zip(Texts, ArrayRef<StringRef>{First, Second})) {
+    LLVMContext Context;
+    Expected<std::unique_ptr<Module>> M = parseModule(Bitcode, Context);
+    if (!M)
+      return Unknown{Drop::UnreadableOutput, toString(M.takeError())};
+    Text = printModule(**M);
+  }
+  for (auto [One, Other] :
+       zip(to_vector(split(Texts[0], '\n')), to_vector(split(Texts[1], '\n'))))
+    if (One.split("; preds").first != Other.split("; preds").first) {
+      Found.Expected = One.trim();
+      Found.Actual = Other.trim();
+      return Found;
+    }
+  return Passes();
+}
+
+template <const Oracle &Self> static Opinion judgeShuffled(Trial &Run) {
+  if (std::optional<Unknown> Why = whyNot(Run, Self))
+    return *Why;
+  Compiled First = compileOn(HeapKind::Usual, Run, Self.Where);
+  if (!First.succeeded())
+    return First.whyNoOutput();
+  for (unsigned Left = Run.options().RetriesChance ? ShuffledTries : 1; Left;
+       --Left) {
+    Compiled Again = compileOn(HeapKind::Shuffled, Run, Self.Where);
+    if (!Again.succeeded())
+      return judgeFailure(Run, Again, Self.Where);
+    if (Again.Output == First.Output)
+      continue;
+    Failure Found{.What = Symptom::Irreproducible,
+                  .Where = Self.Where,
+                  .Signature = "the output depends on the heap"};
+    if (Answer Given = Self.Where == Stage::Opt
+                           ? compareIR(First.Output, Again.Output, Found)
+                           : Found;
+        !Given.passes())
+      return Given;
+  }
+  return Passes();
+}
+
+const Oracle dissent::GuardedOptOracle{.Name = "opt-guarded",
+                                       .Where = Stage::Opt,
+                                       .Judge = judgeGuarded<GuardedOptOracle>,
+                                       .Needs = &OptimizerOracle,
+                                       .OnHeap = HeapKind::Guarded};
+const Oracle dissent::GuardedLlcOracle{.Name = "llc-guarded",
+                                       .Where = Stage::Codegen,
+                                       .Judge = judgeGuarded<GuardedLlcOracle>,
+                                       .Needs = &CodegenOracle,
+                                       .Tool = "llc",
+                                       .OnHeap = HeapKind::Guarded};
+const Oracle dissent::ShuffledOptOracle{.Name = "opt-shuffled",
+                                        .Where = Stage::Opt,
+                                        .Judge =
+                                            judgeShuffled<ShuffledOptOracle>,
+                                        .Needs = &OptimizerOracle,
+                                        .OnHeap = HeapKind::Shuffled};
+const Oracle dissent::ShuffledLlcOracle{.Name = "llc-shuffled",
+                                        .Where = Stage::Codegen,
+                                        .Judge =
+                                            judgeShuffled<ShuffledLlcOracle>,
+                                        .Needs = &CodegenOracle,
+                                        .Tool = "llc",
+                                        .OnHeap = HeapKind::Shuffled};

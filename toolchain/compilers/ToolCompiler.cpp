@@ -1,0 +1,96 @@
+//===- ToolCompiler.cpp - An LLVM that is run as programs -----------------===//
+
+#include "toolchain/compilers/ToolCompiler.h"
+#include "toolchain/preload/Protocol.h"
+#include "toolchain/process/ToolServer.h"
+
+using namespace llvm;
+using namespace dissent;
+
+/// LLVM's libraries that the tools load, or else the tools themselves.
+static Expected<Flags> findCodeFiles(const Compiler &Tools) {
+  if (Tools.hasSanitizedTools())
+    return failure("nothing can be preloaded into a sanitized tool");
+  Flags Paths;
+  for (const std::string &Tool :
+       Tools.tool("opt").empty()
+           ? Flags{Tools.tool("clang")}
+           : Flags{Tools.tool("opt"), Tools.tool("llc")}) {
+    if (Tool.empty())
+      continue;
+    Expected<const Image *> Own = Image::open(Tool);
+    if (!Own)
+      return Own.takeError();
+    if (!(*Own)->section(".interp"))
+      return failure(
+          Tool +
+          " does not use the dynamic loader, so nothing can be preloaded");
+    ProcessResult Listed =
+        runProgram({Tool}, {.Environment = {{"LD_TRACE_LOADED_OBJECTS", "1"}}});
+    Flags Loaded;
+    for (StringRef Line : split(Listed.Output, '\n'))
+      if (listsName("libLLVM* libPolly*", Line.trim()))
+        Loaded.push_back(Line.split(" => ").second.rsplit(" (").first.str());
+    for (const std::string &Path : Loaded.empty() ? Flags{Tool} : Loaded)
+      if (!is_contained(Paths, Path))
+        Paths.push_back(Path);
+  }
+  if (Paths.size() + Tools.options().Plugins.size() > MaxImages)
+    return failure("it has too many libraries");
+  return Paths;
+}
+
+Expected<Flags> ToolCompiler::codeFiles(const Compiler &Tools) const {
+  static StringMap<std::pair<Flags, std::string>> ByFolder;
+  auto [Entry, IsNew] = ByFolder.try_emplace(Tools.binFolder());
+  auto &[Paths, Problem] = Entry->second;
+  if (IsNew)
+    Problem = toString(findCodeFiles(Tools).moveInto(Paths));
+  return Problem.empty() ? Expected<Flags>(Paths) : failure(Problem);
+}
+
+/// Nothing if there can be no server.
+static std::optional<Compiled> runInServer(const Compiler &Tools,
+                                           StringRef Tool,
+                                           const Flags &Arguments, StringRef IR,
+                                           ToolRun Run) {
+  std::optional<std::vector<const Image *>> Images =
+      expectedToOptional(Tools.images());
+  if (!Images)
+    return std::nullopt;
+  Run.Tool = Tools.tool(Tool);
+  Run.Images = *Images;
+  Run.PluginCount = Tool == "llc" ? 0 : Tools.options().Plugins.size();
+  std::optional<ProcessResult> Ended =
+      runInToolServer(Run, Arguments, Tools.limits(), IR);
+  return Ended ? std::optional(classifyCompile(std::move(*Ended)))
+               : std::nullopt;
+}
+
+Compiled ToolCompiler::run(const Compiler &Tools, const Command &Given,
+                           StringRef IR) const {
+  // The linked LLVM comes here only for an option of the tool's own.
+  if ((Tools.usesForkServer() || Tools.probe() || Given.NeedsServer) &&
+      !Tools.can(Capability::InProcess))
+    if (std::optional<Compiled> Served = runInServer(
+            Tools, Given.Tool, Given.Arguments, IR, {.Probe = Tools.probe()}))
+      return std::move(*Served);
+  if (Given.NeedsServer)
+    return {.How = Compiled::Missing,
+            .Signature = "nothing can be preloaded into " + Given.Tool.str()};
+  return classifyCompile(Tools.runTool(Given.Tool, Given.Arguments, IR));
+}
+
+std::vector<Compiled> ToolCompiler::runPatched(const Compiler &Tools,
+                                               const PatchedRuns &Runs) const {
+  Command Given = commandFor(Tools, Runs.Step, Runs.How);
+  std::vector<Compiled> Results;
+  for (const Patches &Variant : Runs.Variants)
+    if (std::optional<Compiled> Served = runInServer(
+            Tools.withTimeout(Runs.Seconds), Given.Tool, Given.Arguments,
+            Runs.IR, {.Changes = Variant, .DumpsStack = Runs.DumpsStack}))
+      Results.push_back(std::move(*Served));
+    else
+      break;
+  return Results;
+}
