@@ -16,6 +16,22 @@ static Verdict afterExcuses(const Checked &File) {
                                          : Verdict::Agree;
 }
 
+/// Whoever turns the solver off is in a hurry, so the functions of a large
+/// module share the inputs of a few.
+static void shareEffort(JudgeOptions &Options, size_t Functions) {
+  constexpr size_t WithFullEffort = 32;
+  if (Functions <= WithFullEffort)
+    return;
+  JudgeOptions Least = JudgeOptions::quick({});
+  auto Share = [&](unsigned &Own, unsigned AtLeast) {
+    Own = std::max<unsigned>(Own * WithFullEffort / Functions, AtLeast);
+  };
+  Share(Options.Limits.Inputs, Least.Limits.Inputs);
+  Share(Options.Searches.HostileInputs, Least.Searches.HostileInputs);
+  Options.Limits.SolverQueries = Least.Limits.SolverQueries;
+  Options.Searches.Allowed.Undef = false;
+}
+
 int dissent::checkCommand(const CommandLine &Given) {
   Compiler Tools = compilerOf(Given);
   std::optional<Compiler> Baseline = baselineOf(Given, Tools);
@@ -42,6 +58,8 @@ int dissent::checkCommand(const CommandLine &Given) {
     JudgeOptions Options = fullJudgement(*C, Given.OnOtherHeaps);
     Options.Searches.SolverSeconds =
         solverSecondsOf(Given, Options.Searches.SolverSeconds);
+    if (!Options.Searches.SolverSeconds && C->IR)
+      shareEffort(Options, C->entries().size());
     Options.MustJudge = stagesAskedAbout(How, *C);
     if (!Tools.options().Plugins.empty())
       Options.MustJudge.insert(Stage::Opt);

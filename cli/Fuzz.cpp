@@ -200,11 +200,14 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   catchInterrupts();
   bool Live = outs().is_displayed();
   double LastLogged = 0;
+  // It starts its last batch a little early, and ends within a tenth of the
+  // time or two seconds.
   // Starting counts too, but the first index of a build must not take all of a
   // short run.
-  Plan.Overtime = std::clamp(Plan.Seconds / 10, 2.0, 12.0);
-  Plan.Seconds =
-      std::max(Start + Plan.Seconds - wallSeconds(), Plan.Seconds / 2);
+  double Slack = std::clamp(Plan.Seconds / 10, 2.0, 10.0),
+         Left = Start + Plan.Seconds - wallSeconds();
+  Plan.Seconds = std::max(Left - Slack / 2, Plan.Seconds / 2);
+  Plan.Overtime = std::max(Left - Plan.Seconds, 0.0) + Slack;
   CampaignResult Result =
       require(runCampaign(Plan, [&](const Stats &SoFar, double Elapsed) {
         if (Live) {

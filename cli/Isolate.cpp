@@ -181,7 +181,11 @@ Expected<int> Isolation::investigate() {
              : "It passes at -O0.");
   if (!*Fails) {
     App.expectTimeOfLastTest();
+    double ForSanitizers =
+        std::min(5 * App.buildSeconds() + 10, App.secondsLeft() / 2);
+    App.addTime(-ForSanitizers);
     Expected<bool> IsShown = blameCompiler();
+    App.addTime(ForSanitizers);
     if (IsShown && *IsShown)
       return 1;
     // Undefined behaviour may be just what has made it flaky.
@@ -206,6 +210,7 @@ int Isolation::run() {
   // The user's tree must not keep objects that their build would not make.
   if (Status == 1 || Status == CannotTell) {
     Space.setWay(AsBuilt);
+    App.addTime(2 * App.buildSeconds() + 5 - App.secondsLeft());
     if (errorToBool(App.build("again")))
       say("Build it anew before you use it: it may hold objects of a trial.");
   }

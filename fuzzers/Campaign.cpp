@@ -22,7 +22,7 @@ using namespace dissent;
 
 /// Before the end of the overtime: when workers are asked to stop, and when
 /// they are killed.
-static constexpr double StopSeconds = 0.7, KillSeconds = 0.3;
+static constexpr double StopSeconds = 1.2, KillSeconds = 0.25;
 static constexpr double SaveInterval = 2;
 static constexpr unsigned MaxRestarts = 100;
 
@@ -55,7 +55,7 @@ private:
   double Start = wallSeconds();
   /// A worker has said why the campaign cannot go on.
   bool Failed = false;
-  bool IsOver = false;
+  bool WereAsked = false, IsOver = false;
   double CasesBefore = Total.get("cases");
 };
 } // namespace
@@ -79,14 +79,23 @@ void Supervisor::start(unsigned Index) {
 
 void Supervisor::reap(unsigned Index) {
   Child &Worker = Children[Index];
+  pid_t Id = Worker.Id;
   int Status = 0;
   while (waitpid(Worker.Id, &Status, 0) < 0 && errno == EINTR)
     continue;
   close(Worker.Pipe);
   Worker = {};
   Failed |= WIFEXITED(Status) && WEXITSTATUS(Status);
-  if (!WIFSIGNALED(Status) || (IsOver && WTERMSIG(Status) == SIGKILL))
+  if (!WIFSIGNALED(Status))
     return;
+  if (IsOver && WTERMSIG(Status) == SIGKILL) {
+    // It could not say what it was on.
+    ThisRun["unexplained"] +=
+        count_if(listFolder(Plan.Folder + "/pending"), [&](StringRef Path) {
+          return sys::path::filename(Path).starts_with(itostr(Id) + "-");
+        });
+    return;
+  }
   const SharedState::Work &Latest = Shared.Latest[Index];
   std::string Kept =
       Latest.Row ? recoverCase(Plan, Latest) : Plan.Folder + "/pending";
@@ -99,7 +108,7 @@ void Supervisor::reap(unsigned Index) {
                     Latest.Row->Name, Latest.Seed)
                 .str());
   ++Total["restarts"];
-  if (++ThisRun["restarts"] < MaxRestarts && !interrupted() &&
+  if (++ThisRun["restarts"] < MaxRestarts && !WereAsked && !interrupted() &&
       wallSeconds() < Start + Plan.Seconds)
     start(Index);
 }
@@ -167,7 +176,8 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
     // run.
     double Left = Start + Plan.Seconds + Plan.Overtime - Now;
     IsOver = Left < KillSeconds;
-    if (Trouble || Failed || interrupted() || Left < StopSeconds)
+    if (IsOver || ((Trouble || Failed || interrupted() || Left < StopSeconds) &&
+                   !std::exchange(WereAsked, true)))
       for (const Child &Worker : Children)
         if (Worker.Id)
           kill(Worker.Id, IsOver ? SIGKILL : SIGTERM);

@@ -11,7 +11,7 @@ using namespace dissent;
 /// By the clock, for the triage of a hang.
 static constexpr double HangSeconds = 6;
 /// The rest of the overtime is for confirming a finding and writing it.
-static constexpr double OvertimeShare = 0.3;
+static constexpr double OvertimeShare = 0.55;
 /// For bugs that a change has no part in: their share of a worker's time, and
 /// the seconds for one.
 static constexpr double OldBugShare = 0.04, OldBugSeconds = 3;
@@ -81,9 +81,10 @@ void Intake::admit(const Compiler &With, const Case &C, const Failure &Found,
     Books.Recent["unconfirmed"] += Result.WhyDropped->Why == Drop::Unconfirmed;
   } else if (Result.Is == Admission::Deferred) {
     // One that had to wait at once may well be among the known.
-    Books.Recent["unexplained"] += !Result.Bug && Found.Doubt.empty() &&
-                                   !OfBaseline && !interrupted() &&
-                                   (!Allowed.MustWait || Plan.Known.empty());
+    Books.Recent["unexplained"] +=
+        !Result.Bug && Found.Doubt.empty() && !OfBaseline &&
+        (!interrupted() || wallSeconds() > Deadline) &&
+        (!Allowed.MustWait || Plan.Known.empty());
   } else {
     ++Books.Recent[(Result.IsAccepted ? "known/" : "found/") + Result.Bug->Id];
   }

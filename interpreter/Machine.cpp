@@ -146,7 +146,13 @@ void Machine::createGlobals() {
              O->Size == Layout.getPointerSize())
       O->Data.write(0, Mem.pointerTo(O)); // A stream stands for itself.
     if (!O->ReadOnly || G->isInterposable())
-      Variables.emplace_back(O, std::make_shared<Contents>(O->Data));
+      // Nothing looks at the variables of a program that has ended, and zeros
+      // are easy to restore.
+      Variables.emplace_back(O, HasMain && G->hasInitializer() &&
+                                        G->getInitializer()->isNullValue() &&
+                                        G->getValueType()->isAggregateType()
+                                    ? nullptr
+                                    : std::make_shared<Contents>(O->Data));
   }
 }
 
@@ -180,17 +186,18 @@ Outcome Machine::run(const Function &F, const Input &In,
   Mem.Promises.reset();
   Mem.Fragments.clear();
   Mem.Aliasing.leave(0);
-  for (auto [Origin, O] : Statics)
-    if (O)
-      O->AddressTerm = 0;
+  if (std::exchange(D.HasExposed, false))
+    for (auto [Origin, O] : Statics)
+      if (O)
+        O->AddressTerm = 0;
   for (const auto &[O, Initial] : Variables) {
-    if (O->Written)
+    if (O->Written && Initial) {
       O->Data = *Initial;
-    if (O->Written || O->Tagged) {
-      O->Types.clear();
-      O->AccessTypes.clear();
+    } else if (O->Written) {
+      O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
     }
-    O->Written = O->Tagged = false;
+    O->Tags.clear();
+    O->Written = false;
     O->Footprints.clear();
   }
 
@@ -225,7 +232,7 @@ Outcome Machine::run(const Function &F, const Input &In,
 
 std::vector<const BasicBlock *> Machine::takeVisitedBlocks() {
   std::vector<const BasicBlock *> Result;
-  for (auto &[F, Body] : Decoded)
+  for (Code *Body : std::exchange(Entered, {}))
     for (auto [Block, Visited] : zip(Body->Blocks, Body->Visited))
       if (std::exchange(Visited, 0))
         Result.push_back(Block);

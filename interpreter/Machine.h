@@ -180,6 +180,8 @@ private:
   DenseMap<const Function *, std::unique_ptr<Code>> Decoded;
   /// Each variable, and what it holds when a run starts.
   std::vector<std::pair<Object *, std::shared_ptr<const Contents>>> Variables;
+  /// Since the last takeVisitedBlocks().
+  std::vector<Code *> Entered;
   /// By index in the input. Some may be variables.
   std::vector<Object *> Buffers;
   /// Those variables that sharedObjects() gives, in the source's order.

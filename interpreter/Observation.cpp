@@ -4,6 +4,9 @@
 
 using namespace dissent;
 
+/// Each call keeps a copy.
+static constexpr uint64_t MaxObservedBytes = 16 << 20;
+
 void Machine::forEachObserved(function_ref<void(ProvenanceId)> Visit) const {
   const Outcome &Run = D.Run;
   auto InRow = [&](ArrayRef<Lane> Row) {
@@ -40,7 +43,12 @@ void Machine::observeMemory() {
     TakeFootprints(*O);
     if (O->Name.empty())
       Run.LeftHiddenState |= O->Written;
-    else if (!HasMain)
+    else if (!HasMain && O->Written && O->Size > MaxObservedBytes) {
+      Run.How = Ending::Unsupported;
+      Run.Why = formatv("it writes to {0}, which is larger than the limit of "
+                        "{1} MiB for a variable that callers see",
+                        O->Name, MaxObservedBytes >> 20);
+    } else if (!HasMain)
       Run.Memory.push_back(
           {O->Name, O->Written ? std::make_shared<Contents>(O->Data) : Initial,
            O->Written,

@@ -43,8 +43,11 @@ Error Application::build(const Twine &How) {
     FirstBuildSeconds = wallSeconds() - Start;
   if (Run->succeeded())
     return Error::success();
+  // The next build would overwrite it.
+  std::ignore = sys::fs::copy_file(Space.file("build.log"),
+                                   Space.file("failed-build.log"));
   return failure("the build fails " + How + " (" + Run->describe() + "); see " +
-                 Space.file("build.log"));
+                 Space.file("failed-build.log"));
 }
 
 Expected<bool> Application::test() {
@@ -96,6 +99,9 @@ Application::sanitize(const SanitizerSet &Set) {
     std::string Text;
     for (const std::string &Path : listFolder(Space.file("reports")))
       Text += expectedToOptional(readFile(Path)).value_or("");
+    // A test that clears its environment gets them among its errors.
+    if (Text.empty())
+      Text = expectedToOptional(readFile(Space.file("test.log"))).value_or("");
     return parseSanitizerReports(Text);
   };
   // The build may have stopped at a tool of its own that a sanitizer has ended.

@@ -34,6 +34,8 @@ public:
   Expected<std::vector<SanitizerReport>> sanitize(const SanitizerSet &Set);
 
   double secondsLeft() const { return Deadline - wallSeconds(); }
+  /// Less, for a negative number.
+  void addTime(double Seconds) { Deadline += Seconds; }
   /// That of the first build, by the clock.
   double buildSeconds() const { return FirstBuildSeconds; }
   /// How the last test ended.

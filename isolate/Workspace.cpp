@@ -165,6 +165,9 @@ static int compileUnit(const Unit &Own, StringRef Way) {
       Job = withoutOptions(Job, "-O* -mllvm -fpass-plugin=* -vectorize-* "
                                 "-flto* -emit-llvm-bc -emit-obj -Werror*");
       Job.insert(Job.begin() + 2, {"-O0", "-emit-obj", "-w"});
+      // A precompiled header is still built at the user's level.
+      if (!Own.isFortran())
+        Job.insert(Job.begin() + 2, "-fno-validate-pch");
     }
     if (int Status = runAsGiven(Job))
       return Status;

@@ -174,7 +174,31 @@ static std::string whyEffectsMayChange(const Setup &How) {
              : "";
 }
 
+/// Whether the x87 computes floats or doubles of \p M, with more bits than they
+/// have.
+static bool hasExcessPrecision(const Module &M, const Setup &How) {
+  const Triple &Target = M.getTargetTriple();
+  return Target.isX86() && any_of(M, [&](const Function &F) {
+           std::string Features =
+               How.Features + "," +
+               F.getFnAttribute("target-features").getValueAsString().str() +
+               ",";
+           bool HasSSE2 = !StringRef(Features).contains("-sse2,") &&
+                          !StringRef(Features).contains("-sse,") &&
+                          (Target.isArch64Bit() ||
+                           StringRef(Features).contains("+sse2,") ||
+                           StringRef(Features).contains("+avx"));
+           return !HasSSE2 && any_of(instructions(F), [](const Instruction &I) {
+             return I.getType()->isFPOrFPVectorTy() &&
+                    (isa<BinaryOperator, CastInst, IntrinsicInst>(I));
+           });
+         });
+}
+
 static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
+  if (Found.Where == Stage::Codegen &&
+      hasExcessPrecision(*Alone.IR, Run.setup()))
+    return "without SSE2, LLVM keeps floats in wider registers";
   if (std::string Why = Found.What == Symptom::ChangedEffects
                             ? whyEffectsMayChange(Run.setup())
                             : "";

@@ -56,5 +56,6 @@ set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 set_tests_properties(slurm command/older-release.test command/targets.test
   command/frontend-crash.test command/crash-script.test command/install.test
   command/real-bugs.test command/machine-faults.test command/released.test command/driver.test
-  command/cross-programs.test command/analyses.test
+  command/cross-programs.test command/analyses.test command/fortran-programs.test
+  command/isolate.test command/heaps.test
   PROPERTIES LABELS unsanitized)

@@ -68,6 +68,8 @@ static constexpr StringLiteral HandlerFrames[] = {"llvm::sys::",
                                                   "llvm::ModuleToFunction",
                                                   "llvm::MachineFunctionPass",
                                                   "llvm::detail::",
+                                                  "llvm::runPassPipeline",
+                                                  "optMain",
                                                   "main",
                                                   "_start"};
 

@@ -3,6 +3,7 @@
 #include "toolchain/Heaps.h"
 #include "toolchain/Native.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace dissent;
@@ -60,7 +61,8 @@ std::string dissent::tidyHeapReport(StringRef Errors) {
   unsigned Frames = 0, Handlers = 0;
   for (StringRef Line : split(Report, '\n')) {
     if (!Line.starts_with("  #")) {
-      Text += Line.str() + "\n";
+      // It adds this warning to each access past the first byte.
+      Text += Regex(" \\(warning: .*bogus\\)").sub("", Line) + "\n";
       InHandlers &= !Handlers;
       Frames = 0;
       continue;

@@ -194,7 +194,7 @@ static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
   return Confirmed{std::move(Copy), std::move(*Found), std::move(Optimized)};
 }
 
-std::optional<Finding> Investigation::finish(bool WithFiles) {
+std::optional<Finding> Investigation::finish(bool WithFiles, bool Hurries) {
   std::optional<Confirmed> Seen =
       confirm(Tools, Subject.current(), Subject.failure());
   if (!Seen) {
@@ -225,9 +225,7 @@ std::optional<Finding> Investigation::finish(bool WithFiles) {
 
   ReportInput Shown{Tools,     Reduced, Found,
                     Optimized, {},      SmallSource ? &*SmallSource : nullptr};
-  // The time that is kept for finishing covers a small case only.
-  constexpr size_t SmallCase = 200;
-  Shown.IsLate = Subject.outOfTime() && Reduced.size() > SmallCase;
+  Shown.IsLate = Hurries;
   surveyReleases(F, Shown);
   findHighestForm(F, Shown, Original, Remedy ? &*Remedy : nullptr);
   F.Files["original" + Original.Format->extension().str()] =

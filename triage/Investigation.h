@@ -33,7 +33,7 @@ public:
   /// Confirms the result in fresh processes, from its file form. Nothing if
   /// that fails. Only \p WithFiles does it get its report and the other
   /// releases.
-  std::optional<Finding> finish(bool WithFiles);
+  std::optional<Finding> finish(bool WithFiles, bool Hurries = false);
   /// Whether the failure shows on \p Other, reduced or as it came.
   Answer showsOn(const Compiler &Other) const;
 

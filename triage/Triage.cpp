@@ -4,6 +4,7 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/Investigation.h"
+#include <csignal>
 #include <unistd.h>
 
 using namespace dissent;
@@ -22,6 +23,8 @@ struct Triage::Inquiry {
   /// The cure of a known bug in the same function, and what that has hidden.
   const Cure *Beside = nullptr;
   std::optional<std::pair<Case, Failure>> Hidden;
+
+  bool Hurries = false;
 
   bool mayWait() const { return Allowed.Deadline < INFINITY; }
   /// Whether the campaign's end, and not the failure's own limit, has cut it
@@ -123,7 +126,8 @@ Admission Triage::admit(Finding Reduced) {
 /// Makes a finding. It is one more example of \p Same, if that is given.
 Admission Triage::conclude(Inquiry &Job, KnownBug *Same, KnownBug *Lookalike) {
   Investigation &Work = Job.Work;
-  std::optional<Finding> New = Work.finish(/*WithFiles=*/!Campaign.empty());
+  std::optional<Finding> New =
+      Work.finish(/*WithFiles=*/!Campaign.empty(), Job.Hurries);
   if (!New)
     return dropped(interrupted() ? Drop::OutOfTime : Drop::Unconfirmed,
                    "the failure did not happen again in a fresh process");
@@ -197,10 +201,17 @@ Admission Triage::identify(Inquiry &Job) {
             Seen.Lookalike ? &Seen.Lookalike->Stored : nullptr};
   if (Allowed.ReducesSource)
     Work.reduceSource(Allowed.ToolJobs, Allowed.SourceGetsCVise);
-  // Ctrl-C asks for the best so far.
-  if (!Job.mayWait())
-    clearInterrupt();
+  // Ctrl-C asks for the best so far. The time that is kept for finishing covers
+  // a small case only.
+  constexpr size_t SmallCase = 200;
+  Job.Hurries = Job.mayWait() ? Job.isLate()
+                              : Subject.outOfTime() &&
+                                    Subject.current().size() > SmallCase;
+  bool MustStop = interrupted() && Job.mayWait();
+  clearInterrupt();
   Admission Result = conclude(Job, Seen.Same, Seen.Lookalike);
+  if (MustStop)
+    std::raise(SIGTERM);
   Result.IsRough = IsRough;
   if (Result.Is == Admission::Dropped && Job.mayWait() && interrupted())
     return {Admission::Deferred};

@@ -139,7 +139,8 @@ void Machine::enter(const Function &Callee, const CallBase *Site,
     Next = move(Row, Next);
   }
   ++Body.RunningCalls;
-  Body.Visited[0] = 1;
+  if (!std::exchange(Body.Visited[0], 1))
+    Entered.push_back(&Body);
   Frames.push_back(std::move(New));
   D.Run.StackBytes = std::max(D.Run.StackBytes, Frames.size() * FrameBytes);
 }

@@ -86,7 +86,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE static bool loadWord(Object &O, uint64_t Offset,
 
 LLVM_ATTRIBUTE_ALWAYS_INLINE static bool
 storeWord(Object &O, uint64_t Offset, const Lane &Stored, unsigned Epoch) {
-  if (O.ReadOnly || !O.Types.empty() || !Stored.isPlain() || Stored.Note)
+  if (O.ReadOnly || O.Tags.hasStored() || !Stored.isPlain() || Stored.Note)
     return false;
   O.Written = true;
   O.leaveFootprints(Offset, Stored.width() / 8, PlainWrite | NotJustVolatile,

@@ -10,8 +10,7 @@ static void markLifetime(Machine &M, const Lane &Pointer, bool Starts) {
     return; // The verifier allows only an alloca or poison.
   O->Alive = Starts;
   O->Data.forget(0, O->Size);
-  O->Types.clear();
-  O->AccessTypes.clear();
+  O->Tags.clear();
 }
 
 /// Any answer is right that errs in the direction asked for, so the optimizer

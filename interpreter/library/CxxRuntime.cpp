@@ -37,9 +37,7 @@ static bool isCxxRuntimeName(StringRef Name) {
 bool dissent::isCxxLibraryName(StringRef Name) {
   // The real streams call more of namespace std than ours do.
   return isCxxRuntimeName(Name) ||
-         listsName("_ZSt* _ZNSt* _ZNKSt* _ZNSo* _ZNSi* _ZTVSt* _ZTVNSt* "
-                   "_ZTTSt* _ZTTNSt*",
-                   Name);
+         listsName("_ZS* _ZNS* _ZNKS* _ZTVS* _ZTVNS* _ZTTS* _ZTTNS*", Name);
 }
 
 bool dissent::needsCxxRuntime(const Module &M) {
@@ -66,7 +64,15 @@ CxxRuntime::CxxRuntime(const Module &Program) {
       !needsCxxRuntime(Program))
     return;
   Runtime = &runtimeIn(Program.getContext());
+  // Once the two kinds of streams are out of step, the order of their output is
+  // not modelled.
+  bool UsesStdio = any_of(Program.global_values(), [](const GlobalValue &G) {
+    return listsName("printf vprintf puts putchar scanf getchar stdin stdout",
+                     G.getName());
+  });
   for (const GlobalValue &Theirs : Runtime->global_values()) {
+    if (UsesStdio && Theirs.getName().contains("sync_with_stdio"))
+      continue;
     const GlobalValue *Own = Program.getNamedValue(Theirs.getName());
     if (!Own || Own->hasLocalLinkage() || Theirs.hasLocalLinkage() ||
         Theirs.getName().starts_with("llvm."))

@@ -77,8 +77,8 @@ Memory::Located Memory::locate(const Lane &Pointer, uint64_t Size,
   Aliasing.checkScopesOfCalls(Place);
   if (Annotated && !O->ReadOnly &&
       By->hasMetadata(LLVMContext::MD_invariant_load))
-    AliasMetadata::markInvariant(
-        Place, By->getMetadata(LLVMContext::MD_invariant_load));
+    Aliasing.markInvariant(Place,
+                           By->getMetadata(LLVMContext::MD_invariant_load));
   O->Written |= IsWrite;
   bool IsAtomic = By && By->isAtomic();
   O->leaveFootprints(

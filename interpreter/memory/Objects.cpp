@@ -89,8 +89,7 @@ void Objects::release(Object &O) {
   constexpr uint64_t KeptSize = 256;
   if (O.Size > KeptSize) {
     O.Data = {};
-    O.Types = std::vector<const MDNode *>();
-    O.AccessTypes = std::vector<const MDNode *>();
+    O.Tags = {};
   }
 }
 

@@ -4,6 +4,7 @@
 #define DISSENT_INTERPRETER_MEMORY_OBJECTS_H
 
 #include "interpreter/Outcome.h"
+#include "interpreter/memory/ByteTags.h"
 #include "interpreter/memory/Contents.h"
 
 namespace dissent {
@@ -23,8 +24,7 @@ struct Object {
   /// False outside a stack object's lifetime, and once it is released.
   bool Alive = true;
   bool Released = false, ReadOnly = false, Written = false;
-  /// An access has left something in Types or AccessTypes.
-  bool Tagged = false;
+
   /// May share its address with another object (`unnamed_addr`).
   bool Mergeable = false;
   /// Defined elsewhere, with contents that nothing tells us.
@@ -48,10 +48,7 @@ struct Object {
   /// The same in the source and the optimized module; empty if callers cannot
   /// name the object.
   std::string Name;
-  /// The `!tbaa` tag of the last store to each byte, once any has one.
-  std::vector<const MDNode *> Types;
-  /// In the source: the narrowest tag that has accessed each byte.
-  std::vector<const MDNode *> AccessTypes;
+  ByteTags Tags;
 
   /// One Footprint for each byte, once a run has touched any.
   std::vector<uint8_t> Footprints;

@@ -54,10 +54,14 @@ static bool isInvariant(const MDNode *Type) {
   return Type && !Type->getNumOperands();
 }
 
+void AliasMetadata::visitTags(const Access &A,
+                              function_ref<void(ByteTags::Pair &)> Change) {
+  if (!A.Target->Tags.visit(A.Target->Size, A.Offset, A.Size, Change))
+    D.unsupported("one object has too many different !tbaa tags");
+}
+
 void AliasMetadata::markInvariant(const Access &A, const MDNode *Marker) {
-  A.Target->Types.resize(A.Target->Size);
-  std::fill_n(A.Target->Types.data() + A.Offset, A.Size, Marker);
-  A.Target->Tagged = true;
+  visitTags(A, [&](ByteTags::Pair &Own) { Own.Stored = Marker; });
 }
 
 bool AliasMetadata::areDisjoint(const MDNode *A, const MDNode *B) {
@@ -69,42 +73,29 @@ bool AliasMetadata::areDisjoint(const MDNode *A, const MDNode *B) {
   return !Entry->second;
 }
 
-/// C lets a store give bytes a new type, while LangRef calls any two accesses
-/// with such tags disjoint, and LLVM reorders them.
-void AliasMetadata::noteRetyping(const Access &A, const MDNode *Tag) {
-  Object &O = *A.Target;
-  O.AccessTypes.resize(O.Size);
-  for (uint64_t At = A.Offset; At < A.Offset + A.Size; ++At) {
-    const MDNode *&Read = O.AccessTypes[At];
-    if (areDisjoint(Tag, Read) ||
-        (A.IsWrite && !O.Types.empty() && areDisjoint(Tag, O.Types[At])))
-      D.Run.MayBreak = "it accesses the same bytes under disjoint !tbaa tags";
-    if (!Read || (Read != Tag && ancestry(Tag).size() > ancestry(Read).size()))
-      Read = Tag;
-  }
-
-  O.Tagged = true;
-}
-
 void AliasMetadata::checkType(const Access &A, const MDNode *Tag) {
-  if (Tag && D.isReference() && !A.Target->ReadOnly)
-    noteRetyping(A, Tag);
-  std::vector<const MDNode *> &Types = A.Target->Types;
-  if (A.IsWrite) {
-    if (!Types.empty() &&
-        any_of(ArrayRef(Types).slice(A.Offset, A.Size), isInvariant))
+  bool NotesAccess = Tag && D.isReference() && !A.Target->ReadOnly,
+       HasStored = A.Target->Tags.hasStored();
+  if (!NotesAccess && (A.IsWrite ? !Tag && !HasStored : !Tag || !HasStored))
+    return;
+  visitTags(A, [&](ByteTags::Pair &Own) {
+    // C lets a store give bytes a new type, while LangRef calls any two
+    // accesses with such tags disjoint, and LLVM reorders them.
+    if (NotesAccess && (areDisjoint(Tag, Own.Accessed) ||
+                        (A.IsWrite && areDisjoint(Tag, Own.Stored))))
+      D.Run.MayBreak = "it accesses the same bytes under disjoint !tbaa tags";
+    if (NotesAccess && (!Own.Accessed ||
+                        (Own.Accessed != Tag &&
+                         ancestry(Tag).size() > ancestry(Own.Accessed).size())))
+      Own.Accessed = Tag;
+
+    if (A.IsWrite && isInvariant(Own.Stored))
       report("a store to what an !invariant.load has read");
-    if (Tag && Types.empty())
-      Types.resize(A.Target->Size);
-    if (!Types.empty())
-      std::fill_n(Types.data() + A.Offset, A.Size, Tag);
-    return;
-  }
-  if (!Tag || Types.empty())
-    return;
-  for (const MDNode *Stored : ArrayRef(Types).slice(A.Offset, A.Size))
-    if (areDisjoint(Tag, Stored))
+    if (A.IsWrite)
+      Own.Stored = Tag;
+    else if (areDisjoint(Tag, Own.Stored))
       report("a load reads what a store with a disjoint !tbaa tag wrote");
+  });
 }
 
 AliasMetadata::CallScopes &AliasMetadata::scopesAt(size_t Depth) {

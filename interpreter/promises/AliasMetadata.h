@@ -19,7 +19,7 @@ public:
 
   /// Keeps later stores from the bytes of a load that has the `!invariant.load`
   /// node \p Marker.
-  static void markInvariant(const Access &A, const MDNode *Marker);
+  void markInvariant(const Access &A, const MDNode *Marker);
 
   /// Scopes hold within one call, which \p Depth names.
   void checkScopes(const Access &A, const Instruction &I, size_t Depth);
@@ -53,7 +53,7 @@ private:
   bool excludes(const CallScopes &Call, const MDNode *NoAlias,
                 const MDNode *Scopes, uint64_t Since) const;
   bool areDisjoint(const MDNode *A, const MDNode *B);
-  void noteRetyping(const Access &A, const MDNode *Tag);
+  void visitTags(const Access &A, function_ref<void(ByteTags::Pair &)> Change);
   void report(const Twine &What);
 
   Domain &D;

@@ -81,7 +81,7 @@ void ios_base::_M_init() noexcept {
   _M_flags = skipws | dec;
 }
 
-/// A program that then mixes the two kinds of output gets another order.
+/// A program that uses both kinds of streams does not get this.
 bool ios_base::sync_with_stdio(bool) { return true; }
 
 template <> void std::ios::_M_cache_locale(const locale &) {

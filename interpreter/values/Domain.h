@@ -85,6 +85,9 @@ public:
   /// Set in a run that builds terms over its input.
   Shadows *Terms = nullptr;
 
+  /// Some object may have an AddressTerm.
+  bool HasExposed = false;
+
 private:
   // Each is the public one without the shadow.
   Lane integerConcretely(const IntOperator &Op, ArrayRef<Lane> X);
@@ -103,6 +106,7 @@ private:
 
   Mode Side;
   Objects &Heap;
+
   bool Stopped = false;
   /// The path rests on a fork that may be impossible.
   bool UnprovenPath = false;

@@ -192,6 +192,7 @@ Lane Domain::expose(const Lane &L) {
   APInt Base(L.width(), O.Address, /*isSigned=*/false, /*implicitTrunc=*/true);
   APInt FreeBits = APInt::getBitsSetFrom(
       L.width(), std::min(L.width(), Log2_64(O.Alignment)));
+  HasExposed = true;
   if (!O.AddressTerm || Run.Symbols[O.AddressTerm].Op.Width != L.width())
     if ((O.AddressTerm = Run.Symbols.variable(Base, FreeBits)))
       keepApart(O);

@@ -5,6 +5,7 @@
 #include "languages/c/Report.h"
 #include "languages/c/SourceReducer.h"
 #include "program/CaseFile.h"
+#include "program/Files.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "triage/reduce/ExternalReducers.h"
@@ -23,8 +24,9 @@ Error CLanguage::prepare(Case &C, const Compiler &Tools) const {
       std::string Whole = join(Option, "");
       if (Whole == "-xc" || Whole == "-xc++")
         C.Format = &formatNamed(Whole.substr(2));
-      // Plugins belong to the compiler, so that no case records them.
-      else if (!listsName("-c -fpass-plugin=*", Whole))
+      // Plugins belong to the compiler, so that no case records them. The
+      // others only name files for a build.
+      else if (!listsName("-c -MD -MMD -MP -MF* -MT* -fpass-plugin=*", Whole))
         append_range(Kept, Option);
     }
     Words = Kept.empty() ? Flags{"-O3"} : Kept;
@@ -96,17 +98,20 @@ ArrayRef<const Oracle *> CLanguage::oracles() const {
 
 Judgement CLanguage::judge(Trial &Run) const {
   Judgement Result = judgeIR(Run);
-  if (!isLeftToDriver(Run.testCase()))
+  const Case &C = Run.testCase();
+  bool MustRun =
+      C.hasMain() && C.Generator.empty() && !C.Options.DriverFlags.empty();
+  if (!isLeftToDriver(C) && !MustRun)
     return Result;
-  // The other engines have seen nothing of what the flags do.
+  // The other engines have not seen all that the flags do.
   for (FunctionVerdict &F : Result.Functions) {
     std::string Why =
-        "only the driver can honour its flags, and it could not be judged";
+        "what the driver makes with these flags could not be judged";
     bool IsJudged = false;
     for (auto [By, Given] : Result.Opinions)
       if (const Ruling *Own =
               By->NeedsSource ? Given->about(F.Name) : nullptr) {
-        IsJudged |= Own->Passed;
+        IsJudged |= Own->Passed && (!MustRun || By != &DriverIROracle);
         Why += Own->WhySkipped ? "; " + Own->WhySkipped->Detail : "";
       }
     if (F.Result == Verdict::Agree && !IsJudged) {
@@ -201,7 +206,16 @@ static bool passesStaticChecks(const Case &C, const Compiler &Tools) {
         "unsequenced", "format", "undefined-internal"})
     Arguments.push_back(("-Werror=" + Name).str());
   Arguments.emplace_back("-fsyntax-only");
-  return compileSource(Tools, C, Arguments).succeeded();
+  if (!compileSource(Tools, C, Arguments).succeeded())
+    return false;
+  // An optimizer hides that a definition is missing.
+  if (!C.Options.Triple.empty())
+    return true;
+  Arguments.back() = "-O0";
+  Arguments.insert(Arguments.begin(), findClang(Tools));
+  ScratchFolder Scratch;
+  return buildSource(Tools, C, Arguments, {}, Scratch.file("program"))
+      .succeeded();
 }
 
 bool CLanguage::isStillValid(const Case &Smaller, const Case &Original,

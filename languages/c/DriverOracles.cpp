@@ -37,6 +37,19 @@ static Opinion judgeDriverIR(Trial &Run) {
                             });
 }
 
+static bool flushesDenormals(Flags Driver, const Case &C) {
+  append_range(Driver, Flags{"-x", "c", "-"});
+  std::optional<std::vector<Flags>> Jobs =
+      expectedToOptional(askDriver(Driver, {}));
+  return Jobs &&
+         any_of(
+             Jobs->back(),
+             [](StringRef Word) { return Word.ends_with("crtfastmath.o"); }) &&
+         any_of(*C.IR, [](const Function &F) {
+           return any_of(instructions(F), IsaPred<FPMathOperator>);
+         });
+}
+
 static Opinion judgeDriver(Trial &Run) {
   const Case &C = Run.testCase();
   const Compiler &Tools = Run.compiler();
@@ -69,6 +82,11 @@ static Opinion judgeDriver(Trial &Run) {
 
   ScopedTimer Timer(Run.costs().Execute);
   Opinion Given = Code.compare(Code.launch(), NativeOracle);
+  if (any_of(make_second_range(Given.Rulings),
+             [](const Ruling &Own) { return Own.Found.has_value(); }) &&
+      flushesDenormals(Driver, C))
+    return Unknown{Drop::NotModelled,
+                   "its start-up code flushes denormals to zero"};
   for (auto &[Name, Own] : Given.Rulings)
     if (const Ruling *Earlier =
             Own.Found ? Run.ask(DriverIROracle).about(Name) : nullptr;

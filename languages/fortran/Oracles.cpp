@@ -3,6 +3,7 @@
 #include "languages/fortran/Oracles.h"
 #include "program/CaseFile.h"
 #include "toolchain/fortran/Flang.h"
+#include "llvm/Support/Regex.h"
 
 #include <cmath>
 
@@ -60,18 +61,19 @@ static bool sameRun(const ProcessResult &A, const ProcessResult &B) {
 }
 
 /// List-directed output has its spacing and digits from the compiler.
-static bool sameValues(const ProcessResult &A, const ProcessResult &B) {
-  constexpr double PrintedPrecision = 1e-6;
+static bool sameValues(const ProcessResult &A, const ProcessResult &B,
+                       double Tolerance = 1e-6) {
   SmallVector<StringRef> Left, Right;
   SplitString(A.Output, Left, " \n(),");
   SplitString(B.Output, Right, " \n(),");
   return A.How == B.How && A.Code == B.Code &&
-         equal(Left, Right, [](StringRef One, StringRef Other) {
+         equal(Left, Right, [&](StringRef One, StringRef Other) {
            double X = 0, Y = 0;
            return One == Other ||
                   (One.contains('.') && to_float(One, X) &&
                    to_float(Other, Y) &&
-                   std::abs(X - Y) <= PrintedPrecision * std::abs(X));
+                   (Tolerance == INFINITY ||
+                    std::abs(X - Y) <= Tolerance * std::abs(X)));
          });
 }
 
@@ -86,7 +88,7 @@ public:
   Compiled Made;
   size_t TestCount;
   /// Set if the program may give several results.
-  bool Varies = false;
+  std::string WhyItVaries;
 
 private:
   Opinion compareWithRecord(const ProcessResult &Run);
@@ -126,6 +128,24 @@ runWithGfortran(const Case &C, const Compiler &Tools, Flags Given) {
   });
   FortranBuild Other(Tools);
   return runIfBuilt(Other, Other.withGfortran(C.Source, Given), C);
+}
+
+static bool mayReadUndefined(const Case &C, const Compiler &Tools) {
+  // It says so of its own descriptors too, but those have a dot in their names.
+  Compiled Made = FortranBuild(Tools).withGfortran(
+      C.Source, {"-O1", "-fno-tree-ccp", "-fno-inline", "-Wuninitialized",
+                 "-Wmaybe-uninitialized"});
+  if (Regex("Warning: [^ .]+ (is|may be) used uninitialized")
+          .match(Made.Diagnostic))
+    return true;
+  std::optional<ProcessResult> Zeros = runWithGfortran(C, Tools,
+                                                       {"-finit-local-zero"}),
+                               Others =
+                                   runWithGfortran(C, Tools,
+                                                   {"-finit-real=nan",
+                                                    "-finit-integer=-1234567",
+                                                    "-finit-logical=true"});
+  return Zeros && Others && !sameRun(*Zeros, *Others);
 }
 
 bool dissent::isVouchedFor(const Case &C, const Compiler &Tools) {
@@ -207,13 +227,16 @@ Answer FortranTrial::compareWithOthers(const ProcessResult &Run) {
     return Passes();
   }
   // A wrong program may vary from run to run, but not in every build.
-  Varies = !sameRun(Build->run(C.Start), Run) &&
-           (!Third ||
-            !sameRun(*Third, runWithGfortran(C, Tools, {}).value_or(*Third)));
-  if (Varies)
-    return Unknown{Drop::NoReference, "its output differs from run to run"};
-
   const ProcessResult &Other = PlainDiffers ? *Plain : *Third;
+  if (!sameRun(Build->run(C.Start), Run) &&
+      (!Third ||
+       !sameRun(*Third, runWithGfortran(C, Tools, {}).value_or(*Third))))
+    WhyItVaries = "its output differs from run to run";
+  else if (sameValues(Other, Run, /*Tolerance=*/1e-4))
+    WhyItVaries = "its builds differ in the rounding of real numbers, which "
+                  "Fortran leaves open";
+  if (!WhyItVaries.empty())
+    return Unknown{Drop::NoReference, WhyItVaries};
   Failure Found = difference(
       Other.Output, Run.Output,
       Run.How != Other.How || Run.Code != Other.Code ? &Run : nullptr);
@@ -233,6 +256,11 @@ Answer FortranTrial::compareWithOthers(const ProcessResult &Run) {
            StringRef(Checked->Errors).contains("Fortran runtime error"))
     Found.Doubt =
         "gfortran's run-time checks say that the program does not conform";
+  else if (sameValues(Other, Run, INFINITY))
+    Found.Doubt = "only real numbers differ, and a compiler may regroup or "
+                  "fuse their operations";
+  else if (mayReadUndefined(C, Tools))
+    Found.Doubt = "gfortran says that it may read a variable that has no value";
   return Found;
 }
 
@@ -294,9 +322,8 @@ std::vector<FunctionVerdict> dissent::standingsOfTests(Trial &Run) {
   for (size_t Index : seq(Built.TestCount))
     Standings.push_back(
         {.Name = utostr(Index), .Changed = Built.Made.succeeded()});
-  if (Built.Varies)
-    Standings = {
-        {"0", Verdict::Nondeterministic, "its output differs from run to run"}};
+  if (!Built.WhyItVaries.empty())
+    Standings = {{"0", Verdict::Nondeterministic, Built.WhyItVaries}};
   return Standings;
 }
 

@@ -297,8 +297,13 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
     std::string Name = "reduced" + Source->Format->extension().str();
     OS << "The program that this comes from, reduced:\n\n"
        << fencedFile(Source->Format->Name, Source->Source, Name);
-    if (const Flags &Words = Source->Options.DriverFlags; !Words.empty())
-      OS << fenced("sh", "clang " + joinFlags(Words) + " " + Name);
+    Flags Words = Source->Options.DriverFlags.empty()
+                      ? Flags{"-O3"}
+                      : Source->Options.DriverFlags;
+    for (const std::string &Plugin : Shown.Tools.options().Plugins)
+      Words.push_back("-fpass-plugin=" + Plugin);
+    OS << fenced("sh", (Source->Format->Name == "c++" ? "clang++ " : "clang ") +
+                           joinFlags(Words) + " " + Name);
   }
   F.Files["report.md"] = writeReport(F, Body, Remarks);
 }

@@ -10,6 +10,8 @@ using namespace dissent;
 
 /// Once one in this many inputs has passed the step limit, the rest get less.
 static constexpr unsigned EndlessShare = 32;
+/// Of the memory that one function's calls have left.
+static constexpr uint64_t MaxKeptBytes = 64 << 20;
 
 Answer ReferenceFunction::attribute(Answer Given,
                                     const DefinedCall &Call) const {
@@ -92,6 +94,7 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
                      .Budget = &Entry.Budget,
                      .PathLimit = Limits.Paths};
   unsigned Endless = 0;
+  uint64_t KeptBytes = 0;
   DenseSet<const BasicBlock *> Visited;
   for (auto [Index, In] : enumerate(Inputs)) {
     std::vector<Outcome> Paths = Runner.explore(*Entry.Source, In, Options);
@@ -109,6 +112,9 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
       if (Run.How == Ending::OutOfSteps &&
           ++Endless > Limits.Inputs / EndlessShare)
         Options.StepLimit = Limits.FunctionSteps / 100;
+      // Putting a large variable back takes longer than the call.
+      if (StringRef(Run.Why).contains("a variable that callers see"))
+        break;
       continue;
     }
     if (Standing.Result != Verdict::Agree || First) {
@@ -123,8 +129,11 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
     Visited.insert_range(Blocks);
     if (Run.FrozePoison)
       Standing.Ran.insert(Feature::FreezeOfPoison);
+    for (const Region &Seen : Run.Memory)
+      KeptBytes += Seen.Written ? Paths.size() * Seen.Data->size() : 0;
     Entry.Calls.push_back({Index, &In, std::move(Paths)});
-    if (OneCallSuffices && Standing.Result == Verdict::Agree)
+    if ((OneCallSuffices && Standing.Result == Verdict::Agree) ||
+        KeptBytes > MaxKeptBytes)
       break;
   }
   Standing.Ran.merge(sourceFeatures(Visited));

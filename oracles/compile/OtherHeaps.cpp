@@ -60,13 +60,13 @@ template <const Oracle &Self> static Opinion judgeGuarded(Trial &Run) {
 
 /// The order of use lists is in bitcode too, and nothing is promised of that.
 static Answer compareIR(StringRef First, StringRef Second, Failure Found) {
-  std::array<std::string, 2> Texts;
-  for (auto [Text, Bitcode] : zip(Texts, ArrayRef<StringRef>{First, Second})) {
+  Flags Texts;
+  for (StringRef Bitcode : {First, Second}) {
     LLVMContext Context;
     Expected<std::unique_ptr<Module>> M = parseModule(Bitcode, Context);
     if (!M)
       return Unknown{Drop::UnreadableOutput, toString(M.takeError())};
-    Text = printModule(**M);
+    Texts.push_back(printModule(**M));
   }
   for (auto [One, Other] :
        zip(to_vector(split(Texts[0], '\n')), to_vector(split(Texts[1], '\n'))))

@@ -88,10 +88,15 @@ private:
   Built fromSource(Flags Driver, const Flags &More = {});
   Built fromObject(const Compiled &Object);
   Built unoptimized(const Flags &More = {});
-  Built withGcc();
+  Built withGcc(const Flags &More = {});
   ProcessResult launch(const Build &Program);
   std::optional<Unknown> vouch();
   Unknown settle(Verdict Result, const Twine &Why);
+  bool declares(StringRef Names) const {
+    return any_of(*C.IR, [&](const Function &F) {
+      return listsName(Names, F.getName());
+    });
+  }
   Answer accuse(const Build &Wrong, const ProcessResult &Got, bool IsDriver);
 
   Trial &Run;
@@ -101,6 +106,7 @@ private:
   Flags Runtime, Command;
   double Seconds;
   Built Plain;
+  ScratchFolder Running;
   ProcessResult Right;
   /// Who has found nothing wrong with the source, and who could not look.
   Flags Vouchers, Absent;
@@ -152,8 +158,8 @@ Builds::Built Builds::unoptimized(const Flags &More) {
   return fromSource(Driver, More);
 }
 
-Builds::Built Builds::withGcc() {
-  // Only what says which program it is. GCC's optimizer is not wanted.
+Builds::Built Builds::withGcc(const Flags &More) {
+  // Only what says which program it is.
   Flags Driver = {findProgram(StringRef("gcc")), "-w"};
   for (const Flags &Option : groupOptions(C.Options.DriverFlags))
     if (listsName("-D* -U* -I* -include -isystem -l* -L* -std=* -m* -pthread "
@@ -165,16 +171,20 @@ Builds::Built Builds::withGcc() {
       append_range(Driver, Option);
   if (std::string Folder = csmithIncludeFolder(); !Folder.empty())
     append_range(Driver, Flags{"-idirafter", Folder});
-  return fromSource(Driver);
+  return fromSource(Driver, More);
 }
 
 ProcessResult Builds::launch(const Build &Program) {
-  ProcessLimits Limits{.Seconds = Seconds,
-                       .OutputBytes = MaxOutputBytes,
-                       .Confined = true,
-                       .Folder = Program.Folder.path()};
+  ProcessLimits Limits{
+      .Seconds = Seconds, .OutputBytes = MaxOutputBytes, .Confined = true};
   admitSanitizers(Limits);
-  return runProgram(Command, Limits, C.Start.StandardInput);
+  // Each build runs under one name, and where the user's files are.
+  std::string Path = Running.file("program");
+  std::ignore = sys::fs::remove(Path);
+  std::ignore = sys::fs::create_link(Program.Folder.file("program"), Path);
+  Flags Words = Command;
+  *find(Words, "program") = Path;
+  return runProgram(Words, Limits, C.Start.StandardInput);
 }
 
 Unknown Builds::settle(Verdict Result, const Twine &Why) {
@@ -211,8 +221,8 @@ std::optional<Unknown> Builds::vouch() {
                !StringRef(Got.Errors).contains("Sanitizer");
     if (Ran && !isSameRun(Got, Right))
       return settle(Verdict::Nondeterministic,
-                    "its result depends on memory that it has not initialized, "
-                    "or on where that lies");
+                    "its result changes under a sanitizer, so it depends on "
+                    "fresh memory, on addresses or on how the library works");
     (Ran ? Vouchers : Absent).push_back(Set.Option.str());
   }
 
@@ -258,6 +268,16 @@ Answer Builds::accuse(const Build &Wrong, const ProcessResult &Got,
   if (std::optional<Unknown> Why = vouch())
     return *Why;
 
+  // No sanitizer sees a false attribute, or a test of __OPTIMIZE__.
+  if (Built Optimized = IsDriver && is_contained(Vouchers, "GCC")
+                            ? withGcc({"-O2"})
+                            : nullptr;
+      Optimized && Optimized->Made.succeeded() &&
+      !isSameRun(launch(*Optimized), Right))
+    return settle(Verdict::Unsupported,
+                  "GCC's optimizer changes its result too, so the fault is "
+                  "most likely its own");
+
   auto [Wanted, Actual] =
       std::pair<StringRef, StringRef>(Right.Output, Got.Output);
   size_t Line = 1;
@@ -267,6 +287,10 @@ Answer Builds::accuse(const Build &Wrong, const ProcessResult &Got,
     Wanted = Wanted.split('\n').second;
     Actual = Actual.split('\n').second;
   }
+  if (Wanted.split('\n').first.contains_insensitive("nan") &&
+      Actual.split('\n').first.contains_insensitive("nan"))
+    return settle(Verdict::Nondeterministic,
+                  "it prints a NaN, whose sign is open");
   auto Describe = [](StringRef Rest, const ProcessResult &Ended) {
     return ("\"" + Rest.split('\n').first.take_front(200) + "\", and " +
             Ended.describe())
@@ -284,29 +308,31 @@ Answer Builds::accuse(const Build &Wrong, const ProcessResult &Got,
       .Actual = Describe(Actual, Got),
       .Opinions = "the expected result is that of -O0" +
                   (Vouchers.empty() ? "" : ", and of " + join(Vouchers, ", "))};
-  auto Declares = [&](StringRef Names) {
-    return any_of(*C.IR, [&](const Function &F) {
-      return listsName(Names, F.getName());
-    });
-  };
   if (!Absent.empty())
     Found.Doubt = "the source could not be tried with " + join(Absent, ", ");
   else if (mayRoundDifferently(*C.IR, /*InLibrary=*/true))
     Found.Doubt =
         "a math function or a contracted product may round in another way";
-  else if (Declares("pthread_create thrd_create _ZNSt6thread* __kmpc_*"))
+  else if (declares("clock time clock_gettime gettimeofday _ZNSt6chrono* "
+                    "fesetenv fesetround fetestexcept"))
+    Found.Doubt = "it reads the clock, or the floating-point environment";
+  else if (declares("pthread_create thrd_create _ZNSt6thread* __kmpc_*"))
     Found.Doubt = "nothing vouches that its threads do not race";
-  else if (Declares("_setjmp __sigsetjmp"))
+  else if (declares("_setjmp __sigsetjmp"))
     Found.Doubt = "a variable that is not volatile may be lost by a longjmp";
   else if (!IsDriver)
     Found.Doubt =
         "no sanitizer sees whether the source breaks the rules of aliasing";
-  else if (Built Lenient = fromSource(usersBuild(Tools, C, Libraries::C),
-                                      {"-fno-strict-aliasing", "-Drestrict=",
-                                       "-D__restrict=", "-D__restrict__="});
+  else if (Built Lenient = fromSource(
+               usersBuild(Tools, C, Libraries::C),
+               {"-fno-strict-aliasing", "-fno-strict-vtable-pointers",
+                "-ftrivial-auto-var-init=zero", "-fno-builtin-malloc",
+                "-fno-finite-loops", "-U__OPTIMIZE__",
+                "-Drestrict=", "-D__restrict=", "-D__restrict__="});
            !Lenient->Made.succeeded() || isSameRun(launch(*Lenient), Right))
-    Found.Doubt = "it is right without strict aliasing and restrict, whose "
-                  "rules the source may break";
+    Found.Doubt =
+        "it is right once Clang may not rely on the rules of aliasing, "
+        "initialization and progress, which the source may break";
   return Found;
 }
 
@@ -338,6 +364,13 @@ Answer Builds::judge() {
     return Why.value_or(
         Unknown{Drop::NoReference, "at -O0 it ends with " + Right.describe()});
   }
+  if (Right.Code && declares("fopen* open* creat* mkstemp* tmpfile* socket "
+                             "fork system popen _ZNSt13basic_filebuf* "
+                             "_ZNSt14basic_ofstream* _ZNSt14basic_ifstream*"))
+    return settle(Verdict::Unsupported,
+                  "at -O0 it ends with " + Right.describe() +
+                      ", perhaps for want of a file: it may write none, and "
+                      "start no program");
   Seconds = 2 + 50 * (cpuSeconds() - Start);
 
   for (bool IsDriver : {true, false}) {

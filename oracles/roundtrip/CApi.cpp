@@ -17,6 +17,9 @@ static Opinion judgeCApi(Trial &Run) {
                    "it takes the llvm-c-test of LLVM 19 or later"};
   if (std::optional<Unknown> Why = Run.needEncoding())
     return *Why;
+  // What the tool loses of a user's program is of no concern to that user.
+  if (Run.testCase().FromFrontend)
+    return {};
   ScopedTimer Timer(Run.costs().Compile);
   Compiled Bitcode =
       Tools.reprint(Run.source(), cantFail(Tools.encode(Run.source())).Text,

@@ -4,10 +4,20 @@
 #include "program/CaseFile.h"
 #include "toolchain/coverage/Coverage.h"
 
+#include "llvm/IR/AssemblyAnnotationWriter.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/Support/FormattedStream.h"
 
 using namespace dissent;
+
+namespace {
+struct RawFlags final : AssemblyAnnotationWriter {
+  void printInfoComment(const Value &V, formatted_raw_ostream &OS) override {
+    if (isa<Instruction>(V))
+      OS << " ; flags " << V.getRawSubclassOptionalData();
+  }
+};
+} // namespace
 
 /// One line for each global and instruction. The raw flags stand beside the
 /// text, or a flag that the printer forgets would be missing on both sides.
@@ -26,6 +36,13 @@ static std::vector<std::string> fingerprint(Module &M, bool OnlyOperations) {
       }
       if (isa<TruncInst>(I))
         I.dropPoisonGeneratingFlags();
+      // The C API has no `inrange`.
+
+      for (Use &Operand : I.operands())
+        if (auto *GEP = dyn_cast<GEPOperator>(Operand);
+            GEP && isa<Constant>(GEP) &&
+            GEP->getType() == GEP->getPointerOperandType())
+          Operand.set(GEP->getPointerOperand());
     }
   // Metadata and attribute groups are numbered afresh by each reader.
   auto Unnumbered = [](StringRef Line) {
@@ -38,17 +55,15 @@ static std::vector<std::string> fingerprint(Module &M, bool OnlyOperations) {
     }
     return StringRef(Text).trim().str();
   };
-  ModuleSlotTracker Slots(&M);
-  auto Print = [&](const Value &V) {
-    std::string Line;
-    raw_string_ostream OS(Line);
-    V.print(OS, Slots);
-    return Unnumbered(Line);
-  };
+  // Printing one value takes time in proportion to the module.
+  std::string Whole;
+  raw_string_ostream OS(Whole);
+  RawFlags Annotator;
+  M.print(OS, &Annotator);
   std::vector<std::string> Lines;
-  for (const GlobalVariable &G : M.globals())
-    if (!OnlyOperations)
-      Lines.push_back(Print(G));
+  for (StringRef Line : split(Whole, '\n'))
+    if (Line.starts_with("  ") || (Line.starts_with("@") && !OnlyOperations))
+      Lines.push_back(Unnumbered(Line));
   for (const Function &F : M) {
     if (F.isDeclaration())
       continue;
@@ -59,9 +74,6 @@ static std::vector<std::string> fingerprint(Module &M, bool OnlyOperations) {
         Lines.back() +=
             ", " +
             F.getAttributes().getParamAttrs(Parameter.getArgNo()).getAsString();
-    for (const Instruction &I : instructions(F))
-      Lines.push_back(Print(I) + " ; flags " +
-                      utostr(I.getRawSubclassOptionalData()));
   }
   return Lines;
 }

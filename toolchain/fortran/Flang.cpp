@@ -119,8 +119,8 @@ Compiled FortranBuild::withGfortran(StringRef Source,
   for (const std::string &Path : listFolder(Scratch.path()))
     if (StringRef(Path).ends_with(".mod"))
       std::ignore = sys::fs::remove(Path);
-  Flags Command = {"gfortran",  "-w", "-ffree-line-length-none",
-                   "input.f90", "-o", "program"};
+  Flags Command = {"gfortran", "-ffree-line-length-none", "input.f90", "-o",
+                   "program"};
   append_range(Command, Options);
   Compiled Run = runCommands(Command);
   if (!Run.succeeded())

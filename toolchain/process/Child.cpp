@@ -56,8 +56,10 @@ static scmp_filter_ctx makeFilter(const char *Allowed) {
   };
   for (int Call : Harmless)
     Allow(Call);
-  Allow(SCMP_SYS(openat),
-        {{2, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY}});
+  for (auto [Call, Mode] :
+       {std::pair(SCMP_SYS(open), 1U), {SCMP_SYS(openat), 2U}})
+    Allow(Call, {{Mode, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_CREAT | O_TRUNC,
+                  O_RDONLY}});
   Allow(SCMP_SYS(clone), {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD}});
   Allow(SCMP_SYS(prlimit64), {{2, SCMP_CMP_EQ, 0, 0}});
   for (int Call : {SCMP_SYS(tgkill), SCMP_SYS(kill)})

@@ -4,6 +4,7 @@
 #include "program/Files.h"
 #include <csignal>
 #include <fcntl.h>
+#include <filesystem>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -60,7 +61,9 @@ void dissent::startSweeper() {
 void dissent::stopSweeper() {
   if (Sweeper.Folder.empty())
     return;
-  std::ignore = sys::fs::remove_directories(Sweeper.Folder);
+  // LLVM's own function stops at a named pipe.
+  std::error_code Ignored;
+  std::filesystem::remove_all(Sweeper.Folder, Ignored);
   setenv("TMPDIR", sys::path::parent_path(Sweeper.Folder).str().c_str(),
          /*replace=*/1);
   if (Sweeper.Id && !kill(Sweeper.Id, SIGKILL))

@@ -97,7 +97,9 @@ Expected<Failure> Finding::failure(ArrayRef<const Oracle *> Candidates) const {
 
 std::string dissent::findingId(StringRef Blamed, StringRef Key) {
   std::string Id;
-  for (char C : Blamed.take_front(40))
+  // A folder's name must not look like an option.
+  Blamed.consume_front("(anonymous namespace)::");
+  for (char C : Blamed.drop_until(isAlnum).take_front(40))
     Id += isAlnum(C) ? toLower(C) : '-';
   return Id + "-" + utohexstr(xxh3_64bits(Key) >> 32, /*LowerCase=*/true, 8);
 }
