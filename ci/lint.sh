@@ -28,5 +28,5 @@ if command -v actionlint >/dev/null; then
 else
   echo "The workflows go unchecked: install actionlint, or micromamba to fetch it."
 fi
-git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" ci/lint.sh
+git ls-files -z '*.cpp' ':!corpus' | xargs -0 -n 1 -P "$(nproc)" ci/lint.sh
 echo "Lint is clean."

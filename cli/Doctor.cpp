@@ -30,7 +30,11 @@ static void showToolchain(const Compiler &Tools) {
   auto Tool = [&](StringRef Name, StringRef Without, bool Linked = false) {
     show(Name, Linked && IsLinked ? "linked" : Tools.tool(Name), Without);
   };
-  Tool("opt", "only the default pipelines, through clang", true);
+  Tool("opt",
+       Tools.can(Capability::AnyPipeline)
+           ? "passes run through the C API of its shared LLVM"
+           : "only the default pipelines, through clang",
+       true);
   Tool("llc",
        Tools.can(Capability::GenerateCode) ? "code is generated through clang"
                                            : "no native or JIT engine",

@@ -1,8 +1,11 @@
 # Describes the linked LLVM, shared or static and with or without Polly, as the
 # interface target dissent-llvm.
 find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
-if(LLVM_VERSION_MAJOR LESS 22)
-  message(FATAL_ERROR "Dissent links LLVM 22 or later, but LLVM_DIR holds "
+if(LLVM_VERSION_MAJOR GREATER 22)
+  message(WARNING "Dissent has been linked only with LLVM 22. If it does not "
+    "compile, test this one with --llvm instead.")
+elseif(LLVM_VERSION_MAJOR LESS 22)
+  message(FATAL_ERROR "Dissent links LLVM 22, but LLVM_DIR holds "
     "${LLVM_PACKAGE_VERSION}. Test an older release with --llvm instead.")
 endif()
 

@@ -293,7 +293,7 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {
                                                       !Plan.testsAChange()
                                                   ? HeapShare
                                                   : HeapShareForPasses)) ||
-      Plan.HeapShare == 0.0)
+      Plan.HeapShare == 0.0 || Plan.Tools.tool("opt").empty())
     OtherHeap = HeapKind::Usual;
   for (const Oracle *Row : languageOf(C).oracles()) {
     if (Row->OnHeap != HeapKind::Usual) {
