@@ -77,7 +77,15 @@ Compiler Harness::openTools() const {
   CompilerOptions Options{.Timeout = CompileSeconds};
   if (std::string Plugin = option("--load-pass-plugin"); !Plugin.empty())
     Options.Plugins = {Plugin};
-  return require(Compiler::open(Options));
+  Compiler Linked = require(Compiler::open(Options));
+  // Polly's isl does little but allocate, which ASan makes three times as slow.
+  Options.LLVM = Linked.binFolder();
+  if (Target.Name == "polly" && !Linked.tool("opt").empty())
+    if (std::optional<Compiler> Stock =
+            expectedToOptional(Compiler::open(Options));
+        Stock && Stock->can(Capability::Patching))
+      return *Stock;
+  return Linked;
 }
 
 Harness::Harness(Flags Given) : Words(std::move(Given)) {

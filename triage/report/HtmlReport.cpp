@@ -1,7 +1,7 @@
 //===- HtmlReport.cpp - A campaign as one web page ------------------------===//
 //
-// This file gathers the data; page/Page.mustache holds all of the markup, and
-// escapes whatever it is given.
+// This file gathers the data; the templates in page/ hold all of the markup,
+// and escape whatever they are given.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +15,9 @@ using namespace dissent;
 
 static constexpr StringLiteral PageTemplate =
 #include "Page.mustache.inc"
+    ;
+static constexpr StringLiteral ArticleTemplate =
+#include "Article.mustache.inc"
     ;
 static constexpr StringLiteral PageStyle =
 #include "Page.css.inc"
@@ -115,8 +118,16 @@ static json::Object describeFinding(const Finding &F, size_t Number) {
                       {"hits", formatv("{0:N}", F.Hits).str()},
                       {"instructions", formatv("{0:N}", F.Instructions).str()},
                       {"facts", std::move(Facts)}};
-  describeFiles(F, Result);
   return Result;
+}
+
+static void render(StringRef Template, const json::Value &Data,
+                   std::string &Into) {
+  BumpPtrAllocator Allocator;
+  StringSaver Saver(Allocator);
+  mustache::MustacheContext Context(Allocator, Saver);
+  raw_string_ostream OS(Into);
+  mustache::Template(Template, Context).render(Data, OS);
 }
 
 static json::Array describeVerdicts(const Stats &Totals) {
@@ -131,8 +142,15 @@ std::string dissent::writeHtmlReport(StringRef CampaignName,
                                      ArrayRef<Finding> Findings,
                                      const Stats &Totals) {
   json::Array Described;
-  for (const Finding &F : Findings)
-    Described.push_back(describeFinding(F, Described.size() + 1));
+  // One by one, since each line of a listing takes a kilobyte as JSON.
+  std::string Articles;
+  for (const Finding &F : Findings) {
+    json::Object Own = describeFinding(F, Described.size() + 1);
+    Described.push_back(json::Object(Own));
+    Described.back().getAsObject()->erase("facts");
+    describeFiles(F, Own);
+    render(ArticleTemplate, std::move(Own), Articles);
+  }
   double Seconds = Totals.cpuSeconds();
   auto [Unit, UnitSeconds] = timeUnit(Seconds);
   json::Object Data{
@@ -147,13 +165,9 @@ std::string dissent::writeHtmlReport(StringRef CampaignName,
       {"verdicts", describeVerdicts(Totals)},
       {"plots", describePlots(Totals.Timeline)},
       {"has_findings", !Findings.empty()},
-      {"findings", std::move(Described)}};
-
-  BumpPtrAllocator Allocator;
-  StringSaver Saver(Allocator);
-  mustache::MustacheContext Context(Allocator, Saver);
+      {"findings", std::move(Described)},
+      {"articles", StringRef(Articles)}};
   std::string Page;
-  raw_string_ostream OS(Page);
-  mustache::Template(PageTemplate, Context).render(std::move(Data), OS);
+  render(PageTemplate, std::move(Data), Page);
   return Page;
 }
