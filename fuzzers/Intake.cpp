@@ -106,6 +106,8 @@ void Intake::resumePending() {
         to_integer(sys::path::filename(Path).split('-').first, Owner) &&
         getpgid(Owner) == getpgrp())
       continue;
+    if (interrupted())
+      return;
     // It failed as it records, whatever this run has been told to test.
     Expected<Case> C = loadCase(Path, {}, Plan.Tools);
     bool IsAsRecorded = bool(C);
@@ -115,11 +117,13 @@ void Intake::resumePending() {
     }
     if (!C) {
       std::string Why = toString(C.takeError());
+      if (interrupted())
+        return;
       warn("keeping what cannot be read: " + StringRef(Why).split('\n').first);
       Books.drop(Drop::UnreadableFile, Why);
       continue;
     }
-    if (mustWait(languageOf(*C)) || wallSeconds() > Deadline)
+    if (mustWait(languageOf(*C)))
       continue;
     JudgeOptions Options = fullJudgement(*C, /*OnOtherHeaps=*/true);
     Options.Limits = Effort::quick();

@@ -97,9 +97,11 @@ private:
   bool IsPursuing = false;
   /// CPU seconds: what the focus has had, and what the solver may take.
   double OnFocus = 0, ForSolver = 0;
-  /// The other heap of the batch in hand, and what each has had.
+  /// The other heap of the batch in hand, and what each has had, with the price
+  /// of one batch paid ahead.
   HeapKind OtherHeap = HeapKind::Usual;
-  std::map<HeapKind, double> OnHeaps;
+  std::map<HeapKind, double> OnHeaps = {{HeapKind::Guarded, 0.3},
+                                        {HeapKind::Shuffled, 0.1}};
   unsigned CrashesInBatch = 0;
   size_t NewBlocksInBatch = 0;
 };
@@ -397,14 +399,10 @@ void Worker::run(SharedState::Work &Latest,
     Report(Books.Recent);
     Books.Reported.add(std::exchange(Books.Recent, {}));
   };
-  Latest = {};
-
-  if (!Shared.Resumed.exchange(true))
-    Failures.resumePending();
-  // What was pending may have taken all the time, and a run must judge
-  // something.
+  // A run must judge something, so pending/ comes after the first batch.
+  bool IsFirst = true;
   for (double LastReport = wallSeconds();
-       (wallSeconds() < Deadline || !Latest.Row) && !interrupted();) {
+       (wallSeconds() < Deadline || IsFirst) && !interrupted();) {
     // A batch that would overrun the campaign starts only if there is no other.
     auto Rank = [&](const GeneratorRow *Row) {
       return std::pair(Deadline - wallSeconds() < Row->BatchSeconds,
@@ -421,6 +419,11 @@ void Worker::run(SharedState::Work &Latest,
                   ? Random.pick(ArrayRef(Plan.Emulated))
                   : ""};
     runCase(Latest, Random);
+    if (std::exchange(IsFirst, false) && !Shared.Resumed.exchange(true)) {
+      Flush();
+      Latest = {};
+      Failures.resumePending();
+    }
     if (wallSeconds() - LastReport > 0.5) {
       Flush();
       LastReport = wallSeconds();

@@ -20,7 +20,14 @@ static std::optional<Unknown> whyNot(Trial &Run, const Oracle &Asked) {
       Tools.onHeap(Asked.OnHeap).can(Capability::InProcess))
     return Unknown{Drop::MissingTool,
                    "it takes opt and llc, without sanitizers"};
-  return Asked.Where == Stage::Opt ? Run.needEncoding() : Run.needObject();
+  if (Asked.Where == Stage::Codegen)
+    return Run.needObject();
+  // A use after free may or may not crash the usual heap too, but a campaign
+  // has its finding then.
+  return is_contained(Run.options().Asks, &Asked) &&
+                 !Run.options().RetriesChance
+             ? Run.needOptimizerOutput()
+             : Run.needEncoding();
 }
 
 static Compiled compileOn(HeapKind Kind, Trial &Run, Stage Where) {
