@@ -9,18 +9,20 @@ saved=$1 out=${2:?give SAVED, OUT and the shards}
 shift 2
 
 # A shard that never started should not cost us the others, nor what waited for it.
-replaced="corpus coverage pending"
+replaced="corpus coverage pending" missing=0
 for shard; do
   shift
-  if [ -f "$shard/stats.json" ]; then
+  if [ -f "$shard/stats.json" ] || [ -d "$shard/findings" ]; then
     set -- "$@" "$shard"
   else
     echo "warning: $shard holds no campaign" >&2
-    replaced="corpus coverage"
+    replaced="corpus coverage" missing=$((missing + 1))
   fi
 done
 "$DISSENT" merge "$@" --out "$out"
 summarize "$out"
+[ $missing -eq 0 ] || printf '\n%s shard(s) never ran.\n' $missing |
+  tee -a "$out/summary.md" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
 
 # Only the linked LLVM has coverage to prune by.
 [ ! -d "$out/coverage" ] || "$DISSENT" prune "$out"

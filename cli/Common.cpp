@@ -124,6 +124,13 @@ std::vector<Finding> dissent::knownOf(const CommandLine &Given) {
   return Store::at(Given.Known).load();
 }
 
+Stats dissent::statsOf(const std::string &Campaign) {
+  Stats Read;
+  if (Error E = Stats::read(Campaign).moveInto(Read))
+    warn("leaving out " + toString(std::move(E)));
+  return Read;
+}
+
 Error dissent::checkSpelling(const Compiler &Tools, const Setup &How,
                              StringRef TripleName) {
   Error Own = Tools.validate(How, TripleName);

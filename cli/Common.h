@@ -14,6 +14,7 @@
 #include "program/Files.h"
 #include "triage/Triage.h"
 #include "triage/store/Finding.h"
+#include "triage/store/Stats.h"
 
 namespace dissent {
 
@@ -35,6 +36,8 @@ Expected<Case> programOf(const CommandLine &Given, const Flags &Paths,
 /// The programs that --corpus names.
 Flags corpusOf(const CommandLine &Given);
 std::vector<Finding> knownOf(const CommandLine &Given);
+/// Counters are worth less than findings, so damaged ones get only a warning.
+Stats statsOf(const std::string &Campaign);
 
 /// Fails if neither \p Tools nor the linked LLVM knows \p How: that is a typing
 /// mistake. What only \p Tools rejects is left for the verdict.

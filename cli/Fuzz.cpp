@@ -222,7 +222,11 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   outs() << (Live ? "\r\033[K" : "") << statusLine(Run, wallSeconds() - Start)
          << "\n\n";
 
-  std::vector<Finding> Findings = Store::at(Plan.Folder).load();
+  Flags Damaged;
+  std::vector<Finding> Findings = Store::at(Plan.Folder).load(&Damaged);
+  erase_if(Damaged, [&](StringRef Path) {
+    return !Result.Unreported.contains(sys::path::filename(Path).str());
+  });
   for (Finding Known : Plan.Known) {
     erase_if(Findings, [&](const Finding &F) {
       return F.isSameBugAs(Known) && !Run.get("found/" + F.Id);
@@ -256,7 +260,7 @@ int dissent::fuzzCommand(const CommandLine &Given) {
                  : "\nEach has a report.md in " + Plan.Folder + "/findings.\n");
   printAccount(Result);
   flushOutput();
-  if (!interrupted())
+  if (!interrupted() && Damaged.empty())
     endReporting(Plan.Folder);
   printCaveats(Plan, Run);
   if (Run.get("restarts"))
@@ -267,6 +271,9 @@ int dissent::fuzzCommand(const CommandLine &Given) {
     giveUp(Result.Examples[Drop::MachineFault]);
   if (Fails)
     return 1;
+  if (!Damaged.empty())
+    giveUp(Damaged.front() +
+           " has never been reported, and cannot be read; mend or remove it");
   if (MayRegress)
     giveUp("the baseline cannot judge a finding, so it may or may not be a "
            "regression");

@@ -14,9 +14,14 @@ static void mergeCases(const std::string &From, const std::string &To) {
   require(makeFolder(To));
   std::set<uint64_t> Present;
   for (const std::string &Path : programsIn(To))
-    Present.insert(xxh3_64bits(require(readFile(Path))));
+    Present.insert(
+        xxh3_64bits(expectedToOptional(readFile(Path)).value_or("")));
   for (const std::string &Path : programsIn(From)) {
-    std::string Contents = require(readFile(Path));
+    std::string Contents;
+    if (Error E = readFile(Path).moveInto(Contents)) {
+      warn("leaving behind " + toString(std::move(E)));
+      continue;
+    }
     uint64_t Hash = xxh3_64bits(Contents);
     if (!Present.insert(Hash).second)
       continue;
@@ -32,7 +37,7 @@ static void mergeCases(const std::string &From, const std::string &To) {
 /// the result.
 static void keepDamaged(const std::string &From, const std::string &Campaign) {
   std::string To = Campaign + "/findings/" + sys::path::filename(From).str();
-  if (sys::fs::exists(To + "/finding.json"))
+  if (sys::fs::exists(To))
     return;
   require(makeFolder(To));
   for (const std::string &Path : listFolder(From))
@@ -52,7 +57,7 @@ int dissent::mergeCommand(const CommandLine &Given) {
     if (sys::fs::equivalent(Folder, Given.Output))
       continue;
     Folders.push_back(Folder);
-    Counters.push_back(require(Stats::read(Folder)));
+    Counters.push_back(statsOf(Folder));
     std::set<std::string> Ids = unreportedFindings(Folder);
     for (Finding &F : Store(Folder + "/findings").load(&Damaged))
       (Ids.contains(F.Id) ? Unreported : Findings).push_back(std::move(F));

@@ -8,6 +8,7 @@
 #include "triage/reduce/ExternalReducers.h"
 #include "triage/store/Store.h"
 
+#include <csignal>
 #include <unistd.h>
 
 using namespace dissent;
@@ -141,10 +142,22 @@ int dissent::reduceCommand(const CommandLine &Given) {
   if (C.IR)
     require(checkSpelling(Tools, C.Options, C.IR->getTargetTriple().str()));
   require(makeFolder(Given.Output + "/findings"));
+  // Nothing has been learned yet that could be lost.
+  if (!Given.Time.empty()) {
+    std::signal(SIGALRM, [](int) {
+      constexpr StringLiteral Text =
+          "dissent: time ran out before anything failed; for a hang, give a "
+          "short --timeout\n";
+      std::ignore = write(STDERR_FILENO, Text.data(), Text.size());
+      std::_Exit(CannotTell);
+    });
+    alarm(unsigned(std::max(Deadline - wallSeconds(), 0.0)) + 2);
+  }
   double Start = wallSeconds();
   Judgement Result = findFailure(
       Tools, C, How,
       solverSecondsOf(Given, SearchLimits::thorough().SolverSeconds));
+  alarm(0);
   if (!Result.failure()) {
     if (Tools.can(Capability::InProcess) && Path != "-" && C.IR &&
         !C.Generator.empty())

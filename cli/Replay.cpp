@@ -16,6 +16,7 @@ public:
     require(checkSpelling(Tools, How, How.Triple));
     if (!Given.Output.empty()) {
       Lock.emplace(Given.Output);
+      require(beginReporting(Given.Output));
       Kept.emplace(Known, reproducerFor(How), Given.Output);
     }
   }
@@ -162,8 +163,9 @@ int dissent::replayCommand(const CommandLine &Given) {
   for (const std::string &Path : Programs)
     if (StringRef Own = StringRef(Path).substr(Folder.size());
         !OfFindings.contains(sys::path::parent_path(Path)) &&
-        !Own.contains("/.staging/") && !Own.contains("unjudged/") &&
-        !Own.contains("excused/"))
+        !Own.contains("/.staging/") &&
+        !listsName("unjudged excused",
+                   sys::path::filename(sys::path::parent_path(Own))))
       Run.rerunCase(Path);
   return Run.conclude();
 }

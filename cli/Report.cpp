@@ -18,7 +18,7 @@ int dissent::reportCommand(const CommandLine &Given) {
     if (Error E = readFiles(F, "reduced.* optimized.ll report.md"))
       warn(toString(std::move(E)));
   std::string Name = sys::path::filename(absolutePath(Folder)).str();
-  Stats Totals = require(Stats::read(Folder));
+  Stats Totals = statsOf(Folder);
   std::vector<Finding> Known = knownOf(Given);
   Shown = {Findings, Known, &Totals, Shown.Damaged,
            programsIn(Folder + "/pending").size()};

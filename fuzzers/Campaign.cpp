@@ -92,7 +92,8 @@ void Supervisor::reap(unsigned Index) {
     // It could not say what it was on.
     ThisRun["unexplained"] +=
         count_if(listFolder(Plan.Folder + "/pending"), [&](StringRef Path) {
-          return sys::path::filename(Path).starts_with(itostr(Id) + "-");
+          return sys::path::filename(Path).starts_with(runId() + "-" +
+                                                       itostr(Id) + "-");
         });
     return;
   }

@@ -4,7 +4,7 @@
 #include "fuzzers/Corpus.h"
 #include "languages/Languages.h"
 #include "program/Files.h"
-#include <unistd.h>
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace dissent;
 
@@ -54,6 +54,10 @@ void Intake::take(const Case &C, const Failure &Found, bool OfBaseline) {
     return;
   }
   ScopedTimer OfShare(Old ? OnOldBugs : OnBaseline);
+  // It is explained, whether or not there is time to reduce it.
+  scope_exit Explain([&, Count = Books.Recent.get("unexplained")] {
+    Books.Recent["unexplained"] = Count;
+  });
   if (!Old)
     admit(Before->compiler(), C, Found, Limit, &Plan.Tools, OfBaseline);
   else if (Baseline)
@@ -102,9 +106,7 @@ void Intake::admit(const Compiler &With, const Case &C, const Failure &Found,
 void Intake::resumePending() {
   for (const std::string &Path : programsIn(Plan.Folder + "/pending")) {
     // The other workers have started, and their files are not ours to take.
-    if (pid_t Owner = 0;
-        to_integer(sys::path::filename(Path).split('-').first, Owner) &&
-        getpgid(Owner) == getpgrp())
+    if (sys::path::filename(Path).starts_with(runId()))
       continue;
     if (interrupted())
       return;
@@ -129,9 +131,15 @@ void Intake::resumePending() {
     Options.Limits = Effort::quick();
     Trial Run(Plan.Tools, *C, Options);
     Judgement Result = languageOf(*C).judge(Run);
-    if (const Failure *Found = Result.failure())
+    // Triage keeps a copy of its own of what it does not finish.
+    double Before =
+        Books.total("dropped/out_of_time") + Books.total("dropped/unconfirmed");
+    const Failure *Found = Result.failure();
+    if (Found)
       take(*C, *Found);
-    if (interrupted())
+    if (interrupted() &&
+        (!Found || Before != Books.total("dropped/out_of_time") +
+                                 Books.total("dropped/unconfirmed")))
       return;
     // What could not be judged has not been seen to pass.
     bool PassesNow = IsAsRecorded && Result.verdict() == Verdict::Agree;

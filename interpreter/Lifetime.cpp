@@ -39,7 +39,8 @@ void Machine::runConstructors() {
 }
 
 void Machine::exit(const Lane &Status) {
-  Lane Kept = Status;
+  // It may lie in a register, which the handlers' frames move.
+  const Lane Kept = Lanes{Status}.front();
   if (std::exchange(Library.IsExiting, true))
     D.undefined("exit is called while the program exits");
   for (auto *Handlers : {&Library.AtThreadExit, &Library.AtExit})

@@ -6,13 +6,16 @@ using namespace llvm;
 using namespace dissent;
 
 Error dissent::checkNesting(StringRef Text, StringRef Name) {
-  bool IsJson = Text.ltrim().starts_with("{");
+  bool IsJson = Text.ltrim().starts_with("{") || Text.ltrim().starts_with("[");
   unsigned Open = 0;
   for (size_t At = 0; At < Text.size(); ++At) {
     char Next = Text[At];
-    if (Next == ';' || Next == '"') {
-      for (char End = Next == ';' ? '\n' : '"';
-           ++At < Text.size() && Text[At] != End;)
+    if (Next == ';') {
+      At = std::min(Text.find_first_of("\r\n", At), Text.size());
+    } else if (Next == '/' && Text.substr(At).starts_with("/*")) {
+      At = std::min(Text.find("*/", At + 2), Text.size());
+    } else if (Next == '"') {
+      while (++At < Text.size() && Text[At] != '"')
         At += IsJson && Text[At] == '\\';
     } else if (Next == ')' || Next == ']' || Next == '}' || Next == '>') {
       Open -= Open != 0;

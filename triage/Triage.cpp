@@ -4,6 +4,7 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/Investigation.h"
+#include "triage/store/Stats.h"
 #include <csignal>
 #include <unistd.h>
 
@@ -97,8 +98,8 @@ bool Triage::reducesLookalike(const KnownBugs::Match &Seen,
 
 std::string Triage::keepPending(const Case &C) const {
   static unsigned Count = 0;
-  std::string Path = formatv("{0}/pending/{1}-{2}-{3}{4}", Campaign, getpid(),
-                             C.Seed, Count++, C.Format->extension());
+  std::string Path = formatv("{0}/pending/{1}-{2}-{3}{4}", Campaign, runId(),
+                             getpid(), Count++, C.Format->extension());
   require(writeFile(Path, printCase(C)));
   return Path;
 }
@@ -185,6 +186,9 @@ Admission Triage::identify(Inquiry &Job) {
       (!Seen.Lookalike->Accepted || IsRough || !Allowed.RepeatShare))
     return skipped(*Seen.Lookalike);
 
+  // No known bug could be tried then.
+  if (Job.mayWait() && interrupted())
+    return {Admission::Deferred};
   const Cure *Own = Work.seekCure();
   // Another worker may have stored it meanwhile.
   if (refresh() && !Seen.Same)

@@ -41,6 +41,12 @@ Lanes Machine::evaluate(const Constant *C) {
     Lanes Row =
         operate(*cast<Operator>(C),
                 SmallVector<ArrayRef<Lane>>(Operands.begin(), Operands.end()));
+    // The verifier lets such a cast through, and a bug of the constant folder
+    // makes one.
+    if (Row.size() != laneCount(Ty)) {
+      D.unsupported("the constant `" + printed(*C) + "` is ill-typed");
+      return poisonOf(Ty);
+    }
     // Constants outlive the run, and its terms do not.
     for (Lane &L : Row)
       if (L.isFree())

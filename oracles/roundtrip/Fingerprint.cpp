@@ -40,7 +40,7 @@ static std::vector<std::string> fingerprint(Module &M, bool OnlyOperations) {
 
       for (Use &Operand : I.operands())
         if (auto *GEP = dyn_cast<GEPOperator>(Operand);
-            GEP && isa<Constant>(GEP) &&
+            isa_and_nonnull<Constant>(GEP) &&
             GEP->getType() == GEP->getPointerOperandType())
           Operand.set(GEP->getPointerOperand());
     }

@@ -43,8 +43,11 @@ std::vector<Finding> Store::load(Flags *Damaged) const {
   static StringSet<> Warned;
   std::vector<Finding> All;
   for (const std::string &Path : listFolder(Folder)) {
-    if (sys::path::filename(Path).starts_with(".") ||
-        !sys::fs::exists(Path + "/finding.json") || isAlias(Path))
+    // A folder of any other name may hold other things too.
+    bool MustBeOne = sys::path::filename(Folder) == "findings" &&
+                     sys::fs::is_directory(Path);
+    if (sys::path::filename(Path).starts_with(".") || isAlias(Path) ||
+        (!MustBeOne && !sys::fs::exists(Path + "/finding.json")))
       continue;
     Expected<Finding> F = readFinding(Path, /*WithFiles=*/false);
     if (F) {
@@ -114,9 +117,7 @@ Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
   uint64_t FreshHits = New.HitsBy.empty() ? New.Hits : 0;
   // A better example may since have taken its place.
   auto Old = find_if(All, [&](const Finding &F) {
-    return !New.HitsBy.empty() &&
-           F.HitsBy.contains(New.HitsBy.begin()->first) &&
-           (F.Id == New.Id || is_contained(F.Aliases, New.Id));
+    return !New.HitsBy.empty() && F.HitsBy.contains(New.HitsBy.begin()->first);
   });
   if (Old == All.end())
     Old = find_if(All, [&](const Finding &F) { return F.isSameBugAs(New); });
