@@ -52,10 +52,11 @@ add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm.sh
   ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 
-# These spend their time in other programs, so sanitizers would learn little.
+# These spend their time in other programs, so sanitizers would learn little, or
+# wait for a search that sanitizers make too slow.
 set_tests_properties(slurm command/older-release.test command/targets.test
   command/frontend-crash.test command/crash-script.test command/install.test
   command/real-bugs.test command/machine-faults.test command/released.test command/driver.test
   command/cross-programs.test command/analyses.test command/fortran-programs.test
-  command/isolate.test command/heaps.test
+  command/isolate.test command/heaps.test command/patch.test
   PROPERTIES LABELS unsanitized)

@@ -16,7 +16,10 @@ static std::optional<Unknown> whyNot(Trial &Run, const Oracle &Asked) {
   const Compiler &Tools = Run.compiler();
   if (scudoLibrary().empty())
     return Unknown{Drop::MissingTool, "compiler-rt's Scudo is not installed"};
-  if (Tools.tool(Asked.Tool).empty() || Tools.hasSanitizedTools() ||
+  // A sanitized Dissent takes the linked LLVM's tools for sanitized too, which
+  // they seldom are.
+  if (Tools.tool(Asked.Tool).empty() ||
+      (Tools.hasSanitizedTools() && !IsSanitized) ||
       Tools.onHeap(Asked.OnHeap).can(Capability::InProcess))
     return Unknown{Drop::MissingTool,
                    "it takes opt and llc, without sanitizers"};
