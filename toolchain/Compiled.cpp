@@ -3,6 +3,7 @@
 #include "toolchain/Compiled.h"
 #include "toolchain/Heaps.h"
 #include <csignal>
+#include <sysexits.h>
 
 #include "llvm/Support/Regex.h"
 
@@ -205,8 +206,10 @@ classify(const ProcessResult &Run) {
     if (Fatal.contains(Row.Message))
       return {Row.Means, Row.Means == Compiled::Aborted ? crashSignature(Run)
                                                         : Fatal.str()};
-  if (Signaled || Errors.contains("Stack dump:") ||
-      Errors.contains("Bad machine code") || Errors.contains("Sanitizer: "))
+  // Where llc dumps its stack, `clang -cc1` exits with EX_SOFTWARE.
+  if (Signaled || (Run.Code == EX_SOFTWARE && !Fatal.empty()) ||
+      Errors.contains("Stack dump:") || Errors.contains("Bad machine code") ||
+      Errors.contains("Sanitizer: "))
     return {Compiled::Crashed, crashSignature(Run)};
   if (saysInvalidMlir(Errors))
     return {Compiled::InvalidOutput,
