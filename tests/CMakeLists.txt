@@ -8,9 +8,10 @@ target_precompile_headers(dissent-tests REUSE_FROM dissent-program)
 gtest_discover_tests(dissent-tests DISCOVERY_MODE PRE_TEST)
 
 # Passes with planted faults. LLVM's symbols come from whatever loads them.
-foreach(source Faults Slips Folds Overclaims)
+foreach(source Faults Slips Folds Overclaims derived)
   string(TOLOWER dissent-${source} plugin)
-  add_library(${plugin} MODULE plugin/${source}.cpp)
+  file(GLOB plugin_sources CONFIGURE_DEPENDS plugin/${source}.cpp plugin/${source}/*.cpp)
+  add_library(${plugin} MODULE ${plugin_sources})
   target_include_directories(${plugin} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   # The stock opt loads it too, and has no sanitizer.
   target_compile_options(${plugin} PRIVATE -Wall -Wextra -fno-rtti -O1 -fno-sanitize=all)
@@ -58,5 +59,5 @@ set_tests_properties(slurm command/older-release.test command/targets.test
   command/frontend-crash.test command/crash-script.test command/install.test
   command/real-bugs.test command/machine-faults.test command/released.test command/driver.test
   command/cross-programs.test command/analyses.test command/fortran-programs.test
-  command/isolate.test command/heaps.test command/patch.test
+  command/isolate.test command/heaps.test command/patch.test command/derived-slips.test
   PROPERTIES LABELS unsanitized)
