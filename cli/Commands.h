@@ -34,7 +34,7 @@ struct CommandLine {
 
   std::string Arguments, InputFile, Build, Test;
   std::string Note, Link;
-  std::string Markdown, JUnit;
+  std::string Markdown, JUnit, Map;
   bool Json = false, OptimizerOnly = false, ReduceSource = false,
        LinkFiles = false, OnOtherHeaps = false;
 };
@@ -55,6 +55,9 @@ int recheckCommand(const CommandLine &Given);
 int replayCommand(const CommandLine &Given);
 int mergeCommand(const CommandLine &Given);
 int pruneCommand(const CommandLine &Given);
+/// The help for --generator.
+std::string describeGenerators();
+
 int reportCommand(const CommandLine &Given);
 int doctorCommand(const CommandLine &Given);
 /// The interestingness test that llvm-reduce and C-Vise call.

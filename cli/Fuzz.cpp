@@ -58,7 +58,7 @@ static void testEngines(CampaignPlan &Plan) {
     return;
   for (const TargetRow &Row : allTargets()) {
     Triple Target(Row.TripleName);
-    if (isHost(Target) || !Row.IsFuzzed || !whyNotRunnable(Target).empty())
+    if (isHost(Target) || !whyNotRunnable(Target).empty())
       continue;
     if (std::optional<Unknown> Fault =
             findEngineFault(NativeOracle, Plan.Tools, Target))

@@ -43,3 +43,7 @@ int dissent::generateCommand(const CommandLine &Given) {
   require(writeFile(Given.Output, Text));
   return 0;
 }
+
+std::string dissent::describeGenerators() {
+  return "One of " + generatorNames();
+}

@@ -74,11 +74,7 @@ static void addSolverOption(CLI::App &Command, CommandLine &Given,
 
 static void addGeneratorOptions(CLI::App &Command, CommandLine &Given) {
   Command.add_option("--seed", Given.Seed, "Makes the cases repeatable");
-  Command
-      .add_option(
-          "--generator", Given.Generators,
-          "peephole, float, memory, addrspace, cfg, loops, kernels, scop, "
-          "effects, csmith, mutate or fortran")
+  Command.add_option("--generator", Given.Generators, describeGenerators())
       ->allow_extra_args(false);
   Command
       .add_option("--corpus", Given.Corpus,
@@ -275,6 +271,10 @@ static constexpr Subcommand Subcommands[] = {
                           "Also write a summary to this file");
        Command.add_option("--junit", Given.JUnit,
                           "Also write JUnit XML to this file");
+       Command.add_option("--map", Given.Map,
+                          "Also write to this file what each pass and back end "
+                          "has left unreached");
+       addCompilerOptions(Command, Given);
        addKnownOption(Command, Given);
      }},
     {"prune", "Remove the corpus cases that reach nothing of their own",

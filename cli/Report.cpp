@@ -22,12 +22,19 @@ int dissent::reportCommand(const CommandLine &Given) {
   std::vector<Finding> Known = knownOf(Given);
   Shown = {Findings, Known, &Totals, Shown.Damaged,
            programsIn(Folder + "/pending").size()};
+  std::vector<MapRegion> Map;
+  std::string WhyNoMap =
+      toString(mapCampaign(Folder, compilerOf(Given)).moveInto(Map));
   require(writeFile(Folder + "/report.html",
-                    writeHtmlReport(Name, Findings, Totals)));
+                    writeHtmlReport(Name, Findings, Totals, Map, WhyNoMap)));
   if (!Given.Markdown.empty())
     require(writeFile(Given.Markdown, writeMarkdownSummary(Shown)));
   if (!Given.JUnit.empty())
     require(writeFile(Given.JUnit, writeJUnitSummary(Shown)));
+  if (!Given.Map.empty() && !WhyNoMap.empty())
+    giveUp("there is no map of " + Folder + ": " + WhyNoMap);
+  if (!Given.Map.empty())
+    require(writeFile(Given.Map, printMap(Map)));
   outs() << "Wrote " << Folder << "/report.html\n";
   return 0;
 }

@@ -33,20 +33,36 @@ Expected<std::string> dissent::addToCorpus(const std::string &Campaign,
 }
 
 static std::string coveragePath(const std::string &Campaign,
-                                const Coverage &Probe) {
-  return Campaign + "/coverage/blocks-1-" + Probe.buildId();
+                                const std::string &BuildId) {
+  return Campaign + "/coverage/blocks-1-" + BuildId;
 }
 
 Error dissent::saveCoverage(const std::string &Campaign,
                             const Coverage &Probe) {
   if (Error E = makeFolder(Campaign + "/coverage"))
     return E;
-  return writeFile(coveragePath(Campaign, Probe), Probe.save());
+  return writeFile(coveragePath(Campaign, Probe.buildId()), Probe.save());
 }
 
 void dissent::restoreCoverage(const std::string &Campaign, Coverage &Probe) {
   Probe.restore(
-      expectedToOptional(readFile(coveragePath(Campaign, Probe))).value_or(""));
+      expectedToOptional(readFile(coveragePath(Campaign, Probe.buildId())))
+          .value_or(""));
+}
+
+Expected<std::vector<MapRegion>>
+dissent::mapCampaign(const std::string &Campaign, const Compiler &Tools) {
+  if (listFolder(Campaign + "/coverage").empty())
+    return failure("it has recorded no coverage");
+  Expected<std::vector<const Image *>> Images = Tools.images();
+  if (!Images)
+    return Images.takeError();
+  std::string Path = coveragePath(Campaign, buildIdOf(*Images));
+  if (!sys::fs::exists(Path))
+    return failure("its coverage is that of another build; give the campaign's "
+                   "--llvm and --load-pass-plugin");
+  Expected<std::string> Bits = readFile(Path);
+  return Bits ? mapCoverage(*Images, *Bits) : Bits.takeError();
 }
 
 Expected<size_t> dissent::mergeCoverage(const std::string &From,

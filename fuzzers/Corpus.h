@@ -6,6 +6,7 @@
 #include "program/Case.h"
 #include "toolchain/Compiler.h"
 #include "toolchain/coverage/Coverage.h"
+#include "toolchain/coverage/Map.h"
 
 namespace dissent {
 
@@ -19,6 +20,10 @@ Expected<std::string> addToCorpus(const std::string &Campaign, const Case &C);
 /// What a campaign has reached is kept for each build of LLVM.
 Error saveCoverage(const std::string &Campaign, const Coverage &Probe);
 void restoreCoverage(const std::string &Campaign, Coverage &Probe);
+/// What it has reached of \p Tools. Fails, with the reason, if it does not say.
+Expected<std::vector<MapRegion>> mapCampaign(const std::string &Campaign,
+                                             const Compiler &Tools);
+
 /// Adds what the campaign \p From has reached to \p To, and gives the new count
 /// of blocks.
 Expected<size_t> mergeCoverage(const std::string &From, const std::string &To);

@@ -6,14 +6,14 @@
 #include "program/CaseFile.h"
 #include "toolchain/RecordedOptions.h"
 #include "triage/reduce/Edits.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace dissent;
 
 ArrayRef<FuzzTarget> dissent::allFuzzTargets() {
   static const Family *Polyhedral[] = {&ScopFamily};
-  static const Family *Others[] = {
-      &PeepholeFamily, &FloatFamily, &MemoryFamily,  &AddrSpaceFamily,
-      &CfgFamily,      &LoopsFamily, &KernelsFamily, &EffectsFamily};
+  static const auto Others = filter_to_vector(
+      allFamilies(), [](const Family *Kind) { return !Kind->isForPolly(); });
   auto With = [](Oracles Asks) {
     Asks.insert(Asks.begin(), &InterpreterOracle);
     return JudgeOptions::quick(std::move(Asks));

@@ -16,8 +16,7 @@ using namespace dissent;
 
 /// With given passes, the percentage of cases whose code is run.
 static constexpr unsigned NativePercentForPasses = 5;
-/// The percentage of cases that are written for an emulated target.
-static constexpr unsigned EmulatedPercent = 12;
+
 /// Without coverage to go by, the corpus holds only samples.
 static constexpr unsigned SamplesPerGenerator = 4;
 static constexpr unsigned MaxKeptFunctions = 4;
@@ -412,10 +411,10 @@ void Worker::run(SharedState::Work &Latest,
                              Shared.NextCase++) >>
                     16;
     Choices Random(~Seed);
-    Latest = {*min_element(Plan.Generators,
-                           [&](auto *A, auto *B) { return Rank(A) < Rank(B); }),
-              Seed,
-              !Plan.Emulated.empty() && Random.chance(EmulatedPercent)
+    const GeneratorRow *Row = *min_element(
+        Plan.Generators, [&](auto *A, auto *B) { return Rank(A) < Rank(B); });
+    Latest = {Row, Seed,
+              !Plan.Emulated.empty() && Random.chance(Row->EmulatedPercent)
                   ? Random.pick(ArrayRef(Plan.Emulated))
                   : ""};
     runCase(Latest, Random);

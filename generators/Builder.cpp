@@ -67,6 +67,17 @@ Argument *Builder::addBuffer(uint64_t Bytes, Align Alignment, bool NoAlias,
 }
 
 Function *Builder::finish(ArrayRef<Value *> Results) {
+  return complete(Results, "f", /*IsVariadic=*/false);
+}
+
+Function *Builder::finishHelper(ArrayRef<Value *> Results, bool IsVariadic) {
+  Function *F = complete(Results, "h", IsVariadic);
+  F->setLinkage(GlobalValue::InternalLinkage);
+  return F;
+}
+
+Function *Builder::complete(ArrayRef<Value *> Results, StringRef Prefix,
+                            bool IsVariadic) {
   auto TypeOf = [](const auto &V) { return V->getType(); };
   Value *Result = Results.empty() ? nullptr : Results.front();
   if (Results.size() > 1) {
@@ -79,8 +90,8 @@ Function *Builder::finish(ArrayRef<Value *> Results) {
 
   Function *F = Function::Create(
       FunctionType::get(Result ? Result->getType() : getVoidTy(),
-                        map_to_vector(Arguments, TypeOf), false),
-      GlobalValue::ExternalLinkage, "f" + Twine(M.size() - 1), M);
+                        map_to_vector(Arguments, TypeOf), IsVariadic),
+      GlobalValue::ExternalLinkage, Prefix + Twine(M.size() - 1), M);
   F->setAttributes(AttributeList::get(
       Context, Draft->getAttributes().getFnAttrs(), {}, ArgumentAttributes));
   F->splice(F->end(), Draft);

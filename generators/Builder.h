@@ -45,6 +45,8 @@ public:
   /// Returns \p Results, several as a struct, and gives the finished function.
   /// It replaces the one that begin() gave.
   Function *finish(ArrayRef<Value *> Results);
+  /// The same for an internal function, which only others call.
+  Function *finishHelper(ArrayRef<Value *> Results, bool IsVariadic = false);
   /// The pooled values that nothing uses yet, newest first.
   SmallVector<Value *> unusedValues(unsigned Limit) const;
 
@@ -101,6 +103,8 @@ public:
 
 private:
   Constant *scalarConstant(Type *Ty);
+  Function *complete(ArrayRef<Value *> Results, StringRef Prefix,
+                     bool IsVariadic);
 
   Function *Draft = nullptr;
   /// Stand-ins, until finish() knows the function's type.

@@ -6,9 +6,10 @@
 using namespace dissent;
 
 static constexpr const Family *Table[] = {
-    &PeepholeFamily,  &FloatFamily, &MemoryFamily,
-    &AddrSpaceFamily, &CfgFamily,   &LoopsFamily,
-    &KernelsFamily,   &ScopFamily,  &EffectsFamily};
+    &PeepholeFamily, &FloatFamily,    &MemoryFamily,    &AddrSpaceFamily,
+    &CfgFamily,      &LoopsFamily,    &KernelsFamily,   &ScopFamily,
+    &EffectsFamily,  &CallsFamily,    &UnwindingFamily, &ModulesFamily,
+    &LibraryFamily,  &ProfilesFamily, &PointersFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

@@ -19,11 +19,18 @@ struct Family {
   /// Pipelines that suit its programs, separated by spaces. Each is one pass
   /// after the passes that it needs.
   StringLiteral Pipelines;
+  /// The percentages of its cases that are written for an emulated target, and
+  /// for a GPU.
+  unsigned EmulatedPercent = 12, GpuPercent = 0;
+
+  bool isForPolly() const { return Pipelines.starts_with("polly"); }
 };
 
 /// Each is defined in its own file under families/.
 extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
-    CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily;
+    CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
+    CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
+    PointersFamily;
 
 ArrayRef<const Family *> allFamilies();
 /// Null if no family has that name.

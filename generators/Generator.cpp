@@ -27,19 +27,61 @@ static constexpr unsigned MutantInstructions = 500,
 
 Generator::Generator(const Compiler &Tools, Setup Fixed, unsigned OldestRelease,
                      Flags Corpus)
-    : Tools(Tools), Setups(Tools, std::move(Fixed), OldestRelease),
+    : Tools(Tools), Setups(Tools, std::move(Fixed), OldestRelease), Real(Tools),
       OldestRelease(OldestRelease), Corpus(std::move(Corpus)) {}
 
-static bool isForPolly(const Family &Kind) {
-  return Kind.Pipelines.starts_with("polly");
-}
-
 static Error checkFamily(const Family &Kind, const Generator &Source) {
-  if (isForPolly(Kind) && Source.fixed().Passes.empty())
+  if (Kind.isForPolly() && Source.fixed().Passes.empty())
     if (Error E = Source.compiler().expandPipeline({"polly"}).takeError())
       return failure("the " + Kind.Name +
                      " generator needs Polly: " + toString(std::move(E)));
   return Error::success();
+}
+
+static Error checkHeaders(const Generator &Source) {
+  if (findClang(Source.compiler()).empty())
+    return failure("the headers generator needs clang");
+  if (const std::string &Target = Source.fixed().Triple;
+      !Target.empty() && !isHost(Triple(Triple::normalize(Target))))
+    return failure("the headers generator works only for this machine");
+  return Error::success();
+}
+
+/// Adds copies of the functions of \p C, until it is worth a compiler run.
+static void multiply(Case &C) {
+  std::vector<Function *> Entries = C.entries();
+  unsigned Wanted = StringRef(C.Options.Passes).contains("polly")
+                        ? PollyMutantInstructions
+                        : MutantInstructions;
+  for (size_t Count = Entries.size();
+       Count && Count < MaxMutations && !C.hasMain() &&
+       C.IR->getInstructionCount() < Wanted;
+       ++Count) {
+    ValueToValueMapTy Copies;
+    CloneFunction(Entries[Count % Entries.size()], Copies);
+  }
+  C.Inputs.clear();
+}
+
+static std::optional<Case> mutantOf(std::optional<Case> C, Choices &Random) {
+  if (!C || !C->IR)
+    return C;
+  C->dropSource();
+  C->FromFrontend = false;
+  std::vector<Function *> Entries = C->entries();
+  if (Entries.size() > MaxSeedFunctions) {
+    Flags Names;
+    for (size_t Left = MaxSeedFunctions, At = Random.below(Entries.size());
+         Left; --Left)
+      Names.push_back(Entries[At++ % Entries.size()]->getName().str());
+    *C = C->only(Names);
+  }
+  for (size_t Left = std::min(Entries.size(), MaxMutations); Left; --Left)
+    mutate(*C, Random);
+  settle(*C, Random);
+  if (!verifierComplaint(*C->IR).empty())
+    return std::nullopt;
+  return C;
 }
 
 Error Generator::checkCsmith() const {
@@ -66,18 +108,27 @@ ArrayRef<GeneratorRow> dissent::allGenerators() {
                                  Asked.TripleName);
            },
            [Kind](const Generator &G) { return checkFamily(*Kind, G); },
-           [Kind](const Generator &) { return Kind->Weight; }});
+           [Kind](const Generator &) { return Kind->Weight; }, /*GivesIR=*/true,
+           /*BatchSeconds=*/0, Kind->EmulatedPercent});
     All.push_back(
         {"csmith",
          [](Generator &G, Order &Asked) { return G.fromCsmith(Asked.Random); },
          &Generator::checkCsmith, [](const Generator &) { return 2; }});
-    All.push_back(
-        {"mutate",
-         [](Generator &G, Order &Asked) { return G.mutant(Asked.Random); },
-         [](const Generator &) -> Error { return Error::success(); },
-         [](const Generator &G) {
-           return !G.Corpus.empty() ? 100 : G.Kept ? 25 : 8;
-         }});
+    All.push_back({"headers",
+                   [](Generator &G, Order &Asked) {
+                     return mutantOf(G.fromHeaders(Asked.Random), Asked.Random);
+                   },
+                   checkHeaders, [](const Generator &) { return 6; },
+                   /*GivesIR=*/true, /*BatchSeconds=*/3});
+    All.push_back({"mutate",
+                   [](Generator &G, Order &Asked) {
+                     return mutantOf(G.mutationSeed(Asked.Random),
+                                     Asked.Random);
+                   },
+                   [](const Generator &) -> Error { return Error::success(); },
+                   [](const Generator &G) {
+                     return !G.Corpus.empty() ? 100 : G.Kept ? 25 : 8;
+                   }});
     All.push_back(fortran::generatorRow());
     return All;
   }();
@@ -88,9 +139,13 @@ Expected<const GeneratorRow *> dissent::findGenerator(StringRef Name) {
   for (const GeneratorRow &Row : allGenerators())
     if (Row.Name == Name)
       return &Row;
-  return failure(
-      "there is no generator '" + Name + "'; choose from " +
-      join(map_range(allGenerators(), std::mem_fn(&GeneratorRow::Name)), ", "));
+  return failure("there is no generator '" + Name + "'; choose from " +
+                 generatorNames());
+}
+
+std::string dissent::generatorNames() {
+  return join(map_range(allGenerators(), std::mem_fn(&GeneratorRow::Name)),
+              ", ");
 }
 
 void Generator::restrict(Case &C) const {
@@ -116,7 +171,7 @@ void Generator::guide(const Flags &KeptCases, SetupChooser::Preference Favour) {
 }
 
 unsigned Generator::batchSize(const Family &Kind) const {
-  return Kind.BatchSize * (Tools.can(Capability::InProcess) || isForPolly(Kind)
+  return Kind.BatchSize * (Tools.can(Capability::InProcess) || Kind.isForPolly()
                                ? 1
                                : ExternalBatches);
 }
@@ -128,7 +183,7 @@ void Generator::chooseSetup(Case &C, Choices &Random) {
     Kind = &ScopFamily;
   else if (!Kind)
     Kind = Random.pick(filter_to_vector(
-        allFamilies(), [](const Family *Each) { return !isForPolly(*Each); }));
+        allFamilies(), [](const Family *Each) { return !Each->isForPolly(); }));
   C.Options = Setups.choose(Random, Kind->Pipelines, C.IR->getTargetTriple(),
                             LatestKind);
 }
@@ -137,19 +192,17 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
                            StringRef TripleName) {
   if (!Setups.fixed().Triple.empty())
     TripleName = Setups.fixed().Triple;
-  // Only GPUs have address spaces that are disjoint.
-  else if (&Kind == &AddrSpaceFamily)
+  else if (Random.chance(Kind.GpuPercent))
     TripleName =
-        Random.chance(30)
-            ? findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName
-            : "";
+        findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
   Case C = generateFunctions(Kind, Random, Count, TripleName);
   chooseSetup(C, Random);
   return C;
 }
 
 /// A stored case as IR, with the setup that it may ask for.
-std::optional<Case> Generator::readSeed(const std::string &Path) {
+std::optional<Case> Generator::readSeed(const std::string &Path,
+                                        Choices &Random) {
   auto Refuse = [&](const Twine &Why) {
     Setups.OnDrop({Drop::UnreadableFile, Why.str()});
     return std::nullopt;
@@ -162,6 +215,13 @@ std::optional<Case> Generator::readSeed(const std::string &Path) {
         pipelineOfRunLine(expectedToOptional(readFile(Path)).value_or(""));
   if (Error E = combineSetups(fixed(), C->Options, Tools).moveInto(C->Options))
     return Refuse(Path + ": " + toString(std::move(E)));
+  // Most of a real program lies beyond what its main does in a short run.
+  if (C->Format->ThroughClang && Random.chance(95))
+    if (std::optional<Case> Parts =
+            expectedToOptional(Real.fromProgram(C->clone(), Random))) {
+      multiply(*Parts);
+      return std::move(*Parts);
+    }
   if (C->Format->ThroughClang)
     if (Compiled Run = runFrontend(Tools, *C); !Run.succeeded())
       return Refuse(Path + ": " + Run.Signature);
@@ -180,25 +240,30 @@ std::optional<Case> Generator::fromKept(Choices &Random) {
   // Source would have to go through its front end each time.
   if (formatOfFile((*Kept)[Index]) != &irFormat())
     return std::nullopt;
-  std::optional<Case> C = readSeed((*Kept)[Index]);
+  std::optional<Case> C = readSeed((*Kept)[Index], Random);
   if (!C)
     return std::nullopt;
   LatestKind = PipelineKind::Kept;
   if (Random.chance(30))
     chooseSetup(*C, Random);
-  std::vector<Function *> Entries = C->entries();
-  unsigned Wanted = StringRef(C->Options.Passes).contains("polly")
-                        ? PollyMutantInstructions
-                        : MutantInstructions;
-  for (size_t Count = Entries.size();
-       Count && Count < MaxMutations && !C->hasMain() &&
-       C->IR->getInstructionCount() < Wanted;
-       ++Count) {
-    ValueToValueMapTy Copies;
-    CloneFunction(Entries[Count % Entries.size()], Copies);
-  }
-  C->Inputs.clear();
+  multiply(*C);
   return C;
+}
+
+std::optional<Case> Generator::fromHeaders(Choices &Random) {
+  Expected<Case> C = Real.fromHeaders(Random);
+  if (!C) {
+    Setups.OnDrop({Drop::NotGenerated, toString(C.takeError())});
+    return std::nullopt;
+  }
+  // What a default pipeline does to real code is what users meet.
+  C->Options =
+      Setups.choose(Random,
+                    Random.pick<StringRef>({"", "", LoopsFamily.Pipelines,
+                                            PeepholeFamily.Pipelines}),
+                    C->IR->getTargetTriple(), LatestKind);
+  multiply(*C);
+  return std::move(*C);
 }
 
 std::optional<Case> Generator::fromCsmith(Choices &Random) {
@@ -217,7 +282,7 @@ std::optional<Case> Generator::mutationSeed(Choices &Random) {
   if (Kept && !Kept->empty() && Random.chance(Corpus.empty() ? 80 : 30))
     return fromKept(Random);
   if (!Corpus.empty()) {
-    std::optional<Case> C = readSeed(Random.pick(ArrayRef(Corpus)));
+    std::optional<Case> C = readSeed(Random.pick(ArrayRef(Corpus)), Random);
     if (C)
       C->Options =
           C->Options.over(Setups.choose(Random, PeepholeFamily.Pipelines,
@@ -248,28 +313,6 @@ std::optional<Case> Generator::mutationSeed(Choices &Random) {
     if (!F.isIntrinsic())
       F.removeFnAttr(Attribute::Memory);
   return C.with(std::move(*M));
-}
-
-std::optional<Case> Generator::mutant(Choices &Random) {
-  std::optional<Case> C = mutationSeed(Random);
-  if (!C || !C->IR)
-    return C;
-  C->dropSource();
-  C->FromFrontend = false;
-  std::vector<Function *> Entries = C->entries();
-  if (Entries.size() > MaxSeedFunctions) {
-    Flags Names;
-    for (size_t Left = MaxSeedFunctions, At = Random.below(Entries.size());
-         Left; --Left)
-      Names.push_back(Entries[At++ % Entries.size()]->getName().str());
-    *C = C->only(Names);
-  }
-  for (size_t Left = std::min(Entries.size(), MaxMutations); Left; --Left)
-    mutate(*C, Random);
-  settle(*C, Random);
-  if (!verifierComplaint(*C->IR).empty())
-    return std::nullopt;
-  return C;
 }
 
 std::optional<Case> Generator::generate(const GeneratorRow &Row, uint64_t Seed,

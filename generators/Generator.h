@@ -3,6 +3,7 @@
 #ifndef DISSENT_GENERATORS_GENERATOR_H
 #define DISSENT_GENERATORS_GENERATOR_H
 
+#include "generators/RealCode.h"
 #include "generators/Setups.h"
 
 namespace dissent {
@@ -32,10 +33,14 @@ struct GeneratorRow {
   bool GivesIR = true;
   /// About how long judging one of its cases takes, if that is many seconds.
   double BatchSeconds = 0;
+  /// The percentage of its cases that a campaign wants for an emulated target.
+  unsigned EmulatedPercent = 0;
 };
 
 ArrayRef<GeneratorRow> allGenerators();
 Expected<const GeneratorRow *> findGenerator(StringRef Name);
+/// With commas between.
+std::string generatorNames();
 
 class Generator {
 public:
@@ -74,15 +79,17 @@ private:
 
   unsigned batchSize(const Family &Kind) const;
   Error checkCsmith() const;
-  std::optional<Case> readSeed(const std::string &Path);
+  std::optional<Case> readSeed(const std::string &Path, Choices &Random);
+  std::optional<Case> fromHeaders(Choices &Random);
   std::optional<Case> fromKept(Choices &Random);
   std::optional<Case> fromCsmith(Choices &Random);
   std::optional<Case> mutationSeed(Choices &Random);
-  std::optional<Case> mutant(Choices &Random);
+
   void restrict(Case &C) const;
 
   const Compiler &Tools;
   SetupChooser Setups;
+  RealCode Real;
   unsigned OldestRelease;
   Flags Corpus;
   const Flags *Kept = nullptr;

@@ -5,6 +5,7 @@
 #include "interpreter/Interpreter.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/NoFolder.h"
@@ -49,7 +50,25 @@ static void boundOperand(Instruction &I, unsigned Index, uint64_t Limit,
                           : B.CreateURem(Old, ConstantInt::get(Ty, Limit)));
 }
 
+/// Drops what makes poison of the values that a function or a call passes.
+template <typename Holder> static bool dropPromisesOfCall(Holder &On) {
+  AttributeMask Promises;
+  for (auto Kind : {Attribute::Range, Attribute::NoFPClass, Attribute::NonNull})
+    Promises.addAttribute(Kind);
+  AttributeList Before = On.getAttributes();
+  On.removeRetAttrs(Promises);
+  for (unsigned Index : seq(On.getFunctionType()->getNumParams()))
+    On.removeParamAttrs(Index, Promises);
+  return On.getAttributes() != Before;
+}
+
 static bool dropPromises(Instruction &I) {
+  if (auto *Call = dyn_cast<CallBase>(&I); Call && !isa<IntrinsicInst>(I))
+    if (Function *Callee = Call->getCalledFunction();
+        dropPromisesOfCall(*Call) || (Callee && dropPromisesOfCall(*Callee)))
+      return true;
+  if (isa<ReturnInst>(I))
+    return dropPromisesOfCall(*I.getFunction());
   if (I.hasPoisonGeneratingAnnotations()) {
     I.dropPoisonGeneratingAnnotations();
     return true;

@@ -157,18 +157,18 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
   How.LlcFlags = {Random.pick({"-O0", "-O1", "-O2", "-O2", "-O2", "-O3"})};
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-fast-isel");
-  else if (Random.chance(3) && !Target.isNVPTX())
+  // Those are the targets on which it is furthest along.
+  else if (Random.chance(Target.isAArch64() || Target.isRISCV() ? 20 : 3) &&
+           !Target.isNVPTX())
     append_range(How.LlcFlags, splitFlags("-global-isel -global-isel-abort=0"));
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-verify-machineinstrs");
-  if (Target.getArch() == Triple::x86_64) {
-    StringRef CPU =
-        Random.pick({"", "", "x86-64-v2", "x86-64-v3", "x86-64-v4"});
-    How.CPU = findMissingFeature(CPU, "").empty() ? CPU : "";
-  } else if (const TargetRow *Row = findTarget(Target)) {
-    How.CPU = Row->CPU;
-    How.Features = Row->Features;
-  }
+  const TargetRow *Row = findTarget(Target);
+  if (!Row)
+    return;
+  auto [CPU, Features] = Random.pick(Row->Processors);
+  if (!isHost(Target) || findMissingFeature(CPU, Features).empty())
+    std::tie(How.CPU, How.Features) = std::pair(CPU, Features);
 }
 
 Setup SetupChooser::choose(Choices &Random, StringRef Suited,

@@ -182,31 +182,49 @@ Case Case::clone() const {
   return Result;
 }
 
-Case Case::only(ArrayRef<std::string> Names) const {
-  std::unique_ptr<Module> Copy = CloneModule(*IR);
-  for (bool Changed = true; Changed;) {
-    Changed = false;
-    for (Function &F : make_early_inc_range(*Copy)) {
-      F.removeDeadConstantUsers();
-      if (F.use_empty() && !is_contained(Names, F.getName())) {
-        F.eraseFromParent();
-        Changed = true;
-      }
-    }
+/// Adds \p Root, and each constant that it leads to, to \p Reached.
+static void reach(const Constant *Root,
+                  SmallPtrSetImpl<const Constant *> &Reached) {
+  SmallVector<const Constant *> Open;
+  auto Add = [&](const Value *V) {
+    if (const auto *Next = dyn_cast_or_null<Constant>(V);
+        Next && !isa<ConstantData>(Next) && Reached.insert(Next).second)
+      Open.push_back(Next);
+  };
+  Add(Root);
+  while (!Open.empty()) {
+    const Constant *Next = Open.pop_back_val();
+    for_each(Next->operand_values(), Add);
+    if (const auto *F = dyn_cast<Function>(Next))
+      for (const Instruction &I : instructions(F))
+        for_each(I.operand_values(), Add);
   }
-  StringSet<> Given;
-  for (const std::string &Name : Names)
+}
+
+Case Case::only(ArrayRef<std::string> Names) const {
+  SmallPtrSet<const Constant *, 32> Reached;
+  for (const std::string &Name : Names) {
+    reach(IR->getFunction(Name), Reached);
     if (auto Own = Inputs.find(Name); Own != Inputs.end())
       for (const Input &In : Own->second)
         for (const Buffer &Memory : In.Buffers)
           if (!Memory.Global.empty())
-            Given.insert(Memory.Global);
-  for (GlobalVariable &G : make_early_inc_range(Copy->globals())) {
-    G.removeDeadConstantUsers();
-    if (G.use_empty() && !G.hasAppendingLinkage() &&
-        !Given.contains(G.getName()))
-      G.eraseFromParent();
+            reach(IR->getNamedGlobal(Memory.Global), Reached);
   }
+  for (const GlobalValue &G : IR->global_values())
+    if (G.hasAppendingLinkage() || isa<GlobalAlias, GlobalIFunc>(G))
+      reach(&G, Reached);
+
+  ValueToValueMapTy Copies;
+  std::unique_ptr<Module> Copy = CloneModule(
+      *IR, Copies, [&](const GlobalValue *G) { return Reached.contains(G); });
+  for (const GlobalValue &G : IR->global_values())
+    if (!Reached.contains(&G)) {
+      auto *Unused = cast<GlobalValue>(Copies[&G]);
+      Unused->removeDeadConstantUsers();
+      if (Unused->use_empty())
+        Unused->eraseFromParent();
+    }
   return with(std::move(Copy));
 }
 

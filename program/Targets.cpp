@@ -17,42 +17,67 @@ static constexpr SpaceRange NVPTXSpaces[] = {
 static constexpr SpaceRange AMDGPUSpaces[] = {
     {0, 0, 0, 0}, {1, 1, 1, 0}, {3, 3, 2, -1}, {5, 5, 3, -1}};
 
+// Those with a CPU's name differ in scheduling and tuning too.
+static constexpr Processor X86Processors[] = {
+    {""},          {""},       {"x86-64-v2"}, {"sandybridge"},   {"x86-64-v3"},
+    {"x86-64-v3"}, {"znver3"}, {"x86-64-v4"}, {"icelake-server"}};
+static constexpr Processor AArch64Processors[] = {
+    {""},
+    {"", "+sve2"},
+    {"", "+sve"},
+    {"neoverse-n1"},
+    {"", "+fullfp16,+dotprod,+i8mm,+lse"}};
+static constexpr Processor RiscVProcessors[] = {
+    {"", "+m,+a,+f,+d,+c"},
+    {"", "+m,+a,+f,+d,+c,+zba,+zbb,+zbs"},
+    {"", "+m,+a,+f,+d,+zba,+zbb,+zbc,+zbs"},
+    {"", "+m,+a,+f,+d,+c,+v"}};
+static constexpr Processor ArmProcessors[] = {{"cortex-a15"},
+                                              {"cortex-a15", "+thumb-mode"},
+                                              {"cortex-a7", "+thumb-mode"},
+                                              {"cortex-a53"}};
+static constexpr Processor SystemZProcessors[] = {
+    {"z10"}, {"zEC12"}, {"z13"}, {"z14"}, {"z15"}};
+// With less than SSE2, floats are computed with too many bits.
+static constexpr Processor I386Processors[] = {{"pentium4"}, {"nehalem"}};
+static constexpr Processor PowerProcessors[] = {{"pwr8"}, {"pwr9"}};
+static constexpr Processor MipsProcessors[] = {{"mips32"}, {"mips32r2"}};
+static constexpr Processor AmdProcessors[] = {{"gfx900"}},
+                           NvidiaProcessors[] = {{"sm_70"}};
+
 static constexpr StringLiteral MipsOperands =
     "={$2},{$4},{$5},{$6},0,~{$1},~{$3},~{$7},~{$8},~{$9},~{$10},~{$11},~{$12},"
     "~{$13},~{$14},~{$15},~{$24},~{$25},~{hi},~{lo}";
 
 static const TargetRow Rows[] = {
-    {Triple::x86_64, "x86_64-unknown-linux-gnu", "", "", "", "", "syscall",
-     "={rax},{rdi},{rsi},{rdx},0,~{rcx},~{r11}", 1, 60, X86Spaces},
-    {Triple::aarch64, "aarch64-unknown-linux-gnu", "qemu-aarch64", "max", "",
-     "+sve2", "svc #0", "={x0},0,{x1},{x2},{x8}", 64, 93, OneSpace,
+    {Triple::x86_64, "x86_64-unknown-linux-gnu", "", "", X86Processors,
+     "syscall", "={rax},{rdi},{rsi},{rdx},0,~{rcx},~{r11}", 1, 60, X86Spaces},
+    {Triple::aarch64, "aarch64-unknown-linux-gnu", "qemu-aarch64", "max",
+     AArch64Processors, "svc #0", "={x0},0,{x1},{x2},{x8}", 64, 93, OneSpace,
      "sve-default-vector-length"},
     {Triple::riscv64, "riscv64-unknown-linux-gnu", "qemu-riscv64",
-     "rv64,v=true,vext_spec=v1.0", "", "+m,+a,+f,+d,+c,+v", "ecall",
+     "rv64,v=true,vext_spec=v1.0", RiscVProcessors, "ecall",
      "={x10},0,{x11},{x12},{x17}", 64, 93, OneSpace, "vlen",
      /*TrustsVectors=*/false},
     {Triple::arm, "armv7-unknown-linux-gnueabihf", "qemu-arm", "max",
-     "cortex-a15", "", "svc #0", "={r0},0,{r1},{r2},{r7}", 4, 1, OneSpace},
-    {Triple::systemz, "s390x-unknown-linux-gnu", "qemu-s390x", "max", "z13", "",
-     "svc 0", "={r2},0,{r3},{r4},{r1}", 4, 1, OneSpace},
-    {Triple::x86, "i686-unknown-linux-gnu", "qemu-i386", "max", "pentium4", "",
-     "int $$0x80", "={eax},{ebx},{ecx},{edx},0", 4, 1, OneSpace, "", true,
-     /*IsFuzzed=*/false},
+     ArmProcessors, "svc #0", "={r0},0,{r1},{r2},{r7}", 4, 1, OneSpace},
+    {Triple::systemz, "s390x-unknown-linux-gnu", "qemu-s390x", "max",
+     SystemZProcessors, "svc 0", "={r2},0,{r3},{r4},{r1}", 4, 1, OneSpace},
+    {Triple::x86, "i686-unknown-linux-gnu", "qemu-i386", "max", I386Processors,
+     "int $$0x80", "={eax},{ebx},{ecx},{edx},0", 4, 1, OneSpace},
     {Triple::ppc64le, "powerpc64le-unknown-linux-gnu", "qemu-ppc64le",
-     "power10", "pwr9", "", "sc",
+     "power10", PowerProcessors, "sc",
      "={r3},0,{r4},{r5},{r0},~{r6},~{r7},~{r8},~{r9},~{r10},~{r11},~{r12},~{"
      "cr0},~{ctr},~{xer}",
-     4, 1, OneSpace, "", true, /*IsFuzzed=*/false},
-    {Triple::mips, "mips-unknown-linux-gnu", "qemu-mips", "24Kf", "mips32r2",
-     "", "syscall", MipsOperands, 4004, 4001, OneSpace, "", true,
-     /*IsFuzzed=*/false},
+     4, 1, OneSpace},
+    {Triple::mips, "mips-unknown-linux-gnu", "qemu-mips", "24Kf",
+     MipsProcessors, "syscall", MipsOperands, 4004, 4001, OneSpace},
     {Triple::mipsel, "mipsel-unknown-linux-gnu", "qemu-mipsel", "24Kf",
-     "mips32r2", "", "syscall", MipsOperands, 4004, 4001, OneSpace, "", true,
-     /*IsFuzzed=*/false},
-    {Triple::amdgcn, "amdgcn-amd-amdhsa", "", "", "gfx900", "", "", "", 0, 0,
+     MipsProcessors, "syscall", MipsOperands, 4004, 4001, OneSpace},
+    {Triple::amdgcn, "amdgcn-amd-amdhsa", "", "", AmdProcessors, "", "", 0, 0,
      AMDGPUSpaces},
-    {Triple::nvptx64, "nvptx64-nvidia-cuda", "", "", "sm_70", "", "", "", 0, 0,
-     NVPTXSpaces},
+    {Triple::nvptx64, "nvptx64-nvidia-cuda", "", "", NvidiaProcessors, "", "",
+     0, 0, NVPTXSpaces},
 };
 
 ArrayRef<TargetRow> dissent::allTargets() { return Rows; }

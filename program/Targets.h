@@ -17,14 +17,19 @@ struct SpaceRange {
   std::optional<int64_t> Null;
 };
 
+/// What -mcpu and -mattr are given.
+struct Processor {
+  StringLiteral CPU, Features = "";
+};
+
 struct TargetRow {
   Triple::ArchType Arch;
   /// The triple that generated programs carry.
   StringLiteral TripleName;
   /// The qemu-user program that runs its code, if any, and its -cpu.
   StringLiteral Emulator, EmulatorCPU;
-  /// The CPU and features that a campaign compiles for.
-  StringLiteral CPU, Features;
+  /// What a campaign compiles for. The emulator has all their features.
+  ArrayRef<Processor> Processors;
   /// Inline assembly and constraints for a Linux system call with three
   /// arguments, the number last, and the numbers of write and exit.
   StringLiteral SystemCall, SystemCallOperands;
@@ -34,8 +39,6 @@ struct TargetRow {
   StringLiteral VectorOption = "";
   /// False where the emulator is as likely to get vector code wrong as LLVM is.
   bool TrustsVectors = true;
-  /// Whether a campaign that is given no target compiles for it.
-  bool IsFuzzed = true;
 };
 
 ArrayRef<TargetRow> allTargets();

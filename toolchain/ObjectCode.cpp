@@ -33,3 +33,14 @@ Flags dissent::differingFunctions(const FunctionBytes &Before,
       Names.push_back(Name);
   return Names;
 }
+
+Flags dissent::undefinedSymbolsIn(StringRef Object) {
+  Flags Names;
+  if (auto File = expectedToOptional(
+          object::ObjectFile::createObjectFile({Object, ""})))
+    for (object::SymbolRef Each : (*File)->symbols())
+      if (expectedToOptional(Each.getFlags()).value_or(0) &
+          object::SymbolRef::SF_Undefined)
+        Names.push_back(expectedToOptional(Each.getName()).value_or("").str());
+  return Names;
+}

@@ -269,7 +269,10 @@ static void draft(Builder &B) {
 }
 
 const Family dissent::AddrSpaceFamily = {
-    "addrspace", draft, 24, 10,
+    "addrspace",
+    draft,
+    24,
+    10,
     "infer-address-spaces infer-address-spaces infer-address-spaces "
     "sroa,infer-address-spaces instcombine,infer-address-spaces "
     "cgscc(inline),function(sroa,infer-address-spaces) "
@@ -277,4 +280,6 @@ const Family dissent::AddrSpaceFamily = {
     "sroa gvn newgvn early-cse<memssa> dse memcpyopt loop-mssa(licm) "
     "loop(loop-reduce) separate-const-offset-from-gep load-store-vectorizer "
     "infer-alignment simplifycfg<hoist-common-insts;sink-common-insts> "
-    "attributor"};
+    "attributor",
+    /*EmulatedPercent=*/0,
+    /*GpuPercent=*/30};

@@ -492,12 +492,13 @@ void World::readDevice(const Lane &Pointer, Type *Ty, Lanes &Row) {
       !Ty->isIntOrIntVectorTy() || M.D.stopped())
     return;
   // LLVM may answer any other read with what a volatile load gave, as if that
-  // were what the memory holds.
+  // were what the memory holds, and may drop a store that puts it back.
   if (!ReadsOnlyVolatile)
     ReadsOnlyVolatile = all_of(Source, [](const Function &F) {
       return all_of(instructions(F), [](const Instruction &I) {
-        return isa<LoadInst>(I) ? I.isVolatile()
-                                : isa<StoreInst>(I) || !I.mayReadFromMemory();
+        if (const auto *Store = dyn_cast<StoreInst>(&I))
+          return Store->isVolatile() || isa<Constant>(Store->getValueOperand());
+        return isa<LoadInst>(I) ? I.isVolatile() : !I.mayReadFromMemory();
       });
     });
   if (!*ReadsOnlyVolatile)

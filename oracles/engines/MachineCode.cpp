@@ -7,6 +7,7 @@
 #include "oracles/engines/KnownAnswer.h"
 #include "program/Targets.h"
 #include "toolchain/Emulation.h"
+#include "toolchain/ObjectCode.h"
 #include "toolchain/Sanitizers.h"
 #include "llvm/Support/Regex.h"
 
@@ -93,6 +94,18 @@ static bool isFreestanding(const Case &C) {
          });
 }
 
+/// Whether \p Object calls more than the harness or the linker defines. A
+/// library makes the link several times as slow.
+static bool needsLibrary(const Module &Source, StringRef Object) {
+  return any_of(undefinedSymbolsIn(Object), [&](StringRef Name) {
+    return !Name.empty() &&
+           !listsName("memset memcpy memmove .TOC. _gp_disp __gnu_local_gp "
+                      "_GLOBAL_OFFSET_TABLE_",
+                      Name) &&
+           (!Source.getNamedValue(Name) || isModelledLibraryName(Name));
+  });
+}
+
 std::optional<Unknown> MachineCode::chooseLibraries() {
   const Case &C = Run.testCase();
   const Triple &Target = C.IR->getTargetTriple();
@@ -107,7 +120,8 @@ std::optional<Unknown> MachineCode::chooseLibraries() {
                }) ||
         needsCxxRuntime(*C.IR))
       Linked = Libraries::Cxx;
-  } else if (!C.hasMain() || !hasCLibrary(Target)) {
+  } else if ((!C.hasMain() && !needsLibrary(*C.IR, Run.object())) ||
+             !hasCLibrary(Target)) {
     Linked = Libraries::None;
     if (C.hasMain() && !isFreestanding(C))
       return Unknown{

@@ -201,7 +201,9 @@ CodeName dissent::nameFunctionAt(CodeSite Site) {
   if (Found == Table->second.end())
     return {};
   const Symbol &Own = Found->second;
-  CodeName Name{plainName(Own.Mangled), Own.Member};
+  CodeName Name{.Function = plainName(Own.Mangled),
+                .File = Own.Member,
+                .Archive = Own.Archive};
   Name.IsPlumbing = listsName(PlumbingNames, Name.Function) ||
                     listsName(PlumbingArchives, Own.Archive) ||
                     any_of(CostModelWords, [&](StringRef Word) {

@@ -15,6 +15,8 @@ struct CodeName {
   unsigned Line = 0;
   /// It is a container, a matcher, or a part of the IR that every pass uses.
   bool IsPlumbing = false;
+  /// The static library that holds it, if that is what has named it.
+  std::string Archive;
 };
 
 /// By the symbols of its image or, where that is stripped, those of the static

@@ -138,9 +138,45 @@ static json::Array describeVerdicts(const Stats &Totals) {
   return Verdicts;
 }
 
+static json::Array describeMap(ArrayRef<MapRegion> Map) {
+  json::Array Groups;
+  while (!Map.empty()) {
+    ArrayRef<MapRegion> Group = Map.take_while(
+        [&](const MapRegion &Each) { return Each.Group == Map.front().Group; });
+    auto Share = [](size_t Reached, size_t Blocks) {
+      return formatv("{0:P0}",
+                     double(Reached) / double(std::max<size_t>(Blocks, 1)))
+          .str();
+    };
+    json::Array Regions;
+    size_t Blocks = 0, Reached = 0;
+    for (const MapRegion &Each : Group) {
+      json::Array Holes;
+      for (const MapRegion::Hole &Hole : Each.Holes)
+        Holes.push_back(json::Object{{"function", field(Hole.Function)},
+                                     {"size", grouped(double(Hole.Blocks))}});
+      Regions.push_back(
+          json::Object{{"name", field(Each.Name)},
+                       {"share", Share(Each.Reached, Each.Blocks)},
+                       {"blocks", grouped(double(Each.Blocks))},
+                       {"holes", std::move(Holes)}});
+      Blocks += Each.Blocks;
+      Reached += Each.Reached;
+    }
+    Groups.push_back(json::Object{{"group", Group.front().Group},
+                                  {"share", Share(Reached, Blocks)},
+                                  {"blocks", grouped(double(Blocks))},
+                                  {"regions", std::move(Regions)}});
+    Map = Map.drop_front(Group.size());
+  }
+  return Groups;
+}
+
 std::string dissent::writeHtmlReport(StringRef CampaignName,
                                      ArrayRef<Finding> Findings,
-                                     const Stats &Totals) {
+                                     const Stats &Totals,
+                                     ArrayRef<MapRegion> Map,
+                                     StringRef WhyNoMap) {
   json::Array Described;
   // One by one, since each line of a listing takes a kilobyte as JSON.
   std::string Articles;
@@ -164,6 +200,8 @@ std::string dissent::writeHtmlReport(StringRef CampaignName,
        grouped(count_if(Findings, std::mem_fn(&Finding::isDoubtful)))},
       {"verdicts", describeVerdicts(Totals)},
       {"plots", describePlots(Totals.Timeline)},
+      {"map", describeMap(Map)},
+      {"why_no_map", field(WhyNoMap)},
       {"has_findings", !Findings.empty()},
       {"findings", std::move(Described)},
       {"articles", StringRef(Articles)}};

@@ -1,6 +1,6 @@
 "use strict";
 // Each header holds a button, so Enter and Space arrive here as clicks too.
-for (const header of document.querySelectorAll("th")) {
+for (const header of document.querySelectorAll("th:has(button)")) {
   header.addEventListener("click", () => {
     const ascending = header.getAttribute("aria-sort") !== "ascending";
     for (const other of header.parentElement.cells)
