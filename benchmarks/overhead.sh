@@ -3,6 +3,7 @@
 # Compares the CPU time that a campaign takes for one peephole function, from
 # generating it to its verdict, with the time that opt takes to optimize one.
 set -eu
+root=$(realpath "$(dirname "$0")/..")
 dissent=$(realpath "$1/bin/dissent") bin=/usr/lib/llvm-22/bin
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -20,7 +21,8 @@ instructions=$(cat ./*.ll | grep -c '^  [%a-z]')
 opt=$({ time $bin/opt '-passes=instcombine<no-verify-fixpoint>' all.bc -o /dev/null; } 2>&1)
 
 "$dissent" fuzz --out run --generator peephole --passes=instcombine --optimizer-only \
-  --coverage off --jobs 1 --seed 1 --time 10s >/dev/null || true
+  --coverage off --solver-time 0 --heap-percent 0 --known "$root/corpus/findings" \
+  --jobs 1 --seed 1 --time 10s >/dev/null || true
 sed -n 's/^  "\(functions\)": /\1 /p; s/^    "\(generate\|interpret\|compile\|execute\)": /\1 /p' run/stats.json |
   awk -v opt="$opt" -v n="$functions" -v size="$instructions" '
     $1 == "functions" { judged = $2 + 0; next }

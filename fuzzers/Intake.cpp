@@ -16,6 +16,9 @@ static constexpr double OvertimeShare = 0.55;
 /// the seconds for one.
 static constexpr double OldBugShare = 0.04, OldBugSeconds = 3;
 
+/// Against one that a default pipeline shows.
+static constexpr double WorthOfLesserCause = 0.3;
+
 Intake::Intake(const CampaignPlan &Plan, double Deadline, Ledger &Books,
                Steering &Detours, Unchanged *Before)
     : Plan(Plan), Deadline(Deadline), Books(Books), Detours(Detours),
@@ -77,8 +80,13 @@ void Intake::admit(const Compiler &With, const Case &C, const Failure &Found,
       .RepeatShare = Lang.pace().RepeatShare,
       .Deadline = Deadline,
       .MustWait = mustWait(Lang)};
+  double Start = cpuSeconds();
   Admission Result =
       Findings.admit(Lang, With, C, Found, Allowed, Other, OfBaseline);
+  if (Result.Is != Admission::New)
+    Harvest.SecondsOnRepeats += cpuSeconds() - Start;
+  else if (!Result.Bug->isDoubtful())
+    Harvest.Worth += Result.Bug->ReachedBy.empty() ? WorthOfLesserCause : 1;
 
   if (Result.Is == Admission::Dropped) {
     Books.drop(Result.WhyDropped->Why, Result.WhyDropped->Detail);

@@ -24,6 +24,12 @@ public:
 
   /// CPU seconds that have gone to the baseline's own output.
   double OnBaseline = 0;
+  /// What failures have brought and cost, until the worker resets it.
+  struct {
+    /// As CauseYield counts it.
+    double Worth = 0;
+    double SecondsOnRepeats = 0;
+  } Harvest;
 
 private:
   bool mustWait(const Language &Lang) const;

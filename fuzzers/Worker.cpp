@@ -2,10 +2,10 @@
 
 #include "fuzzers/Worker.h"
 #include "fuzzers/Corpus.h"
-#include "fuzzers/CoverageYield.h"
 #include "fuzzers/Intake.h"
 #include "fuzzers/Pursuit.h"
 #include "fuzzers/Wreckage.h"
+#include "fuzzers/Yield.h"
 #include "generators/Generator.h"
 #include "languages/Languages.h"
 #include "program/Files.h"
@@ -33,6 +33,11 @@ static constexpr double SolverShare = 0.06, SolverShareForPasses = 0.25,
 /// The same for each other heap, and more for given passes.
 static constexpr double HeapShare = 0.025, HeapShareForPasses = 0.1;
 
+/// Below this share of changed functions, this many of a family's batches are
+/// sifted.
+static constexpr double SiftingRate = 0.15;
+static constexpr unsigned SiftingPercent = 85;
+
 /// Prefixes and random orders are too many to tell apart, and are all long.
 static StringRef shortName(StringRef Passes) {
   return Passes.size() > 80 ? "long" : Passes;
@@ -52,6 +57,10 @@ public:
     Source.reportDropsTo(
         [this](const Unknown &Why) { Books.drop(Why.Why, Why.Detail); });
 
+    // Slow generators come after a first few batches of the others.
+    for (const GeneratorRow *Row : Plan.Generators)
+      if (Row->GivesIR)
+        Charged[Row] = Row->BatchSeconds / 10 / weightOf(*Row);
     if (Plan.Goal)
       Chase.emplace(*Plan.Goal, *Plan.Probe);
     if (Plan.Guided) {
@@ -67,6 +76,8 @@ public:
 private:
   double weightOf(const GeneratorRow &Row) const;
   JudgeOptions chooseOracles(const Case &C, Choices &Random);
+  bool isWorthSifting(const GeneratorRow &Row, Choices &Random) const;
+  void sift(Case &Draft);
   void runCase(const SharedState::Work &Latest, Choices &Random);
   void judgeBatch(const Compiler &With, Case &C, const JudgeOptions &Options);
   void split(const Case &C, const Failure &Found, const JudgeOptions &Options);
@@ -88,6 +99,7 @@ private:
   /// By generator: its time so far, each second divided by its weight then.
   DenseMap<const GeneratorRow *, double> Charged;
   CoverageYield Generators, Pipelines;
+  CauseYield Causes;
   Flags Kept;
   std::unique_ptr<Unchanged> Before;
   Intake Failures;
@@ -111,11 +123,15 @@ double Worker::weightOf(const GeneratorRow &Row) const {
   auto Counter = [&](StringRef Field) {
     return Books.total("families/" + Row.Name + "/" + Field);
   };
-  double Weight = Row.Weight(Source) * Generators.favour(Row.Name);
-  // To test given passes, favour the programs that they change.
+  double Weight = Row.Weight(Source) * Generators.favour(Row.Name) *
+                  Causes.favour(Row.Name);
+  // To test given passes, favour the programs that they change, and until they
+  // have changed any, those that are quickest to try.
   if (!Plan.Fixed.Passes.empty())
-    Weight *= 0.05 +
-              std::sqrt((Counter("changed") + 1) / (Counter("functions") + 50));
+    Weight *=
+        std::sqrt((Counter("changed") +
+                   (Counter("functions") + Counter("sifted") + 50) / 500) /
+                  (Counter("seconds") + 0.02));
   return Weight;
 }
 
@@ -325,6 +341,43 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {
   return Options;
 }
 
+/// Where given passes seldom change a function, most time would go to settling
+/// and judging what they leave alone. Some batches stay whole, for the
+/// attributes that settling adds.
+bool Worker::isWorthSifting(const GeneratorRow &Row, Choices &Random) const {
+  auto Counter = [&](StringRef Field) {
+    return Books.total("families/" + Row.Name + "/" + Field);
+  };
+  return !Plan.Fixed.Passes.empty() && Plan.Fixed.Passes != "verify" &&
+         Plan.Fixed.LlcFlags.empty() && !Plan.Baseline &&
+         Counter("changed") <
+             SiftingRate * (Counter("functions") + Counter("sifted")) &&
+         Random.chance(SiftingPercent);
+}
+
+/// Leaves the functions that the passes change, or that reach a new block.
+void Worker::sift(Case &Draft) {
+  Flags Left;
+  {
+    Trial Run(Tools, Draft, {}, &Spent);
+    bool IsRead = !Run.needOptimizedModule();
+    // The run that counts will find them again.
+    Discovery Found = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery();
+    if (Plan.Probe)
+      Plan.Probe->forget(Found.Blocks);
+    if (!IsRead)
+      return;
+    StringSet<> Credited(from_range, Found.Functions);
+    for (const Function *F : Draft.entries())
+      if (!Run.isUnchanged(*F) || Credited.contains(F->getName()))
+        Left.push_back(F->getName().str());
+  }
+  size_t Sifted = Draft.entries().size() - Left.size();
+  Books.drop(Drop::Sifted, "", Sifted);
+  Books.Recent["families/" + Draft.Generator + "/sifted"] += double(Sifted);
+  Draft = Draft.only(Left);
+}
+
 void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
   const GeneratorRow &Row = *Latest.Row;
   double Start = cpuSeconds();
@@ -335,11 +388,15 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
           ? Chase->next(Random)
           : std::nullopt;
   IsPursuing = C.has_value();
+  bool Sifts = !IsPursuing && isWorthSifting(Row, Random);
+  Spent = {};
   if (IsPursuing) {
     dropNewerPromises(*C->IR, Plan.oldestRelease());
     Source.LatestKind = PipelineKind::Kept;
   } else {
-    C = Source.generate(Row, Latest.Seed, Latest.TripleName);
+    auto Sift = [this](Case &Draft) { sift(Draft); };
+    C = Source.generate(Row, Latest.Seed, Latest.TripleName,
+                        Sifts ? Sieve(Sift) : nullptr);
   }
   if (size_t Removed = C && !Plan.testsAChange() && !Chase
                            ? Detours.steer(languageOf(*C), *C)
@@ -347,14 +404,14 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
     Books.drop(Drop::Steered, "", Removed);
     Books.Recent["steered"] += double(Removed);
   }
-  Spent = {.Generate = cpuSeconds() - Start};
+  Spent.Generate = cpuSeconds() - Start - Spent.Compile - Spent.Interpret;
   double TriageBefore = Books.Recent.get("seconds/triage");
   CrashesInBatch = NewBlocksInBatch = 0;
   if (C && (!C->IR || !C->entries().empty())) {
     CaseInHand Guard(Plan, Latest, *C);
     ++Books.Recent["pipelines/" + name(Source.LatestKind)];
     judgeBatch(Tools, *C, chooseOracles(*C, Random));
-  } else {
+  } else if (!C || !Sifts) {
     Books.drop(Drop::NotGenerated, Row.Name);
   }
 
@@ -369,12 +426,15 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
                                                 ? SolverShare
                                                 : SolverShareForPasses),
                        1.0);
-  // Reducing what a slow generator finds would crowd out the others.
-  if (IsPursuing)
+  auto [Worth, OnRepeats] = std::exchange(Failures.Harvest, {});
+  if (IsPursuing) {
     OnFocus += Total;
-  else
-    Charged[&Row] +=
-        (Row.BatchSeconds ? cpuSeconds() - Start : Total) / weightOf(Row);
+  } else {
+    Causes.record(Row.Name, Worth, Total + OnRepeats);
+    // Reducing what a slow generator finds would crowd out the others.
+    Charged[&Row] += (Row.GivesIR ? Total + OnRepeats : cpuSeconds() - Start) /
+                     weightOf(Row);
+  }
   // Coverage sees only the passes of LLVM.
   if (Plan.Guided && C && C->IR && !IsPursuing) {
     Generators.record(Row.Name, NewBlocksInBatch, Total);

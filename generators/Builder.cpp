@@ -10,8 +10,11 @@ static constexpr size_t MaxParameters = 6;
 
 Builder::Builder(Module &M, Choices &Random)
     : IRBuilder(M.getContext()), M(M), Random(Random),
-      FlagPercent(Random.pick({0, 15, 30, 50})),
-      MathPercent(Random.pick({0, 20, 35, 50})) {}
+      FlagPercent(Random.pick({0, 15, 30, 50, 80})),
+      MathPercent(Random.pick({0, 20, 35, 50, 65})) {
+  if (Random.chance(40))
+    UsualMath = mathFlags();
+}
 
 SmallVector<unsigned> Builder::swarm(ArrayRef<unsigned> Usual) {
   SmallVector<unsigned> Weights;
@@ -36,6 +39,11 @@ Type *Builder::floatType() {
 Type *Builder::maybeVector(Type *Element, unsigned Percent) {
   if (!Random.chance(Percent))
     return Element;
+  // A back end has most of its patterns for vectors that fill its registers.
+  if (unsigned Width = Element->getScalarSizeInBits();
+      isPowerOf2_32(Width) && Width >= 8 && Width <= 64 && Random.chance(25))
+    return FixedVectorType::get(
+        Element, std::min(32U, Random.pick({128U, 128U, 256U, 512U}) / Width));
   return FixedVectorType::get(
       Element, Random.pick({2, 2, 2, 4, 4, 4, 4, 8, 8, 16, 1, 3, 5, 7}));
 }
@@ -199,7 +207,15 @@ Value *Builder::operand(Type *Ty) {
   return Random.chance(35) ? constant(Ty) : variable(Ty);
 }
 
+void Builder::favourFlags() {
+  FlagPercent = 50;
+  MathPercent = 35;
+  UsualMath.reset();
+}
+
 FastMathFlags Builder::mathFlags() {
+  if (UsualMath && Random.chance(75))
+    return Random.chance(70) ? *UsualMath : FastMathFlags();
   FastMathFlags Math;
   Math.setNoNaNs(Random.chance(MathPercent));
   Math.setNoInfs(Random.chance(MathPercent));

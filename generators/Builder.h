@@ -73,6 +73,8 @@ public:
   /// Gives \p V, if it is an instruction, a random choice of the flags that it
   /// can carry, fast-math flags included.
   Value *decorate(Value *V);
+  /// From now on about half of all possible flags are given.
+  void favourFlags();
   /// Those that permit rewrites are rare, since they leave few results exact.
   FastMathFlags mathFlags();
 
@@ -114,6 +116,8 @@ private:
   SmallVector<APInt> UsedIntegers;
   SmallVector<APFloat> UsedFloats;
   unsigned FlagPercent, MathPercent;
+  /// A front end gives most instructions of a function the same flags.
+  std::optional<FastMathFlags> UsualMath;
 };
 
 } // namespace dissent

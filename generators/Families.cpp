@@ -6,10 +6,10 @@
 using namespace dissent;
 
 static constexpr const Family *Table[] = {
-    &PeepholeFamily, &FloatFamily,    &MemoryFamily,    &AddrSpaceFamily,
-    &CfgFamily,      &LoopsFamily,    &KernelsFamily,   &ScopFamily,
-    &EffectsFamily,  &CallsFamily,    &UnwindingFamily, &ModulesFamily,
-    &LibraryFamily,  &ProfilesFamily, &PointersFamily};
+    &AtomsFamily,     &PeepholeFamily, &FloatFamily,    &MemoryFamily,
+    &AddrSpaceFamily, &CfgFamily,      &LoopsFamily,    &KernelsFamily,
+    &ScopFamily,      &EffectsFamily,  &CallsFamily,    &UnwindingFamily,
+    &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 
@@ -20,14 +20,20 @@ const Family *dissent::findFamily(StringRef Name) {
   return nullptr;
 }
 
-Case dissent::generateFunctions(const Family &Kind, Choices &Random,
-                                unsigned Count, StringRef TripleName) {
+Case dissent::draftFunctions(const Family &Kind, Choices &Random,
+                             unsigned Count, StringRef TripleName) {
   Case New = Case::create(TripleName);
   New.Generator = Kind.Name;
   for (unsigned I = 0; I < Count; ++I) {
     Builder B(*New.IR, Random);
     Kind.Draft(B);
   }
+  return New;
+}
+
+Case dissent::generateFunctions(const Family &Kind, Choices &Random,
+                                unsigned Count, StringRef TripleName) {
+  Case New = draftFunctions(Kind, Random, Count, TripleName);
   settle(New, Random);
   return New;
 }

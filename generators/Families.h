@@ -30,12 +30,15 @@ struct Family {
 extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
-    PointersFamily;
+    PointersFamily, AtomsFamily;
 
 ArrayRef<const Family *> allFamilies();
 /// Null if no family has that name.
 const Family *findFamily(StringRef Name);
 
+/// A case of \p Count functions, without a setup, that has yet to be settled.
+Case draftFunctions(const Family &Kind, Choices &Random, unsigned Count,
+                    StringRef TripleName = "");
 /// A settled case of \p Count functions, without a setup.
 Case generateFunctions(const Family &Kind, Choices &Random, unsigned Count,
                        StringRef TripleName = "");

@@ -20,6 +20,7 @@ using namespace dissent;
 
 /// Starting a tool costs as much as a batch, so give it several at once.
 static constexpr unsigned ExternalBatches = 5;
+static constexpr unsigned SiftedBatches = 3;
 
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
 static constexpr unsigned MutantInstructions = 500,
@@ -104,8 +105,10 @@ ArrayRef<GeneratorRow> dissent::allGenerators() {
       All.push_back(
           {Kind->Name,
            [Kind](Generator &G, Order &Asked) {
-             return G.fromFamily(*Kind, Asked.Random, G.batchSize(*Kind),
-                                 Asked.TripleName);
+             return G.fromFamily(*Kind, Asked.Random,
+                                 G.batchSize(*Kind) *
+                                     (Asked.Sift ? SiftedBatches : 1),
+                                 Asked.TripleName, Asked.Sift);
            },
            [Kind](const Generator &G) { return checkFamily(*Kind, G); },
            [Kind](const Generator &) { return Kind->Weight; }, /*GivesIR=*/true,
@@ -113,7 +116,8 @@ ArrayRef<GeneratorRow> dissent::allGenerators() {
     All.push_back(
         {"csmith",
          [](Generator &G, Order &Asked) { return G.fromCsmith(Asked.Random); },
-         &Generator::checkCsmith, [](const Generator &) { return 2; }});
+         &Generator::checkCsmith, [](const Generator &) { return 2; },
+         /*GivesIR=*/true, /*BatchSeconds=*/0.5});
     All.push_back({"headers",
                    [](Generator &G, Order &Asked) {
                      return mutantOf(G.fromHeaders(Asked.Random), Asked.Random);
@@ -189,14 +193,19 @@ void Generator::chooseSetup(Case &C, Choices &Random) {
 }
 
 Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
-                           StringRef TripleName) {
+                           StringRef TripleName, Sieve Sift) {
   if (!Setups.fixed().Triple.empty())
     TripleName = Setups.fixed().Triple;
   else if (Random.chance(Kind.GpuPercent))
     TripleName =
         findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
-  Case C = generateFunctions(Kind, Random, Count, TripleName);
+  Case C = draftFunctions(Kind, Random, Count, TripleName);
   chooseSetup(C, Random);
+  if (Sift) {
+    restrict(C);
+    Sift(C);
+  }
+  settle(C, Random);
   return C;
 }
 
@@ -316,8 +325,8 @@ std::optional<Case> Generator::mutationSeed(Choices &Random) {
 }
 
 std::optional<Case> Generator::generate(const GeneratorRow &Row, uint64_t Seed,
-                                        StringRef TripleName) {
-  Order Asked{Seed, Choices(Seed), TripleName};
+                                        StringRef TripleName, Sieve Sift) {
+  Order Asked{Seed, Choices(Seed), TripleName, Sift};
   std::optional<Case> C = Row.Generate(*this, Asked);
   if (!C)
     return C;

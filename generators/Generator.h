@@ -11,6 +11,9 @@ namespace dissent {
 struct Family;
 class Generator;
 
+/// Removes functions from a case that has its setup.
+using Sieve = function_ref<void(Case &)>;
+
 /// What is asked of a generator.
 struct Order {
   uint64_t Seed;
@@ -18,6 +21,9 @@ struct Order {
   Choices Random;
   /// A family writes for this, unless the target is fixed.
   StringRef TripleName;
+  /// If given, a family drafts more than a batch, and settles only the
+  /// functions that this leaves.
+  Sieve Sift;
 };
 
 /// One name that `--generator` takes.
@@ -51,11 +57,11 @@ public:
 
   /// The same for the same row and seed. Nothing if it gave up.
   std::optional<Case> generate(const GeneratorRow &Row, uint64_t Seed,
-                               StringRef TripleName = "");
+                               StringRef TripleName = "", Sieve Sift = nullptr);
 
   /// \p Count functions of one family, and a setup for them.
   Case fromFamily(const Family &Kind, Choices &Random, unsigned Count,
-                  StringRef TripleName = "");
+                  StringRef TripleName = "", Sieve Sift = nullptr);
   /// Gives \p C a new setup that suits it.
   void chooseSetup(Case &C, Choices &Random);
 

@@ -258,14 +258,18 @@ void Places::describeArgument(CallInst &Call, unsigned Index,
     Call.addParamAttr(Index, Attribute::NonNull);
 }
 
-/// A length up to \p Limit: all of it, a register's worth, or anything.
-static uint64_t chooseLength(Choices &Random, uint64_t Limit) {
+/// A length up to \p Limit: the one before, all of it, a register's worth, or
+/// anything.
+uint64_t Places::chooseLength(uint64_t Limit) {
+  if (LatestLength && LatestLength <= Limit && Random.chance(40))
+    return LatestLength;
   uint64_t Any = Random.between(1, int64_t(Limit));
-  return Random.pick({Limit, Any, Any, bit_floor(Any), bit_floor(Any)});
+  return LatestLength =
+             Random.pick({Limit, Any, Any, bit_floor(Any), bit_floor(Any)});
 }
 
 void Places::fill(const Place &To) {
-  uint64_t Bytes = chooseLength(Random, To.Bytes);
+  uint64_t Bytes = chooseLength(To.Bytes);
   Place Start = inside(To, Bytes);
   Value *Byte = Random.chance(30) ? B.getInt8(0) : B.operand(B.getInt8Ty());
   Value *Length = length(Bytes);
@@ -275,7 +279,7 @@ void Places::fill(const Place &To) {
 }
 
 void Places::copy(const Place &To, const Place &From, bool Disjoint) {
-  uint64_t Bytes = chooseLength(Random, std::min(To.Bytes, From.Bytes));
+  uint64_t Bytes = chooseLength(std::min(To.Bytes, From.Bytes));
   Place Target = inside(To, Bytes), Source = inside(From, Bytes);
   Value *Length = length(Bytes);
   CallInst *Call = B.CreateMemTransferInst(

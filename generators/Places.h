@@ -90,10 +90,12 @@ private:
   Type *scalarType();
   uint64_t objectSize() { return Random.pick({32, 48, 64, 64, 128}); }
   unsigned segmentFor(unsigned Space, bool OnStack) const;
+  uint64_t chooseLength(uint64_t Limit);
   Value *length(uint64_t Bytes);
   void describeArgument(CallInst &Call, unsigned Index, const Place &Where);
 
   SmallVector<Place> Known;
+  uint64_t LatestLength = 0;
   const unsigned PunPercent, VariablePercent;
 };
 

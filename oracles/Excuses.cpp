@@ -6,6 +6,7 @@
 #include "oracles/Recheck.h"
 #include "oracles/engines/InterpreterEngine.h"
 #include "program/Targets.h"
+#include "toolchain/Emulation.h"
 #include "toolchain/Pipeline.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/RuntimeLibcalls.h"
@@ -195,10 +196,35 @@ static bool hasExcessPrecision(const Module &M, const Setup &How) {
          });
 }
 
+/// Whether \p Found's call computes with a NaN on a MIPS from before 2008,
+/// which has the quiet bit the other way round. LangRef lists that as not
+/// implemented.
+static bool meetsLegacyNaN(Trial &Run, const Failure &Found) {
+  if (!Run.source().getTargetTriple().isMIPS() ||
+      mayUseFeature(Run.source(), Run.setup(), "nan2008"))
+    return false;
+  bool Met = false;
+  auto Watch = [&](const Value &V, ArrayRef<Lane> Row) {
+    if (V.getType()->isFPOrFPVectorTy())
+      Met |= any_of(Row, [&](const Lane &L) {
+        return !L.isPlain() ||
+               APFloat(V.getType()->getScalarType()->getFltSemantics(), L.Bits)
+                   .isNaN();
+      });
+  };
+  Interpreter(Run.source(), Mode::Reference)
+      .run(*Run.source().getFunction(Found.Function),
+           Run.testCase().Inputs[Found.Function][Found.InputIndex],
+           {.Observe = Watch});
+  return Met;
+}
+
 static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
   if (Found.Where == Stage::Codegen &&
       hasExcessPrecision(*Alone.IR, Run.setup()))
     return "without SSE2, LLVM keeps floats in wider registers";
+  if (Found.Where == Stage::Codegen && meetsLegacyNaN(Run, Found))
+    return "this MIPS takes quiet NaNs for signaling ones";
   if (std::string Why = Found.What == Symptom::ChangedEffects
                             ? whyEffectsMayChange(Run.setup())
                             : "";

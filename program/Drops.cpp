@@ -27,6 +27,7 @@ static constexpr DropRow Rows[] = {
   {Drop::MachineFault, "machine_fault", "a fault of this machine or of Dissent"},
   {Drop::OutOfTime, "out_of_time", "time ran out"},
   {Drop::Steered, "steered", "steered away, for resembling a known bug"},
+  {Drop::Sifted, "sifted", "a draft was put aside, since the passes left it alone"},
   {Drop::UnreadableFile, "unreadable_file", "a corpus file could not be used"},
   {Drop::NotGenerated, "not_generated", "a generator made no usable program"},
   {Drop::SpoiledBatch, "spoiled_batch", "the rest of a batch that kept crashing or was slow"},

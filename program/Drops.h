@@ -28,6 +28,7 @@ enum class Drop : uint8_t {
   MachineFault,
   OutOfTime,
   Steered,
+  Sifted,
   UnreadableFile,
   NotGenerated,
   SpoiledBatch,

@@ -60,7 +60,9 @@ static const TargetRow Rows[] = {
      "={x10},0,{x11},{x12},{x17}", 64, 93, OneSpace, "vlen",
      /*TrustsVectors=*/false},
     {Triple::arm, "armv7-unknown-linux-gnueabihf", "qemu-arm", "max",
-     ArmProcessors, "svc #0", "={r0},0,{r1},{r2},{r7}", 4, 1, OneSpace},
+     ArmProcessors, // Thumb code keeps its frame pointer where the number goes.
+     "mov r12, r7; mov r7, r3; svc #0; mov r7, r12",
+     "={r0},0,{r1},{r2},{r3},~{r12}", 4, 1, OneSpace},
     {Triple::systemz, "s390x-unknown-linux-gnu", "qemu-s390x", "max",
      SystemZProcessors, "svc 0", "={r2},0,{r3},{r4},{r1}", 4, 1, OneSpace},
     {Triple::x86, "i686-unknown-linux-gnu", "qemu-i386", "max", I386Processors,

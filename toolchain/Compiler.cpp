@@ -246,12 +246,11 @@ Expected<std::vector<const Image *>> Compiler::images() const {
   return All;
 }
 
-std::vector<Compiled> Compiler::runPatched(const PatchedRuns &Runs) const {
+std::vector<Compiled> Compiler::runPatched(ArrayRef<PatchedRun> Runs) const {
   ScopedTimer Timer(compilerSeconds());
   std::vector<Compiled> Results = Impl->runPatched(*this, Runs);
-  Results.resize(
-      Runs.Variants.size(),
-      {.How = Compiled::Disturbed, .Signature = "it could not be patched"});
+  Results.resize(Runs.size(), {.How = Compiled::Disturbed,
+                               .Signature = "it could not be patched"});
   return Results;
 }
 

@@ -35,13 +35,13 @@ enum class Capability : uint8_t {
 
 enum class CompilerStep : uint8_t { Optimize, Analyze, GenerateCode };
 
-/// One step on one input, once for each of some sets of patches.
-struct PatchedRuns {
+/// One step on one input, with patches in the compiler's code.
+struct PatchedRun {
   CompilerStep Step;
   StringRef IR;
   const Setup &How;
-  ArrayRef<Patches> Variants;
-  /// CPU time for each.
+  const Patches &Changes;
+  /// CPU time.
   double Seconds;
   /// Otherwise a crash says only that it is one, which takes far less time.
   bool DumpsStack = false;
@@ -111,8 +111,8 @@ public:
   }
   /// The files that hold its code, the plugins last.
   Expected<std::vector<const Image *>> images() const;
-  /// One result for each variant. A patched compiler runs confined.
-  std::vector<Compiled> runPatched(const PatchedRuns &Runs) const;
+  /// One result for each. A patched compiler runs confined.
+  std::vector<Compiled> runPatched(ArrayRef<PatchedRun> Runs) const;
 
   /// The passes of \p How as `-print-pipeline-passes` nests them, for a module
   /// of \p TripleName. Fails if a pass or an optimizer option is unknown.

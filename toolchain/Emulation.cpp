@@ -66,6 +66,11 @@ static std::set<std::string> featuresOf(const Module &M, const Setup &How) {
   return All;
 }
 
+bool dissent::mayUseFeature(const Module &M, const Setup &How,
+                            StringRef Feature) {
+  return featuresOf(M, How).contains(Feature.str());
+}
+
 /// What the interpreter's vscale of 2 comes to.
 static unsigned modelledVectorBits(const Triple &Machine) {
   return Machine.isRISCV() ? 128 : 256;

@@ -19,6 +19,9 @@ std::optional<unsigned> promisedVectorBits(const Module &M, const Setup &How);
 /// and its options first. Fails if no CPU here suits that code.
 Expected<Flags> launchCommand(const Module &M, const Setup &How);
 
+/// Whether the code for any function of \p M may rely on \p Feature.
+bool mayUseFeature(const Module &M, const Setup &How, StringRef Feature);
+
 } // namespace dissent
 
 #endif

@@ -51,7 +51,7 @@ void Investigation::keepApartFrom(const Cure &Known) {
                                                     const Failure &Found) {
     std::optional<Experiment> Run =
         expectedToOptional(Experiment::prepare(Tools, C.clone(), Found.Where));
-    return !Run || !Run->isRight(Run->run(closeBlock(Block)).front(), Found);
+    return !Run || !Run->isRight(Run->run(closeBlock(Block)), Found);
   };
 }
 
@@ -98,6 +98,7 @@ void Investigation::nameCure(Finding &F) {
                            Block.Address);
     }
     append_range(F.OtherCures, map_range(Remedy->Others, printSite));
+    F.CureRecord = printBriefCure(*Remedy);
     if (Remedy->IsOneFold)
       F.Cure = printSite(Block);
     if (Remedy->IsOneFold && !F.hasSignatureOf(Why))

@@ -19,7 +19,7 @@ class FailingCase;
 /// How long a language's failures take.
 struct Pace {
   /// By the clock, for one failure of a campaign.
-  double TriageSeconds = 30;
+  double TriageSeconds = 20;
   /// The share of a campaign's time that may go to reducing failures which look
   /// known, in case a new bug hides among them.
   double RepeatShare = 0.08;

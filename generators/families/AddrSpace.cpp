@@ -9,6 +9,7 @@
 #include "generators/Families.h"
 #include "generators/Places.h"
 #include "program/Targets.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace dissent;
 
@@ -94,6 +95,17 @@ static Place throughTemporary(Places &P, const Place &From) {
   return From.through(P.load(P.Random.chance(40) ? recast(P, Slot) : Slot, Ty));
 }
 
+/// A space whose pointers have another width, which the reference may not
+/// model. A crash shows all the same.
+static std::optional<unsigned> narrowSpace(Places &P) {
+  SmallVector<unsigned> Narrow;
+  for (unsigned Space : seq(1U, 280U))
+    if (P.Layout.getPointerSize(Space) < P.Layout.getPointerSize() &&
+        !segmentOf(P.B.M.getTargetTriple(), Space))
+      Narrow.push_back(Space);
+  return Narrow.empty() ? std::nullopt : std::optional(P.Random.pick(Narrow));
+}
+
 static Place throughCall(Places &P, const Place &From) {
   Builder Callee(P.B.M, P.Random);
   Places Inner(Callee);
@@ -109,7 +121,17 @@ static Place throughCall(Places &P, const Place &From) {
   SmallVector<Value *> Arguments = {From.Pointer};
   for (const Argument &Parameter : drop_begin(F->args()))
     Arguments.push_back(P.B.operand(Parameter.getType()));
-  return Result.through(P.B.CreateCall(F, Arguments));
+  Value *Called = F;
+  if (!P.B.M.getTargetTriple().isGPU() && P.Random.chance(10)) {
+    unsigned Space =
+        (P.Random.chance(20)
+             ? narrowSpace(P)
+             : chooseOtherSpace(P.B.M.getTargetTriple(), 0, 0, P.Random))
+            .value_or(0);
+    Called = P.B.CreateAddrSpaceCast(P.B.CreateFreeze(F), P.B.getPtrTy(Space));
+  }
+  return Result.through(
+      P.B.CreateCall(F->getFunctionType(), Called, Arguments));
 }
 
 /// Moves the pointer and rounds it down again.
@@ -214,6 +236,8 @@ static constexpr Leg Legs[] = {
 
 /// The space of a new parameter. A caller cannot pass its callee's stack.
 static unsigned parameterSpace(Places &P) {
+  if (P.Random.chance(1) && !P.B.M.getTargetTriple().isGPU())
+    return narrowSpace(P).value_or(0);
   unsigned Segment = P.Random.pick({1, 1, 2});
   if (P.Random.chance(25))
     return 0;

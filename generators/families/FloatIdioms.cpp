@@ -57,6 +57,7 @@ static constexpr const char *Extremes[] = {
     "select+nnan+nsz(forder+nnan(x, y), x, y)",
     "select(fless(x, C), C, select(fless'(x, D), x, D))",
     "select(fgreater(x, C), C, select(forder(x, D), D, x))",
+    "select+nnan(fless(x, K), K, select(fless'+nnan(x, P), x, P))",
     "select(forder(fminmax(x, C), D), fminmax(x, C), D)"};
 
 static constexpr const char *Signs[] = {"select(fcmp(x, 0), fneg(x), x)",

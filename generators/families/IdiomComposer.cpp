@@ -9,13 +9,16 @@ using namespace dissent;
 Composer::Composer(Builder &B, ArrayRef<Topic> Topics, char MainLetter,
                    unsigned VectorPercent)
     : B(B), Types(B, VectorPercent), Writer(B, Types),
-      Main(Types.get(MainLetter)), Topics(Topics), MainLetter(MainLetter) {
+      Main(Types.get(MainLetter)), Topics(Topics), MainLetter(MainLetter),
+      TreePercent(B.Random.pick({0, 0, 25, 100})) {
   TopicWeights = B.swarm(map_to_vector(Topics, [&](const Topic &T) {
     return T.NeedsVectors && !Main->isVectorTy() ? 0 : T.Weight;
   }));
 }
 
 Value *Composer::anyIdiom() {
+  if (B.Random.chance(TreePercent))
+    return writeTree(*this, B.Random.pick({2, 3, 3}));
   const Topic &T = Topics[B.Random.weighted(TopicWeights)];
   return Writer.write(B.Random.pick(T.Patterns), Types.get(T.Result));
 }
@@ -84,6 +87,29 @@ void dissent::addTwins(Composer &C) {
                        ? B.Random.pick<StringRef>({"land", "lor", "xor"})
                        : B.Random.pick<StringRef>({"add", "sub", "and", "or"});
   B.keep(B.decorate(applyOperator(B, Name, {First, Second}, Ty, 0)));
+}
+
+void dissent::addCopy(Builder &B) {
+  auto *Original = cast_or_null<Instruction>(B.find(
+      [](Value *V) { return isa<Instruction>(V) && !isa<LoadInst>(V); }));
+  if (!Original)
+    return;
+  Instruction *Copy = Original->clone();
+  Copy->insertBefore(Original->getIterator());
+  // Mostly one of the two has flags that the other lacks.
+  B.decorate(Copy);
+  if (Instruction *Bare = B.Random.pick({Original, Copy});
+      B.Random.chance(60)) {
+    Bare->dropPoisonGeneratingFlags();
+    if (isa<FPMathOperator>(Bare))
+      Bare->copyFastMathFlags(FastMathFlags());
+  }
+  if (unsigned Last = Copy->getNumOperands() - 1;
+      isa<PHINode, SelectInst, BinaryOperator, CmpInst>(Copy) && Last &&
+      B.Random.chance(20) &&
+      (!isa<PHINode>(Copy) || none_of(Copy->operands(), IsaPred<Instruction>)))
+    Copy->getOperandUse(Last).swap(Copy->getOperandUse(Last - 1));
+  B.keep(Copy);
 }
 
 void dissent::addDiamond(Composer &C) {

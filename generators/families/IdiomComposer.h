@@ -4,6 +4,7 @@
 #define DISSENT_GENERATORS_FAMILIES_IDIOMCOMPOSER_H
 
 #include "generators/families/Idiom.h"
+#include <list>
 
 namespace dissent {
 
@@ -44,6 +45,8 @@ public:
   const Palette Types;
   IdiomWriter Writer;
   Type *const Main;
+  /// Those that are in no table. The writer refers to them.
+  std::list<std::string> Patterns;
 
 private:
   void finish();
@@ -51,11 +54,17 @@ private:
   ArrayRef<Topic> Topics;
   SmallVector<unsigned> TopicWeights;
   char MainLetter;
+  unsigned TreePercent;
 };
+
+/// A pattern that is grown at random, \p Depth operators deep.
+Value *writeTree(Composer &C, unsigned Depth);
 
 void addIdiom(Composer &C);
 /// One idiom twice, so that merging the two must reconcile their differences.
 void addTwins(Composer &C);
+/// A copy of one pooled instruction, with other flags.
+void addCopy(Builder &B);
 /// Idioms in the arms of a branch, which tells them about their operand.
 void addDiamond(Composer &C);
 /// An idiom that feeds itself around a short loop.

@@ -101,6 +101,15 @@ static Value *apply(Builder &B, const Operation &Op, Value *Left,
 /// What the odd lane does where the others apply \p Op.
 static Value *applyOddly(Builder &B, const Operation &Op, Value *Left,
                          Value *Right) {
+  using I = Instruction;
+  // With a constant operand, the vectorizer can turn one into the other.
+  static constexpr std::pair<I::BinaryOps, I::BinaryOps> Siblings[] = {
+      {I::Add, I::Sub}, {I::Sub, I::Add},   {I::Mul, I::Shl},
+      {I::Shl, I::Mul}, {I::Or, I::Add},    {I::Xor, I::Add},
+      {I::And, I::Or},  {I::FAdd, I::FSub}, {I::FSub, I::FAdd}};
+  for (auto [Usual, Odd] : Siblings)
+    if (Op.Opcode == Usual && B.Random.chance(40))
+      return B.decorate(apply(B, {Odd}, Left, Right));
   enum Oddity { Skip, Swap, Replace };
   switch (B.Random.pick({Skip, Swap, Replace, Replace})) {
   case Skip:

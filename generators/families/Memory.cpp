@@ -115,7 +115,7 @@ static void aggregate(Places &P) {
 
 static FixedVectorType *vectorType(Places &P) {
   return FixedVectorType::get(
-      P.Element, std::min<uint64_t>(P.Random.pick({2, 3, 4, 4, 8, 16}),
+      P.Element, std::min<uint64_t>(P.Random.pick({2, 3, 4, 4, 5, 7, 8, 16}),
                                     Places::MinBytes / P.sizeOf(P.Element)));
 }
 

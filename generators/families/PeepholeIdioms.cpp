@@ -206,6 +206,8 @@ static constexpr const char *Widths[] = {
     "trunc(unop(ext(x)))",
     "trunc(shr(mul(ext(x), ext(y)), nbits))",
     "trunc(shr(mul(ext(x), C), S))",
+    "trunc(shr(binop(ext:n(x), K), S))",
+    "trunc(shr(mul(ext:n(x), C), S))",
     "trunc(shr(add(add(ext(x), ext(y)), 1), 1))",
     "trunc(shr(addsub(ext(x), ext(y)), nbits))",
     "trunc(abs(sub(ext(x), ext(y))))",
@@ -324,7 +326,11 @@ static constexpr const char *Facts[] = {
     "assume(icmp(x, y), icmp'(sub(x, y), C))",
     "assume(equality(bitop(x, C), D), icmp(x, E))",
     "icmp(if(icmp'(x, C), x, D), E)",
-    "if(icmp(x, C), icmp'(divrem(x, K), D), y)"};
+    "if(icmp(x, C), icmp'(divrem(x, K), D), y)",
+    "if(signed(x, 0), signed'(mul|shl+nsw(mul|add+nsw(addsub+nsw(x, C), D), "
+    "E), 0), y)",
+    "if(freeze(icmp(if(t, select(icmp'(binop+nsw(x, C), D), E, y), x), E)), z, "
+    "t)"};
 
 static constexpr const char *Shuffles[] = {
     "shuffle(shuffle'(x, y), z)",
@@ -358,7 +364,9 @@ static constexpr const char *Shuffles[] = {
     "insert(x, binop(extract(x), y))",
     "sext:b(shuffle(icmp(x, y), icmp(z, C)))",
     "addsub(shuffle(x, y), shuffle'(x, y))",
-    "llvm.vector.reverse(binop(llvm.vector.reverse(x), y))"};
+    "llvm.vector.reverse(binop(llvm.vector.reverse(x), y))",
+    "trunc(shr(binop(splat(ext:n(x)), K), S))",
+    "trunc(shr(mul(splat(ext:n(x)), C), S))"};
 
 static constexpr const char *Reshapes[] = {
     "bitcast(shuffle(bitcast:I(x)))",

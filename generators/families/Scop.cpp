@@ -36,6 +36,7 @@ public:
   Bounded masked();
   Bounded truncated();
   Bounded narrow();
+  Bounded unchecked();
 
   // Statements.
   void storeElement();
@@ -65,6 +66,8 @@ private:
   Value *dataCondition();
   Value *dataSelector();
   void statement();
+  void fill(CountedLoop &Loop, Bounded Counter, unsigned Depth);
+  void narrowLoop();
   void loop(unsigned Depth);
   void accumulatingLoop(unsigned Depth);
   void declareData();
@@ -82,27 +85,29 @@ private:
   Variables Scalars;
   unsigned OpenBranches = 0;
   bool WantsRegion;
+  bool HasJustAssumed = false;
 };
 } // namespace
 
 static constexpr int64_t RowLength = 12;
 
 static constexpr std::pair<Bounded (Nest::*)(), unsigned> ParameterKinds[] = {
-    {&Nest::opaque, 20}, {&Nest::clamped, 3},   {&Nest::remainder, 1},
-    {&Nest::masked, 2},  {&Nest::truncated, 2}, {&Nest::narrow, 2}};
+    {&Nest::opaque, 20},  {&Nest::clamped, 3},   {&Nest::remainder, 1},
+    {&Nest::masked, 2},   {&Nest::truncated, 2}, {&Nest::narrow, 2},
+    {&Nest::unchecked, 9}};
 
 static constexpr std::pair<void (Nest::*)(), unsigned> Statements[] = {
     {&Nest::storeElement, 6}, {&Nest::updateElement, 5},
     {&Nest::assignScalar, 4}, {&Nest::reduceScalar, 5},
     {&Nest::storeScalar, 4},  {&Nest::rotateScalars, 1},
     {&Nest::affineBranch, 3}, {&Nest::dataRegion, 1},
-    {&Nest::assumption, 1}};
+    {&Nest::assumption, 2}};
 
 Nest::Nest(Builder &B)
     : B(B), Random(B.Random),
       IndexTy(B.getIntNTy(Random.pick({64, 64, 64, 64, 32, 32, 32, 16}))),
       MaxDepth(Random.pickWeighted<unsigned>({{1, 10}, {2, 9}, {3, 1}})),
-      Extent(MaxDepth == 1   ? Random.pick({10, 10, 40, 140})
+      Extent(MaxDepth == 1   ? Random.pick({10, 10, 40, 140, 140})
              : MaxDepth == 2 ? Random.pick({5, 8, 10})
                              : 4),
       Weights(B.swarm(to_vector(make_second_range(Statements)))),
@@ -159,6 +164,21 @@ Bounded Nest::narrow() {
             Extent};
   int64_t Divisor = 255 / Extent + 1;
   return {B.CreateUDiv(Wide, fixed(Divisor).V), 0, 255 / Divisor};
+}
+
+/// Only the caller keeps it in bounds, as in most real code. So Polly has to
+/// deal with values for which a loop would wrap, or never end.
+Bounded Nest::unchecked() {
+  if (Random.chance(50))
+    return {B.CreateIntCast(rawParameter(B.getInt8Ty()), IndexTy,
+                            Random.chance(25)),
+            1, Extent};
+  Value *Byte = B.CreateAnd(rawParameter(IndexTy), 0xff);
+  return {
+      B.CreateNSWAdd(
+          Byte,
+          fixed(Random.chance(40) ? 0 : Random.between(1, Extent) - 0xff).V),
+      1, Extent};
 }
 
 Bounded Nest::sum(Bounded Left, Bounded Right) {
@@ -282,7 +302,7 @@ void Nest::rotateScalars() {
 
 Value *Nest::affineCondition() {
   Value *Left = term().V, *Right = nullptr;
-  if (Random.chance(20)) {
+  if (std::exchange(HasJustAssumed, false) || Random.chance(20)) {
     Left = Random.pick(RawParameters);
     Right = B.constant(Left->getType());
   } else if (Random.chance(20)) {
@@ -357,6 +377,10 @@ void Nest::assumption() {
                                             ? CmpInst::ICMP_ULE
                                             : CmpInst::ICMP_SLE,
                                         Known.V, fixed(Known.Max).V));
+  // The assumption then decides a branch, or seems to.
+  HasJustAssumed = !OpenBranches && Random.chance(60);
+  if (HasJustAssumed)
+    affineBranch();
 }
 
 void Nest::statement() {
@@ -374,6 +398,7 @@ void Nest::loop(unsigned Depth) {
     (Random.chance(50) ? Low : High) = term();
   int64_t Step = Random.chance(80) ? 1 : Random.pick({-1, -1, -1, 2, 3});
   bool AlwaysEntered = Low.Max < High.Min;
+
   LoopCounter Counter = {Low.V, fixed(Step).V, High.V, CmpInst::ICMP_SLT};
   if (Step < 0) {
     std::swap(Counter.Start, Counter.End);
@@ -389,7 +414,34 @@ void Nest::loop(unsigned Depth) {
                    AlwaysEntered && Random.chance(85) ? LoopForm::DoWhile
                    : Random.chance(85)                ? LoopForm::Guarded
                                                       : LoopForm::While);
-  Counters.push_back({Loop.index(), Low.Min, std::max(Low.Min, High.Max)});
+  fill(Loop, {Loop.index(), Low.Min, std::max(Low.Min, High.Max)}, Depth);
+}
+
+/// Its counter is a byte that runs up to zero, so that signed and unsigned
+/// tests of it differ.
+void Nest::narrowLoop() {
+  IntegerType *Byte = B.getInt8Ty();
+  Value *Start = B.CreateTrunc(rawParameter(IndexTy), Byte);
+  if (Random.chance(60))
+    Start = B.CreateAdd(Start, B.getInt8(Random.between(1, 5)));
+  Variables Before = Scalars;
+  auto Run = [&] {
+    LoopCounter Counter = {Start, B.getInt8(1), B.getInt8(0),
+                           Random.pick({CmpInst::ICMP_NE, CmpInst::ICMP_SLT})};
+    if (Random.chance(50))
+      Counter = {Start, B.getInt8(1), B.getInt8(Random.between(120, 127)),
+                 CmpInst::ICMP_UGT};
+    Counter.NoSignedWrap = Random.chance(80);
+    CountedLoop Loop(B, Counter, LoopForm::DoWhileLagging);
+    fill(Loop, {B.CreateSExt(Loop.index(), IndexTy), INT8_MIN, 0}, MaxDepth);
+    return SmallVector<Value *>(Scalars);
+  };
+  Scalars = B.diamond(B.CreateICmpSLT(Start, B.getInt8(Random.below(2))), Run,
+                      [&] { return SmallVector<Value *>(Before); });
+}
+
+void Nest::fill(CountedLoop &Loop, Bounded Counter, unsigned Depth) {
+  Counters.push_back(Counter);
   for (Value *&Scalar : Scalars)
     Scalar = B.keep(Loop.carry(Scalar));
   bool Innermost = Depth == MaxDepth;
@@ -451,7 +503,10 @@ void Nest::draft() {
   BasicBlock *Start = B.newBlock("nest");
   B.CreateBr(Start);
   B.SetInsertPoint(Start);
-  loop(1);
+  if (Extent > INT8_MAX && Random.chance(35))
+    narrowLoop();
+  else
+    loop(1);
   if (Random.chance(12)) {
     MaxDepth = 1;
     loop(1);

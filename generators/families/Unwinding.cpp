@@ -72,7 +72,7 @@ Value *UnwindWriter::cell() {
   return B.M.getOrInsertGlobal("cell", Word, [&] {
     return new GlobalVariable(B.M, Word, /*isConstant=*/false,
                               GlobalValue::ExternalLinkage, B.getInt32(0),
-                              "cell");
+                              "cell", nullptr, GlobalValue::NotThreadLocal, 0);
   });
 }
 

@@ -213,8 +213,12 @@ std::optional<Unknown> MachineCode::compileHarness(const Module &M) {
   Expected<DialectText> IR = Run.compiler().encode(M);
   if (!IR)
     return Unknown{Drop::Inexpressible, toString(IR.takeError())};
-  Compiled Object =
-      Run.compiler().withCoverage(nullptr).generateCode(IR->Text, Plain);
+  // Each try of a cure, and most of a reduction, has the harness of the last.
+  static std::tuple<std::string, Setup, std::string> Latest;
+  static Compiled Object;
+  if (std::tuple Wanted(Run.compiler().binFolder(), Plain, IR->Text);
+      std::exchange(Latest, Wanted) != Wanted || !Object.succeeded())
+    Object = Run.compiler().withCoverage(nullptr).generateCode(IR->Text, Plain);
   if (Object.How == Compiled::Disturbed)
     return Object.whyNoOutput();
   if (!Object.succeeded())

@@ -24,17 +24,18 @@ TEST_P(FamilyTest, VerifiesEndsAgreesWithItselfAndRepeats) {
   Case Read = parse(Text);
   EXPECT_EQ(printCase(Read), Text);
   std::vector<ReferenceFunction> Entries = runReference(Read, Effort::quick());
-  ASSERT_EQ(Entries.size(), Count);
-  unsigned Wasted = 0;
+  ASSERT_EQ(Entries.size(), C.hasMain() ? 1 : Count);
+  unsigned Wasted = 0, Unsupported = 0;
   Opinion OfItself = interpretOptimized(*C.IR, Entries);
   for (const ReferenceFunction &Entry : Entries) {
     const Ruling &Result = *OfItself.about(Entry.Source->getName());
-    EXPECT_NE(Entry.Standing.Result, Verdict::Unsupported)
-        << Entry.Standing.Why;
+    Unsupported += Entry.Standing.Result == Verdict::Unsupported;
     Wasted += Entry.Standing.Result != Verdict::Agree;
     EXPECT_FALSE(Result.Found) << Result.Found.value_or(Failure()).Actual;
   }
-  EXPECT_LT(Wasted, Count / 20);
+  EXPECT_LE(Wasted, Entries.size() / 22);
+  // A few are meant only to crash a compiler, or loop on most inputs.
+  EXPECT_LE(Unsupported, Entries.size() / 30);
 }
 
 TEST_P(FamilyTest, VerifiesOnEveryTarget) {

@@ -37,7 +37,7 @@ public:
   }
   /// It may stop early.
   virtual std::vector<Compiled> runPatched(const Compiler &Tools,
-                                           const PatchedRuns &Runs) const {
+                                           ArrayRef<PatchedRun> Runs) const {
     return {};
   }
 };

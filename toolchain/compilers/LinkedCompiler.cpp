@@ -95,17 +95,30 @@ class LinkedCompiler final : public CompilerImpl {
   }
 
   std::vector<Compiled> runPatched(const Compiler &Tools,
-                                   const PatchedRuns &Runs) const override {
-    if (Runs.Step == CompilerStep::Analyze)
-      return runPatchSeries(Runs, linkedAnalyses, Tools.optArguments({}),
-                            Tools.limits());
-    bool IsOpt = Runs.Step == CompilerStep::Optimize;
-    Flags Arguments =
-        IsOpt ? Tools.optArguments(Runs.How) : Compiler::llcArguments(Runs.How);
-    if (!linkedKnowsOptions(Arguments))
-      return {};
-    return runPatchSeries(Runs, IsOpt ? linkedOpt : linkedLlc, Arguments,
-                          Tools.limits());
+                                   ArrayRef<PatchedRun> Runs) const override {
+    std::vector<Compiled> All;
+    while (All.size() < Runs.size()) {
+      const PatchedRun &First = Runs[All.size()];
+      ArrayRef<PatchedRun> Alike =
+          Runs.drop_front(All.size()).take_while([&](const PatchedRun &Each) {
+            return Each.Step == First.Step && Each.How == First.How;
+          });
+      auto [Tool, Arguments] =
+          First.Step == CompilerStep::Analyze
+              ? std::pair(&linkedAnalyses, Tools.optArguments({}))
+          : First.Step == CompilerStep::Optimize
+              ? std::pair(&linkedOpt, Tools.optArguments(First.How))
+              : std::pair(&linkedLlc, Compiler::llcArguments(First.How));
+      if (!linkedKnowsOptions(Arguments))
+        break;
+      std::vector<Compiled> Results =
+          runPatchSeries(Alike, Tool, Arguments, Tools.limits());
+      All.insert(All.end(), std::move_iterator(Results.begin()),
+                 std::move_iterator(Results.end()));
+      if (Results.size() < Alike.size())
+        break;
+    }
+    return All;
   }
 
   Compiled reprint(const Compiler &Tools, const Module &M, StringRef,

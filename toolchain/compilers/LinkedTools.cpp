@@ -153,6 +153,14 @@ static TargetMachine *machineForOpt(const Triple &Target) {
   return Machine.get();
 }
 
+/// A subtarget fills its tables at its first use. That tests nothing, and would
+/// be a large part of each trace.
+static void setUpSubtargets(const TargetMachine &Machine, const Module &M) {
+  for (const Function &F : M)
+    if (!F.isDeclaration())
+      Machine.getSubtargetImpl(F);
+}
+
 static void creditAfterEachPass(PassInstrumentationCallbacks &Callbacks,
                                 Instrument &Probe) {
   Callbacks.registerAfterPassCallback(
@@ -199,6 +207,8 @@ Managers::Managers(const LinkedRun &Run)
       Passes(machineForOpt(Run.M->getTargetTriple()), PipelineTuningOptions(),
              std::nullopt, &Callbacks) {
   rejectIf(prepareLinked(Run.Plugins));
+  if (const TargetMachine *Machine = machineForOpt(Run.M->getTargetTriple()))
+    setUpSubtargets(*Machine, *Run.M);
   Standard.registerCallbacks(Callbacks, &Modules);
   for (const std::string &Path : Run.Plugins)
     loadedPlugins().at(Path).registerPassBuilderCallbacks(Passes);
@@ -272,9 +282,16 @@ int dissent::linkedLlc(StringRef IR, const Flags &Arguments,
                        Instrument *Probe) {
   LinkedRun Run(IR, Arguments);
   const Triple &Target = Run.M->getTargetTriple();
-  std::unique_ptr<TargetMachine> Machine;
-  rejectIf(codegen::createTargetMachineForTriple(Target.str(), Run.Level)
-               .moveInto(Machine));
+  // One that is in use is not kept, so a run that is cut short takes its own
+  // with it.
+  static StringMap<std::unique_ptr<TargetMachine>> Machines;
+  std::unique_ptr<TargetMachine> &Kept =
+      Machines[Target.str() + " " + joinFlags(Arguments)];
+  std::unique_ptr<TargetMachine> Machine = std::move(Kept);
+  if (!Machine)
+    rejectIf(codegen::createTargetMachineForTriple(Target.str(), Run.Level)
+                 .moveInto(Machine));
+  setUpSubtargets(*Machine, *Run.M);
   Run.M->setDataLayout(Machine->createDataLayout());
   legacy::PassManager Passes;
   Passes.add(new TargetLibraryInfoWrapperPass(Target));
@@ -294,5 +311,6 @@ int dissent::linkedLlc(StringRef IR, const Flags &Arguments,
   if (Probe)
     Probe->end();
   outs() << Object;
+  Kept = std::move(Machine);
   return Run.Context->getDiagHandlerPtr()->HasErrors;
 }

@@ -11,8 +11,8 @@
 
 using namespace dissent;
 
-/// CPU seconds, after which a fork takes no further variant.
-static constexpr double Lifetime = 0.2;
+/// CPU seconds, after which a fork takes no further run.
+static constexpr double Lifetime = 0.5;
 
 /// Where each image has been loaded.
 using LoadAddresses = std::map<const Image *, uint8_t *>;
@@ -32,6 +32,8 @@ public:
     end();
     return 1;
   }
+  /// Outside the compiler's own code, a fault may leave the heap half changed.
+  bool mayHaveDoneHarm() const { return FaultedOutside; }
 
   void begin() override {
     exchangeAll();
@@ -51,15 +53,16 @@ public:
   }
 
 private:
-  /// Outside the compiler's own code, the heap may be half changed.
   static void onFault(int, siginfo_t *, void *Context) {
     auto At = uintptr_t(
         static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP]);
-    if (Running)
-      for (auto [In, Base] : Running->Bases)
-        if (At - uintptr_t(Base) - In->text().Address < In->text().Size)
-          siglongjmp(Running->Recovery, 1);
-    std::_Exit(1);
+    if (!Running)
+      std::_Exit(1);
+    Running->FaultedOutside = none_of(Running->Bases, [&](const auto &Loaded) {
+      auto [In, Base] = Loaded;
+      return At - uintptr_t(Base) - In->text().Address < In->text().Size;
+    });
+    siglongjmp(Running->Recovery, 1);
   }
 
   void exchangeAll() {
@@ -73,28 +76,29 @@ private:
   Patches Changes;
   const LoadAddresses &Bases;
   bool DumpsStack;
+  volatile bool FaultedOutside = false;
   sigjmp_buf Recovery;
 };
 
 /// What a fork tells its parent, even if it dies afterwards.
 struct Progress {
   struct Mark {
-    /// How long the two streams were when a variant was done.
+    /// How long the two streams were when a run was done.
     off_t Output, Errors;
     int Status;
   };
   size_t Started, Done;
-  std::array<Mark, 256> Marks;
+  std::array<Mark, 1024> Marks;
 };
 } // namespace
 
-std::vector<Compiled> dissent::runPatchSeries(const PatchedRuns &Runs,
+std::vector<Compiled> dissent::runPatchSeries(ArrayRef<PatchedRun> Runs,
                                               LinkedTool Tool,
                                               const Flags &Arguments,
                                               ProcessLimits Limits) {
   LoadAddresses Bases;
-  for (const Patches &Variant : Runs.Variants)
-    for (const CodePatch &Change : Variant)
+  for (const PatchedRun &Each : Runs)
+    for (const CodePatch &Change : Each.Changes)
       if (!Bases.contains(Change.At.In))
         Bases[Change.At.In] = loadedAddress({Change.At.In, 0});
   StringRef Filter = confinementFilter();
@@ -104,17 +108,24 @@ std::vector<Compiled> dissent::runPatchSeries(const PatchedRuns &Runs,
   if (Page == MAP_FAILED)
     return {};
   auto &Shared = *static_cast<Progress *>(Page);
-  auto RunSome = [&](ArrayRef<Patches> Variants) {
+  auto RunSome = [&](ArrayRef<PatchedRun> Some) {
     if (!loadFilter(Filter.data(), Filter.size()))
       failToStart("cannot install the seccomp filter");
     double Start = cpuSeconds();
-    for (auto [Variant, Mark] : zip(Variants, Shared.Marks)) {
+    for (auto [Each, Mark] : zip(Some, Shared.Marks)) {
       ++Shared.Started;
-      limitTime(Runs.Seconds);
-      int Status = Patcher(Variant, Bases, Runs.DumpsStack)
-                       .run([&](Instrument *Patching) {
-                         return Tool(Runs.IR, Arguments, Patching);
-                       });
+      auto Run = [&](Patcher &With) {
+        limitTime(Each.Seconds);
+        return With.run([&](Instrument *Patching) {
+          return Tool(Each.IR, Arguments, Patching);
+        });
+      };
+      Patcher Patched(Each.Changes, Bases, Each.DumpsStack),
+          Plain({}, Bases, false);
+      int Status = Run(Patched);
+      // To see that all is well takes a tenth of the time of a new fork.
+      if (Patched.mayHaveDoneHarm() && (&Each == &Some.back() || Run(Plain)))
+        std::_Exit(1);
       outs().flush();
       Mark = {lseek(STDOUT_FILENO, 0, SEEK_CUR),
               lseek(STDERR_FILENO, 0, SEEK_CUR), Status};
@@ -128,8 +139,8 @@ std::vector<Compiled> dissent::runPatchSeries(const PatchedRuns &Runs,
   std::vector<Compiled> All;
   do {
     Shared.Started = Shared.Done = 0;
-    ProcessResult Ended = runForked(
-        [&] { return RunSome(Runs.Variants.drop_front(All.size())); }, Limits);
+    ProcessResult Ended =
+        runForked([&] { return RunSome(Runs.drop_front(All.size())); }, Limits);
     Progress::Mark From{};
     for (Progress::Mark To : ArrayRef(Shared.Marks).take_front(Shared.Done)) {
       All.push_back(classifyCompile(
@@ -140,10 +151,10 @@ std::vector<Compiled> dissent::runPatchSeries(const PatchedRuns &Runs,
     }
     // Only who asks for the stack cares which crash it was.
     if (Shared.Started > Shared.Done)
-      All.push_back(Runs.DumpsStack ? classifyCompile(std::move(Ended))
-                                    : Compiled{.How = Compiled::Crashed});
-  } while (Shared.Started && All.size() < Runs.Variants.size() &&
-           !interrupted());
+      All.push_back(Runs[All.size()].DumpsStack
+                        ? classifyCompile(std::move(Ended))
+                        : Compiled{.How = Compiled::Crashed});
+  } while (Shared.Started && All.size() < Runs.size() && !interrupted());
   munmap(Page, sizeof(Progress));
   return All;
 }

@@ -8,10 +8,10 @@
 
 namespace dissent {
 
-/// One result for each variant of \p Runs, as far as they could be run. A fork
-/// costs more than most passes, so each takes variants until it dies or grows
-/// old. Only the first result is sure to owe nothing to another variant.
-std::vector<Compiled> runPatchSeries(const PatchedRuns &Runs, LinkedTool Tool,
+/// One result for each of \p Runs, as far as they could be run. A fork costs
+/// more than most passes, so each takes runs until it dies or grows old. Only
+/// the first result is sure to owe nothing to another run.
+std::vector<Compiled> runPatchSeries(ArrayRef<PatchedRun> Runs, LinkedTool Tool,
                                      const Flags &Arguments,
                                      ProcessLimits Limits);
 

@@ -81,16 +81,18 @@ Compiled ToolCompiler::run(const Compiler &Tools, const Command &Given,
   return classifyCompile(Tools.runTool(Given.Tool, Given.Arguments, IR));
 }
 
-std::vector<Compiled> ToolCompiler::runPatched(const Compiler &Tools,
-                                               const PatchedRuns &Runs) const {
-  Command Given = commandFor(Tools, Runs.Step, Runs.How);
+std::vector<Compiled>
+ToolCompiler::runPatched(const Compiler &Tools,
+                         ArrayRef<PatchedRun> Runs) const {
   std::vector<Compiled> Results;
-  for (const Patches &Variant : Runs.Variants)
-    if (std::optional<Compiled> Served = runInServer(
-            Tools.withTimeout(Runs.Seconds), Given.Tool, Given.Arguments,
-            Runs.IR, {.Changes = Variant, .DumpsStack = Runs.DumpsStack}))
-      Results.push_back(std::move(*Served));
-    else
+  for (const PatchedRun &Run : Runs) {
+    Command Given = commandFor(Tools, Run.Step, Run.How);
+    std::optional<Compiled> Served = runInServer(
+        Tools.withTimeout(Run.Seconds), Given.Tool, Given.Arguments, Run.IR,
+        {.Changes = Run.Changes, .DumpsStack = Run.DumpsStack});
+    if (!Served)
       break;
+    Results.push_back(std::move(*Served));
+  }
   return Results;
 }

@@ -13,7 +13,7 @@ class ToolCompiler : public CompilerImpl {
 public:
   Expected<Flags> codeFiles(const Compiler &Tools) const override;
   std::vector<Compiled> runPatched(const Compiler &Tools,
-                                   const PatchedRuns &Runs) const override;
+                                   ArrayRef<PatchedRun> Runs) const override;
 
 protected:
   struct Command {

@@ -12,8 +12,9 @@
 using namespace dissent;
 
 /// In percent of a family's batch, for each round.
-static constexpr std::array<unsigned, OrdinaryPrograms::Unreached> RoundSizes =
-    {3, 12, 35};
+static constexpr std::array<unsigned, OrdinaryPrograms::Unreached>
+    RoundSizes = {2, 8, 22},
+    RoundSizesForCodegen = {2, 4, 10};
 static constexpr size_t KeptSetups = 8, MaxNeighbours = 40,
                         MaxNeighbourTries = 96;
 
@@ -55,7 +56,8 @@ OrdinaryPrograms &OrdinaryPrograms::like(const Case &Failing, Stage Where,
     Kept.pop_front();
   OrdinaryPrograms &New = Kept.emplace_back(Wanted, OrdinaryPrograms()).second;
   Choices Random(0);
-  for (auto [Round, Percent] : enumerate(RoundSizes))
+  for (auto [Round, Percent] :
+       enumerate(Where == Stage::Codegen ? RoundSizesForCodegen : RoundSizes))
     for (const Family *Kind : allFamilies()) {
       Case C = generateFunctions(*Kind, Random,
                                  divideCeil(Kind->BatchSize * Percent, 100),

@@ -62,7 +62,7 @@ std::vector<uint32_t> Patient::sequelTo(CodeSite Block) const {
 
 bool Patient::isRightWithout(CodeSite Block) {
   return Ran.Blocks.contains(Block) &&
-         Run.isRight(Run.run(closeBlock(Block)).front(), Found);
+         Run.isRight(Run.run(closeBlock(Block)), Found);
 }
 
 bool Patient::isCuredBy(const Cure &Known) {
@@ -99,7 +99,7 @@ Patient::findOtherFailure(CodeSite Block) {
   JudgeOptions Options = recheckOptions(Effort::quick());
   Options.Limits.Inputs = FurtherInputs;
   Trial Cured(Tools, Fresh, Options);
-  Cured.provide(CompilerStep::Optimize, Run.run(closeBlock(Block)).front());
+  Cured.provide(CompilerStep::Optimize, Run.run(closeBlock(Block)));
   Answer Left = recheck(
       Found, Cured, [](const Failure &Other) { return Other.Doubt.empty(); });
   if (!Left.failure())
@@ -110,6 +110,14 @@ Patient::findOtherFailure(CodeSite Block) {
   return Real.failure() ? std::optional(std::pair(std::move(Alone),
                                                   std::move(*Real.failure())))
                         : std::nullopt;
+}
+
+std::optional<Cure> Patient::restoreCure(StringRef Brief) {
+  std::optional<Cure> Known = parseCure(Brief, cantFail(Tools.images()));
+  if (!Known || !isRightWithout(Known->Block))
+    return std::nullopt;
+  Known->Path = pathBehind(Known->Block);
+  return Known;
 }
 
 CodeSite Patient::ownerOf(CodeSite Block) const {
@@ -129,7 +137,7 @@ Flags Patient::callersOf(CodeSite Block) const {
   constexpr size_t Shown = 3;
   // LLVM names the exported functions on its stack when it meets ud2.
   Compiled Stopped =
-      Run.run(Patches{{Block, {0x0f, 0x0b}}}, /*DumpsStack=*/true).front();
+      Run.run(Patches{{Block, {0x0f, 0x0b}}}, /*DumpsStack=*/true);
   return namedFrames(Stopped.Diagnostic, Shown);
 }
 
@@ -149,6 +157,12 @@ std::string dissent::printCure(const Cure &Known) {
          join(map_range(Known.Others, printSite), " ") + Line(Known.Path) +
          Line(Known.Sequel) + Line(Known.Grounds) +
          (Known.IsOneFold ? "\nfold" : "\ngate");
+}
+
+std::string dissent::printBriefCure(Cure Known) {
+  Known.Others.clear();
+  Known.Path.clear();
+  return printCure(Known);
 }
 
 std::optional<Cure> dissent::parseCure(StringRef Text,

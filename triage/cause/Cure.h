@@ -55,6 +55,9 @@ public:
   /// The narrowest cure, or why there is none. The blocks of the function \p
   /// Hint are tried first. \p IsFinal is cleared if more time might find one.
   Expected<Cure> findCure(double Deadline, StringRef Hint, bool &IsFinal);
+  /// \p Brief, which printBriefCure() gave for this very case, in full; nothing
+  /// if it is no cure here.
+  std::optional<Cure> restoreCure(StringRef Brief);
   /// \p Block, or if that is in a matcher, the block that called the matcher.
   CodeSite ownerOf(CodeSite Block) const;
   /// The named functions that were running when \p Block was entered, innermost
@@ -84,6 +87,8 @@ std::string printSite(CodeSite Site);
 
 /// For the cache. Reading gives nothing unless \p Images has each site.
 std::string printCure(const Cure &Known);
+/// For a finding: without what one trace can give again.
+std::string printBriefCure(Cure Known);
 std::optional<Cure> parseCure(StringRef Text, ArrayRef<const Image *> Images);
 
 } // namespace dissent

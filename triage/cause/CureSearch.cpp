@@ -16,7 +16,7 @@
 
 using namespace dissent;
 
-static constexpr size_t TriesAtOnce = 48, TriesAfterFirstCure = 600,
+static constexpr size_t TriesAtOnce = 128, TriesAfterFirstCure = 600,
                         TriesInHelpers = 200;
 static constexpr size_t TriesAround = 500;
 static constexpr size_t MaxValidated = 12, MaxValidatedInAFunction = 3;
@@ -62,6 +62,7 @@ struct Candidate {
 };
 
 using Candidates = SmallVector<Candidate *>;
+using Try = std::pair<Experiment *, Candidate *>;
 } // namespace
 
 namespace dissent {
@@ -74,6 +75,9 @@ public:
   bool isLate() const { return interrupted() || wallSeconds() > Deadline; }
 
 private:
+  std::vector<Compiled> runEach(ArrayRef<Try> Tries) const;
+  /// Notes in each candidate what it does to the functions of its control.
+  void tryOnControls(ArrayRef<Try> Tries) const;
   /// Those of \p Listed that make the output right.
   Candidates curing(ArrayRef<Candidate *> Listed);
   /// A few of \p Cures that break no passing program.
@@ -129,18 +133,20 @@ CureSearch::CureSearch(Patient &Sick, Experiment Thorough, double Deadline,
   }
 }
 
-static std::vector<Compiled> runEach(const Experiment &Run,
-                                     ArrayRef<Candidate *> Listed) {
-  std::vector<Patches> Variants;
-  for (const Candidate *Each : Listed)
-    Variants.push_back(Each->Closing);
-  return Variants.empty() ? std::vector<Compiled>() : Run.run(Variants);
+std::vector<Compiled> CureSearch::runEach(ArrayRef<Try> Tries) const {
+  std::vector<PatchedRun> Runs;
+  for (auto [On, Each] : Tries)
+    Runs.push_back(On->request(Each->Closing));
+  return Sick.Tools.withCoverage(nullptr).withForkServer().runPatched(Runs);
 }
 
 Candidates CureSearch::curing(ArrayRef<Candidate *> Listed) {
   Candidates Untried = filter_to_vector(
       Listed, [](const Candidate *Each) { return !Each->Cures; });
-  for (auto [Each, Patched] : zip(Untried, runEach(Sick.Run, Untried))) {
+  for (auto [Each, Patched] :
+       zip(Untried, runEach(map_to_vector(Untried, [&](Candidate *Each) {
+             return Try(&Sick.Run, Each);
+           })))) {
     Each->Cures = Sick.Run.isRight(Patched, Sick.Found) &&
                   Thorough.isRight(Patched, Sick.Found);
     if (Each->Cures == true)
@@ -150,9 +156,10 @@ Candidates CureSearch::curing(ArrayRef<Candidate *> Listed) {
       Listed, [](const Candidate *Each) { return Each->Cures == true; });
 }
 
-/// Notes in each of \p Cures what it does to the functions of \p Control.
-static void tryOn(Experiment &Control, ArrayRef<Candidate *> Cures) {
-  for (auto [Each, Patched] : zip(Cures, runEach(Control, Cures))) {
+void CureSearch::tryOnControls(ArrayRef<Try> Tries) const {
+  for (auto [Pair, Patched] : zip(Tries, runEach(Tries))) {
+    Experiment &Control = *Pair.first;
+    Candidate *Each = Pair.second;
     Each->Breaks |= !Patched.succeeded();
     for (const std::string &Name :
          Patched.succeeded() ? Control.changedBy(Patched) : Flags()) {
@@ -184,14 +191,21 @@ Candidates CureSearch::validate(Candidates Cures) {
              Ordinary.rarity(Each->At.Block) <= Round;
     });
   };
-  if (Neighbours)
+  SmallVector<Try> Tries;
+  for (Candidate *Each : Open(OrdinaryPrograms::Unreached))
     for (Experiment &Near : *Neighbours)
-      tryOn(Near, Open(OrdinaryPrograms::Unreached));
+      Tries.emplace_back(&Near, Each);
+  tryOnControls(std::exchange(Tries, {}));
   Candidates Fresh = Open(OrdinaryPrograms::Unreached);
   for (Candidate *Each : Fresh)
     Each->InNeighbours = Each->width();
-  for (OrdinaryPrograms::Batch &Control : Ordinary.Batches)
-    tryOn(Control.Run, Open(Control.Round));
+  for (unsigned Round = 0; Round < OrdinaryPrograms::Unreached; ++Round) {
+    for (Candidate *Each : Open(Round))
+      for (OrdinaryPrograms::Batch &Control : Ordinary.Batches)
+        if (Control.Round == Round)
+          Tries.emplace_back(&Control.Run, Each);
+    tryOnControls(std::exchange(Tries, {}));
+  }
   for (Candidate *Each : Fresh)
     Each->IsValidated = true;
   erase_if(Cures, [&](const Candidate *Each) {
@@ -245,8 +259,12 @@ Candidate *CureSearch::lookAround(Candidate &Found) {
   erase_if(Near, [&](const Candidate *Each) {
     return !Each->Cures && ++Tries > TriesAround;
   });
+  Candidates Cures;
+  for (ArrayRef<Candidate *> Left = Near; !Left.empty() && !isLate();
+       Left = Left.drop_front(std::min(Left.size(), 2 * TriesAtOnce)))
+    append_range(Cures, curing(Left.take_front(2 * TriesAtOnce)));
   Candidates Rivals =
-      validate(filter_to_vector(curing(Near), [&](const Candidate *Each) {
+      validate(filter_to_vector(Cures, [&](const Candidate *Each) {
         return 2 * Each->Distance < Found.Distance ||
                (Each->Distance <= Found.Distance && Each->Time > Found.Time);
       }));
@@ -349,7 +367,7 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
       !Ordinary.rarity(Found.Block) &&
       Best.width() - Best.InNeighbours > Ordinary.Transformed / CommonShare + 2;
   // To leave the old code beside the new hides any bug of a pass.
-  Compiled Cured = Sick.Run.run(Best.Closing).front();
+  Compiled Cured = Sick.Run.run(Best.Closing);
   bool SkipsCleanUp = Sick.Run.grows(Cured);
   Found.IsOneFold =
       Found.Path.size() <= MaxFoldBlocks && !IsLoose && !SkipsCleanUp;

@@ -70,8 +70,9 @@ static Trace takeTrace(Coverage &Tracer, bool Rearms) {
 }
 
 Trace Experiment::trace(Coverage &Tracer, bool Rearms) const {
-  // In a fresh fork, as the patched runs are, and with time for the traps.
-  Tools.withoutForkServer()
+  // A trace of its own comes from a fresh fork, as patched runs do. The traps
+  // take time.
+  (Rearms ? Tools.withoutForkServer() : Tools)
       .withTimeout(Tools.options().Timeout + 10)
       .withCoverage(&Tracer)
       .run(Step, Input, How);
@@ -89,13 +90,17 @@ Trace Experiment::traceWithoutPasses(Coverage &Tracer) const {
   return takeTrace(Tracer, /*Rearms=*/true);
 }
 
-std::vector<Compiled> Experiment::run(ArrayRef<Patches> Variants,
-                                      bool DumpsStack) const {
-  double Spare = DumpsStack                            ? 1
-                 : Variants.size() > 1 && !IsSanitized ? SpareInSearch
-                                                       : SpareSeconds;
-  return Tools.runPatched(
-      {Step, Input, How, Variants, Seconds + Spare, DumpsStack});
+Compiled Experiment::run(const Patches &Changes, bool DumpsStack) const {
+  return Tools
+      .runPatched(PatchedRun{Step, Input, How, Changes,
+                             Seconds + (DumpsStack ? 1 : SpareSeconds),
+                             DumpsStack})
+      .front();
+}
+
+PatchedRun Experiment::request(const Patches &Changes) const {
+  return {Step, Input, How, Changes,
+          Seconds + (IsSanitized ? SpareSeconds : SpareInSearch)};
 }
 
 const Experiment::Grade &Experiment::grade(const Compiled &Run) {

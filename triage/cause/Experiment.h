@@ -41,8 +41,9 @@ public:
   Trace trace(Coverage &Tracer, bool Rearms = true) const;
   /// What the tool runs for this case besides the passes, such as its writer.
   Trace traceWithoutPasses(Coverage &Tracer) const;
-  std::vector<Compiled> run(ArrayRef<Patches> Variants,
-                            bool DumpsStack = false) const;
+  Compiled run(const Patches &Changes, bool DumpsStack = false) const;
+  /// For Compiler::runPatched, as one of many.
+  PatchedRun request(const Patches &Changes) const;
 
   /// \p Run must have succeeded. Most patches change nothing, so this
   /// remembers.

@@ -75,7 +75,8 @@ const Cure *KnownBugs::cureOf(KnownBug &Bug, const Compiler &Tools,
   if (Own.Found && !IsHopeless && !Own.CureWasSought &&
       wallSeconds() < Deadline) {
     if (std::optional<Patient> Sick = expectedToOptional(
-            Patient::prepare(Tools, Own.Reduced, *Own.Found)))
+            Patient::prepare(Tools, Own.Reduced, *Own.Found));
+        Sick && !(Own.Own = Sick->restoreCure(Bug.Stored.CureRecord)))
       Own.Own = expectedToOptional(findCureOnce(
           *Sick, Own.Reduced, Tools,
           std::min(Deadline, wallSeconds() + CureSeconds), Bug.Stored.Symbol));

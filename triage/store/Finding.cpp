@@ -127,6 +127,7 @@ static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] =
      {"symbol", &Finding::Symbol},
      {"why_no_cure", &Finding::WhyNoCure},
      {"cure", &Finding::Cure},
+     {"cure_record", &Finding::CureRecord},
      {"fingerprint", &Finding::Fingerprint},
      {"possibly_same_as", &Finding::PossiblySameAs}};
 

@@ -33,6 +33,8 @@ struct Finding {
   /// the others that do. They hold for one build.
   std::string Cure;
   Flags OtherCures;
+  /// What spares that build a new search, also where the block is a gate.
+  std::string CureRecord;
   /// That of the reduced case.
   std::string Fingerprint;
   /// A finding that it resembles, and all those that were tried for it in vain.

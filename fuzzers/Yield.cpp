@@ -1,6 +1,6 @@
-//===- CoverageYield.cpp - What has lately reached new code ---------------===//
+//===- Yield.cpp - What each generator and pipeline has paid --------------===//
 
-#include "fuzzers/CoverageYield.h"
+#include "fuzzers/Yield.h"
 
 #include <cmath>
 
@@ -32,4 +32,20 @@ double CoverageYield::favour(StringRef Choice) const {
   return std::clamp((Own.Gain / Mean + PriorSeconds) /
                         (Own.Seconds + PriorSeconds),
                     LeastFavour, MostFavour);
+}
+
+void CauseYield::record(StringRef Choice, double Worth, double Seconds) {
+  for (Account *Each : {&Accounts[Choice], &All}) {
+    Each->Worth += Worth;
+    Each->Seconds += Seconds;
+  }
+}
+
+double CauseYield::favour(StringRef Choice) const {
+  // Each counts as having found this many, just as expected.
+  constexpr double Prior = 2;
+  Account Own = Accounts.lookup(Choice);
+  double Expected = All.Seconds > 0 ? All.Worth * Own.Seconds / All.Seconds : 0;
+  return std::clamp((Own.Worth + Prior) / (Expected + Prior), LeastFavour,
+                    MostFavour);
 }
