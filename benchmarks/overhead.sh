@@ -8,17 +8,19 @@ dissent=$(realpath "$1/bin/dissent") bin=/usr/lib/llvm-22/bin
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-TIMEFORMAT='%U %S'
+TIMEFORMAT='%U %S' passes='-passes=instcombine<no-verify-fixpoint>'
 
 # In one module, so that starting opt costs next to nothing.
 for seed in $(seq 150); do
   "$dissent" generate --generator peephole --seed "$seed" -o - |
     sed -E "s/@f([0-9]+)/@f${seed}_\1/g; /^!dissent/d" >"$seed.ll"
+  # One crash would cost the whole module.
+  ($bin/opt "$passes" "$seed.ll" -o /dev/null; exit) 2>/dev/null || rm "$seed.ll"
 done
 $bin/llvm-link ./*.ll -o all.bc
 functions=$(cat ./*.ll | grep -c '^define')
 instructions=$(cat ./*.ll | grep -c '^  [%a-z]')
-opt=$({ time $bin/opt '-passes=instcombine<no-verify-fixpoint>' all.bc -o /dev/null; } 2>&1)
+opt=$({ time $bin/opt "$passes" all.bc -o /dev/null; } 2>&1)
 
 "$dissent" fuzz --out run --generator peephole --passes=instcombine --optimizer-only \
   --coverage off --solver-time 0 --heap-percent 0 --known "$root/corpus/findings" \

@@ -28,7 +28,7 @@ static void shareEffort(JudgeOptions &Options, size_t Functions) {
   };
   Share(Options.Limits.Inputs, Least.Limits.Inputs);
   Share(Options.Searches.HostileInputs, Least.Searches.HostileInputs);
-  Options.Limits.SolverQueries = Least.Limits.SolverQueries;
+  Options.Limits.Solver = Least.Limits.Solver;
   Options.Searches.Allowed.Undef = false;
 }
 

@@ -15,12 +15,13 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Debugify.h"
 
 using namespace dissent;
 
 /// Starting a tool costs as much as a batch, so give it several at once.
 static constexpr unsigned ExternalBatches = 5;
-static constexpr unsigned SiftedBatches = 3;
+static constexpr unsigned SiftedBatches = 3, DebugInfoPercent = 5;
 
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
 static constexpr unsigned MutantInstructions = 500,
@@ -192,6 +193,31 @@ void Generator::chooseSetup(Case &C, Choices &Random) {
                             LatestKind);
 }
 
+/// The cross runtimes lack helpers for these, and one call of those keeps a
+/// whole batch from running.
+static void dropSmallFloats(Case &C) {
+  auto IsSmall = [](const Value *V) {
+    return V->getType()->getScalarType()->is16bitFPTy();
+  };
+  Flags Names;
+  for (const Function *F : C.entries())
+    if (none_of(instructions(F), [&](const Instruction &I) {
+          return IsSmall(&I) || any_of(I.operand_values(), IsSmall);
+        }))
+      Names.push_back(F->getName().str());
+  if (!Names.empty() && Names.size() < C.entries().size())
+    C = C.only(Names);
+}
+
+/// A line for each instruction and a variable for each value. Passes must keep
+/// those up to date, and must not let them change the code.
+static void addDebugInfo(Module &M) {
+  if (M.debug_compile_units().empty())
+    applyDebugifyMetadata(M, M.functions(), "", nullptr);
+  if (NamedMDNode *Counts = M.getNamedMetadata("llvm.debugify"))
+    Counts->eraseFromParent();
+}
+
 Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
                            StringRef TripleName, Sieve Sift) {
   if (!Setups.fixed().Triple.empty())
@@ -201,6 +227,9 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
         findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
   Case C = draftFunctions(Kind, Random, Count, TripleName);
   chooseSetup(C, Random);
+  if (const Triple &Target = C.IR->getTargetTriple();
+      !isHost(Target) && !Target.isGPU() && Random.chance(80))
+    dropSmallFloats(C);
   if (Sift) {
     restrict(C);
     Sift(C);
@@ -332,6 +361,9 @@ std::optional<Case> Generator::generate(const GeneratorRow &Row, uint64_t Seed,
     return C;
   if (C->IR && C->Source.empty())
     restrict(*C);
+  if (C->IR && C->Source.empty() && OldestRelease >= LLVM_VERSION_MAJOR &&
+      Asked.Random.chance(DebugInfoPercent))
+    addDebugInfo(*C->IR);
   C->Generator = Row.Name;
   C->Seed = Seed;
   return C;

@@ -34,6 +34,9 @@ static constexpr Variation OptVariations[] = {
 
 static constexpr Variation VectorizerVariations[] = {
     {20, "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue"},
+    {8, "-force-tail-folding-style=data-and-control"},
+    {10, "-slp-revec"},
+    {10, "-slp-vectorize-non-power-of-2"},
     {30, "-slp-threshold=-20"}};
 
 /// Without these, a pass seldom finds our small programs worth its while. They
@@ -158,7 +161,10 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-fast-isel");
   // Those are the targets on which it is furthest along.
-  else if (Random.chance(Target.isAArch64() || Target.isRISCV() ? 20 : 3) &&
+  else if (Random.chance(Target.isAArch64() || Target.isRISCV() ||
+                                 Target.isAMDGPU()
+                             ? 20
+                             : 3) &&
            !Target.isNVPTX())
     append_range(How.LlcFlags, splitFlags("-global-isel -global-isel-abort=0"));
   if (Random.chance(6))

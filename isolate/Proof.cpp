@@ -85,7 +85,7 @@ bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How) {
   // test.
   JudgeOptions Options{
       .Asks = {IsOfCodegen ? &NativeOracle : &InterpreterOracle},
-      .Limits = {0, 50'000, 64, 4, QuickPaths},
+      .Limits = {0, 50'000, 64, {4}, QuickPaths},
       .Searches = SearchLimits::thorough(SolverSeconds),
       .SkimUnchanged = true};
   Options.Searches.Allowed = {.Poison = false, .Undef = false};

@@ -42,8 +42,11 @@ static constexpr Processor SystemZProcessors[] = {
 static constexpr Processor I386Processors[] = {{"pentium4"}, {"nehalem"}};
 static constexpr Processor PowerProcessors[] = {{"pwr8"}, {"pwr9"}};
 static constexpr Processor MipsProcessors[] = {{"mips32"}, {"mips32r2"}};
-static constexpr Processor AmdProcessors[] = {{"gfx900"}},
-                           NvidiaProcessors[] = {{"sm_70"}};
+static constexpr Processor AmdProcessors[] = {{"gfx900"},
+                                              {"gfx942"},
+                                              {"gfx1100"},
+                                              {"gfx1200"}},
+                           NvidiaProcessors[] = {{"sm_70"}, {"sm_90"}};
 
 static constexpr StringLiteral MipsOperands =
     "={$2},{$4},{$5},{$6},0,~{$1},~{$3},~{$7},~{$8},~{$9},~{$10},~{$11},~{$12},"

@@ -18,7 +18,7 @@ FailingCase::FailingCase(const Compiler &Tools, Case Failing, Failure Found,
                       .withForkServer()
                 : Tools.withForkServer()),
       Current(std::move(Failing)), Found(std::move(Found)), Deadline(Deadline) {
-  Limits.SolverQueries = 8;
+  Limits.Solver = {8};
 }
 
 bool FailingCase::matches(const Failure &Other, Closeness Wanted) const {

@@ -42,13 +42,14 @@ private:
 // clang-format off
 static constexpr const char *IntegerRules[] = {
     "bitop^($, $)", "bitop^($, $)", "addsub^($, $)", "addsub^($, $)",
-    "mul($, $)", "shift^($, $)", "shift^($, S)", "divrem^($, $)",
+    "mul($, $)", "shift^($, $)", "shift^($, S)", "divrem^($, $)", "divrem^($, K)",
     "minmax^($, $)", "sat^($, $)", "not($)", "neg($)", "unop^($)",
     "funnel($, $, $)", "scmp|ucmp($, $)", "wrapped(checked($, $))",
     "ext^($)", "ext^($)", "ext^:b(?)", "trunc($)", "fptoi^(#)",
     "freeze($)", "freeze($)", "freeze($)",
     "select(?, $, $)", "select(?, $, ~)", "if(?, $, $)", "if(?, $, ~)",
-    "sub|xor($, ~)", "shuffle^($, $)", "insert^($, $)", "splat(extract^($))"};
+    "sub|xor($, ~)", "shuffle^($, $)", "insert^($, $)",
+    "splat(extract^($))", "splat(sub|xor(extract($), ~))"};
 static constexpr const char *FloatRules[] = {
     "fop^(#, #)", "fop^(#, #)", "fop^(#, #)", "fadd|fsub^(#, #)",
     "fminmax^(#, #)", "copysign(#, #)", "sign^(#)", "fneg(#)", "funop^(#)",

@@ -479,7 +479,10 @@ static void draft(Builder &B) {
 }
 
 const Family dissent::LoopsFamily = {
-    "loops", draft, 8, 10,
+    "loops",
+    draft,
+    8,
+    10,
     "loop-vectorize loop-vectorize loop-vectorize "
     "function(loop(loop-rotate),instcombine,loop-vectorize) indvars indvars "
     "indvars loop-unroll loop-unroll "
@@ -487,4 +490,5 @@ const Family dissent::LoopsFamily = {
     "loop-mssa(licm) loop-mssa(simple-loop-unswitch<nontrivial>) loop-idiom "
     "loop-rotate loop(indvars,loop-deletion) loop-load-elim loop-versioning "
     "loop-versioning-licm loop-simplifycfg loop(loop-reduce,loop-term-fold) "
-    "irce loop-bound-split constraint-elimination gvn instcombine"};
+    "irce loop-bound-split constraint-elimination gvn instcombine",
+    /*EmulatedPercent=*/25};

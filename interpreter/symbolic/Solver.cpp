@@ -7,8 +7,15 @@
 
 using namespace dissent;
 
-/// Z3's own unit of work. Unlike a timeout, it gives the same answer each time.
-static constexpr unsigned EffortForChoices = 300'000;
+/// Roughly the gates that \p Op takes, which Z3 makes before it minds its
+/// limit.
+static uint64_t gatesFor(const IntOperator &Op, uint64_t Width) {
+  bool IsSquare =
+      Op.isDivision() || is_contained({IntOp::Mul, IntOp::SMulOverflows,
+                                       IntOp::UMulOverflows, IntOp::ClMul},
+                                      Op.Op);
+  return Width * (IsSquare ? 2 * Width : 1);
+}
 
 /// A context costs more than most questions, but keeps all their terms.
 static Z3_context contextForQuestion() {
@@ -72,7 +79,12 @@ private:
 } // namespace
 
 Satisfiable dissent::askSolver(const Terms &Table, ArrayRef<TermId> Cone,
-                               ArrayRef<Constraint> Wanted) {
+                               ArrayRef<Constraint> Wanted, unsigned Effort) {
+  uint64_t Gates = 0;
+  for (TermId Id : Cone)
+    Gates += gatesFor(Table[Id].Op, Table[Id].Op.Width);
+  if (Gates > Effort)
+    return Satisfiable::Unknown;
   Z3_context Z = contextForQuestion();
   DenseMap<TermId, BitVector> Translated;
   for (TermId Id : Cone) {
@@ -86,7 +98,7 @@ Satisfiable dissent::askSolver(const Terms &Table, ArrayRef<TermId> Cone,
                                     BitVector::variable(Z, T.Op.Width))
                              : arithmetic::result<BitVector>(T.Op, Operands));
   }
-  Question Asked(Z, Z3_mk_simple_solver(Z), EffortForChoices);
+  Question Asked(Z, Z3_mk_simple_solver(Z), Effort);
   for (const Constraint &C : Wanted) {
     Formula Same = (Translated.at(C.Id) & BitVector(Z, C.Mask)) ==
                    BitVector(Z, C.Bits & C.Mask);
@@ -147,7 +159,7 @@ Solution dissent::solve(const Expressions &Table,
   std::vector<bool> Needed(Table.size());
   for (ExpressionId Id : Conditions)
     Needed[Id] = true;
-  // Roughly the gates that it takes, which Z3 makes before it minds its limit.
+
   uint64_t Gates = 0;
   bool HasFloats = false;
   for (ExpressionId Id = Table.size(); Id--;) {
@@ -160,13 +172,8 @@ Solution dissent::solve(const Expressions &Table,
     bool IsFloat =
         E.Is == Expression::Floating || E.Is == Expression::OutOfRange;
     HasFloats |= IsFloat;
-    Gates += Width * (IsFloat ? (E.Float.Op > FloatOp::IsClass ? 4 * Width : 4)
-                      : E.Int.isDivision() ||
-                              is_contained({IntOp::Mul, IntOp::SMulOverflows,
-                                            IntOp::UMulOverflows, IntOp::ClMul},
-                                           E.Int.Op)
-                          ? 2 * Width
-                          : 1);
+    Gates += IsFloat ? Width * (E.Float.Op > FloatOp::IsClass ? 4 * Width : 4)
+                     : gatesFor(E.Int, Width);
   }
   if (Gates > Effort / 4)
     return {.IsUndecided = true};

@@ -188,7 +188,7 @@ Satisfiable Terms::satisfiable(ArrayRef<Constraint> Wanted,
   if (!Budget.Queries)
     return Satisfiable::Unknown;
   --Budget.Queries;
-  return askSolver(*this, Try.Cone, Wanted);
+  return askSolver(*this, Try.Cone, Wanted, Budget.Effort);
 }
 
 Lane Terms::narrow(const Lane &L, ArrayRef<Constraint> Path,

@@ -35,6 +35,9 @@ enum class Satisfiable : uint8_t { Yes, No, Unknown };
 /// How many more questions may go to Z3, which costs as much as many runs.
 struct SolverBudget {
   unsigned Queries = 0;
+  /// For each, in Z3's own unit of work. Unlike a timeout, that gives the same
+  /// answer each time.
+  unsigned Effort = 300'000;
 };
 
 class Terms {
@@ -67,7 +70,7 @@ private:
 
 /// Asks Z3. \p Cone lists all terms that \p Wanted depends on, operands first.
 Satisfiable askSolver(const Terms &Table, ArrayRef<TermId> Cone,
-                      ArrayRef<Constraint> Wanted);
+                      ArrayRef<Constraint> Wanted, unsigned Effort);
 
 /// \p Bits with the set bits of \p Mask replaced by the low bits of \p Number.
 APInt deposit(APInt Bits, const APInt &Mask, uint64_t Number);

@@ -155,12 +155,12 @@ dissent::runReference(Case &C, const Effort &Limits,
       for (Input &In : Inputs)
         In.Start = C.Start;
     Entries.push_back({.Source = F,
-                       .Budget = {Limits.SolverQueries},
+                       .Budget = Limits.Solver,
                        .Inputs = &Inputs,
                        .InputsWereRecorded = WereRecorded});
     runFunction(Runner, Entries.back(), Inputs, C.hasMain(), Limits,
                 OneCallSuffices && OneCallSuffices(*F));
-    Entries.back().Budget = {Limits.SolverQueries};
+    Entries.back().Budget = Limits.Solver;
   }
   return Entries;
 }

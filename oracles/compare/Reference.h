@@ -13,14 +13,14 @@ struct Effort {
   uint64_t MainSteps, FunctionSteps;
   unsigned Inputs;
   /// For each function.
-  unsigned SolverQueries;
+  SolverBudget Solver;
   size_t Paths;
 
   static constexpr Effort thorough() {
-    return {MaxSteps, 2'000'000, 256, 64, MaxPaths};
+    return {MaxSteps, 2'000'000, 256, {64}, MaxPaths};
   }
   static constexpr Effort quick() {
-    return {20'000'000, 50'000, 16, 1, QuickPaths};
+    return {20'000'000, 50'000, 16, {1, 10'000}, QuickPaths};
   }
 };
 

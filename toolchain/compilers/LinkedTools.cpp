@@ -92,11 +92,11 @@ bool dissent::linkedKnowsOptions(const Flags &Arguments) {
 bool dissent::linkedCanReset(const Flags &Arguments) {
   // Others may count, or be read once into a static, as debug counters are.
   static constexpr StringLiteral Plain[] = {
-      "-mcpu=",           "-mattr=",         "-relocation-model=",
-      "-fast-isel",       "-global-isel",    "-verify-",
-      "-polly",           "-slp-threshold=", "-prefer-predicate-",
-      "-assume-default-", "-force-",         "-loop-interchange-",
-      "-allow-unroll-",   "-enable-",        "-unroll-"};
+      "-mcpu=",           "-mattr=",      "-relocation-model=",
+      "-fast-isel",       "-global-isel", "-verify-",
+      "-polly",           "-slp-",        "-prefer-predicate-",
+      "-assume-default-", "-force-",      "-loop-interchange-",
+      "-allow-unroll-",   "-enable-",     "-unroll-"};
   return all_of(Arguments, [](StringRef Word) {
     return takeToolOption(Word, nullptr) ||
            any_of(Plain,

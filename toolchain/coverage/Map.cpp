@@ -102,10 +102,9 @@ dissent::mapCoverage(ArrayRef<const Image *> Images, StringRef Bits) {
     if (Own.Blocks >= LeastBlocks)
       Regions.push_back(std::move(Own));
     else
-      addTo(
-          Rests.try_emplace(Where.first, MapRegion{Own.Group, "smaller parts"})
-              .first->second,
-          Own);
+      addTo(Rests.try_emplace(Where.first, MapRegion{Own.Group, "others"})
+                .first->second,
+            Own);
   }
   append_range(Regions, make_second_range(Rests));
   auto Rank = [](const MapRegion &Each) {

@@ -109,6 +109,7 @@ const Experiment::Grade &Experiment::grade(const Compiled &Run) {
   if (!IsNew)
     return Result;
   JudgeOptions Options = recheckOptions(Effort::quick());
+  Options.Limits.Solver = {1};
   Options.VetsMismatches = false;
   Options.MaxSplits = 0;
   Trial Judging(Tools, C, Options);
