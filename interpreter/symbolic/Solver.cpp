@@ -78,6 +78,30 @@ private:
 };
 } // namespace
 
+/// Z3's own strategies take longer to set up than most questions take.
+static Z3_solver bitBlaster(Z3_context Z, bool HasFloats) {
+  Z3_tactic All = nullptr;
+  for (StringRef Name :
+       split(HasFloats ? "simplify fpa2bv simplify propagate-values "
+                         "ackermannize_bv max-bv-sharing bit-blast sat"
+                       : "simplify propagate-values solve-eqs max-bv-sharing "
+                         "bit-blast sat",
+             ' ')) {
+    Z3_tactic Next = Z3_mk_tactic(Z, Name.str().c_str());
+    Z3_tactic_inc_ref(Z, Next);
+    if (All) {
+      Z3_tactic Joined = Z3_tactic_and_then(Z, All, Next);
+      Z3_tactic_inc_ref(Z, Joined);
+      Z3_tactic_dec_ref(Z, All);
+      Z3_tactic_dec_ref(Z, std::exchange(Next, Joined));
+    }
+    All = Next;
+  }
+  Z3_solver Solver = Z3_mk_solver_from_tactic(Z, All);
+  Z3_tactic_dec_ref(Z, All);
+  return Solver;
+}
+
 Satisfiable dissent::askSolver(const Terms &Table, ArrayRef<TermId> Cone,
                                ArrayRef<Constraint> Wanted, unsigned Effort) {
   uint64_t Gates = 0;
@@ -98,7 +122,7 @@ Satisfiable dissent::askSolver(const Terms &Table, ArrayRef<TermId> Cone,
                                     BitVector::variable(Z, T.Op.Width))
                              : arithmetic::result<BitVector>(T.Op, Operands));
   }
-  Question Asked(Z, Z3_mk_simple_solver(Z), Effort);
+  Question Asked(Z, bitBlaster(Z, /*HasFloats=*/false), Effort);
   for (const Constraint &C : Wanted) {
     Formula Same = (Translated.at(C.Id) & BitVector(Z, C.Mask)) ==
                    BitVector(Z, C.Bits & C.Mask);
@@ -126,30 +150,6 @@ static BitVector translate(Z3_context Z, const Expression &E,
     return arithmetic::asBit(X[0], isOutOfRange(E.Float, X[0]));
   }
   llvm_unreachable("covered switch");
-}
-
-/// Z3's own strategies take longer to set up than most questions take.
-static Z3_solver bitBlaster(Z3_context Z, bool HasFloats) {
-  Z3_tactic All = nullptr;
-  for (StringRef Name :
-       split(HasFloats ? "simplify fpa2bv simplify propagate-values "
-                         "ackermannize_bv max-bv-sharing bit-blast sat"
-                       : "simplify propagate-values solve-eqs max-bv-sharing "
-                         "bit-blast sat",
-             ' ')) {
-    Z3_tactic Next = Z3_mk_tactic(Z, Name.str().c_str());
-    Z3_tactic_inc_ref(Z, Next);
-    if (All) {
-      Z3_tactic Joined = Z3_tactic_and_then(Z, All, Next);
-      Z3_tactic_inc_ref(Z, Joined);
-      Z3_tactic_dec_ref(Z, All);
-      Z3_tactic_dec_ref(Z, std::exchange(Next, Joined));
-    }
-    All = Next;
-  }
-  Z3_solver Solver = Z3_mk_solver_from_tactic(Z, All);
-  Z3_tactic_dec_ref(Z, All);
-  return Solver;
 }
 
 Solution dissent::solve(const Expressions &Table,

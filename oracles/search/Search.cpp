@@ -2,6 +2,7 @@
 
 #include "oracles/search/Search.h"
 #include "oracles/engines/InterpretedCall.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace dissent;
@@ -150,5 +151,11 @@ void dissent::searchInputs(Search &On, const SearchLimits &Limits) {
     tryLongerRuns(On, 2 * Limits.HostileInputs, Random);
   if (Limits.SolverSeconds > 0 && !On.isOver())
     trySolvedInputs(On, Limits.SolverSeconds, Limits.Allowed);
+  // Nearly each result that rests on undef is a question for the solver.
+  SaveAndRestore Queries(On.Entry.Budget.Queries,
+                         Limits.SolverSeconds > 0 ||
+                                 Limits.HostileInputs >= EnoughToClimb
+                             ? On.Entry.Budget.Queries
+                             : 0);
   tryHostileInputs(On, Limits.HostileInputs / 3, Limits.Allowed, Random);
 }
