@@ -33,6 +33,9 @@ static constexpr double SolverShare = 0.06, SolverShareForPasses = 0.25,
 /// The same for each other heap, and more for given passes.
 static constexpr double HeapShare = 0.025, HeapShareForPasses = 0.1;
 
+/// Of the time limit, for a part of a batch that seems to hang.
+static constexpr double HangShare = 0.2;
+
 /// Below this share of changed functions, this many of a family's batches are
 /// sifted.
 static constexpr double SiftingRate = 0.15;
@@ -78,6 +81,7 @@ private:
   JudgeOptions chooseOracles(const Case &C, Choices &Random);
   bool isWorthSifting(const GeneratorRow &Row, Choices &Random) const;
   void sift(Case &Draft);
+  double patienceFor(const Case &C) const;
   void runCase(const SharedState::Work &Latest, Choices &Random);
   void judgeBatch(const Compiler &With, Case &C, const JudgeOptions &Options);
   void split(const Case &C, const Failure &Found, const JudgeOptions &Options);
@@ -100,6 +104,13 @@ private:
   DenseMap<const GeneratorRow *, double> Charged;
   CoverageYield Generators, Pipelines;
   CauseYield Causes;
+  struct Timing {
+    unsigned Batches = 0;
+    /// CPU seconds in the compiler.
+    double Slowest = 0;
+  };
+  /// By generator.
+  StringMap<Timing> Timings;
   Flags Kept;
   std::unique_ptr<Unchanged> Before;
   Intake Failures;
@@ -178,8 +189,9 @@ void Worker::split(const Case &C, const Failure &Found,
                    const JudgeOptions &Options) {
   const Language &Lang = languageOf(C);
   // Each half of a batch that hangs would take the whole time limit again.
-  Compiler Quicker = Tools.withTimeout(Plan.Tools.options().Timeout /
-                                       (Found.What == Symptom::Hang ? 5 : 1));
+  Compiler Quicker =
+      Tools.withTimeout(Plan.Tools.options().Timeout *
+                        (Found.What == Symptom::Hang ? HangShare : 1));
   unsigned Before = CrashesInBatch;
   for (const Flags &Half : Lang.halve(C, Found)) {
     Case Part = Lang.only(C, Half);
@@ -341,6 +353,17 @@ JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {
   return Options;
 }
 
+/// How long the compiler may take before the batch is split, so that a hang
+/// does not hold the worker up for the whole time limit.
+double Worker::patienceFor(const Case &C) const {
+  constexpr unsigned EnoughBatches = 20;
+  double Limit = Plan.Tools.options().Timeout;
+  Timing Own = Timings.lookup(C.Generator);
+  if (Own.Batches < EnoughBatches || !C.IR || C.hasMain())
+    return Limit;
+  return std::clamp(3 * Own.Slowest, Limit * HangShare, Limit);
+}
+
 /// Where given passes seldom change a function, most time would go to settling
 /// and judging what they leave alone. Some batches stay whole, for the
 /// attributes that settling adds.
@@ -410,7 +433,12 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
   if (C && (!C->IR || !C->entries().empty())) {
     CaseInHand Guard(Plan, Latest, *C);
     ++Books.Recent["pipelines/" + name(Source.LatestKind)];
-    judgeBatch(Tools, *C, chooseOracles(*C, Random));
+    judgeBatch(Tools.withTimeout(patienceFor(*C)), *C,
+               chooseOracles(*C, Random));
+    Timing &Own = Timings[C->Generator];
+    ++Own.Batches;
+    if (!CrashesInBatch)
+      Own.Slowest = std::max(Own.Slowest, Spent.Compile - Spent.OnOtherHeaps);
   } else if (!C || !Sifts) {
     Books.drop(Drop::NotGenerated, Row.Name);
   }

@@ -59,5 +59,5 @@ set_tests_properties(slurm command/older-release.test command/targets.test
   command/frontend-crash.test command/crash-script.test command/install.test
   command/real-bugs.test command/machine-faults.test command/released.test command/driver.test
   command/cross-programs.test command/analyses.test command/fortran-programs.test
-  command/isolate.test command/heaps.test command/patch.test command/derived-slips.test
+  command/isolate.test command/heaps.test command/patch.test command/map.test command/real-code.test command/sifting.test command/derived-slips.test
   PROPERTIES LABELS unsanitized)

@@ -112,7 +112,8 @@ TEST(Arithmetic, TermsAgreeWithNumbers) {
     Cone.push_back(Table.apply(Op, Cone));
     Constraint Differs{Cone.back(), compute(Op, X), APInt::getAllOnes(Op.Width),
                        /*Equal=*/false};
-    ASSERT_EQ(askSolver(Table, Cone, Differs), Satisfiable::No)
+    ASSERT_EQ(askSolver(Table, Cone, Differs, SolverBudget().Effort),
+              Satisfiable::No)
         << "operation " << int(Op.Op);
   }
 }

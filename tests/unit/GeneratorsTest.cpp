@@ -60,3 +60,16 @@ TEST_P(FamilyTest, AnyBytesDecodeToAValidProgram) {
 INSTANTIATE_TEST_SUITE_P(All, FamilyTest,
                          testing::ValuesIn(allFamilies().vec()),
                          [](const auto &Row) { return Row.param->Name.str(); });
+
+TEST(Case, OnlyDropsWhatLeadsOnlyToItself) {
+  Case C = parse(R"(
+    @table = internal global ptr @loops
+    @used = internal global i8 0
+    define internal void @loops() { call void @loops() ret void }
+    define void @other() { load ptr, ptr @table ret void }
+    define i8 @kept() { %v = load i8, ptr @used ret i8 %v })")
+               .only(Flags{"kept"});
+  EXPECT_EQ(C.IR->size(), 1U);
+  EXPECT_EQ(C.IR->global_size(), 1U);
+  EXPECT_EQ(verifierComplaint(*C.IR), "");
+}
