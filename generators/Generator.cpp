@@ -193,16 +193,26 @@ void Generator::chooseSetup(Case &C, Choices &Random) {
                             LatestKind);
 }
 
-/// The cross runtimes lack helpers for these, and one call of those keeps a
-/// whole batch from running.
-static void dropSmallFloats(Case &C) {
-  auto IsSmall = [](const Value *V) {
-    return V->getType()->getScalarType()->is16bitFPTy();
+/// Whether \p I may become a call of a helper that the cross runtime lacks.
+static bool needsMissingHelper(const Instruction &I, const Triple &Target) {
+  bool IsHard =
+      I.isIntDivRem() ||
+      isa<FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst, IntrinsicInst>(I);
+  auto IsBeyond = [&](const Value *V) {
+    Type *Scalar = V->getType()->getScalarType();
+    return Scalar->is16bitFPTy() ||
+           (IsHard && Target.isArch32Bit() && Scalar->isIntegerTy() &&
+            Scalar->getIntegerBitWidth() > 64);
   };
+  return IsBeyond(&I) || any_of(I.operand_values(), IsBeyond);
+}
+
+/// One call of a missing helper keeps a whole batch from running.
+static void dropUnlinkable(Case &C) {
   Flags Names;
   for (const Function *F : C.entries())
     if (none_of(instructions(F), [&](const Instruction &I) {
-          return IsSmall(&I) || any_of(I.operand_values(), IsSmall);
+          return needsMissingHelper(I, C.IR->getTargetTriple());
         }))
       Names.push_back(F->getName().str());
   if (!Names.empty() && Names.size() < C.entries().size())
@@ -229,7 +239,7 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
   chooseSetup(C, Random);
   if (const Triple &Target = C.IR->getTargetTriple();
       !isHost(Target) && !Target.isGPU() && Random.chance(80))
-    dropSmallFloats(C);
+    dropUnlinkable(C);
   if (Sift) {
     restrict(C);
     Sift(C);

@@ -127,7 +127,7 @@ ProcessResult dissent::linkProgram(const Triple &Target, const Flags &Objects,
   } else {
     Command.front() = OwnClang;
     append_range(Command, linkArguments(Target, With));
-    append_range(Command, Flags{"--target=" + Target.str(), "-lm"});
+    append_range(Command, Flags{"--target=" + Target.str(), "-lm", "-latomic"});
   }
   return runProgram(Command, {});
 }

@@ -16,7 +16,7 @@ static constexpr std::array<unsigned, OrdinaryPrograms::Unreached>
     RoundSizes = {2, 8, 22},
     RoundSizesForCodegen = {2, 4, 10};
 static constexpr size_t KeptSetups = 8, MaxNeighbours = 40,
-                        MaxNeighbourTries = 96;
+                        MaxNeighbourTries = 96, MaxOtherProducers = 14;
 
 void OrdinaryPrograms::add(Case C, unsigned Round, Stage Where,
                            const Compiler &Tools, Coverage &Tracer) {
@@ -75,9 +75,43 @@ unsigned OrdinaryPrograms::rarity(CodeSite Block) const {
   return Found == FirstRound.end() ? Unreached : Found->second;
 }
 
+/// Lists edits that give an operand another kind of producer. They show whether
+/// a fold is right when a helper accepts the operand on other grounds.
+static void listOtherProducers(const Case &Failing, Edits &Listed) {
+  using Producer = Value *(*)(IRBuilderBase &, Value *);
+  static constexpr Producer Producers[] = {
+      [](IRBuilderBase &B, Value *X) { return B.CreateLShr(X, 1); },
+      [](IRBuilderBase &B, Value *X) { return B.CreateAShr(X, 1); },
+      [](IRBuilderBase &B, Value *X) { return B.CreateShl(X, 1); },
+      [](IRBuilderBase &B, Value *X) { return B.CreateAnd(X, 3); },
+      [](IRBuilderBase &B, Value *X) { return B.CreateOr(X, 1); },
+      [](IRBuilderBase &B, Value *X) {
+        return B.CreateZExt(
+            B.CreateTrunc(X, X->getType()->getWithNewBitWidth(2)),
+            X->getType());
+      },
+      [](IRBuilderBase &B, Value *X) -> Value * {
+        return ConstantInt::get(X->getType(), 1);
+      }};
+  for (const Function &F : *Failing.IR)
+    for (const Instruction &I : instructions(F))
+      if (isa<BinaryOperator>(I) && I.getType()->isIntOrIntVectorTy() &&
+          I.getType()->getScalarSizeInBits() > 2 &&
+          !all_of(I.users(), IsaPred<ReturnInst>))
+        for (Producer Make : Producers)
+          Listed.push_back([&I, Make](CaseEditor &Editor) {
+            Instruction *Old = Editor[&I];
+            IRBuilder<> B(Old);
+            Old->replaceAllUsesWith(Make(B, Old->getOperand(0)));
+            Old->eraseFromParent();
+          });
+}
+
 std::vector<Experiment> dissent::neighboursOf(const Case &Failing, Stage Where,
                                               const Compiler &Tools) {
   Edits Listed;
+  listOtherProducers(Failing, Listed);
+  Listed.resize(std::min(Listed.size(), MaxOtherProducers));
   for (ArrayRef<Reduction> Table : {simplifications(), reshapings()})
     for (const Reduction &Kind : Table)
       Kind.List(Failing, Observations(), Listed);

@@ -33,6 +33,9 @@ static constexpr size_t ConditionsOfFold = 3;
 static constexpr int32_t MaxPushedBytes = 64;
 /// Behind a branch that only says "it matches" lie no more blocks than this.
 static constexpr size_t MaxMatcherBlocks = 4;
+/// A fold that is right this often without a helper's branch, and never wrong,
+/// has been misled by it.
+static constexpr size_t RightOnOtherGrounds = 3;
 /// A cure has to hold on more than the one input that showed the failure.
 static constexpr unsigned FurtherInputs = 16;
 
@@ -320,7 +323,7 @@ Candidates CureSearch::curesInCallees(const Candidate &Fold) {
 }
 
 /// A branch in what the fold has just called that all its failures take, and
-/// that most of its right rewrites do not.
+/// that many of its right rewrites do not.
 Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
   if (Fold.Passing.empty() || isLate())
     return nullptr;
@@ -337,9 +340,11 @@ Candidate *CureSearch::findMisleadingHelper(const Candidate &Fold) {
     bool IsOwn = Each->IsInMatcher && Sick.ownerOf(Each->At.Block).function() ==
                                           Fold.At.Block.function();
     // That it misleads other folds too says more than any share.
-    bool IsNarrower = Each->Failing.size() > Fold.Failing.size()
-                          ? Shared < Fold.Passing.size()
-                          : 2 * Shared <= Fold.Passing.size();
+    bool IsNarrower =
+        Each->Failing.size() > Fold.Failing.size()
+            ? Shared < Fold.Passing.size()
+            : 2 * Shared <= Fold.Passing.size() ||
+                  Fold.Passing.size() - Shared >= RightOnOtherGrounds;
     if (!IsOwn && set_is_subset(Fold.Failing, Each->Failing) && IsNarrower &&
         MostlyHarms && (!Best || Each->Passing.size() < Best->Passing.size()))
       Best = Each;
