@@ -20,7 +20,7 @@ static constexpr unsigned NativePercentForPasses = 5;
 /// Without coverage to go by, the corpus holds only samples.
 static constexpr unsigned SamplesPerGenerator = 4;
 static constexpr unsigned MaxKeptFunctions = 4;
-/// After this many crashes in one batch, the rest is not worth more tries.
+/// After this many crashes in one batch, no more are narrowed down.
 static constexpr unsigned MaxCrashesPerBatch = 3;
 
 /// Of a worker's time: for the solver, in any campaign and in one that tests
@@ -83,7 +83,10 @@ private:
   void sift(Case &Draft);
   double patienceFor(const Case &C) const;
   void runCase(const SharedState::Work &Latest, Choices &Random);
-  void judgeBatch(const Compiler &With, Case &C, const JudgeOptions &Options);
+  /// Whether the compiler got through it as a whole.
+  bool judgeBatch(const Compiler &With, Case &C, const JudgeOptions &Options);
+  void salvage(const Case &C, ArrayRef<std::string> Names, const Failure &Found,
+               const JudgeOptions &Options);
   void split(const Case &C, const Failure &Found, const JudgeOptions &Options);
   void compareWithUnchanged(Trial &Run, const Judgement &Result);
   Discovery takeDiscovery(Trial &Run);
@@ -184,10 +187,29 @@ void Worker::keepInCorpus(Trial &Run, const Judgement &Result) {
   Kept.push_back(require(addToCorpus(Plan.Folder, Entry)));
 }
 
+/// Judges \p Names a few at a time, and passes over each few that crash. Else a
+/// frequent crash, though known, would keep a run from judging anything.
+void Worker::salvage(const Case &C, ArrayRef<std::string> Names,
+                     const Failure &Found, const JudgeOptions &Options) {
+  constexpr size_t AtOnce = 4, MaxSpoiledInARow = 3;
+  for (size_t Spoiled = 0;
+       !Names.empty() && Spoiled < MaxSpoiledInARow && !interrupted();) {
+    ArrayRef<std::string> Few = Names.take_front(AtOnce);
+    Names = Names.drop_front(Few.size());
+    Case Part = C.only(Few);
+    Spoiled = judgeBatch(Tools, Part, Options) ? 0 : Spoiled + 1;
+  }
+  Books.drop(Drop::SpoiledBatch, Found.Signature, Names.size());
+}
+
 /// Judges parts of a batch that the compiler failed on as a whole.
 void Worker::split(const Case &C, const Failure &Found,
                    const JudgeOptions &Options) {
   const Language &Lang = languageOf(C);
+  if (CrashesInBatch >= MaxCrashesPerBatch) {
+    Books.drop(Drop::SpoiledBatch, Found.Signature, Lang.parts(C).size());
+    return;
+  }
   // Each half of a batch that hangs would take the whole time limit again.
   Compiler Quicker =
       Tools.withTimeout(Plan.Tools.options().Timeout *
@@ -200,6 +222,8 @@ void Worker::split(const Case &C, const Failure &Found,
       continue;
     if (CrashesInBatch < MaxCrashesPerBatch && !interrupted())
       judgeBatch(Quicker, Part, Options);
+    else if (C.IR && Found.What < Symptom::Hang)
+      salvage(C, Half, Found, Options);
     else
       Books.drop(Drop::SpoiledBatch, Found.Signature, Half.size());
   }
@@ -271,19 +295,19 @@ void Worker::compareWithUnchanged(Trial &Run, const Judgement &Result) {
       Failures.take(C, Found, /*OfBaseline=*/true);
 }
 
-void Worker::judgeBatch(const Compiler &With, Case &C,
+bool Worker::judgeBatch(const Compiler &With, Case &C,
                         const JudgeOptions &Options) {
   const Language &Lang = languageOf(C);
   Trial Run(With, C, Options, &Spent);
   Judgement Result = Lang.judge(Run);
   if (interrupted())
-    return;
+    return false;
   ++Books.Recent["families/" + C.Generator + "/batches"];
   const Failure *Worst = Result.failure();
   bool CompilerFailed = Worst && !Worst->isMiscompile();
   if (CompilerFailed && Lang.parts(C).size() > 1) {
     split(C, *Worst, Options);
-    return;
+    return false;
   }
   CrashesInBatch += CompilerFailed;
   Books.count(Run, Result);
@@ -293,6 +317,7 @@ void Worker::judgeBatch(const Compiler &With, Case &C,
     Failures.take(C, Found);
   if (Before && (Worst || !C.IR || !Run.optimizerOutput().empty()))
     compareWithUnchanged(Run, Result);
+  return !CompilerFailed;
 }
 
 JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {

@@ -145,21 +145,28 @@ ShadowId Memory::shadowOfOffset(const GEPOperator &GEP, const Lane &Base,
         D.integer(IntOp::Xor, D.compare(CmpInst::ICMP_ULT, Sum, Start),
                   D.compare(CmpInst::ICMP_SLT, Total, Lane(Width, 0))),
         Sum);
-  if (const Object *O = objectOf(Base); O && Wrap.isInBounds() && !O->Opaque)
+  if (!Wrap.isInBounds())
+    return Sum.Shadow;
+  Lane Moves = D.compare(CmpInst::ICMP_NE, Total, Lane(Width, 0));
+  if (Base.Provenance ? Heap.node(Base.Provenance).FromNull
+                      : Base.Bits.isZero())
+    Sum = D.poisonIf(Moves, Sum);
+  else if (const Object *O = objectOf(Base); O && !O->Opaque)
     for (const Lane &End : {Start, Sum})
-      Sum = D.poisonIf(
-          D.integer(
-              IntOp::And, D.compare(CmpInst::ICMP_NE, Total, Lane(Width, 0)),
-              D.compare(CmpInst::ICMP_UGT,
-                        D.integer(IntOp::Sub, End, Lane(Width, O->Address)),
-                        Lane(Width, O->Size))),
-          Sum);
+      Sum = D.poisonIf(D.integer(IntOp::And, Moves,
+                                 D.compare(CmpInst::ICMP_UGT,
+                                           D.integer(IntOp::Sub, End,
+                                                     Lane(Width, O->Address)),
+                                           Lane(Width, O->Size))),
+                       Sum);
   return Sum.Shadow;
 }
 
 Lane Memory::offset(const GEPOperator &GEP, Lane Base, ArrayRef<Lane> Indices) {
   Lane Result = offsetConcretely(GEP, Base, Indices);
-  if (D.Terms && !D.stopped())
+  // Each use of undef would be another choice.
+  if (D.Terms && !D.stopped() && !Base.isUndef() &&
+      none_of(Indices, std::mem_fn(&Lane::isUndef)))
     Result.Shadow = shadowOfOffset(GEP, Base, Indices);
   return Result;
 }
