@@ -118,6 +118,8 @@ private:
   std::unique_ptr<Unchanged> Before;
   Intake Failures;
   std::optional<Pursuit> Chase;
+  /// A draft that the compiler failed on. Settling might take away the cause.
+  std::optional<Case> Unsifted;
   /// The batch in hand is made of variants of what reached the focus.
   bool IsPursuing = false;
   /// CPU seconds: what the focus has had, and what the solver may take.
@@ -309,6 +311,10 @@ bool Worker::judgeBatch(const Compiler &With, Case &C,
     split(C, *Worst, Options);
     return false;
   }
+  // What is only slow may yet crash, or come out wrong.
+  if (Worst && Worst->What == Symptom::Hang &&
+      With.options().Timeout < Tools.options().Timeout)
+    return judgeBatch(Tools, C, Options);
   CrashesInBatch += CompilerFailed;
   Books.count(Run, Result);
   keepInCorpus(Run, Result);
@@ -407,14 +413,17 @@ bool Worker::isWorthSifting(const GeneratorRow &Row, Choices &Random) const {
 void Worker::sift(Case &Draft) {
   Flags Left;
   {
-    Trial Run(Tools, Draft, {}, &Spent);
+    Trial Run(Tools.withTimeout(patienceFor(Draft)), Draft,
+              JudgeOptions::quick({}), &Spent);
     bool IsRead = !Run.needOptimizedModule();
     // The run that counts will find them again.
     Discovery Found = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery();
     if (Plan.Probe)
       Plan.Probe->forget(Found.Blocks);
-    if (!IsRead)
+    if (!IsRead) {
+      Unsifted = Draft.clone();
       return;
+    }
     StringSet<> Credited(from_range, Found.Functions);
     for (const Function *F : Draft.entries())
       if (!Run.isUnchanged(*F) || Credited.contains(F->getName()))
@@ -445,6 +454,10 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
     auto Sift = [this](Case &Draft) { sift(Draft); };
     C = Source.generate(Row, Latest.Seed, Latest.TripleName,
                         Sifts ? Sieve(Sift) : nullptr);
+    if (Unsifted) {
+      C = std::exchange(Unsifted, std::nullopt);
+      C->Seed = Latest.Seed;
+    }
   }
   if (size_t Removed = C && !Plan.testsAChange() && !Chase
                            ? Detours.steer(languageOf(*C), *C)

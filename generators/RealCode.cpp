@@ -69,6 +69,11 @@ Expected<Case> RealCode::draw(const std::string &Key, Choices &Random,
         Bitcode ? parseCase(*Bitcode, "real code") : Bitcode.takeError();
     if (!Whole)
       return Whole;
+    // Each piece would hold every alias, as of one constructor for another.
+    for (GlobalAlias &Alias : make_early_inc_range(Whole->IR->aliases())) {
+      Alias.replaceAllUsesWith(Alias.getAliasee());
+      Alias.eraseFromParent();
+    }
     for (const Function *F : Whole->entries()) {
       Case Piece = Whole->only(F->getName().str());
       // Two pieces may hold the same callee or variable.

@@ -184,11 +184,10 @@ static bool hasExcessPrecision(const Module &M, const Setup &How) {
                How.Features + "," +
                F.getFnAttribute("target-features").getValueAsString().str() +
                ",";
-           bool HasSSE2 = !StringRef(Features).contains("-sse2,") &&
-                          !StringRef(Features).contains("-sse,") &&
-                          (Target.isArch64Bit() ||
-                           StringRef(Features).contains("+sse2,") ||
-                           StringRef(Features).contains("+avx"));
+           bool HasSSE2 =
+               !StringRef(Features).contains("-sse2,") &&
+               !StringRef(Features).contains("-sse,") &&
+               (Target.isArch64Bit() || mayUseFeature(M, How, "sse2"));
            return !HasSSE2 && any_of(instructions(F), [](const Instruction &I) {
              return I.getType()->isFPOrFPVectorTy() &&
                     (isa<BinaryOperator, CastInst, IntrinsicInst>(I));
@@ -196,20 +195,15 @@ static bool hasExcessPrecision(const Module &M, const Setup &How) {
          });
 }
 
-/// Whether \p Found's call computes with a NaN on a MIPS from before 2008,
-/// which has the quiet bit the other way round. LangRef lists that as not
-/// implemented.
-static bool meetsLegacyNaN(Trial &Run, const Failure &Found) {
-  if (!Run.source().getTargetTriple().isMIPS() ||
-      mayUseFeature(Run.source(), Run.setup(), "nan2008"))
-    return false;
+/// Whether \p Found's call meets a float that is, or may be, a \p Fragile one.
+static bool meetsFloat(Trial &Run, const Failure &Found,
+                       function_ref<bool(const APFloat &)> Fragile) {
   bool Met = false;
   auto Watch = [&](const Value &V, ArrayRef<Lane> Row) {
     if (V.getType()->isFPOrFPVectorTy())
       Met |= any_of(Row, [&](const Lane &L) {
-        return !L.isPlain() ||
-               APFloat(V.getType()->getScalarType()->getFltSemantics(), L.Bits)
-                   .isNaN();
+        APFloat Own(V.getType()->getScalarType()->getFltSemantics(), L.Bits);
+        return Fragile(Own) || (!L.isPlain() && !Own.isNaN());
       });
   };
   Interpreter(Run.source(), Mode::Reference)
@@ -219,12 +213,28 @@ static bool meetsLegacyNaN(Trial &Run, const Failure &Found) {
   return Met;
 }
 
-static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
-  if (Found.Where == Stage::Codegen &&
-      hasExcessPrecision(*Alone.IR, Run.setup()))
+/// Which departure from IEEE 754, of those that LangRef lists, may explain
+/// wrong machine code; or "".
+static std::string whyFloatsDiffer(Trial &Run, const Failure &Found,
+                                   const Module &Alone) {
+  const Triple &Target = Alone.getTargetTriple();
+  if (hasExcessPrecision(Alone, Run.setup()))
     return "without SSE2, LLVM keeps floats in wider registers";
-  if (Found.Where == Stage::Codegen && meetsLegacyNaN(Run, Found))
+  if (Target.getArch() == Triple::x86 &&
+      meetsFloat(Run, Found, std::mem_fn(&APFloat::isSignaling)))
+    return "the x87 quiets a signaling NaN that passes through it";
+  if (Target.isMIPS() && !mayUseFeature(Alone, Run.setup(), "nan2008") &&
+      meetsFloat(Run, Found, std::mem_fn(&APFloat::isNaN)))
     return "this MIPS takes quiet NaNs for signaling ones";
+  return "";
+}
+
+static std::string findExcuse(Trial &Run, const Failure &Found, Case &Alone) {
+  if (std::string Why = Found.Where == Stage::Codegen
+                            ? whyFloatsDiffer(Run, Found, *Alone.IR)
+                            : "";
+      !Why.empty())
+    return Why;
   if (std::string Why = Found.What == Symptom::ChangedEffects
                             ? whyEffectsMayChange(Run.setup())
                             : "";

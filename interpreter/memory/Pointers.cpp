@@ -151,7 +151,7 @@ ShadowId Memory::shadowOfOffset(const GEPOperator &GEP, const Lane &Base,
   if (Base.Provenance ? Heap.node(Base.Provenance).FromNull
                       : Base.Bits.isZero())
     Sum = D.poisonIf(Moves, Sum);
-  else if (const Object *O = objectOf(Base); O && !O->Opaque)
+  else if (const Object *O = objectOf(Base); O && Base.Provenance && !O->Opaque)
     for (const Lane &End : {Start, Sum})
       Sum = D.poisonIf(D.integer(IntOp::And, Moves,
                                  D.compare(CmpInst::ICMP_UGT,
@@ -164,9 +164,7 @@ ShadowId Memory::shadowOfOffset(const GEPOperator &GEP, const Lane &Base,
 
 Lane Memory::offset(const GEPOperator &GEP, Lane Base, ArrayRef<Lane> Indices) {
   Lane Result = offsetConcretely(GEP, Base, Indices);
-  // Each use of undef would be another choice.
-  if (D.Terms && !D.stopped() && !Base.isUndef() &&
-      none_of(Indices, std::mem_fn(&Lane::isUndef)))
+  if (D.Terms && !D.stopped())
     Result.Shadow = shadowOfOffset(GEP, Base, Indices);
   return Result;
 }

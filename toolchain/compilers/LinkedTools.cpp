@@ -278,6 +278,21 @@ int dissent::linkedOpt(StringRef IR, const Flags &Arguments,
   return 0;
 }
 
+/// A subtarget keeps what the flags of its first module say, such as the ABI.
+static std::string describeModuleFlags(const Module &M) {
+  SmallVector<Module::ModuleFlagEntry> Entries;
+  M.getModuleFlagsMetadata(Entries);
+  std::string Text;
+  for (const Module::ModuleFlagEntry &Each : Entries)
+    if (const auto *Word = dyn_cast<MDString>(Each.Val))
+      Text += (" " + Each.Key->getString() + "=" + Word->getString()).str();
+    else if (const auto *Number = mdconst::dyn_extract<ConstantInt>(Each.Val))
+      Text +=
+          (" " + Each.Key->getString() + "=" + Twine(Number->getLimitedValue()))
+              .str();
+  return Text;
+}
+
 int dissent::linkedLlc(StringRef IR, const Flags &Arguments,
                        Instrument *Probe) {
   LinkedRun Run(IR, Arguments);
@@ -286,7 +301,8 @@ int dissent::linkedLlc(StringRef IR, const Flags &Arguments,
   // with it.
   static StringMap<std::unique_ptr<TargetMachine>> Machines;
   std::unique_ptr<TargetMachine> &Kept =
-      Machines[Target.str() + " " + joinFlags(Arguments)];
+      Machines[Target.str() + " " + joinFlags(Arguments) +
+               describeModuleFlags(*Run.M)];
   std::unique_ptr<TargetMachine> Machine = std::move(Kept);
   if (!Machine)
     rejectIf(codegen::createTargetMachineForTriple(Target.str(), Run.Level)
