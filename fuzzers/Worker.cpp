@@ -3,6 +3,7 @@
 #include "fuzzers/Worker.h"
 #include "fuzzers/Corpus.h"
 #include "fuzzers/Intake.h"
+#include "fuzzers/OracleChooser.h"
 #include "fuzzers/Pursuit.h"
 #include "fuzzers/Wreckage.h"
 #include "fuzzers/Yield.h"
@@ -14,24 +15,16 @@
 
 using namespace dissent;
 
-/// With given passes, the percentage of cases whose code is run.
-static constexpr unsigned NativePercentForPasses = 5;
-
 /// Without coverage to go by, the corpus holds only samples.
 static constexpr unsigned SamplesPerGenerator = 4;
 static constexpr unsigned MaxKeptFunctions = 4;
 /// After this many crashes in one batch, no more are narrowed down.
 static constexpr unsigned MaxCrashesPerBatch = 3;
 
-/// Of a worker's time: for the solver, in any campaign and in one that tests
-/// given passes; for variants of what reaches a focus, found or named; and for
-/// judging the baseline's own output.
-static constexpr double SolverShare = 0.06, SolverShareForPasses = 0.25,
-                        FocusShare = 0.3, NamedFocusShare = 0.8,
+/// Of a worker's time: for variants of what reaches a focus, found or named;
+/// and for judging the baseline's own output.
+static constexpr double FocusShare = 0.3, NamedFocusShare = 0.8,
                         BaselineShare = 0.1;
-
-/// The same for each other heap, and more for given passes.
-static constexpr double HeapShare = 0.025, HeapShareForPasses = 0.1;
 
 /// Of the time limit, for a part of a batch that seems to hang.
 static constexpr double HangShare = 0.2;
@@ -78,7 +71,6 @@ public:
 
 private:
   double weightOf(const GeneratorRow &Row) const;
-  JudgeOptions chooseOracles(const Case &C, Choices &Random);
   bool isWorthSifting(const GeneratorRow &Row, Choices &Random) const;
   void sift(Case &Draft);
   double patienceFor(const Case &C) const;
@@ -100,6 +92,7 @@ private:
   Compiler Uncounted = Tools.withCoverage(nullptr);
   Generator Source;
   Ledger Books;
+  OracleChooser Judges{Plan, Books};
   Costs Spent;
 
   Steering Detours;
@@ -122,13 +115,8 @@ private:
   std::optional<Case> Unsifted;
   /// The batch in hand is made of variants of what reached the focus.
   bool IsPursuing = false;
-  /// CPU seconds: what the focus has had, and what the solver may take.
-  double OnFocus = 0, ForSolver = 0;
-  /// The other heap of the batch in hand, and what each has had, with the price
-  /// of one batch paid ahead.
-  HeapKind OtherHeap = HeapKind::Usual;
-  std::map<HeapKind, double> OnHeaps = {{HeapKind::Guarded, 0.3},
-                                        {HeapKind::Shuffled, 0.1}};
+  /// CPU seconds that the focus has had.
+  double OnFocus = 0;
   unsigned CrashesInBatch = 0;
   size_t NewBlocksInBatch = 0;
 };
@@ -326,64 +314,6 @@ bool Worker::judgeBatch(const Compiler &With, Case &C,
   return !CompilerFailed;
 }
 
-JudgeOptions Worker::chooseOracles(const Case &C, Choices &Random) {
-  bool ForCodegen = C.Options.Passes == "verify" || C.hasMain() ||
-                    !Plan.Fixed.LlcFlags.empty() ||
-                    !Plan.Fixed.Triple.empty() ||
-                    is_contained(Plan.Emulated, C.IR->getTargetTriple().str());
-  if (Source.LatestKind == PipelineKind::Kept)
-    ForCodegen =
-        C.Options.Passes == "verify" || (!C.OptimizerOnly && Random.chance(70));
-  if (IsPursuing)
-    ForCodegen = !C.OptimizerOnly && (Plan.Tools.options().Plugins.empty() ||
-                                      Random.chance(NativePercentForPasses));
-  // Until then, running code would only make a run that tests nothing look
-  // busy.
-  bool PassesDidSomething = Books.total("changed") > 0;
-  // One draw for all, so that the dearer oracles share what they compile.
-  uint64_t Draw = Random.below(100);
-  JudgeOptions Options = JudgeOptions::quick({});
-  Options.Searches.SolverSeconds = Plan.SolverSeconds;
-  Options.SolverAllowance = &ForSolver;
-  OtherHeap = OnHeaps[HeapKind::Shuffled] <= OnHeaps[HeapKind::Guarded]
-                  ? HeapKind::Shuffled
-                  : HeapKind::Guarded;
-  if (!Books.isWithin(OnHeaps[OtherHeap],
-                      Plan.HeapShare.value_or(Plan.Fixed.Passes.empty() &&
-                                                      !Plan.testsAChange()
-                                                  ? HeapShare
-                                                  : HeapShareForPasses)) ||
-      Plan.HeapShare == 0.0 || Plan.Tools.tool("opt").empty())
-    OtherHeap = HeapKind::Usual;
-  for (const Oracle *Row : languageOf(C).oracles()) {
-    if (Row->OnHeap != HeapKind::Usual) {
-      if (Row->OnHeap == OtherHeap &&
-          (Row->Where == Stage::Opt
-               ? C.Options.Passes != "verify"
-               : is_contained(Options.Asks, &NativeOracle)))
-        Options.Asks.push_back(Row);
-      continue;
-    }
-    // Whoever names the passes has not asked about the analyses.
-    if (Row == &AnalysisOracle &&
-        (!Plan.Tools.can(Capability::InProcess) || !Plan.Fixed.Passes.empty()))
-      continue;
-    unsigned Percent = Row != &NativeOracle                     ? Row->Percent
-                       : ForCodegen || Books.OutputIsUnreadable ? 100
-                       : Plan.Fixed.Passes.empty()              ? Row->Percent
-                       : PassesDidSomething ? NativePercentForPasses
-                                            : 0;
-    if (Row->NeedsSource && !Plan.Fixed.DriverFlags.empty())
-      Percent = 100;
-    if (Draw < Percent &&
-        (!Plan.OptimizerOnly || Row->Where <= Stage::Analysis))
-      Options.Asks.push_back(Row);
-  }
-  if (!Plan.Fixed.LlcFlags.empty())
-    Options.MustJudge = {Stage::Codegen};
-  return Options;
-}
-
 /// How long the compiler may take before the batch is split, so that a hang
 /// does not hold the worker up for the whole time limit.
 double Worker::patienceFor(const Case &C) const {
@@ -472,7 +402,12 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
     CaseInHand Guard(Plan, Latest, *C);
     ++Books.Recent["pipelines/" + name(Source.LatestKind)];
     judgeBatch(Tools.withTimeout(patienceFor(*C)), *C,
-               chooseOracles(*C, Random));
+               Judges.choose(*C,
+                             IsPursuing ? OracleChooser::Pursued
+                             : Source.LatestKind == PipelineKind::Kept
+                                 ? OracleChooser::Kept
+                                 : OracleChooser::Fresh,
+                             Random));
     Timing &Own = Timings[C->Generator];
     ++Own.Batches;
     if (!CrashesInBatch)
@@ -482,16 +417,12 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
   }
 
   // They come by chance, and are no fault of the generator or the pipeline.
-  OnHeaps[OtherHeap] += Spent.OnOtherHeaps;
   Books.Recent["seconds/compile"] += Spent.OnOtherHeaps;
   Spent.Compile -= Spent.OnOtherHeaps;
   Start += Spent.OnOtherHeaps;
   double Total = cpuSeconds() - Start -
                  (Books.Recent.get("seconds/triage") - TriageBefore);
-  ForSolver = std::min(ForSolver + Total * (Plan.Fixed.Passes.empty() && !Chase
-                                                ? SolverShare
-                                                : SolverShareForPasses),
-                       1.0);
+  Judges.charge(Total, Spent.OnOtherHeaps);
   auto [Worth, OnRepeats] = std::exchange(Failures.Harvest, {});
   if (IsPursuing) {
     OnFocus += Total;
