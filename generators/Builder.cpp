@@ -3,6 +3,7 @@
 #include "generators/Builder.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/MDBuilder.h"
 
 using namespace dissent;
 
@@ -84,6 +85,30 @@ Function *Builder::finishHelper(ArrayRef<Value *> Results, bool IsVariadic) {
   return F;
 }
 
+/// Settling takes back what is false on too many inputs.
+void Builder::describeLoads() {
+  for (Instruction &I : instructions(Draft)) {
+    if (!isa<LoadInst>(I))
+      continue;
+    if (Random.chance(20))
+      I.setMetadata(LLVMContext::MD_noundef, MDNode::get(Context, {}));
+    if (I.getType()->isPointerTy() && Random.chance(40))
+      I.setMetadata(LLVMContext::MD_nonnull, MDNode::get(Context, {}));
+    if (!I.getType()->isIntOrIntVectorTy() || Random.chance(55))
+      continue;
+    unsigned Width = I.getType()->getScalarSizeInBits();
+    APInt Low = Random.chance(50) ? APInt(Width, Random.below(2))
+                                  : chooseInteger(Random, Width);
+    APInt High =
+        Random.chance(50)
+            ? Random.pick({APInt::getSignMask(Width), APInt::getZero(Width)})
+            : chooseInteger(Random, Width);
+    if (Low != High)
+      I.setMetadata(LLVMContext::MD_range,
+                    MDBuilder(Context).createRange(Low, High));
+  }
+}
+
 Function *Builder::complete(ArrayRef<Value *> Results, StringRef Prefix,
                             bool IsVariadic) {
   auto TypeOf = [](const auto &V) { return V->getType(); };
@@ -95,6 +120,8 @@ Function *Builder::complete(ArrayRef<Value *> Results, StringRef Prefix,
       Result = CreateInsertValue(Result, Part, Index);
   }
   Insert(ReturnInst::Create(Context, Result));
+  if (Random.chance(12))
+    describeLoads();
 
   Function *F = Function::Create(
       FunctionType::get(Result ? Result->getType() : getVoidTy(),

@@ -105,6 +105,7 @@ public:
 
 private:
   Constant *scalarConstant(Type *Ty);
+  void describeLoads();
   Function *complete(ArrayRef<Value *> Results, StringRef Prefix,
                      bool IsVariadic);
 

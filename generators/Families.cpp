@@ -9,7 +9,8 @@ static constexpr const Family *Table[] = {
     &AtomsFamily,     &PeepholeFamily, &FloatFamily,    &MemoryFamily,
     &AddrSpaceFamily, &CfgFamily,      &LoopsFamily,    &KernelsFamily,
     &ScopFamily,      &EffectsFamily,  &CallsFamily,    &UnwindingFamily,
-    &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily};
+    &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily,
+    &VectorsFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

@@ -22,6 +22,8 @@ struct Family {
   /// The percentages of its cases that are written for an emulated target, and
   /// for a GPU.
   unsigned EmulatedPercent = 12, GpuPercent = 0;
+  /// Of the others, those for a back end whose code nothing here can run.
+  unsigned CompiledOnlyPercent = 0;
 
   bool isForPolly() const { return Pipelines.starts_with("polly"); }
 };
@@ -30,7 +32,7 @@ struct Family {
 extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
-    PointersFamily, AtomsFamily;
+    PointersFamily, AtomsFamily, VectorsFamily;
 
 ArrayRef<const Family *> allFamilies();
 /// Null if no family has that name.

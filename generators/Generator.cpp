@@ -222,10 +222,20 @@ static void dropUnlinkable(Case &C) {
 /// A line for each instruction and a variable for each value. Passes must keep
 /// those up to date, and must not let them change the code.
 static void addDebugInfo(Module &M) {
+  // It names the file after the module, and a file without a name is invalid.
+  M.setModuleIdentifier("case.ll");
   if (M.debug_compile_units().empty())
     applyDebugifyMetadata(M, M.functions(), "", nullptr);
   if (NamedMDNode *Counts = M.getNamedMetadata("llvm.debugify"))
     Counts->eraseFromParent();
+}
+
+static SmallVector<StringRef> compiledOnlyTargets() {
+  SmallVector<StringRef> Names;
+  for (const TargetRow &Row : allTargets())
+    if (Row.SystemCall.empty() && !Triple(Row.TripleName).isGPU())
+      Names.push_back(Row.TripleName);
+  return Names;
 }
 
 Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
@@ -235,8 +245,19 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
   else if (Random.chance(Kind.GpuPercent))
     TripleName =
         findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
+  // Only its back end can tell us anything new.
+  bool IsCompiledOnly = TripleName.empty() && fixed() == Setup() &&
+                        Tools.can(Capability::InProcess) &&
+                        Random.chance(Kind.CompiledOnlyPercent);
+  if (IsCompiledOnly)
+    TripleName = Random.pick(compiledOnlyTargets());
   Case C = draftFunctions(Kind, Random, Count, TripleName);
   chooseSetup(C, Random);
+  if (IsCompiledOnly && Random.chance(70)) {
+    C.Options.Passes = "verify";
+    C.Options.OptFlags.clear();
+    LatestKind = PipelineKind::Codegen;
+  }
   if (const Triple &Target = C.IR->getTargetTriple();
       !isHost(Target) && !Target.isGPU() && Random.chance(80))
     dropUnlinkable(C);

@@ -26,7 +26,7 @@ static constexpr Processor AArch64Processors[] = {
     {"", "+sve2"},
     {"", "+sve"},
     {"neoverse-n1"},
-    {"", "+fullfp16,+dotprod,+i8mm,+lse"}};
+    {"", "+fullfp16,+dotprod,+i8mm,+lse,+complxnum"}};
 static constexpr Processor RiscVProcessors[] = {
     {"", "+m,+a,+f,+d,+c"},
     {"", "+m,+a,+f,+d,+c,+zba,+zbb,+zbs"},
@@ -47,6 +47,13 @@ static constexpr Processor AmdProcessors[] = {{"gfx900"},
                                               {"gfx1100"},
                                               {"gfx1200"}},
                            NvidiaProcessors[] = {{"sm_70"}, {"sm_90"}};
+
+static constexpr Processor WasmProcessors[] = {
+    {"mvp"}, {"generic"}, {"generic", "+simd128"}, {"generic", "+simd128"}};
+static constexpr Processor LoongArchProcessors[] = {
+    {"", "+d,-lsx"}, {"", "+d,+lsx"}, {"", "+d,+lasx"}};
+static constexpr Processor HexagonProcessors[] = {
+    {"hexagonv68"}, {"hexagonv73", "+hvxv73,+hvx-length128b"}};
 
 static constexpr StringLiteral MipsOperands =
     "={$2},{$4},{$5},{$6},0,~{$1},~{$3},~{$7},~{$8},~{$9},~{$10},~{$11},~{$12},"
@@ -83,6 +90,12 @@ static const TargetRow Rows[] = {
      AMDGPUSpaces},
     {Triple::nvptx64, "nvptx64-nvidia-cuda", "", "", NvidiaProcessors, "", "",
      0, 0, NVPTXSpaces},
+    {Triple::wasm32, "wasm32-unknown-unknown", "", "", WasmProcessors, "", "",
+     0, 0, OneSpace},
+    {Triple::loongarch64, "loongarch64-unknown-linux-gnu", "", "",
+     LoongArchProcessors, "", "", 0, 0, OneSpace},
+    {Triple::hexagon, "hexagon-unknown-linux-musl", "", "", HexagonProcessors,
+     "", "", 0, 0, OneSpace},
 };
 
 ArrayRef<TargetRow> dissent::allTargets() { return Rows; }

@@ -209,4 +209,5 @@ const Family dissent::AtomsFamily = {
         "simplifycfg<hoist-common-insts;sink-common-insts> reassociate "
         "jump-threading vector-combine bdce gvn-hoist gvn-sink",
     .EmulatedPercent = 15,
-    .GpuPercent = 12};
+    .GpuPercent = 12,
+    .CompiledOnlyPercent = 5};

@@ -452,7 +452,10 @@ void Flow::draft() {
 static void draft(Builder &B) { Flow(B).draft(); }
 
 const Family dissent::CfgFamily = {
-    "cfg", draft, 32, 10,
+    "cfg",
+    draft,
+    32,
+    10,
     "simplifycfg simplifycfg "
     "simplifycfg<switch-to-lookup;switch-range-to-icmp;forward-switch-cond> "
     "simplifycfg<hoist-common-insts;sink-common-insts> jump-threading "
@@ -460,4 +463,7 @@ const Family dissent::CfgFamily = {
     "instcombine instcombine constraint-elimination speculative-execution "
     "gvn-hoist gvn-sink sink adce dfa-jump-threading flatten-cfg reg2mem "
     "loop-mssa(simple-loop-unswitch<nontrivial>) "
-    "lower-switch function(lower-switch,fix-irreducible,unify-loop-exits)"};
+    "lower-switch function(lower-switch,fix-irreducible,unify-loop-exits)",
+    /*EmulatedPercent=*/12,
+    /*GpuPercent=*/0,
+    /*CompiledOnlyPercent=*/6};

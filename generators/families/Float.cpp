@@ -121,9 +121,15 @@ static void draft(Builder &B) {
 }
 
 const Family dissent::FloatFamily = {
-    "float", draft, 48, 10,
+    "float",
+    draft,
+    48,
+    10,
     "instcombine instcombine instcombine instcombine instcombine instcombine "
     "simplifycfg,instcombine simplifycfg,instcombine instsimplify simplifycfg "
     "reassociate float2int instcombine,vector-combine sccp gvn early-cse "
     "jump-threading loop-vectorize simplifycfg,loop-vectorize loop-unroll "
-    "attributor"};
+    "attributor",
+    /*EmulatedPercent=*/12,
+    /*GpuPercent=*/0,
+    /*CompiledOnlyPercent=*/6};

@@ -464,10 +464,16 @@ static void draft(Builder &B) {
 }
 
 const Family dissent::KernelsFamily = {
-    "kernels", draft, 24, 7,
+    "kernels",
+    draft,
+    24,
+    7,
     "loop-interchange loop-interchange loop-fusion loop-fusion loop-flatten "
     "loop-unroll-and-jam loop-distribute loop-load-elim loop-idiom loop-idiom "
     "loop-vectorize indvars dfa-jump-threading mergeicmps slsr "
     "nary-reassociate "
     "div-rem-pairs tailcallelim mergefunc ipsccp globalopt deadargelim "
-    "callsite-splitting"};
+    "callsite-splitting",
+    /*EmulatedPercent=*/12,
+    /*GpuPercent=*/0,
+    /*CompiledOnlyPercent=*/6};

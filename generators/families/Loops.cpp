@@ -491,4 +491,6 @@ const Family dissent::LoopsFamily = {
     "loop-rotate loop(indvars,loop-deletion) loop-load-elim loop-versioning "
     "loop-versioning-licm loop-simplifycfg loop(loop-reduce,loop-term-fold) "
     "irce loop-bound-split constraint-elimination gvn instcombine",
-    /*EmulatedPercent=*/25};
+    /*EmulatedPercent=*/25,
+    /*GpuPercent=*/0,
+    /*CompiledOnlyPercent=*/6};

@@ -345,7 +345,10 @@ static void draft(Builder &B) {
 }
 
 const Family dissent::MemoryFamily = {
-    "memory", draft, 20, 10,
+    "memory",
+    draft,
+    20,
+    10,
     "slp-vectorizer slp-vectorizer instcombine,slp-vectorizer sroa sroa dse "
     "dse "
     "memcpyopt memcpyopt instcombine,memcpyopt gvn newgvn early-cse<memssa> "
@@ -354,4 +357,7 @@ const Family dissent::MemoryFamily = {
     "load-store-vectorizer loop-mssa(licm) loop(loop-idiom) "
     "simplifycfg<hoist-common-insts;sink-common-insts> "
     "cgscc(function-attrs),function(dse) cgscc(argpromotion) cgscc(inline) "
-    "attributor"};
+    "attributor",
+    /*EmulatedPercent=*/12,
+    /*GpuPercent=*/0,
+    /*CompiledOnlyPercent=*/6};

@@ -40,9 +40,15 @@ static void draft(Builder &B) {
 }
 
 const Family dissent::PeepholeFamily = {
-    "peephole", draft, 64, 10,
+    "peephole",
+    draft,
+    64,
+    10,
     "instcombine instcombine instcombine instcombine instcombine instcombine "
     "instsimplify aggressive-instcombine instcombine,aggressive-instcombine "
     "vector-combine instcombine,vector-combine reassociate "
     "correlated-propagation sccp ipsccp gvn newgvn early-cse "
-    "constraint-elimination bdce simplifycfg jump-threading scalarizer"};
+    "constraint-elimination bdce simplifycfg jump-threading scalarizer",
+    /*EmulatedPercent=*/12,
+    /*GpuPercent=*/0,
+    /*CompiledOnlyPercent=*/6};
