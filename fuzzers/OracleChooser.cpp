@@ -69,6 +69,9 @@ JudgeOptions OracleChooser::choose(const Case &C, Origin From,
                        : Plan.Fixed.Passes.empty()              ? Row->Percent
                        : PassesDidSomething ? NativePercentForPasses
                                             : 0;
+    if (From == Light && !ForCodegen && Row->Where > Stage::Analysis &&
+        !Books.OutputIsUnreadable)
+      Percent = 0;
     if (Row->NeedsSource && !Plan.Fixed.DriverFlags.empty())
       Percent = 100;
     if (Draw < Percent &&

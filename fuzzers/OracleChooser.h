@@ -15,8 +15,9 @@ public:
   OracleChooser(const CampaignPlan &Plan, const Ledger &Books)
       : Plan(Plan), Books(Books) {}
 
-  /// A batch is new, or made from the corpus, or from what reached the focus.
-  enum Origin { Fresh, Kept, Pursued };
+  /// A batch is new, or new and meant for one pass alone, or made from the
+  /// corpus, or from what reached the focus.
+  enum Origin { Fresh, Light, Kept, Pursued };
   JudgeOptions choose(const Case &C, Origin From, Choices &Random);
   /// The batch took \p Seconds, and \p OnOtherHeap more.
   void charge(double Seconds, double OnOtherHeap);

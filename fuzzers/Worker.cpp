@@ -7,6 +7,7 @@
 #include "fuzzers/Pursuit.h"
 #include "fuzzers/Wreckage.h"
 #include "fuzzers/Yield.h"
+#include "generators/Families.h"
 #include "generators/Generator.h"
 #include "languages/Languages.h"
 #include "program/Files.h"
@@ -28,6 +29,10 @@ static constexpr double FocusShare = 0.3, NamedFocusShare = 0.8,
 
 /// Of the time limit, for a part of a batch that seems to hang.
 static constexpr double HangShare = 0.2;
+/// Of the time of a campaign on all of LLVM: for narrowing down hangs, and for
+/// batches that go through one pass and no code generator. Those judge five
+/// times as many functions.
+static constexpr double ShareOfHangs = 0.03, ShareOfLight = 0.45;
 
 /// Below this share of changed functions, this many of a family's batches are
 /// sifted.
@@ -71,6 +76,10 @@ public:
 
 private:
   double weightOf(const GeneratorRow &Row) const;
+  bool testsAllOfLLVM() const {
+    return Plan.Fixed == Setup() && !Plan.testsAChange() && !Chase;
+  }
+  OracleChooser::Origin originOfBatch() const;
   bool isWorthSifting(const GeneratorRow &Row, Choices &Random) const;
   void sift(Case &Draft);
   double patienceFor(const Case &C) const;
@@ -117,7 +126,11 @@ private:
   bool IsPursuing = false;
   /// CPU seconds that the focus has had.
   double OnFocus = 0;
+  /// The same for hangs, for light batches and for the others.
+  double OnHangs = 0, OnLight = 0, OnHeavy = 0;
+  bool IsLight = false;
   unsigned CrashesInBatch = 0;
+  bool BatchHung = false;
   size_t NewBlocksInBatch = 0;
 };
 } // namespace
@@ -295,6 +308,15 @@ bool Worker::judgeBatch(const Compiler &With, Case &C,
   ++Books.Recent["families/" + C.Generator + "/batches"];
   const Failure *Worst = Result.failure();
   bool CompilerFailed = Worst && !Worst->isMiscompile();
+  if (Worst && Worst->What >= Symptom::Hang &&
+      !std::exchange(BatchHung, true) && testsAllOfLLVM() &&
+      !Books.isWithin(OnHangs, ShareOfHangs)) {
+    Books.drop(
+        Drop::SpoiledBatch,
+        "a batch did not finish, and hangs have had their share of the time",
+        Lang.parts(C).size());
+    return false;
+  }
   if (CompilerFailed && Lang.parts(C).size() > 1) {
     split(C, *Worst, Options);
     return false;
@@ -312,6 +334,13 @@ bool Worker::judgeBatch(const Compiler &With, Case &C,
   if (Before && (Worst || !C.IR || !Run.optimizerOutput().empty()))
     compareWithUnchanged(Run, Result);
   return !CompilerFailed;
+}
+
+OracleChooser::Origin Worker::originOfBatch() const {
+  return IsPursuing                                ? OracleChooser::Pursued
+         : Source.LatestKind == PipelineKind::Kept ? OracleChooser::Kept
+         : IsLight                                 ? OracleChooser::Light
+                                                   : OracleChooser::Fresh;
 }
 
 /// How long the compiler may take before the batch is split, so that a hang
@@ -398,19 +427,17 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
   Spent.Generate = cpuSeconds() - Start - Spent.Compile - Spent.Interpret;
   double TriageBefore = Books.Recent.get("seconds/triage");
   CrashesInBatch = NewBlocksInBatch = 0;
+  BatchHung = false;
   if (C && (!C->IR || !C->entries().empty())) {
     CaseInHand Guard(Plan, Latest, *C);
     ++Books.Recent["pipelines/" + name(Source.LatestKind)];
     judgeBatch(Tools.withTimeout(patienceFor(*C)), *C,
-               Judges.choose(*C,
-                             IsPursuing ? OracleChooser::Pursued
-                             : Source.LatestKind == PipelineKind::Kept
-                                 ? OracleChooser::Kept
-                                 : OracleChooser::Fresh,
-                             Random));
+               Judges.choose(*C, originOfBatch(), Random));
     Timing &Own = Timings[C->Generator];
     ++Own.Batches;
-    if (!CrashesInBatch)
+    if (BatchHung)
+      OnHangs += cpuSeconds() - Start;
+    else if (!CrashesInBatch)
       Own.Slowest = std::max(Own.Slowest, Spent.Compile - Spent.OnOtherHeaps);
   } else if (!C || !Sifts) {
     Books.drop(Drop::NotGenerated, Row.Name);
@@ -423,6 +450,7 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
   double Total = cpuSeconds() - Start -
                  (Books.Recent.get("seconds/triage") - TriageBefore);
   Judges.charge(Total, Spent.OnOtherHeaps);
+  (IsLight ? OnLight : OnHeavy) += Total;
   auto [Worth, OnRepeats] = std::exchange(Failures.Harvest, {});
   if (IsPursuing) {
     OnFocus += Total;
@@ -470,8 +498,12 @@ void Worker::run(SharedState::Work &Latest,
     Choices Random(~Seed);
     const GeneratorRow *Row = *min_element(
         Plan.Generators, [&](auto *A, auto *B) { return Rank(A) < Rank(B); });
+    IsLight = testsAllOfLLVM() && findFamily(Row->Name) &&
+              OnLight < ShareOfLight * (OnLight + OnHeavy);
+    Source.preferSinglePasses(IsLight);
     Latest = {Row, Seed,
-              !Plan.Emulated.empty() && Random.chance(Row->EmulatedPercent)
+              !IsLight && !Plan.Emulated.empty() &&
+                      Random.chance(Row->EmulatedPercent)
                   ? Random.pick(ArrayRef(Plan.Emulated))
                   : ""};
     runCase(Latest, Random);

@@ -132,7 +132,7 @@ ArrayRef<GeneratorRow> dissent::allGenerators() {
                    },
                    [](const Generator &) -> Error { return Error::success(); },
                    [](const Generator &G) {
-                     return !G.Corpus.empty() ? 100 : G.Kept ? 25 : 8;
+                     return !G.Corpus.empty() ? 100 : G.Kept ? 18 : 8;
                    }});
     All.push_back(fortran::generatorRow());
     return All;
@@ -246,7 +246,8 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
     TripleName =
         findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
   // Only its back end can tell us anything new.
-  bool IsCompiledOnly = TripleName.empty() && fixed() == Setup() &&
+  bool IsCompiledOnly = TripleName.empty() && !Setups.PrefersSingle &&
+                        fixed() == Setup() &&
                         Tools.can(Capability::InProcess) &&
                         Random.chance(Kind.CompiledOnlyPercent);
   if (IsCompiledOnly)

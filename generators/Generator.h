@@ -68,6 +68,7 @@ public:
   /// From now on `mutate` also starts from the files in \p KeptCases, oldest
   /// first, and pipelines come up more often the higher their \p Favour.
   void guide(const Flags &KeptCases, SetupChooser::Preference Favour);
+  void preferSinglePasses(bool Now) { Setups.PrefersSingle = Now; }
   /// \p Report hears of each function, file or pipeline that is left out.
   void reportDropsTo(SetupChooser::DropReport Report) {
     Setups.OnDrop = std::move(Report);

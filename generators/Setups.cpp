@@ -121,6 +121,8 @@ std::string SetupChooser::choosePipeline(Choices &Random, StringRef Suited,
   Kind =
       Shares[Random.weighted(to_vector(map_range(Shares, std::mem_fn(Column))))]
           .Kind;
+  if (PrefersSingle && !Suited.empty())
+    Kind = PipelineKind::Single;
   // A prefix names the passes of one release.
   if ((Kind == PipelineKind::Prefix &&
        (OldestRelease != Tools.release() || defaultSteps().empty())) ||

@@ -41,6 +41,8 @@ public:
   using Preference = std::function<double(StringRef Pipeline)>;
   /// If set, pipelines come up more often the higher it is.
   Preference Favour;
+  /// Gives one pass to each program that a pass suits.
+  bool PrefersSingle = false;
   using DropReport = std::function<void(const Unknown &)>;
   DropReport OnDrop = [](const Unknown &) {};
 

@@ -10,6 +10,8 @@ using namespace dissent;
 
 /// By the clock, and at most this share of the time that is left.
 static constexpr double CureSeconds = 40, CureShare = 0.7;
+/// The share for a crash that its signature tells from others.
+static constexpr double CureShareOfCrash = 0.2;
 
 /// With less time than this, a crash is known by its signature alone.
 static constexpr double SecondsForCrash = 10;
@@ -71,7 +73,10 @@ Patient *Investigation::patient() {
 }
 
 const Cure *Investigation::seekCure() {
-  double Seconds = std::min(CureSeconds, CureShare * Subject.secondsLeft());
+  bool IsTold = Why.isTelling() && !Subject.failure().isMiscompile();
+  double Seconds =
+      std::min(CureSeconds,
+               (IsTold ? CureShareOfCrash : CureShare) * Subject.secondsLeft());
   if (patient() && Subject.outOfTime())
     WhyNoCure = "time ran out";
   else if (patient())

@@ -520,7 +520,7 @@ void Nest::draft() {
 static void draft(Builder &B) { Nest(B).draft(); }
 
 const Family dissent::ScopFamily = {
-    "scop", draft, 2, 10,
+    "scop", draft, 2, 16,
     "polly polly polly polly polly polly "
     "polly-custom<prepare;codegen> "
     "polly-custom<prepare;simplify;codegen> "
