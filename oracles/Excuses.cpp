@@ -10,6 +10,7 @@
 #include "toolchain/Pipeline.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/RuntimeLibcalls.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -105,17 +106,32 @@ static std::string whySuspectPromise(Trial &Run, const Failure &Found,
          join(Names, ", ") + ", which the reference does not enforce";
 }
 
-/// Whether a vector goes from \p Call's function to one with other registers.
-static bool passesVectorAcrossFeatures(const CallBase &Call) {
-  const Function *Callee = Call.getCalledFunction();
-  return Callee && !Callee->isDeclaration() &&
-         any_of(Callee->getFunctionType()->subtypes(), IsaPred<VectorType>) &&
-         any_of(ArrayRef<StringRef>{"target-cpu", "target-features",
-                                    "min-legal-vector-width"},
-                [&](StringRef Key) {
-                  return Callee->getFnAttribute(Key) !=
-                         Call.getFunction()->getFnAttribute(Key);
-                });
+/// Whether the features of a function decide how it passes \p Ty.
+static bool travelsByFeatures(const Type *Ty, const Triple &Target) {
+  return Ty->isVectorTy() ||
+         (Ty->isFloatingPointTy() && Target.isArch32Bit()) ||
+         any_of(Ty->subtypes(), [&](const Type *Part) {
+           return travelsByFeatures(Part, Target);
+         });
+}
+
+/// Whether such a value may go from \p Call's function to one with other
+/// registers.
+static bool passesAcrossFeatures(const CallBase &Call) {
+  auto Differs = [&](const Function &Callee) {
+    return !Callee.isDeclaration() &&
+           (Call.isIndirectCall() ? Callee.hasAddressTaken()
+                                  : &Callee == Call.getCalledFunction()) &&
+           any_of(ArrayRef<StringRef>{"target-cpu", "target-features",
+                                      "min-legal-vector-width"},
+                  [&](StringRef Key) {
+                    return Callee.getFnAttribute(Key) !=
+                           Call.getFunction()->getFnAttribute(Key);
+                  });
+  };
+  return travelsByFeatures(Call.getFunctionType(),
+                           Call.getModule()->getTargetTriple()) &&
+         any_of(*Call.getModule(), Differs);
 }
 
 /// Why wrong machine code may be no fault of the code generator's; or "".
@@ -127,8 +143,9 @@ static std::string whySuspectInput(Trial &Run, const Failure &Found,
   for (const Function &F : *Alone.IR)
     for (const Instruction &I : instructions(F)) {
       if (const auto *Call = dyn_cast<CallBase>(&I);
-          Call && passesVectorAcrossFeatures(*Call))
-        return "a caller and its callee may pass a vector in different "
+          Call && passesAcrossFeatures(*Call))
+        return "a caller and its callee may pass a vector or a float in "
+               "different "
                "registers";
       if (Alone.IR->getTargetTriple().isARM() && isa<FPMathOperator>(I) &&
           I.getNumOperands() && I.getOperand(0)->getType()->isVectorTy())
@@ -363,14 +380,19 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
   return "";
 }
 
-std::string dissent::whySuspectEmulator(const Module &Source,
+std::string dissent::whySuspectEmulator(const Module &Source, StringRef Object,
                                         const ProcessResult &Run) {
   const Triple &Target = Source.getTargetTriple();
   if (isHost(Target))
     return "";
   if (Run.How == ProcessResult::Signaled && Run.Code == SIGILL)
     return "QEMU may lack an instruction that the code uses";
-  if (!findTarget(Target)->TrustsVectors &&
+  const TargetRow &Row = *findTarget(Target);
+  for (size_t At = 0; Row.MisemulatedMask && At + 4 <= Object.size(); At += 4)
+    if ((support::endian::read32le(Object.data() + At) & Row.MisemulatedMask) ==
+        Row.MisemulatedBits)
+      return "the code has an instruction that QEMU gets wrong";
+  if (!Row.TrustsVectors &&
       mentions(Source, [](Type *Ty) { return Ty->isVectorTy(); }))
     return "only QEMU has run the code, and it has faults in this target's "
            "vector instructions";

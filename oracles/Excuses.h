@@ -19,8 +19,10 @@ std::string whyNeverCompiled(const Module &Source);
 std::string whyNotCompilable(const Module &Source, const Setup &How,
                              StringRef Signature);
 
-/// Why the emulator may be to blame for what \p Run of \p Source did; or "".
-std::string whySuspectEmulator(const Module &Source, const ProcessResult &Run);
+/// Why the emulator may be to blame for what \p Run of \p Source, compiled to
+/// \p Object, did; or "".
+std::string whySuspectEmulator(const Module &Source, StringRef Object,
+                               const ProcessResult &Run);
 
 /// An available_externally definition that the optimizer has dropped, as it
 /// may, though the output still uses it.

@@ -81,7 +81,9 @@ static const TargetRow Rows[] = {
      "power10", PowerProcessors, "sc",
      "={r3},0,{r4},{r5},{r0},~{r6},~{r7},~{r8},~{r9},~{r10},~{r11},~{r12},~{"
      "cr0},~{ctr},~{xer}",
-     4, 1, OneSpace},
+     4, 1, OneSpace, "", true,
+     // xststdcsp takes a float's denormal for a NaN.
+     0xfc0007fc, 60U << 26 | 298U << 2},
     {Triple::mips, "mips-unknown-linux-gnu", "qemu-mips", "24Kf",
      MipsProcessors, "syscall", MipsOperands, 4004, 4001, OneSpace},
     {Triple::mipsel, "mipsel-unknown-linux-gnu", "qemu-mipsel", "24Kf",

@@ -39,6 +39,9 @@ struct TargetRow {
   StringLiteral VectorOption = "";
   /// False where the emulator is as likely to get vector code wrong as LLVM is.
   bool TrustsVectors = true;
+  /// An instruction that the emulator is known to get wrong, as the bits of its
+  /// little-endian word under a mask.
+  uint32_t MisemulatedMask = 0, MisemulatedBits = 0;
 };
 
 ArrayRef<TargetRow> allTargets();

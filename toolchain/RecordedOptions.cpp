@@ -56,7 +56,8 @@ static constexpr OptionRow Listed[] = {
   {Taker::Pipeline, "amdgpu-always-inline amdgpu-attributor amdgpu-expand-feature-predicates "
      "amdgpu-lower-* amdgpu-printf-runtime-binding amdgpu-promote-* amdgpu-simplifylib "
      "amdgpu-uniform-intrinsic-combine amdgpu-unify-metadata amdgpu-usenative nvvm-intr-range "
-     "amdgpu-sw-lower-lds kernel-info nvvm-reflect nvptx-copy-byval-args"},
+     "amdgpu-sw-lower-lds kernel-info nvvm-reflect nvptx-copy-byval-args "
+     "hexagon-loop-idiom hexagon-vlcr"},
   // Other transformations.
   {Taker::Pipeline, "attributor attributor-cgscc attributor-light attributor-light-cgscc "
      "break-crit-edges codegenprepare complex-deinterleaving consthoist dce dfa-jump-threading "

@@ -223,8 +223,14 @@ void Machine::finishCall(const Function &Callee, const CallBase &Site,
       applyMathFlags(Result, Site);
     if (Site.hasMetadataOtherThanDebugLoc())
       applyLoadMetadata(Result, Site);
+    // A definition's attributes have held at its ret. LangRef leaves open
+    // whether they also bind what the call makes of the value, so only the
+    // source is held to that.
+    AttributeList OfCallee = D.isWitness() && !Callee.isDeclaration()
+                                 ? AttributeList()
+                                 : Callee.getAttributes();
     for (AttributeList Attributes :
-         {Site.getAttributes(), Callee.getAttributes(), Site.getAttributes()})
+         {Site.getAttributes(), OfCallee, Site.getAttributes()})
       applyAttributes(Result, Site.getType(), Attributes.getRetAttrs(),
                       "return value");
   }

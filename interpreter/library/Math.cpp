@@ -25,6 +25,10 @@ static SmallVector<Lane, 3> argumentsOf(Call C) {
 /// Gives errno what \p Result, which is exact or close, means for it. Only for
 /// \p IsExact results does a zero or a denormal not mean an underflow.
 static Lane withErrno(Call C, Lane Result, bool IsExact = false) {
+  // To set errno, it has to branch on its arguments.
+  if (C.M.D.isReference() && C.Site.mayWriteToMemory() &&
+      any_of(C.X, [](ArrayRef<Lane> Row) { return Row[0].isPoison(); }))
+    C.M.D.undefined("a function that may set errno is given poison");
   if (!C.M.Library.Errno || C.M.D.stopped())
     return Result;
   bool AllKnown = true, AllFinite = true, AnyNaN = false;

@@ -13,7 +13,7 @@ void Domain::begin(const RunOptions &Options, std::vector<Decision> &Forks) {
   Current = nullptr;
   Stopped = UnprovenPath = false;
   Chooser = Options.Chooser;
-  ChoiceCount = ScriptPosition = 0;
+  ChoiceCount = ScriptPosition = Resolved = 0;
   Budget = Options.Budget ? Options.Budget : &NoBudget;
   Script = &Forks;
   Terms = Options.Terms;
@@ -63,6 +63,7 @@ APInt Domain::resolve(const Lane &Given, const Twine &What) {
     Terms->noteBranch(Given, Current);
   if (Given.isPlain() || !requireDefined(Given, What))
     return Given.Bits;
+  ++Resolved;
   Lane L = expose(Given);
   if (L.width() > 1)
     L = narrow(L);
@@ -89,10 +90,12 @@ APInt Domain::resolve(const Lane &Given, const Twine &What) {
   if (Possible.size() == 1)
     return Possible.front().first;
   if (ScriptPosition == Script->size())
-    Script->push_back({0, unsigned(Possible.size())});
+    Script->push_back({0, unsigned(Possible.size()), Resolved});
   const Decision &Fork = (*Script)[ScriptPosition++];
-  // The solver's budget can run out between two visits of one fork.
-  if (Possible.empty() || Fork.Count != Possible.size()) {
+  // The solver's budget can run out between two visits. What it had settled is
+  // then a fork, and must not take the decision of a later one.
+  if (Possible.empty() || Fork.Count != Possible.size() ||
+      Fork.Ordinal != Resolved) {
     stop(Ending::Nondeterministic, What + " depends on a free choice");
     return L.Bits;
   }

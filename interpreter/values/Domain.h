@@ -17,6 +17,8 @@ namespace dissent {
 /// One fork in a reference run.
 struct Decision {
   unsigned Taken, Count;
+  /// How many open values the run had resolved by then.
+  size_t Ordinal;
 };
 
 class Domain {
@@ -114,7 +116,7 @@ private:
   uint64_t ChoiceCount = 0;
   SolverBudget NoBudget, *Budget = &NoBudget;
   std::vector<Decision> *Script = nullptr;
-  size_t ScriptPosition = 0;
+  size_t ScriptPosition = 0, Resolved = 0;
   /// The first objects whose addresses were exposed, and their serials then.
   SmallVector<std::pair<const Object *, uint64_t>, 4> Exposed;
 };

@@ -387,7 +387,7 @@ Opinion MachineCode::compare(const ProcessResult &Ended, const Oracle &Engine) {
     const Ruling *Earlier = Interpreted.about(Name);
     Own.Found->Where = Earlier && Earlier->Found ? Stage::Opt : Stage::Codegen;
     if (Own.Found->Doubt.empty())
-      Own.Found->Doubt = whySuspectEmulator(Run.source(), Ended);
+      Own.Found->Doubt = whySuspectEmulator(Run.source(), Run.object(), Ended);
   }
   return Result;
 }

@@ -31,7 +31,8 @@ TEST_P(FamilyTest, VerifiesEndsAgreesWithItselfAndRepeats) {
     const Ruling &Result = *OfItself.about(Entry.Source->getName());
     Unsupported += Entry.Standing.Result == Verdict::Unsupported;
     Wasted += Entry.Standing.Result != Verdict::Agree;
-    EXPECT_FALSE(Result.Found) << Result.Found.value_or(Failure()).Actual;
+    EXPECT_FALSE(Result.Found)
+        << Result.Found.value_or(Failure()).Actual << printed(*Entry.Source);
   }
   EXPECT_LE(Wasted, Entries.size() / 22);
   // A few are meant only to crash a compiler, or loop on most inputs.
