@@ -57,7 +57,9 @@ loadArtifact(const std::string &Path, const Setup &How, const Compiler &Tools) {
   if (sys::fs::exists(Path + ".ll"))
     return require(loadCase(Path + ".ll", How, Tools));
   std::string Bytes = require(readFile(Path));
-  if (!errorToBool(parseCase(Bytes, Path).takeError()))
+  // libFuzzer's first inputs are blank, and so parse as an empty module.
+  if (!StringRef(Bytes).trim().empty() &&
+      !errorToBool(parseCase(Bytes, Path).takeError()))
     return std::nullopt;
   for (const FuzzTarget &Target : allFuzzTargets()) {
     Case C = InputCodec(Target, Tools, How).decode(Bytes);

@@ -21,7 +21,8 @@ using namespace dissent;
 
 /// Starting a tool costs as much as a batch, so give it several at once.
 static constexpr unsigned ExternalBatches = 5;
-static constexpr unsigned SiftedBatches = 3, DebugInfoPercent = 5;
+static constexpr unsigned SiftedBatches = 3, DebugInfoPercent = 5,
+                          ForeignPassPercent = 25;
 
 static constexpr size_t MaxSeedFunctions = 48, MaxMutations = 32;
 static constexpr unsigned MutantInstructions = 500,
@@ -183,10 +184,12 @@ unsigned Generator::batchSize(const Family &Kind) const {
 
 void Generator::chooseSetup(Case &C, Choices &Random) {
   const Family *Kind = findFamily(C.Generator);
-  // A mutant no longer knows its family, so any pass may suit it.
+  // A mutant no longer knows its family, so any pass may suit it. And a pass is
+  // least prepared for the programs that were written for another.
   if (!Kind && StringRef(C.Options.Passes).contains("polly"))
     Kind = &ScopFamily;
-  else if (!Kind)
+  else if (!Kind || (!Kind->isForPolly() && fixed().Passes.empty() &&
+                     Random.chance(ForeignPassPercent)))
     Kind = Random.pick(filter_to_vector(
         allFamilies(), [](const Family *Each) { return !Each->isForPolly(); }));
   C.Options = Setups.choose(Random, Kind->Pipelines, C.IR->getTargetTriple(),
