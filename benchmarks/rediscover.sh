@@ -11,7 +11,7 @@ for file in "$(dirname "$0")"/../corpus/regression/known-bugs/*.ll; do
   # The header's flags are quoted as for a shell.
   if output=$(sed -n 's/^; flags: //p' "$file" | xargs "$dissent" check "$file" --known "$campaign" ${llvm:+"$llvm"}); then
     found=$((found + 1))
-    echo "${file##*/}: $(echo "$output" | grep -i -m 1 'known')"
+    echo "${file##*/}: $(echo "$output" | grep -i -m 1 'known as')"
   else
     echo "${file##*/}: missed"
   fi

@@ -150,10 +150,17 @@ static void checkReturned(Domain &D, ArrayRef<Lane> Passed,
                           ArrayRef<Lane> Result) {
   if (Passed.size() != Result.size())
     return;
-  for (auto [In, Out] : zip(Passed, Result))
-    if (In.isFixed() && !Out.isPoison() && !Out.isUndef() && !Out.term() &&
-        (!Out.isFixed() || In.Bits != Out.Bits))
+  for (auto [In, Out] : zip(Passed, Result)) {
+    if (!In.isFixed())
+      continue;
+    if (Out.isPoison() || Out.isUndef() || Out.term()) {
+      // A pass may refine it to another value.
+      if (D.isReference())
+        D.unsupported("a function may not return its `returned` argument");
+    } else if (!Out.isFixed() || In.Bits != Out.Bits) {
       D.undefined("a function does not return its `returned` argument");
+    }
+  }
 }
 
 void Machine::popFrame(bool Unwinds) {

@@ -367,9 +367,10 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
                  (Sick.Found.Where == Stage::Opt ||
                   Best.Passing.size() > LooseRatio * Best.Failing.size());
   // A large pass may decide in many places, and carry all of that out in one.
+  // LLVM's own are large, however little of them a tiny case runs.
   IsLoose |=
-      OwnStepsFrom(0) > FarFromEnd && Sick.Found.Where == Stage::Opt &&
-      !Ordinary.rarity(Found.Block) &&
+      (OwnStepsFrom(0) > FarFromEnd || Sick.Tools.options().Plugins.empty()) &&
+      Sick.Found.Where == Stage::Opt && !Ordinary.rarity(Found.Block) &&
       Best.width() - Best.InNeighbours > Ordinary.Transformed / CommonShare + 2;
   // To leave the old code beside the new hides any bug of a pass.
   Compiled Cured = Sick.Run.run(Best.Closing);

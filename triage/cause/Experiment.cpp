@@ -103,10 +103,26 @@ PatchedRun Experiment::request(const Patches &Changes) const {
           Seconds + (IsSanitized ? SpareSeconds : SpareInSearch)};
 }
 
+/// What a patched tool writes may be so broken that LLVM's verifier crashes on
+/// it.
+static bool survivesVerifier(const Compiler &Tools, StringRef IR) {
+  return runLinked(
+             Tools.withCoverage(nullptr),
+             [&](Coverage *) {
+               LLVMContext Context;
+               consumeError(
+                   parseVerifiedModule(IR, Context, "patched").takeError());
+               return 0;
+             })
+      .succeeded();
+}
+
 const Experiment::Grade &Experiment::grade(const Compiled &Run) {
   auto [Entry, IsNew] = Grades.try_emplace(xxh3_64bits(Run.Output));
   Grade &Result = Entry->second;
-  if (!IsNew)
+  if (!IsNew ||
+      (Step == CompilerStep::Optimize && !Tools.can(Capability::InProcess) &&
+       !survivesVerifier(Tools, Run.Output)))
     return Result;
   JudgeOptions Options = recheckOptions(Effort::quick());
   Options.Limits.Solver = {1};

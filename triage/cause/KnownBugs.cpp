@@ -21,7 +21,7 @@ std::string dissent::fingerprint(const Case &C) {
 }
 
 static std::string cacheName(const Case &C, ArrayRef<const Image *> Images) {
-  return "cures-4/" + buildIdOf(Images) + "-" + fingerprint(C);
+  return "cures-5/" + buildIdOf(Images) + "-" + fingerprint(C);
 }
 
 Expected<Cure> dissent::findCureOnce(Patient &Sick, const Case &C,
