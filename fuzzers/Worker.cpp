@@ -80,6 +80,7 @@ private:
     return Plan.Fixed == Setup() && !Plan.testsAChange() && !Chase;
   }
   OracleChooser::Origin originOfBatch() const;
+  StringRef chooseTarget(const GeneratorRow &Row, Choices &Random) const;
   bool isWorthSifting(const GeneratorRow &Row, Choices &Random) const;
   void sift(Case &Draft);
   double patienceFor(const Case &C) const;
@@ -475,6 +476,18 @@ void Worker::runCase(const SharedState::Work &Latest, Choices &Random) {
       Total - Spent.Generate - Spent.Compile - Spent.Execute;
 }
 
+/// "" for this machine.
+StringRef Worker::chooseTarget(const GeneratorRow &Row, Choices &Random) const {
+  if (!Plan.Emulated.empty() && Random.chance(Row.EmulatedPercent))
+    return Random.pick(ArrayRef(Plan.Emulated));
+  const Family *Kind = findFamily(Row.Name);
+  if (Kind && testsAllOfLLVM() && !Plan.OptimizerOnly &&
+      Tools.can(Capability::InProcess) &&
+      Random.chance(Kind->CompiledOnlyPercent))
+    return Random.pick(compiledOnlyTargets());
+  return "";
+}
+
 void Worker::run(SharedState::Work &Latest,
                  function_ref<void(const Stats &)> Report) {
   auto Flush = [&] {
@@ -501,11 +514,7 @@ void Worker::run(SharedState::Work &Latest,
     IsLight = testsAllOfLLVM() && findFamily(Row->Name) &&
               OnLight < ShareOfLight * (OnLight + OnHeavy);
     Source.preferSinglePasses(IsLight);
-    Latest = {Row, Seed,
-              !IsLight && !Plan.Emulated.empty() &&
-                      Random.chance(Row->EmulatedPercent)
-                  ? Random.pick(ArrayRef(Plan.Emulated))
-                  : ""};
+    Latest = {Row, Seed, IsLight ? "" : chooseTarget(*Row, Random)};
     runCase(Latest, Random);
     if (std::exchange(IsFirst, false) && !Shared.Resumed.exchange(true)) {
       Flush();

@@ -233,7 +233,7 @@ static void addDebugInfo(Module &M) {
     Counts->eraseFromParent();
 }
 
-static SmallVector<StringRef> compiledOnlyTargets() {
+SmallVector<StringRef> dissent::compiledOnlyTargets() {
   SmallVector<StringRef> Names;
   for (const TargetRow &Row : allTargets())
     if (Row.SystemCall.empty() && !Triple(Row.TripleName).isGPU())
@@ -248,16 +248,11 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
   else if (Random.chance(Kind.GpuPercent))
     TripleName =
         findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
-  // Only its back end can tell us anything new.
-  bool IsCompiledOnly = TripleName.empty() && !Setups.PrefersSingle &&
-                        fixed() == Setup() &&
-                        Tools.can(Capability::InProcess) &&
-                        Random.chance(Kind.CompiledOnlyPercent);
-  if (IsCompiledOnly)
-    TripleName = Random.pick(compiledOnlyTargets());
   Case C = draftFunctions(Kind, Random, Count, TripleName);
   chooseSetup(C, Random);
-  if (IsCompiledOnly && Random.chance(70)) {
+  // Only its back end can tell us anything new.
+  if (fixed() == Setup() && is_contained(compiledOnlyTargets(), TripleName) &&
+      Random.chance(70)) {
     C.Options.Passes = "verify";
     C.Options.OptFlags.clear();
     LatestKind = PipelineKind::Codegen;

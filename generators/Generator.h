@@ -47,6 +47,9 @@ ArrayRef<GeneratorRow> allGenerators();
 Expected<const GeneratorRow *> findGenerator(StringRef Name);
 /// With commas between.
 std::string generatorNames();
+/// The triples of the back ends, other than for GPUs, whose code nothing here
+/// runs.
+SmallVector<StringRef> compiledOnlyTargets();
 
 class Generator {
 public:
