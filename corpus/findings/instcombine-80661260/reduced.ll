@@ -1,17 +1,23 @@
-target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
-target triple = "x86_64-pc-linux-gnu"
+target datalayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"
+target triple = "armv7-unknown-linux-gnueabihf"
+
+; Function Attrs: nocallback nofree nounwind willreturn memory(argmem: write)
+declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #0
 
 ; Function Attrs: nocallback nofree nounwind willreturn memory(argmem: readwrite)
-declare void @llvm.memmove.p0.p0.i64(ptr writeonly captures(none), ptr readonly captures(none), i64, i1 immarg) #0
+declare void @llvm.memcpy.p0.p0.i64(ptr noalias writeonly captures(none), ptr noalias readonly captures(none), i64, i1 immarg) #1
 
-define void @f(ptr %a0) {
+define void @f(i8 %a0, ptr %a1) {
 entry:
-  %v0 = getelementptr i8, ptr %a0, i64 6
-  call void @llvm.memmove.p0.p0.i64(ptr %a0, ptr %v0, i64 8, i1 false)
+  %v0 = alloca [2 x i8], align 16
+  call void @llvm.memset.p0.i64(ptr %v0, i8 %a0, i64 2, i1 false)
+  call void @llvm.memset.p0.i64(ptr %v0, i8 0, i64 1, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %a1, ptr %v0, i64 2, i1 false)
   ret void
 }
 
-attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
+attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: write) }
+attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
 
 !dissent.case = !{!0, !1, !2, !3}
 !dissent.inputs = !{!4}
@@ -19,10 +25,9 @@ attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: readwrite
 !0 = !{!"format", !"1"}
 !1 = !{!"generator", !"memory"}
 !2 = !{!"passes", !"instcombine"}
-!3 = !{!"seed", !"17930994207272"}
-!4 = !{!"f", !5, !7, !9}
-!5 = !{!6}
-!6 = !{i64 0, i64 0}
+!3 = !{!"seed", !"40070781418041"}
+!4 = !{!"f", !5, !7}
+!5 = !{i8 poison, !6}
+!6 = !{i64 0, i64 16}
 !7 = !{!8}
-!8 = !{!"07de080808080008000800fa07fa00fa000008de00de0000fa00000807080808de070800080000fa0807fa0700000807", null, !"............pppp................................", i64 0, !""}
-!9 = !{i64 1, i64 0, i64 0, i64 0}
+!8 = !{!"0900000000000000c0fffffff0ffffff00000000f0ffffff010000000f0000000f00000000000000c0ffffff09000000c0ffffff09000000010000000600000000000000c0ffffff00c0ffff090000000600000000c0fffff0ffffffc0ffffff00c0ffff00c0fffff0ffffff010000000100000000000000f0ffffff010000000000000000c0fffff0ffffff06000000"}
