@@ -264,7 +264,9 @@ void World::forEachPlace(const Call &Made, bool Writes,
         Touch(M.Mem.pointerTo(O), O->Size, /*Passed=*/false);
   for (const Lane &Kept : Captured)
     if (none_of(Made.X, [&](ArrayRef<Lane> Row) {
-          return Row.size() == 1 && Row[0].Provenance == Kept.Provenance;
+          // An attribute that only one module has gives a new provenance.
+          return Row.size() == 1 && Row[0].Provenance &&
+                 M.Mem.objectOf(Row[0]) == M.Mem.objectOf(Kept);
         }))
       TouchByte(Kept, /*Passed=*/true);
 }
