@@ -102,14 +102,31 @@ private:
 };
 } // namespace
 
-/// Nothing if it says nothing about the program.
+/// Whether \p Build gives \p First again and again. Wrong code that reads a bit
+/// of an address gives it only every other time.
+static bool isSteady(const FortranBuild &Build, const Case &C,
+                     const ProcessResult &First) {
+  constexpr unsigned MaxRuns = 24, MinRuns = 2;
+  constexpr double Seconds = 1;
+  double Start = cpuSeconds();
+  for (unsigned Runs = 1;
+       Runs < MinRuns || (Runs < MaxRuns && cpuSeconds() < Start + Seconds);
+       ++Runs)
+    if (!sameRun(Build.run(C.Start), First))
+      return false;
+  return true;
+}
+
+/// Nothing if it says nothing about the program, as a build whose output varies
+/// does not.
 static std::optional<ProcessResult>
 runIfBuilt(const FortranBuild &Build, const Compiled &Made, const Case &C) {
   if (!Made.succeeded())
     return std::nullopt;
   ProcessResult Run = Build.run(C.Start);
-  return Run.How == ProcessResult::Disturbed ? std::nullopt
-                                             : std::optional(Run);
+  if (Run.How == ProcessResult::Disturbed || !isSteady(Build, C, Run))
+    return std::nullopt;
+  return Run;
 }
 
 static std::optional<ProcessResult> runUnoptimized(const Case &C,
@@ -194,7 +211,7 @@ void FortranTrial::askOthers(const ProcessResult &Run, Opinion &Result) {
   std::optional<ProcessResult> Plain = runUnoptimized(C, Tools),
                                Third = runWithGfortran(C, Tools, {});
   auto Describe = [&](const std::optional<ProcessResult> &Other) {
-    return !Other                   ? "cannot compile it"
+    return !Other                   ? "gives no steady result"
            : sameRun(*Other, Right) ? "is right"
            : sameRun(*Other, Run)   ? "goes wrong in the same way"
                                     : "goes wrong in another way";
@@ -212,25 +229,29 @@ void FortranTrial::askOthers(const ProcessResult &Run, Opinion &Result) {
 }
 
 Answer FortranTrial::compareWithOthers(const ProcessResult &Run) {
-  std::optional<ProcessResult> Plain = runUnoptimized(C, Tools),
-                               Third = runWithGfortran(C, Tools, {});
+  // At -O0, Flang would only be compared with itself.
+  std::optional<ProcessResult> Third = runWithGfortran(C, Tools, {}),
+                               Plain =
+                                   atFlangLevel(C.Options, "-O0") == C.Options
+                                       ? std::nullopt
+                                       : runUnoptimized(C, Tools);
   bool PlainDiffers = Plain && !sameRun(*Plain, Run),
        ThirdDiffers = Third && !sameValues(*Third, Run);
   if (!PlainDiffers && !ThirdDiffers) {
     if (Run.How != ProcessResult::Exited)
       return Unknown{Drop::NoReference,
                      "every build ends with " + Run.describe()};
-    // At -O0, Flang would only be compared with itself.
-    if (!Third && (!Plain || atFlangLevel(C.Options, "-O0") == C.Options))
+    if (!Third && !Plain && !isSteady(*Build, C, Run))
+      return Unknown{Drop::NoReference,
+                     WhyItVaries = "its output differs from run to run"};
+    if (!Third && !Plain)
       return Unknown{Drop::NoReference,
                      "there is no other build to compare with"};
     return Passes();
   }
   // A wrong program may vary from run to run, but not in every build.
   const ProcessResult &Other = PlainDiffers ? *Plain : *Third;
-  if (!sameRun(Build->run(C.Start), Run) &&
-      (!Third ||
-       !sameRun(*Third, runWithGfortran(C, Tools, {}).value_or(*Third))))
+  if (!Third && !isSteady(*Build, C, Run))
     WhyItVaries = "its output differs from run to run";
   else if (sameValues(Other, Run, /*Tolerance=*/1e-4))
     WhyItVaries = "its builds differ in the rounding of real numbers, which "
