@@ -10,11 +10,6 @@ int dissent::acceptCommand(const CommandLine &Given) {
   for (StringRef Path : Given.Paths) {
     Path.consume_back("/finding.json");
     Finding F = require(readFinding(Path.str(), /*WithFiles=*/true));
-    // Accepting a finding again only updates its note and link.
-    if (sys::fs::exists(Known.pathOf(F.Id))) {
-      F.Hits = 0;
-      F.HitsBy.clear();
-    }
     if (!Given.Note.empty())
       F.Note = Given.Note;
     if (!Given.Link.empty())

@@ -33,14 +33,13 @@ static void shareEffort(JudgeOptions &Options, size_t Functions) {
 }
 
 int dissent::checkCommand(const CommandLine &Given) {
-  Compiler Tools = compilerOf(Given);
-  std::optional<Compiler> Baseline = baselineOf(Given, Tools);
+  Compiler Tools = withBaseline(Given, compilerOf(Given));
   std::vector<Finding> Known = knownOf(Given);
   Setup How = setupOf(Given);
   Triage Accepted(Known, reproducerFor(How));
   VerdictCounts Counts{};
   Verdict Overall = Verdict::Undefined;
-  bool BadInput = false, MayRegress = false;
+  bool HasError = false, MayRegress = false;
   size_t Programs = Given.LinkFiles ? 1 : Given.Paths.size();
   for (const std::string &Path : ArrayRef(Given.Paths).take_front(Programs)) {
     Expected<Case> C =
@@ -51,7 +50,7 @@ int dissent::checkCommand(const CommandLine &Given) {
           checkSpelling(Tools, C->Options, C->IR->getTargetTriple().str());
     if (Problem) {
       errs() << "dissent: error: " << toString(std::move(Problem)) << '\n';
-      BadInput = true;
+      HasError = true;
       continue;
     }
 
@@ -67,8 +66,13 @@ int dissent::checkCommand(const CommandLine &Given) {
     Judgement Result = languageOf(*C).judge(Run);
     Checked File{Result};
     for (const Failure &Found : Result.Failures)
-      File.Excuses.push_back(findExcuse(
-          Tools, Baseline, Known.empty() ? nullptr : &Accepted, *C, Found));
+      File.Excuses.push_back(
+          findExcuse(Tools, Known.empty() ? nullptr : &Accepted, *C, Found));
+    if (std::optional<Unknown> Fault = Result.ourFault();
+        Fault && Fault->Why == Drop::DiffersFromItself) {
+      errs() << "dissent: error: " << Path << ": " << Fault->Detail << '\n';
+      HasError = true;
+    }
     ++Counts[size_t(Result.verdict())];
     Overall = std::min(Overall, afterExcuses(File));
     MayRegress |=
@@ -83,7 +87,7 @@ int dissent::checkCommand(const CommandLine &Given) {
   if (Programs > 1)
     (Given.Json ? errs() : outs()) << "files: " << listCounts(Counts) << '\n';
   // Other files that agree cannot vouch for a failure that may be a regression.
-  return BadInput                            ? UsageError
+  return HasError                            ? UsageError
          : MayRegress && !isFinding(Overall) ? CannotTell
                                              : exitStatus(Overall);
 }

@@ -28,7 +28,7 @@ struct CommandLine {
   std::string SourceFunction = "src", TargetFunction = "tgt";
   std::vector<std::string> Functions;
   bool NoPoisonInput = false, NoUndefInput = false;
-  std::optional<uint64_t> Seed;
+  std::optional<uint64_t> Seed, Cases;
   unsigned Jobs = 0;
   std::optional<unsigned> HeapPercent;
 
@@ -36,7 +36,7 @@ struct CommandLine {
   std::string Note, Link;
   std::string Markdown, JUnit, Map;
   bool Json = false, OptimizerOnly = false, ReduceSource = false,
-       LinkFiles = false, OnOtherHeaps = false;
+       LinkFiles = false, OnOtherHeaps = false, ExpectsNoChange = false;
 };
 
 /// Runs one of those below, cleans up after it, and makes sure of its output.

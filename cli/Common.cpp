@@ -1,7 +1,7 @@
 //===- Common.cpp - From options to objects, for all subcommands ----------===//
 
 #include "cli/Common.h"
-#include "fuzzers/Corpus.h"
+#include "fuzzers/campaign/Corpus.h"
 #include "oracles/Recheck.h"
 #include "program/CaseFile.h"
 #include "program/Text.h"
@@ -72,13 +72,20 @@ Compiler dissent::compilerOf(const CommandLine &Given, double DefaultTimeout) {
       {Given.LLVM, Plugins, parseSeconds(Given.Timeout, DefaultTimeout)}));
 }
 
-std::optional<Compiler> dissent::baselineOf(const CommandLine &Given,
-                                            const Compiler &Tools) {
+Compiler dissent::withBaseline(const CommandLine &Given,
+                               const Compiler &Tools) {
   if (Given.Baseline.empty())
-    return std::nullopt;
+    return Tools;
   CompilerOptions Options = Tools.options();
   Options.LLVM = Given.Baseline;
-  return require(Compiler::open(Options));
+  return Tools.against({.Tools = require(Compiler::open(Options)),
+                        .ExpectsNoChange = Given.ExpectsNoChange});
+}
+
+Compiler dissent::asChange(const CommandLine &Given, const Compiler &Tools) {
+  return Given.Baseline.empty() && !Tools.options().Plugins.empty()
+             ? Tools.against({Tools.withoutPlugins(), /*IsNamed=*/false})
+             : withBaseline(Given, Tools);
 }
 
 Expected<Case> dissent::programOf(const CommandLine &Given, const Flags &Paths,
@@ -121,7 +128,11 @@ std::vector<Finding> dissent::knownOf(const CommandLine &Given) {
     return {};
   if (!sys::fs::is_directory(Given.Known))
     giveUp("--known: there is no folder " + Given.Known);
-  return Store::at(Given.Known).load();
+  std::vector<Finding> Accepted = Store::at(Given.Known).load();
+  // That was said of another run's baseline.
+  for (Finding &F : Accepted)
+    F.Baseline.clear();
+  return Accepted;
 }
 
 Stats dissent::statsOf(const std::string &Campaign) {
@@ -134,7 +145,7 @@ Stats dissent::statsOf(const std::string &Campaign) {
 Error dissent::checkSpelling(const Compiler &Tools, const Setup &How,
                              StringRef TripleName) {
   Error Own = Tools.validate(How, TripleName);
-  if (!Own || Tools.can(Capability::InProcess))
+  if (!Own || Tools.can(Capability::SameIR))
     return Own;
   if (errorToBool(require(Compiler::open({})).validate(How, TripleName)))
     return Own;
@@ -142,40 +153,44 @@ Error dissent::checkSpelling(const Compiler &Tools, const Setup &How,
   return Error::success();
 }
 
-static Excuse excuseAlone(const Compiler &Tools,
-                          const std::optional<Compiler> &Baseline,
-                          Triage *Accepted, const Case &C,
-                          const Failure &Found) {
+Incident dissent::incidentOf(const Compiler &Tools, const Case &C,
+                             const Failure &Found) {
+  return Tools.baseline() && Tools.baseline()->IsNamed
+             ? relateToBaseline(Tools, C, Found)
+             : Incident{Tools, C.clone(), Found};
+}
+
+static Excuse excuseAlone(const Compiler &Tools, Triage *Accepted,
+                          const Case &C, const Failure &Found) {
   constexpr double Seconds = 60;
-  const Language &Lang = languageOf(C);
+  Incident Seen = incidentOf(Tools, C, Found);
+  if (Seen.Relation == PreExisting)
+    return {Excuse::Excused, PreExisting.str()};
   Excuse Result;
-  if (Baseline) {
-    Answer Before = recheck(Found, Lang.narrow(C, Found), *Baseline);
-    // It may take the functions around it.
-    if (Before.passes() && !Found.Function.empty())
-      Before = recheck(Found, C, *Baseline, /*InSameFunction=*/true);
-    if (Before.failure())
-      return {Excuse::Excused, PreExisting.str()};
-    if (const Unknown *Why = Before.unknown())
-      Result = {Excuse::BaselineCannotTell,
-                "the baseline cannot judge it: " + Why->Detail};
-  }
+  if (Seen.Relation == BaselineUnknown)
+    Result = {Excuse::BaselineCannotTell,
+              "the baseline cannot judge it: " + Seen.WhyUnknown};
+  else if (Seen.Found.Call != Found.Call)
+    Result.Text = "the baseline fails so too, but not on " + Seen.Found.Call;
   if (!Accepted)
     return Result;
-  Admission Seen = Accepted->admit(Lang, Tools, C, Found, {Seconds});
-  if (Seen.IsAccepted)
-    return {Excuse::Excused, "known as " + Seen.Bug->Id};
-  if (Seen.Is == Admission::New && !Seen.Bug->PossiblySameAs.empty() &&
-      Result.Is == Excuse::None)
-    Result.Text = "possibly the same as " + Seen.Bug->PossiblySameAs;
+  Admission Known = Accepted->admit(languageOf(C), Seen,
+                                    {.Seconds = Seconds, .Finishes = false});
+  if (Known.IsAccepted)
+    return {Excuse::Excused, "known as " + Known.Bug->Id};
+  if (std::string Like =
+          !Known.Bug ? ""
+          : Known.Is == Admission::Indistinct && !Known.Bug->Folder.empty()
+              ? Known.Bug->Id
+              : Known.Bug->PossiblySameAs;
+      !Like.empty() && Result.Text.empty())
+    Result.Text = "possibly the same as " + Like;
   return Result;
 }
 
-Excuse dissent::findExcuse(const Compiler &Tools,
-                           const std::optional<Compiler> &Baseline,
-                           Triage *Accepted, const Case &C,
-                           const Failure &Found) {
-  Excuse Result = excuseAlone(Tools, Baseline, Accepted, C, Found);
+Excuse dissent::findExcuse(const Compiler &Tools, Triage *Accepted,
+                           const Case &C, const Failure &Found) {
+  Excuse Result = excuseAlone(Tools, Accepted, C, Found);
   const Language &Lang = languageOf(C);
   if (Result.Is != Excuse::Excused || Found.isMiscompile() ||
       Found.What == Symptom::Hang || Lang.parts(C).size() < 2)
@@ -188,7 +203,7 @@ Excuse dissent::findExcuse(const Compiler &Tools,
     Trial Run(Tools, Part, fullJudgement(Part));
     for (const Failure &Hidden : Lang.judge(Run).Failures)
       if (Excuse Own = Hidden.Doubt.empty()
-                           ? findExcuse(Tools, Baseline, Accepted, Part, Hidden)
+                           ? findExcuse(Tools, Accepted, Part, Hidden)
                            : Result;
           Own.Is != Excuse::Excused)
         return {Own.Is,

@@ -8,7 +8,7 @@
 #define DISSENT_CLI_COMMON_H
 
 #include "cli/Commands.h"
-#include "fuzzers/Corpus.h"
+#include "fuzzers/campaign/Corpus.h"
 #include "languages/Languages.h"
 #include "oracles/Judge.h"
 #include "program/Files.h"
@@ -28,8 +28,10 @@ unsigned jobsOf(const CommandLine &Given);
 
 Setup setupOf(const CommandLine &Given);
 Compiler compilerOf(const CommandLine &Given, double DefaultTimeout = 60);
-std::optional<Compiler> baselineOf(const CommandLine &Given,
-                                   const Compiler &Tools);
+/// \p Tools as a change to --baseline, if that is given.
+Compiler withBaseline(const CommandLine &Given, const Compiler &Tools);
+/// The same, or else as one to itself without its plugins, if it has any.
+Compiler asChange(const CommandLine &Given, const Compiler &Tools);
 /// One program of \p Paths, as the options ask for it.
 Expected<Case> programOf(const CommandLine &Given, const Flags &Paths,
                          const Compiler &Tools);
@@ -44,16 +46,20 @@ Stats statsOf(const std::string &Campaign);
 Error checkSpelling(const Compiler &Tools, const Setup &How,
                     StringRef TripleName);
 
+/// A failure in a file of the user's is asked about, whoever is to blame, so
+/// only a baseline that the user has named can make it an old one.
+Incident incidentOf(const Compiler &Tools, const Case &C, const Failure &Found);
+
 /// Whether a failure fails the command.
 struct Excuse {
   enum Kind : uint8_t { None, Excused, BaselineCannotTell } Is = None;
   std::string Text;
 };
 
-/// Asks the baseline, if there is one, and \p Accepted, if that is not null.
-Excuse findExcuse(const Compiler &Tools,
-                  const std::optional<Compiler> &Baseline, Triage *Accepted,
-                  const Case &C, const Failure &Found);
+/// Asks a baseline that the user has named, and \p Accepted, if that is not
+/// null.
+Excuse findExcuse(const Compiler &Tools, Triage *Accepted, const Case &C,
+                  const Failure &Found);
 
 /// \p Label gives each finding's state, such as "new".
 void printFindings(ArrayRef<Finding> Findings,

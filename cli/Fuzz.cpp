@@ -2,8 +2,9 @@
 
 #include "cli/Common.h"
 #include "cli/PatchAccount.h"
-#include "fuzzers/Campaign.h"
-#include "fuzzers/Focus.h"
+#include "fuzzers/campaign/Campaign.h"
+#include "fuzzers/campaign/Focus.h"
+#include "fuzzers/campaign/Outcome.h"
 #include "generators/Generator.h"
 #include "oracles/engines/KnownAnswer.h"
 #include "program/Targets.h"
@@ -70,20 +71,25 @@ static void testEngines(CampaignPlan &Plan) {
 }
 
 static CampaignPlan makePlan(const CommandLine &Given) {
-  CampaignPlan Plan{.Tools = compilerOf(Given, DefaultTimeout),
+  CampaignPlan Plan{.Tools = asChange(Given, compilerOf(Given, DefaultTimeout)),
                     .Fixed = setupOf(Given),
                     .Folder = Given.Output,
-
                     .Known = knownOf(Given),
-                    .Seconds = parseSeconds(Given.Time, 60),
+                    .Seconds =
+                        parseSeconds(Given.Time, Given.Cases ? INFINITY : 60),
+                    .Cases = Given.Cases,
                     .Jobs = jobsOf(Given),
                     .Seed = Given.Seed.value_or(std::random_device()()),
                     .Shard = parseShard(Given.Shard),
                     .OptimizerOnly = Given.OptimizerOnly};
-  Plan.Baseline = baselineOf(Given, Plan.Tools);
+  Plan.Purpose = !Given.Focus.empty()         ? Aim::NamedFocus
+                 : Plan.testsAChange()        ? Aim::Change
+                 : !Plan.Fixed.Passes.empty() ? Aim::GivenPasses
+                                              : Aim::AllOfLLVM;
   require(Plan.Tools.validate(Plan.Fixed, Plan.Fixed.Triple));
-  if (Plan.Baseline)
-    if (Error E = Plan.Baseline->validate(Plan.Fixed, Plan.Fixed.Triple))
+  if (Plan.hasNamedBaseline())
+    if (Error E = Plan.Tools.baseline()->Tools.validate(Plan.Fixed,
+                                                        Plan.Fixed.Triple))
       giveUp("the baseline refuses the options: " + toString(std::move(E)));
   Plan.Corpus = corpusOf(Given);
   if (Given.HeapPercent)
@@ -135,25 +141,8 @@ static void printAccount(const CampaignResult &Result) {
   }
 }
 
-/// Why a campaign without findings must not pass; or "".
-static std::string whyNotGreen(const Stats &Run) {
-  if (Run.get("unexplained"))
-    return "time ran out on a failure that looks like none that is known; run "
-           "again on this folder to reduce it";
-  bool SawFailure =
-      !Run.group("found").empty() || !Run.group("known").empty() ||
-      Run.get("dropped/lookalike") || Run.get("dropped/pre_existing");
-  if (SawFailure)
-    return "";
-  if (!Run.get("verdicts/agree"))
-    return "the campaign could judge nothing; try `dissent doctor`";
-  if (!Run.get("changed") && !Run.get("compiled"))
-    return "the passes changed nothing and no code was generated, so nothing "
-           "was tested";
-  return "";
-}
-
-static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
+static void printCaveats(const CampaignPlan &Plan, const Stats &Run,
+                         ArrayRef<Finding> Findings) {
   if (!Plan.Fixed.Passes.empty() && Plan.Fixed.Passes != "verify" &&
       !Run.get("changed") && Run.get("compiled"))
     errs() << "dissent: warning: the passes changed nothing, so this run says "
@@ -168,9 +157,15 @@ static void printCaveats(const CampaignPlan &Plan, const Stats &Run) {
                       "LLVM cannot read in "
                       "{1:f0} cases; only compiled code judged those\n",
                       Plan.Tools.version(), Count);
-  if (size_t Count = listFolder(Plan.Folder + "/pending").size())
-    outs() << Count
-           << " failure(s) wait in pending/ for the next run to reduce them.\n";
+  size_t Waiting = listFolder(Plan.Folder + "/pending").size(),
+         Unfinished = count_if(Findings, std::mem_fn(&Finding::IsUnfinished));
+  if (Waiting || Unfinished)
+    outs() << formatv(
+        "{0} failure(s) wait in pending/, and {1} finding(s) for their cure "
+        "and "
+        "rank. The next run goes on with them; one with --cases 0 does nothing "
+        "else.\n",
+        Waiting, Unfinished);
 }
 
 int dissent::fuzzCommand(const CommandLine &Given) {
@@ -185,7 +180,9 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   std::optional<Focus> Goal;
   if (Plan.testsAChange() || !Given.Focus.empty())
     if (Error E = Probe ? Focus::find(Plan.Tools,
-                                      Plan.Baseline ? &*Plan.Baseline : nullptr,
+                                      Plan.hasNamedBaseline()
+                                          ? &Plan.Tools.baseline()->Tools
+                                          : nullptr,
                                       *Probe, Given.Focus)
                               .moveInto(Goal)
                         : failure("that takes coverage of the compiler")) {
@@ -195,19 +192,19 @@ int dissent::fuzzCommand(const CommandLine &Given) {
              << ".\n";
     }
   Plan.Goal = Goal ? &*Goal : nullptr;
-  outs() << formatv("Fuzzing LLVM {0} for {1:f0}s with {2} job(s), seed {3}.\n",
-                    Plan.Tools.version(), Plan.Seconds, Plan.Jobs, Plan.Seed);
+  outs() << formatv("Fuzzing LLVM {0} for {1} with {2} job(s), seed {3}.\n",
+                    Plan.Tools.version(),
+                    Plan.Cases ? utostr(*Plan.Cases) + " cases"
+                               : formatv("{0:f0}s", Plan.Seconds).str(),
+                    Plan.Jobs, Plan.Seed);
   catchInterrupts();
   bool Live = outs().is_displayed();
   double LastLogged = 0;
-  // It starts its last batch a little early, and ends within a tenth of the
-  // time or two seconds.
   // Starting counts too, but the first index of a build must not take all of a
   // short run.
-  double Slack = std::clamp(Plan.Seconds / 10, 2.0, 10.0),
-         Left = Start + Plan.Seconds - wallSeconds();
-  Plan.Seconds = std::max(Left - Slack / 2, Plan.Seconds / 2);
-  Plan.Overtime = std::max(Left - Plan.Seconds, 0.0) + Slack;
+  Plan.Slack = std::clamp(Plan.Seconds / 20, 1.0, 5.0);
+  Plan.Seconds =
+      std::max(Start + Plan.Seconds - wallSeconds(), Plan.Seconds / 2);
   CampaignResult Result =
       require(runCampaign(Plan, [&](const Stats &SoFar, double Elapsed) {
         if (Live) {
@@ -222,62 +219,24 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   outs() << (Live ? "\r\033[K" : "") << statusLine(Run, wallSeconds() - Start)
          << "\n\n";
 
-  Flags Damaged;
-  std::vector<Finding> Findings = Store::at(Plan.Folder).load(&Damaged);
-  erase_if(Damaged, [&](StringRef Path) {
-    return !Result.Unreported.contains(sys::path::filename(Path).str());
-  });
-  for (Finding Known : Plan.Known) {
-    erase_if(Findings, [&](const Finding &F) {
-      return F.isSameBugAs(Known) && !Run.get("found/" + F.Id);
-    });
-    if ((Known.Hits = uint64_t(Run.get("known/" + Known.Id))))
-      Findings.push_back(Known);
-  }
-  sortFindings(Findings);
-  bool Fails = false, MayRegress = false;
-  auto Label = [&](const Finding &F) -> std::string {
-    if (Run.get("known/" + F.Id))
-      return "known";
-    if (!Run.get("found/" + F.Id) && !Result.Unreported.contains(F.Id))
-      return "earlier";
-    // Triage has tried the accepted ones for it.
-    Fails |= F.fails({});
-    MayRegress |= F.state({}) == BaselineUnknown;
-    return F.state({});
-  };
+  CampaignOutcome Outcome(Plan, Result);
+  auto Label = [&](const Finding &F) { return Outcome.stateOf(F); };
   auto IsOld = [](const Finding &F) { return F.Baseline == PreExisting; };
   std::vector<Finding> Own, Old;
-  std::partition_copy(Findings.begin(), Findings.end(), std::back_inserter(Old),
-                      std::back_inserter(Own), IsOld);
+  std::ranges::partition_copy(Outcome.Findings, std::back_inserter(Old),
+                              std::back_inserter(Own), IsOld);
   printFindings(Own, Label);
   if (!Old.empty())
     outs() << (Own.empty() ? "" : "\n")
            << "These also show without the change, and fail no run:\n";
   printFindings(Old, Label);
-  outs() << (Findings.empty()
+  outs() << (Outcome.Findings.empty()
                  ? "No findings.\n"
                  : "\nEach has a report.md in " + Plan.Folder + "/findings.\n");
   printAccount(Result);
   flushOutput();
-  if (!interrupted() && Damaged.empty())
+  if (!interrupted() && Outcome.Damaged.empty())
     endReporting(Plan.Folder);
-  printCaveats(Plan, Run);
-  if (Run.get("restarts"))
-    giveUp(
-        "a worker died, which is a fault of Dissent or of this machine; see " +
-        Plan.Folder + "/unjudged");
-  if (Run.get("dropped/machine_fault"))
-    giveUp(Result.Examples[Drop::MachineFault]);
-  if (Fails)
-    return 1;
-  if (!Damaged.empty())
-    giveUp(Damaged.front() +
-           " has never been reported, and cannot be read; mend or remove it");
-  if (MayRegress)
-    giveUp("the baseline cannot judge a finding, so it may or may not be a "
-           "regression");
-  if (std::string Why = whyNotGreen(Run); !Why.empty())
-    giveUp(Why);
-  return 0;
+  printCaveats(Plan, Run, Outcome.Findings);
+  return require(Outcome.isRed());
 }

@@ -53,7 +53,7 @@ private:
 bool Isolation::store(const Proof &Wrong) {
   Triage Findings({}, reproducerFor({}), Given.Output);
   Admission Stored = Findings.admit(
-      languageOf(Wrong.Shown), Wrong.Tools, Wrong.Shown, Wrong.Found,
+      languageOf(Wrong.Shown), {Wrong.Tools, Wrong.Shown.clone(), Wrong.Found},
       {.Seconds = allowance(2, 15), .AlwaysReports = true});
   if (Stored.Is == Admission::Dropped)
     return false;

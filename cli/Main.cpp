@@ -58,10 +58,19 @@ static void addKnownOption(CLI::App &Command, CommandLine &Given) {
                      "Accepted findings, which do not fail");
 }
 
+static void addBaselineOptions(CLI::App &Command, CommandLine &Given) {
+  CLI::Option *Named =
+      Command.add_option("--baseline", Given.Baseline,
+                         "A second LLVM; only what it does not share can fail");
+  Command
+      .add_flag("--expect-no-change", Given.ExpectsNoChange,
+                "For a refactoring: any other output than its own fails")
+      ->needs(Named);
+}
+
 static void addExcuseOptions(CLI::App &Command, CommandLine &Given) {
   addKnownOption(Command, Given);
-  Command.add_option("--baseline", Given.Baseline,
-                     "A second LLVM; only what it gets right can fail");
+  addBaselineOptions(Command, Given);
 }
 
 static void addSolverOption(CLI::App &Command, CommandLine &Given,
@@ -106,6 +115,10 @@ static constexpr Subcommand Subcommands[] = {
        Command.add_option("--out", Given.Output, "The campaign's folder")
            ->required();
        Command.add_option("--time", Given.Time, "How long: 90s, 10m, 2h [60s]");
+       Command
+           .add_option("--cases", Given.Cases,
+                       "Fuzz this many batches, and then empty the queue")
+           ->check(CLI::NonNegativeNumber);
        Command.add_option("--jobs", Given.Jobs, "Workers [one for each core]")
            ->check(CLI::PositiveNumber);
        Command.add_option("--shard", Given.Shard,
@@ -118,7 +131,7 @@ static constexpr Subcommand Subcommands[] = {
        Command
            .add_option("--heap-percent", Given.HeapPercent,
                        "Of the time, for guard pages and other heap layouts "
-                       "[5; 20 for a change or given passes]")
+                       "[3; more for a change or given passes]")
            ->check(CLI::Range(0, 100));
        Command.add_flag("--optimizer-only", Given.OptimizerOnly,
                         "Generate no code; the interpreter alone judges");
@@ -246,6 +259,7 @@ static constexpr Subcommand Subcommands[] = {
      [](CLI::App &Command, CommandLine &Given) {
        addPath(Command, Given, "FINDING", "A finding's folder");
        addSetupOptions(Command, Given);
+       addBaselineOptions(Command, Given);
      }},
     {"replay", "Rerun stored findings and corpus cases",
      "replay known --llvm ~/llvm/build", replayCommand,

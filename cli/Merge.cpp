@@ -18,7 +18,8 @@ static void mergeCases(const std::string &From, const std::string &To) {
         xxh3_64bits(expectedToOptional(readFile(Path)).value_or("")));
   for (const std::string &Path : programsIn(From)) {
     std::string Contents;
-    if (Error E = readFile(Path).moveInto(Contents)) {
+    if (Error E = isPlainFile(Path) ? readFile(Path).moveInto(Contents)
+                                    : failure(Path + ", which is a link")) {
       warn("leaving behind " + toString(std::move(E)));
       continue;
     }
@@ -40,7 +41,10 @@ static void keepDamaged(const std::string &From, const std::string &Campaign) {
   if (sys::fs::exists(To))
     return;
   require(makeFolder(To));
-  for (const std::string &Path : listFolder(From))
+  // Without its record, what is left of a refused one stays unreadable.
+  bool IsPlain =
+      !sys::fs::is_symlink_file(From) && all_of(listFolder(From), isPlainFile);
+  for (const std::string &Path : IsPlain ? listFolder(From) : Flags())
     std::ignore =
         sys::fs::copy_file(Path, To + "/" + sys::path::filename(Path));
 }
@@ -56,6 +60,10 @@ int dissent::mergeCommand(const CommandLine &Given) {
       giveUp(Folder + " is not a campaign's folder");
     if (sys::fs::equivalent(Folder, Given.Output))
       continue;
+    for (const char *Part :
+         {"/findings", "/corpus", "/pending", "/unjudged", "/coverage"})
+      if (sys::fs::is_symlink_file(Folder + Part))
+        giveUp(Folder + Part + " is a link, and may lead to anyone's files");
     Folders.push_back(Folder);
     Counters.push_back(statsOf(Folder));
     std::set<std::string> Ids = unreportedFindings(Folder);
@@ -77,7 +85,7 @@ int dissent::mergeCommand(const CommandLine &Given) {
     keepDamaged(Path, Given.Output);
   for (const std::string &Folder : Folders) {
     for (const char *Part : {"/corpus", "/pending", "/unjudged"})
-      if (Part != StringRef("/unjudged") || sys::fs::exists(Folder + Part))
+      if (sys::fs::exists(Folder + Part))
         mergeCases(Folder + Part, Given.Output + Part);
     Totals["blocks"] = std::max<double>(
         Totals["blocks"], require(mergeCoverage(Folder, Given.Output)));

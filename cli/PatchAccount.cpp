@@ -1,7 +1,7 @@
 //===- PatchAccount.cpp - What a reviewer wants to know of a change -------===//
 
 #include "cli/PatchAccount.h"
-#include "fuzzers/Focus.h"
+#include "fuzzers/campaign/Focus.h"
 #include "program/Files.h"
 
 using namespace dissent;
@@ -66,19 +66,16 @@ static void printFocus(const CampaignPlan &Plan) {
 }
 
 void dissent::printPatchAccount(const CampaignPlan &Plan, const Stats &Run) {
-  if (Plan.Baseline)
+  if (Plan.hasNamedBaseline())
     outs() << formatv(
         "{0:f0} of {1:f0} cases were compiled differently by the baseline.\n",
         Run.get("baseline/different"), Run.get("baseline/cases"));
   if (Plan.testsAChange())
     outs() << formatv(
         "The {0} changed what became of {1:f0} of {2:f0} functions.\n",
-        Plan.Baseline ? "patch" : "plugin", Run.get("patch/changed"),
+        Plan.hasNamedBaseline() ? "patch" : "plugin", Run.get("patch/changed"),
         Run.get("patch/functions"));
   outs().flush();
-  if (Plan.testsAChange() && !Run.get("patch/changed"))
-    errs() << "dissent: warning: no case was compiled differently, so this run "
-              "says nothing about the change\n";
   if (Plan.Goal)
     printFocus(Plan);
 }

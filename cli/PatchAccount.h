@@ -3,7 +3,7 @@
 #ifndef DISSENT_CLI_PATCHACCOUNT_H
 #define DISSENT_CLI_PATCHACCOUNT_H
 
-#include "fuzzers/Campaign.h"
+#include "fuzzers/campaign/Campaign.h"
 
 namespace dissent {
 

@@ -10,8 +10,8 @@ int dissent::recheckCommand(const CommandLine &Given) {
   Folder.consume_back("/finding.json");
   Finding Stored = require(readFinding(Folder.str(), /*WithFiles=*/true));
   Case Reduced;
-  Answer Now =
-      recheckFinding(Stored, setupOf(Given), compilerOf(Given), Reduced);
+  Answer Now = recheckFinding(Stored, setupOf(Given),
+                              withBaseline(Given, compilerOf(Given)), Reduced);
   if (const Failure *Found = Now.failure()) {
     outs() << "fails\n" << Found->describe();
     return 1;

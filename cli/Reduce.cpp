@@ -1,7 +1,7 @@
 //===- Reduce.cpp - dissent reduce ----------------------------------------===//
 
 #include "cli/Common.h"
-#include "fuzzers/FuzzTarget.h"
+#include "fuzzers/libfuzzer/FuzzTarget.h"
 #include "languages/c/CrashScript.h"
 #include "program/CaseFile.h"
 #include "toolchain/process/Sweeper.h"
@@ -23,8 +23,7 @@ static Expected<Case> loadThroughReduction(const CommandLine &Given,
   const std::string &Path = Given.Paths.front(), &Folder = Given.Output;
   Setup How = setupOf(Given);
   Expected<Case> C = programOf(Given, Given.Paths, Tools);
-  if (C || Tools.can(Capability::InProcess) ||
-      formatOfFile(Path) != &irFormat())
+  if (C || Tools.can(Capability::SameIR) || formatOfFile(Path) != &irFormat())
     return C;
   std::optional<std::string> Contents = expectedToOptional(readFile(Path));
   std::optional<std::string> Smaller =
@@ -93,13 +92,18 @@ static Judgement findFailure(const Compiler &Tools, Case &C, const Setup &Given,
                        .Piecewise = true};
   Trial Run(Tools, C, Options);
   // A failure of one function makes a better report than one of a whole build.
-  for (const Oracle *Next : make_filter_range(
-           Lang.oracles(), [](const Oracle *Row) { return !Row->IsWeak; }))
+  for (const Oracle *Next :
+       make_filter_range(Lang.oracles(), [&](const Oracle *Row) {
+         return !Row->IsWeak && isAskedOf(*Row, Tools);
+       }))
     for (const Ruling &Own : make_second_range(Run.ask(*Next).Rulings))
       if (Own.Found && (Own.Found->Doubt.empty() || !Own.Found->isMiscompile()))
         return {.Failures = {*Own.Found}};
   Run.alsoAsk(Lang.oracles());
   Judgement Result = Lang.judge(Run);
+  if (std::optional<Unknown> Fault = Result.ourFault();
+      Fault && Fault->Why == Drop::DiffersFromItself && !Result.failure())
+    giveUp(Fault->Detail);
   Result.Opinions.clear();
   return Result;
 }
@@ -130,7 +134,7 @@ int dissent::reduceCommand(const CommandLine &Given) {
   const std::string &Path = Given.Paths.front();
   double Deadline = wallSeconds() + parseSeconds(Given.Time, DefaultSeconds);
   unsigned Jobs = jobsOf(Given);
-  Compiler Tools = compilerOf(Given);
+  Compiler Tools = asChange(Given, compilerOf(Given));
   Setup How = setupOf(Given);
   std::optional<Case> Artifact = loadArtifact(Path, How, Tools);
   Case C = Artifact ? std::move(*Artifact)
@@ -139,7 +143,6 @@ int dissent::reduceCommand(const CommandLine &Given) {
                : require(loadThroughReduction(
                      Given, Tools, (Deadline - wallSeconds()) * 0.8));
   languageOf(C).takeInHeaders(C, Tools);
-  std::optional<Compiler> Baseline = baselineOf(Given, Tools);
   std::vector<Finding> Known = knownOf(Given);
   if (C.IR)
     require(checkSpelling(Tools, C.Options, C.IR->getTargetTriple().str()));
@@ -161,7 +164,7 @@ int dissent::reduceCommand(const CommandLine &Given) {
       solverSecondsOf(Given, SearchLimits::thorough().SolverSeconds));
   alarm(0);
   if (!Result.failure()) {
-    if (Tools.can(Capability::InProcess) && Path != "-" && C.IR &&
+    if (Tools.can(Capability::OurSanitizers) && Path != "-" && C.IR &&
         !C.Generator.empty())
       retrySanitized(Given);
     errs() << "dissent: nothing to reduce: the verdict is "
@@ -189,17 +192,16 @@ int dissent::reduceCommand(const CommandLine &Given) {
   double Left = Deadline - wallSeconds();
   Triage Findings({}, reproducerFor(How), Given.Output);
   Admission Stored =
-      Findings.admit(Lang, Tools, C, *Result.failure(),
+      Findings.admit(Lang, incidentOf(Tools, C, *Result.failure()),
                      {.Seconds = Left - std::min(Left / 2, 4 * JudgingSeconds),
+                      .AlwaysReports = true,
                       .ToolJobs = Jobs,
                       .ReducesSource = Given.ReduceSource ||
                                        (C.Generator.empty() &&
                                         Result.failure()->isMiscompile()),
                       .SourceGetsCVise = Given.ReduceSource,
                       .Resumed = Resumed ? &*Resumed : nullptr,
-                      .AlwaysReports = true,
-                      .Progress = showProgress(Checkpoint)},
-                     Baseline ? &*Baseline : nullptr);
+                      .Progress = showProgress(Checkpoint)});
   if (Stored.Is == Admission::Dropped)
     giveUp(Stored.WhyDropped->Detail);
   if (Stored.IsRough)
@@ -215,7 +217,7 @@ int dissent::reduceCommand(const CommandLine &Given) {
                              : recheckFinding(*Stored.Bug, {}, Tools, Reduced);
   bool IsKnown =
       Now.failure() &&
-      findExcuse(Tools, std::nullopt, &Accepted, Reduced, *Now.failure()).Is ==
+      findExcuse(compilerOf(Given), &Accepted, Reduced, *Now.failure()).Is ==
           Excuse::Excused;
   printFindings(*Stored.Bug, [&](const Finding &F) {
     return IsKnown ? "known" : F.state({});

@@ -1,8 +1,9 @@
 //===- Replay.cpp - dissent replay ----------------------------------------===//
 
 #include "cli/Common.h"
-#include "fuzzers/Corpus.h"
+#include "fuzzers/campaign/Corpus.h"
 #include "program/Text.h"
+#include "toolchain/Frontend.h"
 #include "triage/store/CampaignFolder.h"
 
 using namespace dissent;
@@ -11,8 +12,8 @@ namespace {
 class Replay {
 public:
   explicit Replay(const CommandLine &Given)
-      : Tools(compilerOf(Given)), Baseline(baselineOf(Given, Tools)),
-        Known(knownOf(Given)), How(setupOf(Given)) {
+      : Tools(asChange(Given, compilerOf(Given))), Known(knownOf(Given)),
+        How(setupOf(Given)) {
     require(checkSpelling(Tools, How, How.Triple));
     if (!Given.Output.empty()) {
       Lock.emplace(Given.Output);
@@ -30,9 +31,9 @@ private:
   void report(StringRef Name, const Answer &Now, const Case &C,
               const Finding *Stored);
   Excuse excuse(const Case &C, const Failure &Found, const Finding *Stored);
+  void store(const Case &C, const Failure &Found);
 
   Compiler Tools;
-  std::optional<Compiler> Baseline;
   std::vector<Finding> Known;
   Setup How;
   Triage Accepted{Known, reproducerFor(How)};
@@ -52,8 +53,15 @@ Excuse Replay::excuse(const Case &C, const Failure &Found,
         return F.Folder == Stored->Folder;
       }))
     return {Excuse::Excused, "known"};
-  return findExcuse(Tools, Baseline, Known.empty() ? nullptr : &Accepted, C,
-                    Found);
+  return findExcuse(Tools, Known.empty() ? nullptr : &Accepted, C, Found);
+}
+
+void Replay::store(const Case &C, const Failure &Found) {
+  constexpr double Seconds = 60;
+  if (Error E = checkStaysInFolder(Tools, C, How))
+    return warn("storing no finding, since " + toString(std::move(E)));
+  Kept->admit(languageOf(C), incidentOf(Tools, C, Found),
+              {.Seconds = Seconds, .AlwaysReports = true});
 }
 
 void Replay::report(StringRef Name, const Answer &Now, const Case &C,
@@ -62,16 +70,13 @@ void Replay::report(StringRef Name, const Answer &Now, const Case &C,
   if (const Unknown *Why = Now.unknown()) {
     State = "could not run";
     Detail = Why->Detail;
-    if (Why->Why == Drop::MachineFault)
+    if (isOurFault(Why->Why))
       Fault = Detail;
   } else if (const Failure *Found = Now.failure()) {
     Excuse Own = excuse(C, *Found, Stored);
     Fails |= Own.Is == Excuse::None;
-    constexpr double Seconds = 60;
     if (Kept && Own.Is == Excuse::None)
-      Kept->admit(languageOf(C), Tools, C, *Found,
-                  {.Seconds = Seconds, .AlwaysReports = true},
-                  Baseline ? &*Baseline : nullptr);
+      store(C, *Found);
     MayRegress |= Own.Is == Excuse::BaselineCannotTell;
     State = "fails";
     Detail = name(Found->What).str() +
@@ -108,7 +113,7 @@ void Replay::rerunCase(const std::string &Path) {
     Options.Searches = {};
     erase_if(Options.Asks, [&](const Oracle *Row) {
       return Row->Where > Stage::Opt &&
-             (Row != &NativeOracle ||
+             ((Row != &NativeOracle && !Row->JudgesChange) ||
               (C->OptimizerOnly && How.LlcFlags.empty()));
     });
   }
@@ -117,18 +122,12 @@ void Replay::rerunCase(const std::string &Path) {
   // One that is known must not hide the next.
   for (const Failure &Found : Result.Failures)
     report(Path, Found, *C, nullptr);
-  if (Result.failure())
+  std::optional<Unknown> Why = Result.ourFault();
+  if (Result.failure() && !Why)
     return;
-  Answer Now = Passes();
-  if (Result.verdict() != Verdict::Agree)
-    Now =
-        Unknown{any_of(Result.Functions,
-                       [&](const FunctionVerdict &F) {
-                         return Result.dropped(F).contains(Drop::MachineFault);
-                       })
-                    ? Drop::MachineFault
-                    : Drop::NoReference,
-                Result.reason()};
+  if (!Why && Result.verdict() != Verdict::Agree)
+    Why = {Drop::NoReference, Result.reason()};
+  Answer Now = Why ? Answer(*Why) : Passes();
   report(Path, Now, *C, nullptr);
 }
 

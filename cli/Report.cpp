@@ -1,7 +1,7 @@
 //===- Report.cpp - dissent report ----------------------------------------===//
 
 #include "cli/Common.h"
-#include "fuzzers/Corpus.h"
+#include "fuzzers/campaign/Corpus.h"
 #include "triage/report/HtmlReport.h"
 #include "triage/report/Summary.h"
 #include "triage/store/Store.h"

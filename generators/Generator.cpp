@@ -283,6 +283,10 @@ std::optional<Case> Generator::readSeed(const std::string &Path,
         pipelineOfRunLine(expectedToOptional(readFile(Path)).value_or(""));
   if (Error E = combineSetups(fixed(), C->Options, Tools).moveInto(C->Options))
     return Refuse(Path + ": " + toString(std::move(E)));
+  if (auto [Checked, IsNew] = WhyRefused.try_emplace(Path); IsNew)
+    Checked->second = toString(checkStaysInFolder(Tools, *C, fixed()));
+  if (!WhyRefused[Path].empty())
+    return Refuse(WhyRefused[Path]);
   // Most of a real program lies beyond what its main does in a short run.
   if (C->Format->ThroughClang && Random.chance(95))
     if (std::optional<Case> Parts =

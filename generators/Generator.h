@@ -103,6 +103,8 @@ private:
   unsigned OldestRelease;
   Flags Corpus;
   const Flags *Kept = nullptr;
+  /// By seed: why it reads a file that it must not, or "".
+  StringMap<std::string> WhyRefused;
 };
 
 } // namespace dissent

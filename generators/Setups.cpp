@@ -94,7 +94,7 @@ const std::vector<PipelineStep> &SetupChooser::defaultSteps() {
 }
 
 bool SetupChooser::accepts(const Setup &How) {
-  if (Tools.can(Capability::InProcess))
+  if (Tools.can(Capability::SameIR))
     return true;
   auto [Entry, IsNew] =
       Accepted.try_emplace(How.Passes + " " + joinFlags(How.OptFlags), true);

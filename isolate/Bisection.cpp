@@ -2,7 +2,7 @@
 
 #include "isolate/Bisection.h"
 #include "program/Files.h"
-#include "triage/blame/Search.h"
+#include "triage/locate/Search.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;

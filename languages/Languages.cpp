@@ -55,17 +55,26 @@ Answer dissent::recheckFinding(const Finding &Listed, const Setup &Given,
     return Unknown{Drop::MissingTool, "it needs --load-pass-plugin, as " +
                                           join(Stored->Plugins, ", ")};
   if (needsSanitizer(Stored->Why.Signature) &&
-      Tools.can(Capability::InProcess) && !IsSanitized)
+      Tools.can(Capability::OurSanitizers) && !IsSanitized)
     return Unknown{Drop::MissingTool,
                    "it takes the sanitized build, fuzzers/dissent"};
   if (Error E =
           loadCase(Stored->Folder + "/" + Stored->reducedName(), Given, Tools)
               .moveInto(Reduced))
     return Unknown{Drop::UnreadableFile, toString(std::move(E))};
-  Expected<Failure> Like = Stored->failure(languageOf(Reduced).oracles());
-  if (!Like)
-    return Unknown{Drop::UnreadableFile, toString(Like.takeError())};
-  return recheck(*Like, Reduced, Tools);
+  Expected<std::vector<Failure>> Likes =
+      Stored->failures(languageOf(Reduced).oracles());
+  if (!Likes)
+    return Unknown{Drop::UnreadableFile, toString(Likes.takeError())};
+  std::optional<Answer> Result;
+  for (const Failure &Like : *Likes) {
+    Answer Given = recheck(Like, Reduced, Tools);
+    if (Given.failure())
+      return Given;
+    if (!Result)
+      Result = Given;
+  }
+  return *Result;
 }
 
 Reproducer dissent::reproducerFor(const Setup &Given) {

@@ -4,7 +4,7 @@
 #define DISSENT_LANGUAGES_LANGUAGES_H
 
 #include "triage/Language.h"
-#include "triage/cause/KnownBugs.h"
+#include "triage/identity/BugIndex.h"
 
 namespace dissent {
 

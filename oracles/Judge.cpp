@@ -1,6 +1,7 @@
 //===- Judge.cpp - From the oracles' opinions to a verdict ----------------===//
 
 #include "oracles/Judge.h"
+#include "oracles/baseline/Baseline.h"
 #include "oracles/engines/Builds.h"
 #include "program/Targets.h"
 
@@ -63,6 +64,14 @@ std::map<Drop, StringRef> Judgement::dropped(const FunctionVerdict &F) const {
   return Reasons;
 }
 
+std::optional<Unknown> Judgement::ourFault() const {
+  for (const FunctionVerdict &F : Functions)
+    for (auto [Why, Detail] : dropped(F))
+      if (isOurFault(Why))
+        return Unknown{Why, Detail.str()};
+  return std::nullopt;
+}
+
 /// Why \p F, on which no oracle has failed, must not be said to agree; or "".
 static std::string whyNotAgreed(const Judgement &Result,
                                 const FunctionVerdict &F,
@@ -71,7 +80,7 @@ static std::string whyNotAgreed(const Judgement &Result,
   std::map<Stage, StringRef> Declined;
   for (auto [By, Given] : Result.Opinions) {
     const Ruling *Own = Given->about(F.Name);
-    if (Own && Own->WhySkipped && Own->WhySkipped->Why == Drop::MachineFault)
+    if (Own && Own->WhySkipped && isOurFault(Own->WhySkipped->Why))
       return Own->WhySkipped->Detail;
     if (!Own || !By->isEngine())
       continue;
@@ -130,6 +139,8 @@ dissent::judge(Trial &Run,
                function_ref<std::vector<FunctionVerdict>()> Standings) {
   Judgement Result;
   for (const Oracle *Asked : withNeeds(Run.options().Asks)) {
+    if (!isAskedOf(*Asked, Run.compiler()))
+      continue;
     const Opinion &Given = Run.ask(*Asked);
     Result.Opinions.emplace_back(Asked, &Given);
     if (const Ruling *Whole = Given.whole(); Whole && Whole->Found)

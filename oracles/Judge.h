@@ -21,6 +21,9 @@ struct Judgement {
   const Failure *failure() const;
   /// The verdict by \p Asked alone; nothing if it judged no function.
   std::optional<Verdict> verdictOf(const Oracle &Asked) const;
+  /// The fault of Dissent or of this machine that has left a function unjudged,
+  /// if one has.
+  std::optional<Unknown> ourFault() const;
   /// What was left unjudged of \p F, once for each reason.
   std::map<Drop, StringRef> dropped(const FunctionVerdict &F) const;
 };

@@ -11,7 +11,8 @@ static Oracles &table() {
       &NativeOracle,      &JitOracle,        &BuildsOracle,
       &TextOracle,        &BitcodeOracle,    &CApiOracle,
       &GuardedOptOracle,  &GuardedLlcOracle, &ShuffledOptOracle,
-      &ShuffledLlcOracle};
+      &ShuffledLlcOracle, &OptAcceptsOracle, &LlcAcceptsOracle,
+      &LinksOracle,       &SameIROracle,     &SameCodeOracle};
   return Rows;
 }
 

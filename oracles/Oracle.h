@@ -21,6 +21,8 @@ struct Ruling {
   /// How many tries passed, and how many said nothing.
   unsigned Passed = 0, Skipped = 0;
   std::optional<Unknown> WhySkipped;
+  /// The key of the excuse that has taken back a failure, if one has.
+  StringRef ExcusedBy;
 
   /// Counts one try. A failure beyond doubt replaces a doubtful one.
   void add(Answer Try);
@@ -68,6 +70,9 @@ struct Oracle {
   /// It runs the tool again on another heap, which costs far more than the
   /// first run.
   HeapKind OnHeap = HeapKind::Usual;
+  /// What it objects to is a fault only in a change, so it is asked only where
+  /// there is a baseline, and asks that too.
+  bool JudgesChange = false;
 
   bool isEngine() const { return !Evidence.empty(); }
 };
@@ -75,7 +80,8 @@ struct Oracle {
 extern const Oracle FrontendOracle, OptimizerOracle, DefinitionsOracle,
     InterpreterOracle, AnalysisOracle, CodegenOracle, NativeOracle, JitOracle,
     BuildsOracle, TextOracle, BitcodeOracle, CApiOracle, GuardedOptOracle,
-    GuardedLlcOracle, ShuffledOptOracle, ShuffledLlcOracle;
+    GuardedLlcOracle, ShuffledOptOracle, ShuffledLlcOracle, OptAcceptsOracle,
+    LlcAcceptsOracle, LinksOracle, SameIROracle, SameCodeOracle;
 
 using Oracles = SmallVector<const Oracle *>;
 

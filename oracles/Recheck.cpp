@@ -8,7 +8,8 @@ JudgeOptions dissent::recheckOptions(const Effort &Limits) {
   return {.Limits = Limits,
           .RetryHangs = false,
           .OtherOpinions = false,
-          .MaxSplits = 16};
+          .MaxSplits = 16,
+          .ChecksItself = false};
 }
 
 Answer dissent::recheck(const Failure &Like, Trial &Run, Likeness IsAlike) {
@@ -41,7 +42,9 @@ Answer dissent::recheck(const Failure &Like, const Case &C,
   Case Copy = C.clone();
   if (Like.needsSourceOf(C))
     Copy.IR.reset();
-  Trial Run(Tools, Copy, recheckOptions());
+  JudgeOptions Options = recheckOptions();
+  Options.ChecksItself = true;
+  Trial Run(Tools, Copy, Options);
   return recheck(Like, Run, [&](const Failure &Found) {
     return !InSameFunction || Found.Function == Like.Function;
   });

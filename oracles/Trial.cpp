@@ -1,8 +1,10 @@
 //===- Trial.cpp - One case on one compiler -------------------------------===//
 
 #include "oracles/Trial.h"
-#include "oracles/Excuses.h"
+#include "oracles/baseline/Baseline.h"
 #include "oracles/compare/Unchanged.h"
+#include "oracles/excuses/Compilable.h"
+#include "oracles/excuses/Excuses.h"
 #include "program/CaseFile.h"
 #include "toolchain/Frontend.h"
 #include "llvm/Support/Regex.h"
@@ -47,8 +49,10 @@ Failure dissent::compilerFailure(const Compiled &Run, Stage Where) {
       .FollowsErrors =
           Where == Stage::Frontend &&
           Regex(":[0-9]+:[0-9]+: (fatal )?error: ").match(Run.Diagnostic)};
-  if (Found.What >= Symptom::Hang)
+  if (Found.What >= Symptom::Hang) {
     Found.Doubt = "the compiler may only be slow or greedy on this program";
+    Found.DoubtKey = "slow";
+  }
   return Found;
 }
 
@@ -122,7 +126,7 @@ std::optional<Unknown> Trial::needOptimizedModule() {
   std::string Complaint = toString(
       parseModule(OptimizerRun->Output, *C.Context).moveInto(Optimized));
   // Another LLVM may allow what does not verify here.
-  if (Optimized && !Tools.can(Capability::InProcess))
+  if (Optimized && !Tools.can(Capability::SameIR))
     Complaint = verifierComplaint(*Optimized);
   if (!Complaint.empty()) {
     Optimized.reset();
@@ -284,6 +288,8 @@ const Opinion &Trial::ask(const Oracle &Asked) {
     if (!Own.Found)
       continue;
     Own.Found->By = &Asked;
+    if (Own.Found->What >= Symptom::Hang && baselineFinishes(*this, *Own.Found))
+      Own.Found->Doubt.clear();
     if (Own.Found->isMiscompile() && C.IR && Options.VetsMismatches &&
         !Asked.IsWeak)
       vetMismatch(*this, Own);

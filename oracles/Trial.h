@@ -46,6 +46,9 @@ struct JudgeOptions {
   bool SplitsToRun = true;
   /// These two are off only in the trials that they themselves start.
   bool VetsMismatches = true, TestsEngines = true;
+  /// Takes back a mismatch if the source does not agree with itself either. A
+  /// search may go without, as long as its result is judged with it.
+  bool ChecksItself = true;
 
   /// For the bulk of a campaign: few inputs, and no second tries.
   static JudgeOptions quick(Oracles Asks) {
@@ -57,7 +60,8 @@ struct JudgeOptions {
             .OtherOpinions = false,
             .SkimUnchanged = true,
             .MaxSplits = 1,
-            .SplitsToRun = false};
+            .SplitsToRun = false,
+            .ChecksItself = false};
   }
 };
 

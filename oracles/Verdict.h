@@ -36,17 +36,31 @@ enum class Symptom : uint8_t {
   Endless,
   LostDefinition,
   ChangedIR,
+  ChangedOutput,
   Irreproducible,
   Crash,
   InvalidIR,
+  Refusal,
+  LinkError,
   Hang,
   OutOfMemory
 };
-constexpr std::array<StringLiteral, 13> SymptomNames = {
-    "wrong value",     "new poison",    "new undefined behaviour",
-    "changed effects", "a false claim", "endless run",
-    "lost definition", "changed IR",    "irreproducible output",
-    "crash",           "invalid IR",    "hang",
+constexpr std::array<StringLiteral, 16> SymptomNames = {
+    "wrong value",
+    "new poison",
+    "new undefined behaviour",
+    "changed effects",
+    "a false claim",
+    "endless run",
+    "lost definition",
+    "changed IR",
+    "changed output",
+    "irreproducible output",
+    "crash",
+    "invalid IR",
+    "refusal",
+    "link error",
+    "hang",
     "out of memory"};
 
 /// Things that a judged function ran, which a campaign counts.
@@ -87,6 +101,8 @@ struct Failure {
   const Oracle *By = nullptr;
   /// Why it may be no bug; empty if it surely is one.
   std::string Doubt;
+  /// The key under which a campaign counts that doubt.
+  StringRef DoubtKey = "open_rule";
 
   // For a mismatch:
 

@@ -3,6 +3,7 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/InputRecord.h"
+#include "program/MetadataChains.h"
 #include "program/Text.h"
 
 #include "llvm/AsmParser/LLParser.h"
@@ -220,6 +221,8 @@ Expected<std::unique_ptr<Module>> dissent::parseModule(StringRef Contents,
 
   if (Error E = checkNesting(Contents, Name))
     return E;
+  if (Error E = checkMetadataChains(Contents, Name))
+    return E;
   // Upgrading debug info aborts on an invalid module, so that is left out.
   SourceMgr Sources;
   StringRef Terminated = Copy->getBuffer();
@@ -274,6 +277,8 @@ dissent::parseVerifiedModule(StringRef Contents, LLVMContext &Context,
     return Contents.size() >= 4 && isBitcodeText(Contents)
                ? failure(Name + ": " + toString(M.takeError()))
                : M.takeError();
+  if (Error E = checkMetadataChains(**M, Name))
+    return E;
   if (nestsTooDeeply(**M))
     return failure(Name + ": types nest deeper than the limit of " +
                    Twine(MaxNesting));
@@ -347,8 +352,16 @@ static Expected<Case> parseSource(StringRef Contents, StringRef Name,
   return C;
 }
 
-Expected<Case> dissent::readCase(StringRef Path, StringRef TripleName) {
+bool dissent::holdsProgram(StringRef Path) {
+  if (formatOfFile(Path))
+    return true;
+  std::string Contents = expectedToOptional(readFile(Path)).value_or("");
+  return (Contents.size() >= 4 && isBitcodeText(Contents)) ||
+         (StringRef(Contents).contains("define ") &&
+          !errorToBool(parseCase(Contents, Path).takeError()));
+}
 
+Expected<Case> dissent::readCase(StringRef Path, StringRef TripleName) {
   Expected<std::string> Contents = readFile(Path);
   if (!Contents)
     return Contents.takeError();

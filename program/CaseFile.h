@@ -16,6 +16,9 @@ namespace dissent {
 /// TripleName replaces the module's own. The options that it records are not to
 /// be trusted: see toolchain/RecordedOptions.h.
 Expected<Case> readCase(StringRef Path, StringRef TripleName = "");
+/// Whether that file is meant as a program: by its extension, or as IR under
+/// any other name.
+bool holdsProgram(StringRef Path);
 
 /// Parses and verifies IR, as text or bitcode. \p Name is for diagnostics.
 Expected<Case> parseCase(StringRef Contents, StringRef Name,

@@ -25,6 +25,7 @@ static constexpr DropRow Rows[] = {
   {Drop::EarlierFailure, "earlier_failure", "something else went wrong first"},
   {Drop::InvalidCase, "invalid_case", "the case is not valid"},
   {Drop::MachineFault, "machine_fault", "a fault of this machine or of Dissent"},
+  {Drop::DiffersFromItself, "differs_from_itself", "the source did not agree with itself, which is a fault of Dissent"},
   {Drop::OutOfTime, "out_of_time", "time ran out"},
   {Drop::Steered, "steered", "steered away, for resembling a known bug"},
   {Drop::Sifted, "sifted", "a draft was put aside, since the passes left it alone"},
@@ -33,7 +34,8 @@ static constexpr DropRow Rows[] = {
   {Drop::SpoiledBatch, "spoiled_batch", "the rest of a batch that kept crashing or was slow"},
   {Drop::Unconfirmed, "unconfirmed", "a failure did not happen a second time"},
   {Drop::NotOfChange, "pre_existing", "a failure was not reduced, since it shows without the patch or plugin too"},
-  {Drop::Lookalike, "lookalike", "a failure was not reduced, for resembling a known bug"}};
+  {Drop::Unexamined, "unexamined", "a failure was not examined, since others of its bucket were"},
+  {Drop::Lookalike, "lookalike", "a failure could not be told from a finding that is reported anyway"}};
 // clang-format on
 
 static constexpr bool isInOrder() {

@@ -26,6 +26,7 @@ enum class Drop : uint8_t {
   EarlierFailure,
   InvalidCase,
   MachineFault,
+  DiffersFromItself,
   OutOfTime,
   Steered,
   Sifted,
@@ -34,6 +35,7 @@ enum class Drop : uint8_t {
   SpoiledBatch,
   Unconfirmed,
   NotOfChange,
+  Unexamined,
   Lookalike
 };
 
@@ -46,6 +48,11 @@ struct DropRow {
 
 ArrayRef<DropRow> allDrops();
 inline const DropRow &rowOf(Drop Why) { return allDrops()[size_t(Why)]; }
+
+/// Whether it keeps any run from being green.
+inline bool isOurFault(Drop Why) {
+  return Why == Drop::MachineFault || Why == Drop::DiffersFromItself;
+}
 
 /// The third answer: Dissent cannot tell.
 struct Unknown {

@@ -85,6 +85,11 @@ bool dissent::isUnfinishedWrite(StringRef Path) {
   return sys::path::extension(Path).starts_with(TemporarySuffix);
 }
 
+bool dissent::isPlainFile(const Twine &Path) {
+  return sys::fs::get_file_type(Path, /*Follow=*/false) ==
+         sys::fs::file_type::regular_file;
+}
+
 Error dissent::makeFolder(const Twine &Path) {
   if (std::error_code Code = sys::fs::create_directories(Path))
     return failure("cannot create " + Path + ": " + Code.message());

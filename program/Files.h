@@ -19,6 +19,9 @@ Error writeFile(const Twine &Path, StringRef Contents, bool Executable = false);
 /// Whether \p Path is what a killed writeFile() left behind.
 bool isUnfinishedWrite(StringRef Path);
 
+/// Whether \p Path is a regular file itself, and no link to one.
+bool isPlainFile(const Twine &Path);
+
 Error makeFolder(const Twine &Path);
 
 /// The paths of the entries of \p Folder, sorted; none if it does not exist.

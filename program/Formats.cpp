@@ -20,8 +20,11 @@ const CaseFormat &dissent::formatNamed(StringRef Name) {
 }
 
 const CaseFormat *dissent::formatOfFile(StringRef Path) {
-  for (const CaseFormat &Row : Rows)
-    if (listsName(Row.Extensions, sys::path::extension(Path)))
-      return &Row;
+  // As it is written first, since .C is not .c.
+  StringRef Written = sys::path::extension(Path);
+  for (const std::string &Extension : {Written.str(), Written.lower()})
+    for (const CaseFormat &Row : Rows)
+      if (listsName(Row.Extensions, Extension))
+        return &Row;
   return nullptr;
 }

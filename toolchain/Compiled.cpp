@@ -88,9 +88,10 @@ static std::string replaceAll(StringRef Text, StringRef Pattern,
   return Result + Rest.str();
 }
 
-/// Drops the names, types and numbers that differ between two hits of one bug.
-static std::string generalize(StringRef Message) {
+std::string dissent::generalizeMessage(StringRef Message) {
   std::string Text = replaceAll(Message.trim(), "[%@][-A-Za-z0-9_.$]+", "_");
+  // A back end's diagnostic gives the function, with its type.
+  Text = replaceAll(Text, "^.*in function [^:]*: ", "");
   Text = replaceAll(Text, "(nx)?v?[0-9]*(i|f|bf)[0-9]+", "T");
   return replaceAll(Text, "0x[0-9a-f]+|[0-9]+", "N").substr(0, 160);
 }
@@ -142,11 +143,11 @@ static std::string crashSignature(const ProcessResult &Run) {
       return Message +
              firstMatch(Errors, "Cannot select: [^=]*= ([A-Za-z0-9_:]*)");
     if (!Message.empty())
-      return generalize(Message);
+      return generalizeMessage(Message);
   }
   if (size_t At = Errors.find("\nUNREACHABLE executed"); At != StringRef::npos)
-    return "unreachable: " +
-           generalize(Errors.take_front(At).substr(Errors.rfind('\n', At) + 1));
+    return "unreachable: " + generalizeMessage(Errors.take_front(At).substr(
+                                 Errors.rfind('\n', At) + 1));
   // Where in an endless recursion the stack runs out is chance.
   constexpr size_t Window = 200, Turns = 12;
   Flags Deep = namedFrames(Errors, Window);
@@ -201,7 +202,7 @@ classify(const ProcessResult &Run) {
   if (Errors.contains("Broken module found") ||
       Errors.contains("Broken function found"))
     return {Compiled::InvalidOutput,
-            "invalid IR: " + generalize(Errors.split('\n').first)};
+            "invalid IR: " + generalizeMessage(Errors.split('\n').first)};
   for (const DeliberateAbort &Row : DeliberateAborts)
     if (Fatal.contains(Row.Message))
       return {Row.Means, Row.Means == Compiled::Aborted ? crashSignature(Run)
@@ -213,7 +214,7 @@ classify(const ProcessResult &Run) {
     return {Compiled::Crashed, crashSignature(Run)};
   if (saysInvalidMlir(Errors))
     return {Compiled::InvalidOutput,
-            "invalid IR: " + generalize(replaceAll(
+            "invalid IR: " + generalizeMessage(replaceAll(
                                  firstMatch(Errors, "error: (.*)"),
                                  "loc\\([^)]*\\): |'?!(hl)?fir\\..*", ""))};
   // By leaving out the stack dump, LLVM calls it the input's fault.

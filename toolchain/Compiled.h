@@ -50,6 +50,9 @@ inline bool needsSanitizer(StringRef Signature) {
 /// most.
 Flags namedFrames(StringRef Errors, size_t Count);
 
+/// Drops the names, types and numbers that differ between two hits of one bug.
+std::string generalizeMessage(StringRef Message);
+
 /// Parts of the messages with which LLVM gives up on purpose.
 Flags deliberateAborts();
 

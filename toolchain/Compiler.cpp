@@ -104,6 +104,13 @@ std::string Compiler::whyNot(Capability Wanted) const {
 Compiler Compiler::withoutPlugins() const {
   Compiler Copy = *this;
   Copy.Options.Plugins.clear();
+  Copy.Unchanged.reset();
+  return Copy;
+}
+
+Compiler Compiler::against(Baseline Before) const {
+  Compiler Copy = *this;
+  Copy.Unchanged = std::make_shared<Baseline>(std::move(Before));
   return Copy;
 }
 
@@ -207,7 +214,7 @@ Compiled Compiler::optimize(StringRef IR, const Setup &How) const {
 }
 
 Compiled Compiler::analyze(StringRef IR, const Setup &How) const {
-  assert(can(Capability::InProcess));
+  assert(can(Capability::Analyses));
   ScopedTimer Timer(compilerSeconds());
   return Impl->analyze(*this, IR, How);
 }

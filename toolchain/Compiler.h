@@ -16,6 +16,7 @@
 
 namespace dissent {
 
+struct Baseline;
 class CompilerImpl;
 class Coverage;
 
@@ -28,8 +29,15 @@ enum class Capability : uint8_t {
   Reprint,
   /// Its code can be given breakpoints and patches.
   Patching,
-  /// It runs in a fork of ours: it starts at once, has our sanitizers, and
-  /// reads just the IR that we do.
+  /// Its analyses can be asked.
+  Analyses,
+  /// It reads and writes just the IR that we do, and has our passes.
+  SameIR,
+  /// It has each back end that we write for.
+  AllBackEnds,
+  /// It runs under the sanitizers that we were built with, if any.
+  OurSanitizers,
+  /// It runs in a fork of ours, and so starts at once.
   InProcess
 };
 
@@ -86,6 +94,10 @@ public:
   Compiler withoutForkServer() const;
   /// Its tools, each time started anew.
   Compiler onHeap(HeapKind Kind) const;
+  /// As a change to \p Before.
+  Compiler against(Baseline Before) const;
+  /// Null unless it is tested as a change.
+  const Baseline *baseline() const { return Unchanged.get(); }
   Coverage *probe() const { return Probe; }
   bool usesForkServer() const { return UsesForkServer; }
 
@@ -93,7 +105,7 @@ public:
   Expected<DialectText> encode(const Module &M) const;
   /// Gives bitcode.
   Compiled optimize(StringRef IR, const Setup &How) const;
-  /// Gives what its analyses claim, for parseClaims(). It must be InProcess.
+  /// Gives what its analyses claim, for parseClaims(). It takes Analyses.
   Compiled analyze(StringRef IR, const Setup &How) const;
   /// Gives an object file.
   Compiled generateCode(StringRef IR, const Setup &How) const;
@@ -140,6 +152,16 @@ private:
   bool UsesForkServer = false;
   HeapKind Allocator = HeapKind::Usual;
   Coverage *Probe = nullptr;
+  std::shared_ptr<const Baseline> Unchanged;
+};
+
+/// The compiler without the change under test.
+struct Baseline {
+  Compiler Tools;
+  /// The user has named it. Otherwise it is the tested one without its plugins.
+  bool IsNamed = true;
+  /// The change is a refactoring, so any difference is a failure.
+  bool ExpectsNoChange = false;
 };
 
 /// Runs \p Body in a fork, under the limits of \p Tools. It gets the probe, if

@@ -122,6 +122,52 @@ Compiled dissent::compileSource(const Compiler &Tools, const Case &C,
   return runOnSource(Tools, C, std::move(Arguments));
 }
 
+/// Without links or dots; "" if there is no such file.
+static std::string realPath(const Twine &Path) {
+  SmallString<128> Real;
+  return sys::fs::real_path(Path, Real) ? "" : Real.str().str();
+}
+
+Error dissent::checkStaysInFolder(const Compiler &Tools, const Case &C,
+                                  const Setup &Given) {
+  if (!C.Format->ThroughClang || C.Path.empty())
+    return Error::success();
+  auto Preprocess = [&](const Case &File, const Setup &How, const char *Mode) {
+    Flags Arguments = driverArguments(Tools.withoutPlugins(), How);
+    append_range(Arguments, Flags{"-E", Mode});
+    return compileSource(Tools, File, Arguments);
+  };
+  Case Empty = C.withSource("\n");
+  Empty.Path.clear();
+  Empty.Options = {.DriverFlags = Given.DriverFlags,
+                   .Triple = C.Options.Triple};
+  std::string Said = Preprocess(Empty, Empty.Options, "-v").Diagnostic;
+  Flags Folders = {realPath(sys::path::parent_path(absolutePath(C.Path)))};
+  for (StringRef Line : split(StringRef(Said)
+                                  .split("search starts here:")
+                                  .second.split("End of search list")
+                                  .first,
+                              '\n'))
+    if (std::string Folder = Line.starts_with(" ") ? realPath(Line.trim()) : "";
+        !Folder.empty())
+      Folders.push_back(Folder);
+
+  // A rule for make. A name that it garbles is no file, and so is refused.
+  Compiled Rule = Preprocess(C, C.Options, "-M");
+  if (!Rule.succeeded())
+    return failure(C.Path + ": " + Rule.Signature);
+  for (const std::string &Word :
+       splitFlags(StringRef(Rule.Output).split(':').second))
+    if (std::string Name = StringRef(Word).trim().str(), Real = realPath(Name);
+        !Name.empty() && none_of(Folders, [&](const std::string &Folder) {
+          return Real.starts_with(Folder + "/");
+        }))
+      return failure(C.Path + " reads " + Name +
+                     ", which is outside its folder; to allow that, give -I "
+                     "in --driver-flags");
+  return Error::success();
+}
+
 Compiled dissent::buildSource(const Compiler &Tools, const Case &C,
                               Flags Driver, const Flags &Objects,
                               const std::string &Output) {

@@ -34,6 +34,12 @@ Compiled compileSource(const Compiler &Tools, const Case &C, Flags Arguments);
 Compiled buildSource(const Compiler &Tools, const Case &C, Flags Driver,
                      const Flags &Objects, const std::string &Output);
 
+/// Fails if the source of \p C includes or embeds a file that is neither under
+/// its own folder, nor under one that Clang searches with the options \p Given.
+/// What is made of a stranger's file may be published.
+Error checkStaysInFolder(const Compiler &Tools, const Case &C,
+                         const Setup &Given);
+
 /// All the files of \p C as one module, in \p Context. Failing that, the result
 /// says why.
 Compiled lowerSource(const Compiler &Tools, const Case &C, bool Optimized,

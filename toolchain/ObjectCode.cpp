@@ -44,3 +44,19 @@ Flags dissent::undefinedSymbolsIn(StringRef Object) {
         Names.push_back(expectedToOptional(Each.getName()).value_or("").str());
   return Names;
 }
+
+std::string dissent::dataAndTargetsIn(StringRef Object) {
+  auto File =
+      expectedToOptional(object::ObjectFile::createObjectFile({Object, ""}));
+  std::string All;
+  if (!File)
+    return All;
+  for (object::SectionRef Section : (*File)->sections()) {
+    if (Section.isData())
+      All += expectedToOptional(Section.getContents()).value_or("");
+    for (object::RelocationRef Each : Section.relocations())
+      if (Each.getSymbol() != (*File)->symbol_end())
+        All += expectedToOptional(Each.getSymbol()->getName()).value_or("");
+  }
+  return All;
+}

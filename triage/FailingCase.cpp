@@ -70,8 +70,9 @@ Answer FailingCase::examine(Case &Candidate, Closeness Wanted, Evidence &Seen) {
       Found, Run, [&](const Failure &Other) { return matches(Other, Wanted); });
   if (!Given.failure())
     return Given;
-  if (IsStillOurs && !IsStillOurs(Candidate, *Given.failure()))
-    return Unknown{Drop::EarlierFailure, "a known bug accounts for that"};
+  for (const auto &Holds : Conditions)
+    if (!Holds(Candidate, *Given.failure()))
+      return Unknown{Drop::EarlierFailure, "an older bug accounts for that"};
   Seen.Optimized = Run.optimizerOutput();
   if (Run.hasReference())
     for (const ReferenceFunction &Entry : Run.reference())

@@ -50,8 +50,8 @@ public:
   /// Called after each change, with what made it.
   std::function<void(StringRef Step)> Progress = [](StringRef) {};
 
-  /// If set, a failing candidate counts only if this holds of it too.
-  std::function<bool(const Case &, const Failure &)> IsStillOurs;
+  /// A failing candidate counts only if each of these holds of it too.
+  std::vector<std::function<bool(const Case &, const Failure &)>> Conditions;
 
 private:
   struct Evidence {

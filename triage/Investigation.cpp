@@ -2,8 +2,6 @@
 
 #include "triage/Investigation.h"
 #include "program/CaseFile.h"
-#include "triage/cause/KnownBugs.h"
-
 #include "triage/report/Reach.h"
 
 using namespace dissent;
@@ -13,17 +11,26 @@ static constexpr double CureSeconds = 40, CureShare = 0.7;
 /// The share for a crash that its signature tells from others.
 static constexpr double CureShareOfCrash = 0.2;
 
-/// With less time than this, a crash is known by its signature alone.
-static constexpr double SecondsForCrash = 10;
-
-Investigation::Investigation(const Language &Lang, const Compiler &Tools,
-                             const Case &Failing, const Failure &Found,
+Investigation::Investigation(const Language &Lang, const Incident &Given,
                              double Seconds)
-    : Lang(Lang), Tools(Tools), Original(Lang.narrow(Failing, Found)),
-      First(Found),
-      Subject(Tools, Failing.clone(), Found, wallSeconds() + Seconds) {}
+    : Original(Lang.narrow(Given.Shown, Given.Found)), Lang(Lang),
+      Tools(Given.Tools), First(Given.Found), Relation(Given.Relation),
+      WhyNoBaseline(Given.WhyUnknown),
+      Subject(Tools, Given.Shown.clone(), First, wallSeconds() + Seconds) {}
 
-std::optional<Cause> Investigation::blame() {
+/// A regression must not be reduced to an older bug.
+void Investigation::keepApartFromBaseline() {
+  if (Relation == Regression || Relation == FixedSinceBaseline)
+    Subject.Conditions.emplace_back(
+        [this](const Case &C, const Failure &Found) {
+          return !showsOnBaseline(Tools, C, Found).failure();
+        });
+}
+
+bool Investigation::blame() {
+  bool IsOfPlugin = isRegression() && !Tools.baseline()->IsNamed;
+  if (!IsOfPlugin)
+    keepApartFromBaseline();
   // A function may fail only beside the others, through what they let a pass
   // infer.
   if (!Subject.adopt(Original.clone(), FailingCase::Related)) {
@@ -31,74 +38,79 @@ std::optional<Cause> Investigation::blame() {
     if ((IsWhole ||
          !Subject.adopt(Subject.current().clone(), FailingCase::Related)) &&
         !Subject.outOfTime())
-      return std::nullopt;
+      return false;
     Original = Subject.current().clone();
   }
   if (!Subject.outOfTime())
     Blamed = Lang.blame(Subject);
-  return Why = Lang.describe(Subject, Blamed, /*Reduced=*/false);
+  // A plugin whose own output is right has only led a pass of LLVM to its bug.
+  if (IsOfPlugin) {
+    if (Subject.current().Options != Original.Options &&
+        relateToBaseline(Tools, Subject.current(), Subject.failure())
+                .Relation == PreExisting)
+      Relation = PreExisting;
+    keepApartFromBaseline();
+  }
+  Why = Lang.describe(Subject, Blamed, /*Reduced=*/false);
+  return true;
 }
 
-Cause Investigation::reduce(unsigned ToolJobs) {
-  Sick.reset();
+void Investigation::reduce(unsigned ToolJobs) {
+  Traced.reset();
   WhyNoCure.clear();
   Lang.reduce(Subject, Blamed, ToolJobs);
-  return Why = Lang.describe(Subject, Blamed, /*Reduced=*/!Subject.outOfTime());
+  Why = Lang.describe(Subject, Blamed, /*Reduced=*/!Subject.outOfTime());
 }
 
 void Investigation::keepApartFrom(const Cure &Known) {
-  if (!patient() || patient()->isRightWithout(Known.Block))
+  if (!cureTrial() || cureTrial()->isRightWithout(Known.Block))
     return;
-  Subject.IsStillOurs = [this, Block = Known.Block](const Case &C,
-                                                    const Failure &Found) {
+  Subject.Conditions.emplace_back([this, Block = Known.Block](
+                                      const Case &C, const Failure &Found) {
     std::optional<Experiment> Run =
         expectedToOptional(Experiment::prepare(Tools, C.clone(), Found.Where));
     return !Run || !Run->isRight(Run->run(closeBlock(Block)), Found);
-  };
+  });
 }
 
-Patient *Investigation::patient() {
+CureTrial *Investigation::cureTrial() {
   // In a longer pipeline, a branch of any pass could hide the bug by chance.
-  if (!Sick && WhyNoCure.empty())
-    WhyNoCure = !Blamed.isKnown() ? "the culprit is not known"
-                : !Subject.failure().Doubt.empty()
-                    ? "none is sought for a doubtful finding"
-                : Why.isTelling() && !Subject.failure().isMiscompile() &&
-                        Subject.secondsLeft() < SecondsForCrash
-                    ? "time was short, and the signature tells the bug"
-                    : toString(Patient::prepare(Tools, Subject.current(),
-                                                Subject.failure())
-                                   .moveInto(Sick));
-  return Sick ? &*Sick : nullptr;
+  if (!Traced && WhyNoCure.empty())
+    WhyNoCure = !Blamed.isKnown()
+                    ? "the culprit is not known"
+                    : toString(CureTrial::prepare(Tools, Subject.current(),
+                                                  Subject.failure())
+                                   .moveInto(Traced));
+  return Traced ? &*Traced : nullptr;
 }
 
-const Cure *Investigation::seekCure() {
-  bool IsTold = Why.isTelling() && !Subject.failure().isMiscompile();
+void Investigation::seekCure() {
+  bool IsTold = Why.isSpecific() && !Subject.failure().isMiscompile();
   double Seconds =
       std::min(CureSeconds,
                (IsTold ? CureShareOfCrash : CureShare) * Subject.secondsLeft());
-  if (patient() && Subject.outOfTime())
-    WhyNoCure = "time ran out";
-  else if (patient())
-    WhyNoCure = toString(
-        findCureOnce(*Sick, Subject.current(), Tools, wallSeconds() + Seconds)
-            .moveInto(Remedy));
-  return Remedy ? &*Remedy : nullptr;
+  if (cureTrial())
+    WhyNoCure =
+        Subject.outOfTime()
+            ? "time ran out"
+            : toString(
+                  Traced->findCure(wallSeconds() + Seconds).moveInto(Remedy));
 }
 
 /// Gives \p F what is known of its cure, and an id that tells it from other
 /// bugs.
 void Investigation::nameCure(Finding &F) {
-  std::string Key = F.hasSignatureOf(Why) ? Why.key() : F.Fingerprint;
+  bool IsTold = Why.isSpecific() && !Subject.failure().isMiscompile();
+  std::string Key = IsTold ? Why.key() : F.Fingerprint;
   F.WhyNoCure = WhyNoCure;
   if (Remedy) {
     CodeSite Block = Remedy->Block;
-    CodeName Name = namePlace(Sick->ownerOf(Block));
+    CodeName Name = namePlace(Traced->ownerOf(Block));
     F.Function = Name.Function;
     F.Location = Name.Line ? Name.File + ":" + utostr(Name.Line) : Name.File;
-    F.Symbol = nameFunctionAt(Sick->ownerOf(Block)).Function;
+    F.Symbol = nameFunctionAt(Traced->ownerOf(Block)).Function;
     if (F.Function.empty()) {
-      F.Callers = Sick->callersOf(Block);
+      F.Callers = Traced->callersOf(Block);
       F.Function = formatv("{0}+{1:x}", sys::path::filename(Block.In->path()),
                            Block.Address);
     }
@@ -106,7 +118,7 @@ void Investigation::nameCure(Finding &F) {
     F.CureRecord = printBriefCure(*Remedy);
     if (Remedy->IsOneFold)
       F.Cure = printSite(Block);
-    if (Remedy->IsOneFold && !F.hasSignatureOf(Why))
+    if (Remedy->IsOneFold && !IsTold)
       Key =
           F.Function + "+" + utostr(Block.Address - Block.function()->Address);
   }
@@ -125,22 +137,12 @@ void Investigation::reduceSource(unsigned ToolJobs, bool WithCVise) {
   SmallSource = OfSource.current().clone();
 }
 
-Answer Investigation::showsOn(const Compiler &Other) const {
-  // An old bug that a new pipeline merely reaches is no regression. Nor is one
-  // whose reduced form slipped past the other compiler.
-  Answer Reduced = recheck(Subject.failure(), Subject.current(), Other);
-  if (Reduced.failure())
-    return Reduced;
-  Answer Whole = recheck(First, Original, Other);
-  return Whole.unknown() ? Reduced : Whole;
-}
-
 void Investigation::surveyReleases(Finding &F, const ReportInput &Shown) const {
   const Failure &Found = Shown.Found;
   F.Releases[Tools.version()] = "fails";
   // Each try of a hang would take the whole time limit.
   if (Found.What == Symptom::Hang || Found.Where == Stage::Analysis ||
-      Shown.IsLate)
+      Found.By->JudgesChange || Shown.IsLate)
     return;
   // A plugin is built for one release.
   for (unsigned Release : Compiler::installedReleases())
@@ -163,8 +165,9 @@ struct Confirmed {
 };
 } // namespace
 
+/// If the source differs from itself, \p WhyNot says so.
 static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
-                                        const Failure &Like) {
+                                        const Failure &Like, Unknown &WhyNot) {
   Case Copy = C.clone();
   if (Like.needsSourceOf(C)) {
     Copy.IR.reset();
@@ -184,7 +187,7 @@ static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
   if (Like.What == Symptom::Hang)
     Fresh = Fresh.withTimeout(Tools.options().Timeout * HangRetryFactor);
   JudgeOptions Options = recheckOptions();
-  Options.OtherOpinions = true;
+  Options.OtherOpinions = Options.ChecksItself = true;
   std::optional<Failure> Found;
   std::string Optimized;
   {
@@ -192,6 +195,8 @@ static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
     Answer Given = recheck(Like, Run, [&](const Failure &New) {
       return New.verdict() == Like.verdict();
     });
+    if (Given.unknown() && Given.unknown()->Why == Drop::DiffersFromItself)
+      WhyNot = *Given.unknown();
     if (!Given.failure())
       return std::nullopt;
     Found = std::move(*Given.failure());
@@ -200,31 +205,48 @@ static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
   return Confirmed{std::move(Copy), std::move(*Found), std::move(Optimized)};
 }
 
-std::optional<Finding> Investigation::finish(bool WithFiles, bool Hurries) {
+Finding Investigation::describe(const Case &C, const Failure &Found) const {
+  return {.VerdictName = name(Found.verdict()).str(),
+          .StageName = name(Found.Where).str(),
+          .SymptomName = name(Found.What).str(),
+          .OracleName = Found.By->Name.str(),
+          .WhyNoCulprit = Blamed.WhyUnknown,
+          .WhyNoBaseline = WhyNoBaseline,
+          .Doubt = Found.Doubt,
+          .Why = Why,
+          .Fingerprint = fingerprint(C),
+          .Part = Blamed.Part,
+          .Instructions = C.size(),
+          .Version = Tools.version(),
+          .Plugins = Tools.options().Plugins,
+          .Generator = Original.Generator,
+          .ProposedBy = First.ProposedBy.str(),
+          // All of a plugin is new.
+          .Baseline = isRegression() && !Tools.baseline()->IsNamed
+                          ? ""
+                          : Relation.str()};
+}
+
+Finding Investigation::draft() const {
+  return describe(Why.Culprit.empty() ? Original : Subject.current(),
+                  Subject.failure());
+}
+
+std::variant<Finding, Unknown> Investigation::finish(bool WithFiles,
+                                                     bool Hurries) {
+  Unknown WhyNot{Drop::Unconfirmed,
+                 "the failure did not happen again in a fresh process"};
   std::optional<Confirmed> Seen =
-      confirm(Tools, Subject.current(), Subject.failure());
+      confirm(Tools, Subject.current(), Subject.failure(), WhyNot);
   if (!Seen) {
-    Seen = confirm(Tools, Original, First);
+    Seen = confirm(Tools, Original, First, WhyNot);
     Remedy.reset();
     WhyNoCure = "the reduced case does not fail in a fresh process";
   }
   if (!Seen)
-    return std::nullopt;
+    return WhyNot;
   auto &[Reduced, Found, Optimized] = *Seen;
-  Finding F{.VerdictName = name(Found.verdict()).str(),
-            .StageName = name(Found.Where).str(),
-            .SymptomName = name(Found.What).str(),
-            .OracleName = Found.By->Name.str(),
-            .WhyNoCulprit = Blamed.WhyUnknown,
-            .Doubt = Found.Doubt,
-            .Why = Why,
-            .Fingerprint = fingerprint(Reduced),
-            .Part = Blamed.Part,
-            .Instructions = Reduced.size(),
-            .Version = Tools.version(),
-            .Plugins = Tools.options().Plugins,
-            .Generator = Original.Generator,
-            .ProposedBy = First.ProposedBy.str()};
+  Finding F = describe(Reduced, Found);
   nameCure(F);
   if (!WithFiles)
     return F;

@@ -3,9 +3,10 @@
 #ifndef DISSENT_TRIAGE_INVESTIGATION_H
 #define DISSENT_TRIAGE_INVESTIGATION_H
 
+#include "oracles/baseline/Baseline.h"
 #include "triage/FailingCase.h"
 #include "triage/Language.h"
-#include "triage/cause/Cure.h"
+#include "triage/locate/Cure.h"
 
 namespace dissent {
 
@@ -13,49 +14,53 @@ namespace dissent {
 class Investigation {
 public:
   /// \p Seconds bounds blame and reduction by the clock.
-  Investigation(const Language &Lang, const Compiler &Tools,
-                const Case &Failing, const Failure &Found, double Seconds);
+  Investigation(const Language &Lang, const Incident &Given, double Seconds);
 
-  /// Makes the failure happen again, alone, and finds its pass. Nothing if it
+  /// Makes the failure happen again, alone, and finds its pass. False if it
   /// does not happen again.
-  std::optional<Cause> blame();
+  bool blame();
   /// \p ToolJobs is for llvm-reduce and C-Vise, which zero leaves out.
-  Cause reduce(unsigned ToolJobs);
+  void reduce(unsigned ToolJobs);
   /// Keeps the reduction from slipping into the bug that \p Known cures, if
   /// this is another.
   void keepApartFrom(const Cure &Known);
   /// The current case, ready for cures; null if none can be tried.
-  Patient *patient();
-  /// Null if there is none.
-  const Cure *seekCure();
+  CureTrial *cureTrial();
+  void seekCure();
   /// Also reduces the source that the IR was made from.
   void reduceSource(unsigned ToolJobs, bool WithCVise);
-  /// Confirms the result in fresh processes, from its file form. Nothing if
-  /// that fails. Only \p WithFiles does it get its report and the other
-  /// releases.
-  std::optional<Finding> finish(bool WithFiles, bool Hurries = false);
-  /// Whether the failure shows on \p Other, reduced or as it came.
-  Answer showsOn(const Compiler &Other) const;
+  /// What is known so far, as a finding without files or an id.
+  Finding draft() const;
+  /// Confirms the result in fresh processes, from its file form, or says why
+  /// not. Only \p WithFiles does it get its report, and unless it \p Hurries
+  /// its rank and the other releases.
+  std::variant<Finding, Unknown> finish(bool WithFiles, bool Hurries);
+  /// Whether the baseline is without it.
+  bool isRegression() const { return Relation == Regression; }
 
   std::function<void(const Case &, StringRef Step)> SourceProgress =
       [](const Case &, StringRef) {};
 
   FailingCase &subject() { return Subject; }
-  const Case &original() const { return Original; }
+  /// What the finding shows as the case that it came from.
+  Case Original;
 
 private:
+  void keepApartFromBaseline();
+  Finding describe(const Case &C, const Failure &Found) const;
   void nameCure(Finding &F);
   void surveyReleases(Finding &F, const ReportInput &Shown) const;
 
   const Language &Lang;
   Compiler Tools;
-  Case Original;
   Failure First;
+  StringRef Relation;
+  std::string WhyNoBaseline;
   FailingCase Subject;
   Culprit Blamed = Culprit::unknown("time ran out");
   Cause Why;
   std::optional<Case> SmallSource;
-  std::optional<Patient> Sick;
+  std::optional<CureTrial> Traced;
   std::optional<Cure> Remedy;
   std::string WhyNoCure;
 };

@@ -9,23 +9,12 @@
 #define DISSENT_TRIAGE_LANGUAGE_H
 
 #include "oracles/Judge.h"
-#include "triage/blame/Search.h"
+#include "triage/locate/Search.h"
 #include "triage/report/Report.h"
 
 namespace dissent {
 
 class FailingCase;
-
-/// How long a language's failures take.
-struct Pace {
-  /// By the clock, for one failure of a campaign.
-  double TriageSeconds = 20;
-  /// The share of a campaign's time that may go to reducing failures which look
-  /// known, in case a new bug hides among them.
-  double RepeatShare = 0.08;
-  /// A campaign that has other work starts none with less than that time left.
-  bool WaitsForTime = false;
-};
 
 class Language {
 public:
@@ -52,10 +41,16 @@ public:
   /// Two sets of parts, of which the first is the likelier to have \p Found.
   virtual std::array<Flags, 2> halve(const Case &C,
                                      const Failure &Found) const = 0;
-  /// What \p Part is made of, to compare with a cause's pattern.
-  virtual Operations traitsOf(const Case &C, StringRef Part) const = 0;
+  /// What \p Part is made of, to compare with a cause's constructs.
+  virtual Operations traitsOf(const Case &C, StringRef Part) const {
+    return {};
+  }
   /// \p C, cut down to the part and the input that \p Found names.
   virtual Case narrow(const Case &C, const Failure &Found) const = 0;
+  /// The same, but with all else that the failure might need.
+  virtual Case singleOut(const Case &C, const Failure &Found) const {
+    return narrow(C, Found);
+  }
 
   // Blaming and reducing. Each leaves a case that fails in the same way.
 
@@ -73,7 +68,8 @@ public:
   }
   virtual Cause describe(FailingCase &Subject, const Culprit &Blamed,
                          bool Reduced) const = 0;
-  virtual Pace pace() const { return {}; }
+  /// Whether each try of a failure takes seconds.
+  virtual bool isSlow() const { return false; }
 
   // Writing.
 

@@ -179,14 +179,21 @@ std::set<std::string> dissent::withdrawUnchecked(Case &C) {
   return Withdrawal(C).run();
 }
 
-std::string dissent::findUncheckedFeature(const Case &C) {
-  SmallVector<StringRef> Lists = {C.Options.Features};
-  for (const Function &F : *C.IR)
-    Lists.push_back(F.getFnAttribute("target-features").getValueAsString());
-  for (StringRef List : Lists)
+std::set<std::string> dissent::withdrawUncheckedFeatures(Case &C) {
+  std::set<std::string> Names;
+  auto Checked = [&](StringRef List) {
+    SmallVector<StringRef> Kept;
     for (StringRef Feature : split(List, ','))
       if (!Feature.empty() && !Feature.starts_with("-") &&
           isUnchecked(AnnotationKind::TargetFeature, {Feature.ltrim('+')}))
-        return Feature.str();
-  return "";
+        Names.insert(Feature.str());
+      else
+        Kept.push_back(Feature);
+    return join(Kept, ",");
+  };
+  C.Options.Features = Checked(C.Options.Features);
+  for (Function &F : *C.IR)
+    if (Attribute Own = F.getFnAttribute("target-features"); Own.isValid())
+      F.addFnAttr("target-features", Checked(Own.getValueAsString()));
+  return Names;
 }

@@ -12,9 +12,9 @@ namespace dissent {
 /// more defined.
 std::set<std::string> withdrawUnchecked(Case &C);
 
-/// A target feature of \p C that its code may rely on and nothing vouches for,
-/// or "". Features are never removed, since they choose the code under test.
-std::string findUncheckedFeature(const Case &C);
+/// The same for the target features that nothing vouches for. They choose the
+/// code under test, so they are taken apart from the others.
+std::set<std::string> withdrawUncheckedFeatures(Case &C);
 
 } // namespace dissent
 

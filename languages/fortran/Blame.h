@@ -4,7 +4,7 @@
 #define DISSENT_LANGUAGES_FORTRAN_BLAME_H
 
 #include "triage/FailingCase.h"
-#include "triage/blame/Search.h"
+#include "triage/locate/Search.h"
 
 namespace dissent {
 

@@ -37,7 +37,7 @@ Error FortranLanguage::prepare(Case &C, const Compiler &Tools) const {
                    Twine(Tools.release()));
   // The file is compiled and stored under another name.
   for (auto [Extensions, Option] :
-       {std::pair(".F*", "-cpp"), {".f .F .for", "-ffixed-form"}})
+       {std::pair(".F*", "-cpp"), {".f .F .for .FOR", "-ffixed-form"}})
     if (listsName(Extensions, sys::path::extension(Path)) &&
         !is_contained(C.Options.DriverFlags, Option)) {
       C.Options.DriverFlags = flangOptions(C.Options);

@@ -30,10 +30,7 @@ public:
                     const Failure &Found, const Compiler &Tools) const override;
   Cause describe(FailingCase &Subject, const Culprit &Blamed,
                  bool Reduced) const override;
-  /// Before it is reduced, a test looks like many known bugs at once.
-  Pace pace() const override {
-    return {.TriageSeconds = 180, .RepeatShare = 0.5, .WaitsForTime = true};
-  }
+  bool isSlow() const override { return true; }
   void write(Finding &F, const ReportInput &Shown) const override;
 };
 

@@ -5,7 +5,7 @@
 #include "languages/ir/ReproScript.h"
 #include "program/CaseFile.h"
 #include "toolchain/Pipeline.h"
-#include "triage/blame/Passes.h"
+#include "triage/locate/Passes.h"
 #include "triage/reduce/ExternalReducers.h"
 #include "triage/reduce/Reducer.h"
 
@@ -34,12 +34,19 @@ Flags IRLanguage::parts(const Case &C) const {
   return Names;
 }
 
-Operations IRLanguage::traitsOf(const Case &C, StringRef Part) const {
-  return usesIn(*C.IR->getFunction(Part));
-}
-
 Case IRLanguage::narrow(const Case &C, const Failure &Found) const {
   return narrowTo(C, Found);
+}
+
+/// A function may fail only beside the others, through what they let a pass
+/// infer. So they stay, and only the failing one has an input.
+Case IRLanguage::singleOut(const Case &C, const Failure &Found) const {
+  if (!Found.isMiscompile() || !C.Source.empty())
+    return narrow(C, Found);
+  Case Whole = C.clone();
+  Whole.Inputs = {
+      {Found.Function, {C.Inputs.at(Found.Function)[Found.InputIndex]}}};
+  return Whole;
 }
 
 Culprit IRLanguage::blame(FailingCase &Subject) const {

@@ -24,8 +24,8 @@ public:
                              const Failure &Found) const override {
     return halveFunctions(parts(C), Found.Diagnostic);
   }
-  Operations traitsOf(const Case &C, StringRef Part) const override;
   Case narrow(const Case &C, const Failure &Found) const override;
+  Case singleOut(const Case &C, const Failure &Found) const override;
 
   Culprit blame(FailingCase &Subject) const override;
   void reduce(FailingCase &Subject, Culprit &Blamed,

@@ -41,7 +41,7 @@ static Failure describeRefutation(const Refutation &Shown) {
 }
 
 static Opinion judgeAnalyses(Trial &Run) {
-  if (!Run.compiler().can(Capability::InProcess))
+  if (!Run.compiler().can(Capability::Analyses))
     return Unknown{Drop::MissingTool,
                    "only the analyses of the linked LLVM can be asked"};
   if (std::optional<Unknown> Why = Run.needEncoding())

@@ -12,6 +12,19 @@ static constexpr unsigned GuardedTries = 3, ShuffledTries = 8;
 /// Guard pages make a compiler about this much slower.
 static constexpr double GuardedSlowdown = 25;
 
+/// Under a limit on address space, for one, Scudo cannot map its arena.
+static bool startsOn(const Compiler &Tools, const Oracle &Asked) {
+  static std::map<std::pair<std::string, HeapKind>, bool> Starts;
+  std::pair Key(Tools.tool(Asked.Tool), Asked.OnHeap);
+  if (Starts.contains(Key))
+    return Starts[Key];
+  bool Started = Tools.onHeap(Asked.OnHeap)
+                     .withTimeout(60)
+                     .runTool(Asked.Tool, {"--version"}, "")
+                     .succeeded();
+  return interrupted() ? false : Starts[Key] = Started;
+}
+
 static std::optional<Unknown> whyNot(Trial &Run, const Oracle &Asked) {
   const Compiler &Tools = Run.compiler();
   if (scudoLibrary().empty())
@@ -23,6 +36,9 @@ static std::optional<Unknown> whyNot(Trial &Run, const Oracle &Asked) {
       Tools.onHeap(Asked.OnHeap).can(Capability::InProcess))
     return Unknown{Drop::MissingTool,
                    "it takes opt and llc, without sanitizers"};
+  if (!startsOn(Tools, Asked))
+    return Unknown{Drop::MissingTool,
+                   "Scudo cannot start here; is there a `ulimit -v`?"};
   if (Asked.Where == Stage::Codegen)
     return Run.needObject();
   // A use after free may or may not crash the usual heap too, but a campaign
@@ -46,7 +62,8 @@ static Compiled compileOn(HeapKind Kind, Trial &Run, Stage Where) {
 
 /// Only a crash that the usual heap does not have is news.
 static Answer judgeFailure(Trial &Run, const Compiled &Made, Stage Where) {
-  if (Made.How == Compiled::Hung || Made.How == Compiled::OutOfMemory)
+  if (Made.How == Compiled::Hung || Made.How == Compiled::OutOfMemory ||
+      StringRef(Made.Diagnostic).contains("Scudo ERROR: internal map failure"))
     return Unknown{Drop::OutOfTime,
                    "the other heap takes too much time or memory"};
   if (!Made.failed())

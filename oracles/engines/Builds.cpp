@@ -89,6 +89,7 @@ private:
   Built fromObject(const Compiled &Object);
   Built unoptimized(const Flags &More = {});
   Built withGcc(const Flags &More = {});
+  Built withVolatileLocals();
   ProcessResult launch(const Build &Program);
   std::optional<Unknown> vouch();
   Unknown settle(Verdict Result, const Twine &Why);
@@ -98,6 +99,7 @@ private:
     });
   }
   Answer accuse(const Build &Wrong, const ProcessResult &Got, bool IsDriver);
+  void doubt(Failure &Found, bool IsDriver);
 
   Trial &Run;
   const Case &C;
@@ -308,32 +310,79 @@ Answer Builds::accuse(const Build &Wrong, const ProcessResult &Got,
       .Actual = Describe(Actual, Got),
       .Opinions = "the expected result is that of -O0" +
                   (Vouchers.empty() ? "" : ", and of " + join(Vouchers, ", "))};
-  if (!Absent.empty())
-    Found.Doubt = "the source could not be tried with " + join(Absent, ", ");
-  else if (mayRoundDifferently(*C.IR, /*InLibrary=*/true))
-    Found.Doubt =
-        "a math function or a contracted product may round in another way";
-  else if (declares("clock time clock_gettime gettimeofday _ZNSt6chrono* "
-                    "fesetenv fesetround fetestexcept"))
-    Found.Doubt = "it reads the clock, or the floating-point environment";
-  else if (declares("pthread_create thrd_create _ZNSt6thread* __kmpc_*"))
-    Found.Doubt = "nothing vouches that its threads do not race";
-  else if (declares("_setjmp __sigsetjmp"))
-    Found.Doubt = "a variable that is not volatile may be lost by a longjmp";
-  else if (!IsDriver)
-    Found.Doubt =
-        "no sanitizer sees whether the source breaks the rules of aliasing";
-  else if (Built Lenient = fromSource(
-               usersBuild(Tools, C, Libraries::C),
-               {"-fno-strict-aliasing", "-fno-strict-vtable-pointers",
-                "-ftrivial-auto-var-init=zero", "-fno-builtin-malloc",
-                "-fno-finite-loops", "-U__OPTIMIZE__",
-                "-Drestrict=", "-D__restrict=", "-D__restrict__="});
-           !Lenient->Made.succeeded() || isSameRun(launch(*Lenient), Right))
-    Found.Doubt =
-        "it is right once Clang may not rely on the rules of aliasing, "
-        "initialization and progress, which the source may break";
+  doubt(Found, IsDriver);
   return Found;
+}
+
+/// Null if the optimizer or the code generator fails.
+Builds::Built Builds::withVolatileLocals() {
+  Case Copy = C.clone();
+  for (Function &F : *Copy.IR) {
+    if (!F.callsFunctionThatReturnsTwice())
+      continue;
+    for (Instruction &I : instructions(F))
+      if (const Value *Place = getLoadStorePointerOperand(&I);
+          Place && isa<AllocaInst>(Place->stripInBoundsOffsets())) {
+        if (auto *Load = dyn_cast<LoadInst>(&I))
+          Load->setVolatile(true);
+        else
+          cast<StoreInst>(I).setVolatile(true);
+      }
+  }
+  Trial Again(Tools, Copy);
+  return Again.needObject() ? nullptr : fromObject(Again.codegenRun());
+}
+
+/// As for the rows under oracles/excuses/, a doubt holds only if the program is
+/// right without the suspect, or cannot be built without it.
+void Builds::doubt(Failure &Found, bool IsDriver) {
+  auto With = [&](const Flags &More) -> std::function<Built()> {
+    if (!IsDriver)
+      return nullptr;
+    return [=, this] {
+      return fromSource(usersBuild(Tools, C, Libraries::C), More);
+    };
+  };
+  const struct {
+    StringLiteral Key;
+    bool Applies;
+    std::string Why;
+    std::function<Built()> Without;
+  } Rows[] = {
+      {"unvouched_source", !Absent.empty(),
+       "the source could not be tried with " + join(Absent, ", ")},
+      {"math_library", mayRoundDifferently(*C.IR, /*InLibrary=*/true),
+       "a math function or a contracted product may round in another way",
+       With({"-fno-builtin", "-ffp-contract=off"})},
+      {"clock",
+       declares("clock time clock_gettime gettimeofday _ZNSt6chrono* "
+                "fesetenv fesetround fetestexcept"),
+       "it reads the clock, or the floating-point environment"},
+      {"threads", declares("pthread_create thrd_create _ZNSt6thread* __kmpc_*"),
+       "nothing vouches that its threads do not race"},
+      {"longjmp", declares("_setjmp __sigsetjmp"),
+       "a variable that is not volatile may be lost by a longjmp",
+       [&] { return withVolatileLocals(); }},
+      {"aliasing", true,
+       IsDriver
+           ? "it is right once Clang may not rely on the rules of aliasing, "
+             "initialization and progress, which the source may break"
+           : "no sanitizer sees whether the source breaks the rules of "
+             "aliasing",
+       With({"-fno-strict-aliasing", "-fno-strict-vtable-pointers",
+             "-ftrivial-auto-var-init=zero", "-fno-builtin-malloc",
+             "-fno-finite-loops", "-U__OPTIMIZE__",
+             "-Drestrict=", "-D__restrict=", "-D__restrict__="})}};
+  for (const auto &Row : Rows) {
+    if (!Row.Applies)
+      continue;
+    if (Built Other = Row.Without ? Row.Without() : nullptr;
+        Other && Other->Made.succeeded() && !isSameRun(launch(*Other), Right))
+      continue;
+    Found.Doubt = Row.Why;
+    Found.DoubtKey = Row.Key;
+    return;
+  }
 }
 
 Answer Builds::judge() {

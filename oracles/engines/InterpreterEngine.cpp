@@ -1,11 +1,11 @@
 //===- InterpreterEngine.cpp - Interpreting the optimized module ----------===//
 
 #include "oracles/engines/InterpreterEngine.h"
-#include "oracles/Excuses.h"
 #include "oracles/Trial.h"
 #include "oracles/compare/Features.h"
 #include "oracles/compare/Refinement.h"
 #include "oracles/engines/InterpretedCall.h"
+#include "oracles/excuses/Compilable.h"
 #include "toolchain/Emulation.h"
 
 using namespace dissent;

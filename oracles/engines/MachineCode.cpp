@@ -1,10 +1,10 @@
 //===- MachineCode.cpp - Running code natively and by JIT -----------------===//
 
 #include "oracles/engines/MachineCode.h"
-#include "oracles/Excuses.h"
 #include "oracles/compare/Refinement.h"
 #include "oracles/engines/AccessCounter.h"
 #include "oracles/engines/KnownAnswer.h"
+#include "oracles/excuses/Compilable.h"
 #include "program/Targets.h"
 #include "toolchain/Emulation.h"
 #include "toolchain/ObjectCode.h"
@@ -290,9 +290,11 @@ Answer MachineCode::judgeLinkError(StringRef Errors) {
   Regex Undefined("(undefined reference to .|undefined symbol: |Symbols not "
                   "found: \\[ )([^]', \n]+)");
   SmallVector<StringRef, 3> Match;
-  for (StringRef Line : split(Errors, '\n')) {
+  std::string Reason = Errors.split('\n').first.str();
+  for (StringRef Line : reverse(to_vector(split(Errors, '\n')))) {
     if (!Undefined.match(Line, &Match))
       continue;
+    Reason = "nothing defines " + Match[2].str();
     const GlobalValue *Wanted = Run.source().getNamedValue(Match[2]);
     // A helper that the runtime lacks is no fault of the compiler's.
     if ((!Wanted || Wanted->isDeclarationForLinker()) &&
@@ -308,8 +310,7 @@ Answer MachineCode::judgeLinkError(StringRef Errors) {
                        "the object file lacks a symbol that the module defines",
                    .Diagnostic = Errors.str()};
   }
-  return Unknown{Drop::LinkError,
-                 "linking failed: " + Errors.split('\n').first.str()};
+  return Unknown{Drop::LinkError, "linking failed: " + Reason};
 }
 
 static Failure abnormalEnd(const ProcessResult &Ended, const Function &F,
@@ -386,8 +387,6 @@ Opinion MachineCode::compare(const ProcessResult &Ended, const Oracle &Engine) {
       continue;
     const Ruling *Earlier = Interpreted.about(Name);
     Own.Found->Where = Earlier && Earlier->Found ? Stage::Opt : Stage::Codegen;
-    if (Own.Found->Doubt.empty())
-      Own.Found->Doubt = whySuspectEmulator(Run.source(), Run.object(), Ended);
   }
   return Result;
 }

@@ -143,7 +143,7 @@ struct Departure {
     Text = std::move(Dialect->Text);
     // Any other LLVM starts from the text.
     Compiled Read = readFingerprint(
-        Tools, Text, Tools.can(Capability::InProcess) ? &Run.source() : nullptr,
+        Tools, Text, Tools.can(Capability::SameIR) ? &Run.source() : nullptr,
         false);
     if (!Read.succeeded())
       Why = Read.whyNoOutput();
@@ -174,7 +174,7 @@ Answer dissent::judgeReprint(Trial &Run, StringRef Route, bool AsBitcode) {
     return compareFingerprints(Route, Start.Fingerprint, Read);
 
   // The writer is at fault only if its own reader refuses the output too.
-  if (!Tools.can(Capability::InProcess) &&
+  if (!Tools.can(Capability::SameIR) &&
       Tools.reprint(Run.source(), Written.Output, AsBitcode).How !=
           Compiled::Rejected)
     return Unknown{Drop::UnreadableOutput,

@@ -66,9 +66,10 @@ TEST(Annotations, APromiseStaysWhereItPlainlyHolds) {
               ElementsAre("allocsize", "captures", "noalias"));
 }
 
-TEST(Annotations, FeaturesAreNamedAndNeverRemoved) {
+TEST(Annotations, FeaturesAreWithdrawnApart) {
   Case C = parse(
       R"(define void @f() "target-features"="+sse2,-xyz,+novel" { ret void })");
   EXPECT_THAT(withdrawUnchecked(C), IsEmpty());
-  EXPECT_EQ(findUncheckedFeature(C), "+novel");
+  EXPECT_THAT(withdrawUncheckedFeatures(C), ElementsAre("+novel"));
+  EXPECT_THAT(printModule(*C.IR), testing::HasSubstr("\"+sse2,-xyz\""));
 }

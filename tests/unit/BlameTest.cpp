@@ -1,6 +1,6 @@
 //===- BlameTest.cpp - Bisecting with three answers -----------------------===//
 
-#include "triage/blame/Search.h"
+#include "triage/locate/Search.h"
 #include <gtest/gtest.h>
 
 using namespace dissent;

@@ -59,20 +59,18 @@ TEST(NewOracle, IsJudgedBlamedReducedAndRechecked) {
 
   ScratchFolder Campaign;
   Triage Findings({}, reproducerFor({}), Campaign.path());
-  Admission First = Findings.admit(languageOf(C), Tools, C, Result.Failures[0],
-                                   {.Seconds = 60});
+  Incident Seen{Tools, C.clone(), Result.Failures[0]};
+  Admission First = Findings.admit(languageOf(C), Seen, {.Seconds = 60});
   ASSERT_EQ(First.Is, Admission::New);
   EXPECT_EQ(First.Bug->Why.Culprit, "instcombine");
   EXPECT_EQ(First.Bug->Instructions, 2U);
-  EXPECT_EQ(
-      Findings
-          .admit(languageOf(C), Tools, C, Result.Failures[0], {.Seconds = 60})
-          .Is,
-      Admission::Known);
+  EXPECT_EQ(Findings.admit(languageOf(C), Seen, {.Seconds = 60}).Is,
+            Admission::Known);
 
   std::string Folder = Store::at(Campaign.path()).pathOf(First.Bug->Id);
   Failure Stored =
-      cantFail(cantFail(readFinding(Folder, true)).failure(irOracles()));
+      cantFail(cantFail(readFinding(Folder, true)).failures(irOracles()))
+          .front();
   Case Reduced = cantFail(loadCase(Folder + "/reduced.ll", {}, Tools));
   EXPECT_TRUE(recheck(Stored, Reduced, Tools).failure());
   Reduced.Options.Passes = "sroa";

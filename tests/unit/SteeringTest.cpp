@@ -1,7 +1,7 @@
 //===- SteeringTest.cpp - Generating less of what hits a known bug --------===//
 
-#include "fuzzers/Steering.h"
-#include "fuzzers/Campaign.h"
+#include "fuzzers/campaign/Steering.h"
+#include "fuzzers/campaign/Campaign.h"
 #include "languages/Languages.h"
 #include "tests/unit/Testing.h"
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
 //===- YieldTest.cpp - Which generators get more time ---------------------===//
 
-#include "fuzzers/Yield.h"
+#include "fuzzers/campaign/Yield.h"
 #include <gtest/gtest.h>
 
 using namespace dissent;

@@ -34,6 +34,10 @@ class ExternalCompiler final : public ToolCompiler {
       return Needs("lli");
     case Capability::Patching:
       return toString(codeFiles(Tools).takeError());
+    case Capability::Analyses:
+    case Capability::SameIR:
+    case Capability::AllBackEnds:
+    case Capability::OurSanitizers:
     case Capability::InProcess:
       return "it is not the linked LLVM";
     }

@@ -58,11 +58,11 @@ Answer FormSearch::showsAt(const Case &C, StringRef Level,
   if (!Given.failure())
     return Given;
   // Some other bug may be what fails there.
-  std::optional<Patient> Sick =
-      Remedy
-          ? expectedToOptional(Patient::prepare(Tools, Plain, *Given.failure()))
-          : std::nullopt;
-  if (Sick ? Sick->isRightWithout(Remedy->Block) : !IsOutsideDefaults)
+  std::optional<CureTrial> Traced =
+      Remedy ? expectedToOptional(
+                   CureTrial::prepare(Tools, Plain, *Given.failure()))
+             : std::nullopt;
+  if (Traced ? Traced->isRightWithout(Remedy->Block) : !IsOutsideDefaults)
     return Given;
   return Unknown{Drop::EarlierFailure, "it fails for another reason"};
 }
@@ -103,7 +103,7 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown,
                                                                : OnePass;
   // Each try of a hang would take the whole time limit.
   if (Shown.IsLate || Shown.Found.What == Symptom::Hang ||
-      Shown.Found.By->IsWeak ||
+      Shown.Found.By->IsWeak || Shown.Found.By->JudgesChange ||
       is_contained({Stage::Analysis, Stage::RoundTrip}, Shown.Found.Where))
     return;
 

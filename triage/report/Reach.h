@@ -3,7 +3,7 @@
 #ifndef DISSENT_TRIAGE_REPORT_REACH_H
 #define DISSENT_TRIAGE_REPORT_REACH_H
 
-#include "triage/cause/Cure.h"
+#include "triage/locate/Cure.h"
 #include "triage/report/Report.h"
 
 namespace dissent {

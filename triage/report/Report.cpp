@@ -76,7 +76,7 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
     OS << "- LLVM " << Version << ": " << Result << "\n";
   if (!F.WhyNoCulprit.empty())
     OS << "- The pass to blame is not known: " << F.WhyNoCulprit << ".\n";
-  if (!F.WhyNoCure.empty() && F.WhyNoCulprit.empty() && !F.isDoubtful())
+  if (!F.WhyNoCure.empty() && F.WhyNoCulprit.empty())
     OS << "- The function to blame is not known: " << F.WhyNoCure << ".\n";
   for (const std::string &Remark : Remarks)
     OS << "- " << Remark << "\n";

@@ -40,6 +40,9 @@ case $status in 129 | 130 | 137 | 143) exit 125 ;; esac
                              Found.What == Symptom::Hang ? 1 : 125);
   if (Found.What == Symptom::Hang)
     return Text + "exit 125\n";
+  if (Found.What == Symptom::Refusal)
+    return Text + "[ $status -eq 126 ] || [ $status -eq 127 ] && exit 125\n"
+                  "exit 1\n";
   StringRef Own = Found.Diagnostic;
   if (Own.contains("LLVM ERROR") || Own.contains("error in backend"))
     Text += "grep -q -e 'LLVM ERROR' -e 'error in backend' errors && exit 1\n";
@@ -55,13 +58,14 @@ exit 125
 
 static bool takesOurSanitizer(const ReportInput &Shown) {
   return needsSanitizer(Shown.Found.Signature) &&
-         Shown.Tools.can(Capability::InProcess);
+         Shown.Tools.can(Capability::OurSanitizers);
 }
 
 bool dissent::isPlainCompilerFailure(const ReportInput &Shown) {
   const Failure &Found = Shown.Found;
   return Found.verdict() != Verdict::Mismatch && !Found.By->isEngine() &&
-         Found.Where != Stage::RoundTrip && !takesOurSanitizer(Shown);
+         Found.What != Symptom::LinkError && Found.Where != Stage::RoundTrip &&
+         !takesOurSanitizer(Shown);
 }
 
 std::string dissent::scriptRechecking(const ReportInput &Shown,
@@ -69,6 +73,9 @@ std::string dissent::scriptRechecking(const ReportInput &Shown,
   Flags Options;
   for (const std::string &Plugin : Shown.Tools.options().Plugins)
     Options.push_back("--load-pass-plugin=" + Plugin);
+  if (Shown.Found.What == Symptom::ChangedOutput)
+    Options.push_back("--baseline=" +
+                      Shown.Tools.baseline()->Tools.binFolder());
   // The user gave these, and the case's own record would not be believed.
   const Setup &How = Shown.Reduced.Options;
   if (!findUnlisted(How, {}, Shown.Tools).empty())

@@ -2,7 +2,6 @@
 
 #include "triage/store/CampaignFolder.h"
 #include "program/Files.h"
-#include "triage/store/Store.h"
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -52,12 +51,7 @@ std::set<std::string> dissent::unreportedFindings(const std::string &Campaign) {
 Error dissent::beginReporting(const std::string &Campaign) {
   if (sys::fs::exists(markerOf(Campaign)))
     return Error::success();
-  // One that has failed no run may yet get an example that does.
-  std::set<std::string> Ids = idsIn(Campaign);
-  for (const Finding &F : Store::at(Campaign).load())
-    if (F.isDoubtful())
-      Ids.erase(F.Id);
-  return writeFile(markerOf(Campaign), join(Ids, "\n") + "\n");
+  return writeFile(markerOf(Campaign), join(idsIn(Campaign), "\n") + "\n");
 }
 
 void dissent::endReporting(const std::string &Campaign) {

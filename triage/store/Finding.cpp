@@ -5,39 +5,13 @@
 #include "program/Files.h"
 #include "program/Formats.h"
 #include "program/Text.h"
+#include "triage/identity/Kinship.h"
 
 #include "llvm/Support/xxhash.h"
 
 using namespace dissent;
 
 static constexpr int64_t FormatVersion = 1;
-
-bool Finding::hasSignatureOf(const Cause &Other) const {
-  if (Why.Culprit != Other.Culprit || Why.Signature != Other.Signature)
-    return false;
-  // What a miscompile has for a signature is only a likeness. What doubtful
-  // ones have in common is the rule that they rest on.
-  bool IsMiscompile = is_contained(
-      ArrayRef(SymptomNames).take_front(size_t(Symptom::Endless) + 1),
-      SymptomName);
-  return (isDoubtful() && !Why.Signature.empty()) ||
-         (!IsMiscompile && Why.isTelling());
-}
-
-bool Finding::isSameBugAs(const Finding &Other) const {
-  if (!Fingerprint.empty() && Fingerprint == Other.Fingerprint)
-    return true;
-  if (VerdictName != Other.VerdictName || is_contained(NotSameAs, Other.Id) ||
-      is_contained(Other.NotSameAs, Id))
-    return false;
-  auto Build = [](StringRef Site) { return Site.split(':').first; };
-  if (!Cure.empty() && Build(Cure) == Build(Other.Cure))
-    return Cure == Other.Cure || is_contained(OtherCures, Other.Cure) ||
-           is_contained(Other.OtherCures, Cure);
-  return Id == Other.Id || is_contained(Aliases, Other.Id) ||
-         is_contained(Other.Aliases, Id) ||
-         (isDoubtful() == Other.isDoubtful() && hasSignatureOf(Other.Why));
-}
 
 void dissent::sortFindings(std::vector<Finding> &Findings) {
   auto Key = [](const Finding &F) {
@@ -50,7 +24,7 @@ void dissent::sortFindings(std::vector<Finding> &Findings) {
 }
 
 std::string Finding::state(ArrayRef<Finding> Known) const {
-  if (any_of(Known, [&](const Finding &F) { return isSameBugAs(F); }))
+  if (any_of(Known, [&](const Finding &F) { return isSameOnRecord(F, *this); }))
     return "known";
   return isDoubtful() ? "doubtful" : Baseline.empty() ? "new" : Baseline;
 }
@@ -63,36 +37,28 @@ std::string Finding::reducedName() const {
   return "reduced.ll";
 }
 
-/// Whether \p Asked saw \p F, which does not name its oracle.
-static bool isWitness(const Oracle &Asked, const Finding &F,
-                      const Failure &Like) {
-  if (Like.Where == Stage::RoundTrip)
-    return Asked.Name == F.Why.Culprit;
-  auto Report = F.Files.find("report.md");
-  StringRef Text = Report == F.Files.end() ? StringRef() : Report->second;
-  if (Like.Where == Stage::Codegen &&
-      (Text.contains("```sh\nlli") || Text.contains("| lli")))
-    return &Asked == &JitOracle;
-  return Asked.Where == Like.Where && Asked.isEngine() == Like.isMiscompile();
-}
-
-Expected<Failure> Finding::failure(ArrayRef<const Oracle *> Candidates) const {
+Expected<std::vector<Failure>>
+Finding::failures(ArrayRef<const Oracle *> Candidates) const {
   const auto *What = find(SymptomNames, SymptomName),
              *Where = find(StageNames, StageName);
   if (What == SymptomNames.end() || Where == StageNames.end())
-    return dissent::failure("this Dissent knows no '" + SymptomName +
-                            "' after '" + StageName + "'");
+    return failure("this Dissent knows no '" + SymptomName + "' after '" +
+                   StageName + "'");
   Failure Like{.What = Symptom(What - SymptomNames.begin()),
                .Where = Stage(Where - StageNames.begin()),
                .Doubt = Doubt,
                .Signature = Why.Signature};
+  std::vector<Failure> All;
   for (const Oracle *Asked : Candidates)
-    if (OracleName.empty() ? isWitness(*Asked, *this, Like)
-                           : Asked->Name == OracleName) {
-      Like.By = Asked;
-      return Like;
-    }
-  return dissent::failure("this Dissent has no oracle '" + OracleName + "'");
+    if (OracleName.empty()
+            ? Asked->Where == Like.Where && !Asked->NeedsSource &&
+                  !Asked->JudgesChange && Asked->OnHeap == HeapKind::Usual &&
+                  Asked->isEngine() == Like.isMiscompile()
+            : Asked->Name == OracleName)
+      All.emplace_back(Like).By = Asked;
+  if (All.empty())
+    return failure("this Dissent has no oracle '" + OracleName + "'");
+  return All;
 }
 
 std::string dissent::findingId(StringRef Blamed, StringRef Key) {
@@ -152,6 +118,7 @@ std::string dissent::printFinding(const Finding &F) {
                       {"hits_by", std::move(HitsBy)},
                       {"instructions", F.Instructions},
                       {"rank", F.Rank},
+                      {"unfinished", F.IsUnfinished},
                       {"releases", std::move(Releases)}};
   for (auto [Name, Field] : TextFields)
     Fields[Name] = json::fixUTF8(F.*Field);
@@ -178,6 +145,7 @@ static Error parseFinding(StringRef Text, Finding &F) {
   bool Read = Fields.map("cause", F.Why) && Fields.map("hits", F.Hits) &&
               Fields.map("instructions", F.Instructions) &&
               Fields.mapOptional("rank", F.Rank) &&
+              Fields.mapOptional("unfinished", F.IsUnfinished) &&
               Fields.mapOptional("hits_by", F.HitsBy) &&
               Fields.mapOptional("releases", F.Releases);
   for (auto [Name, Field] : TextFields)
@@ -196,6 +164,16 @@ static Error parseFinding(StringRef Text, Finding &F) {
 
 Expected<Finding> dissent::readFinding(const std::string &Folder,
                                        bool WithFiles) {
+  for (const std::string &Path : listFolder(Folder))
+    if (sys::fs::file_type Kind =
+            sys::fs::get_file_type(Path, /*Follow=*/false);
+        !is_contained({sys::fs::file_type::regular_file,
+                       sys::fs::file_type::directory_file,
+                       // Another process has just renamed it.
+                       sys::fs::file_type::file_not_found},
+                      Kind) &&
+        !isUnfinishedWrite(Path))
+      return failure(Path + " is not a plain file");
   Expected<std::string> Text = readFile(Folder + "/finding.json");
   if (!Text)
     return Text.takeError();
@@ -216,7 +194,7 @@ Expected<Finding> dissent::readFinding(const std::string &Folder,
 Error dissent::readFiles(Finding &F, StringRef Names) {
   for (const std::string &Path : listFolder(F.Folder))
     if (StringRef Name = sys::path::filename(Path);
-        listsName(Names, Name) && sys::fs::is_regular_file(Path) &&
+        listsName(Names, Name) && isPlainFile(Path) &&
         !Name.starts_with("finding.json"))
       if (Error E = readFile(Path).moveInto(F.Files[Name.str()]))
         return E;

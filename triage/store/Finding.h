@@ -3,21 +3,16 @@
 #ifndef DISSENT_TRIAGE_STORE_FINDING_H
 #define DISSENT_TRIAGE_STORE_FINDING_H
 
-#include "program/Case.h"
-#include "triage/cause/Cause.h"
+#include "oracles/baseline/Baseline.h"
+#include "triage/identity/Cause.h"
 
 namespace dissent {
-
-/// How a finding relates to `--baseline`.
-constexpr StringLiteral Regression = "regression", PreExisting = "pre-existing",
-                        FixedSinceBaseline = "fixed",
-                        BaselineUnknown = "unknown";
 
 /// The fields of finding.json, and the files beside it.
 struct Finding {
   std::string Id, Title;
   std::string VerdictName, StageName, SymptomName;
-  /// The one to ask again. Empty in a finding from before they had names.
+  /// The one to ask again. Empty if any of its stage will do.
   std::string OracleName;
   /// Why the culprit is unknown, or why the baseline's answer is; if so.
   std::string WhyNoCulprit, WhyNoBaseline;
@@ -64,8 +59,10 @@ struct Finding {
   Flags ReachedBy;
   /// By version: "fails", "passes" or "cannot run".
   std::map<std::string, std::string> Releases;
-  /// One of the four above, or empty without a baseline.
+  /// How it relates to the baseline, if there was one.
   std::string Baseline;
+  /// Its cure, its rank and the other releases have yet to be sought.
+  bool IsUnfinished = false;
   /// From `dissent accept`.
   std::string Note, Link;
 
@@ -75,10 +72,6 @@ struct Finding {
   /// Where it was read from.
   std::string Folder;
 
-  /// Whether its signature, which says as much as a cure, is that of \p Other.
-  bool hasSignatureOf(const Cause &Other) const;
-  /// By what was recorded of the two, and without running anything.
-  bool isSameBugAs(const Finding &Other) const;
   bool isDoubtful() const { return !Doubt.empty(); }
   /// "known", "doubtful", how it relates to the baseline, or else "new".
   std::string state(ArrayRef<Finding> Known) const;
@@ -86,8 +79,10 @@ struct Finding {
   bool fails(ArrayRef<Finding> Known) const {
     return state(Known) == "new" || state(Known) == Regression;
   }
-  /// What recheck() needs to ask again, given the oracles of its language.
-  Expected<Failure> failure(ArrayRef<const Oracle *> Candidates) const;
+  /// What recheck() needs to ask again, for each of \p Candidates that may have
+  /// seen it.
+  Expected<std::vector<Failure>>
+  failures(ArrayRef<const Oracle *> Candidates) const;
   /// The name of the file that holds the reduced case.
   std::string reducedName() const;
 };
@@ -101,7 +96,8 @@ void sortFindings(std::vector<Finding> &Findings);
 /// The contents of finding.json.
 std::string printFinding(const Finding &F);
 
-/// Reads a finding's folder; all its files only if \p WithFiles.
+/// Reads a finding's folder; all its files only if \p WithFiles. It may be a
+/// stranger's, so one that holds a link, a pipe or a device is refused.
 Expected<Finding> readFinding(const std::string &Folder, bool WithFiles);
 /// Gives \p F those files of its folder that \p Names lists.
 Error readFiles(Finding &F, StringRef Names = "*");

@@ -2,6 +2,7 @@
 
 #include "triage/store/Store.h"
 #include "program/Files.h"
+#include "triage/identity/Kinship.h"
 #include "triage/store/Stats.h"
 
 #include <fcntl.h>
@@ -49,7 +50,9 @@ std::vector<Finding> Store::load(Flags *Damaged) const {
     if (sys::path::filename(Path).starts_with(".") || isAlias(Path) ||
         (!MustBeOne && !sys::fs::exists(Path + "/finding.json")))
       continue;
-    Expected<Finding> F = readFinding(Path, /*WithFiles=*/false);
+    Expected<Finding> F = MustBeOne && sys::fs::is_symlink_file(Path)
+                              ? failure(Path + " is a link to another folder")
+                              : readFinding(Path, /*WithFiles=*/false);
     if (F) {
       All.push_back(std::move(*F));
       continue;
@@ -63,11 +66,14 @@ std::vector<Finding> Store::load(Flags *Damaged) const {
   return All;
 }
 
+/// A campaign stages beside findings/, so that this holds only findings.
+std::string Store::staging() const {
+  return Folder + (sys::path::filename(Folder) == "findings" ? "/../.staging"
+                                                             : "/.staging");
+}
+
 Error Store::write(const Finding &F) const {
-  // A campaign stages beside findings/, so that this holds only findings.
-  std::string Staging =
-      Folder + (sys::path::filename(Folder) == "findings" ? "/../.staging"
-                                                          : "/.staging");
+  std::string Staging = staging();
   std::string Final = pathOf(F.Id);
   std::ignore = sys::fs::remove_directories(Staging);
   if (Error E = makeFolder(Staging))
@@ -116,20 +122,21 @@ Error Store::merge(std::vector<Finding> Others) const {
 Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
   uint64_t FreshHits = New.HitsBy.empty() ? New.Hits : 0;
   // A better example may since have taken its place.
-  auto Old = find_if(All, [&](const Finding &F) {
+  auto IsDescendant = [&](const Finding &F) {
     return !New.HitsBy.empty() && F.HitsBy.contains(New.HitsBy.begin()->first);
-  });
+  };
+  auto Old = find_if(All, IsDescendant);
+  bool MayReplace = (Old != All.end() && Old->Id == New.Id) ||
+                    !New.CureRecord.empty() || New.Why.isSpecific();
   if (Old == All.end())
-    Old = find_if(All, [&](const Finding &F) { return F.isSameBugAs(New); });
+    Old =
+        find_if(All, [&](const Finding &F) { return isSameOnRecord(F, New); });
   // Two bugs with one signature.
   while (Old == All.end() && sys::fs::exists(pathOf(New.Id)))
     New.Id = findingId(New.Why.Culprit, New.Id + New.Fingerprint);
   if (Old != All.end()) {
     auto Rank = [](const Finding &F) {
-      // One example that the baseline fails too makes the cause an old one.
-      return std::tuple(F.isDoubtful(), F.Baseline != PreExisting,
-                        F.Baseline == FixedSinceBaseline,
-                        F.Baseline == BaselineUnknown, F.Cure.empty(), F.Rank,
+      return std::tuple(-gravityOf(F), F.IsUnfinished, F.Cure.empty(), F.Rank,
                         F.Instructions);
     };
     std::set<std::string> Aliases = {New.Id};
@@ -142,7 +149,7 @@ Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
     for (std::string Finding::*Field : {&Finding::Note, &Finding::Link})
       (*Old).*Field = New.*Field =
                           (New.*Field).empty() ? (*Old).*Field : New.*Field;
-    if (Rank(*Old) <= Rank(New)) {
+    if (!MayReplace || Rank(*Old) <= Rank(New)) {
       if (Error E =
               writeFile(pathOf(Old->Id) + "/finding.json", printFinding(*Old)))
         return E;
@@ -162,9 +169,42 @@ Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
 
 Error Store::addHits(StringRef Id, uint64_t Hits) const {
   FolderLock Lock(Folder);
+  // It may have joined another meanwhile.
+  if (!sys::fs::exists(pathOf(Id)))
+    return Error::success();
   Expected<Finding> F = readFinding(pathOf(Id), /*WithFiles=*/false);
   if (!F)
     return F.takeError();
   countHits(*F, Hits);
   return writeFile(pathOf(Id) + "/finding.json", printFinding(*F));
+}
+
+Error Store::replace(Finding Better) const {
+  FolderLock Lock(Folder);
+  Expected<Finding> Old = readFinding(pathOf(Better.Id), /*WithFiles=*/false);
+  if (!Old)
+    return Old.takeError();
+  countHits(Better, 0, *Old);
+  append_range(Better.Aliases, Old->Aliases);
+  std::tie(Better.Note, Better.Link) = std::tie(Old->Note, Old->Link);
+  return write(Better);
+}
+
+Error Store::join(StringRef Id, StringRef Into, bool LeavesLink) const {
+  FolderLock Lock(Folder);
+  Expected<Finding> Part = readFinding(pathOf(Id), /*WithFiles=*/false);
+  Expected<Finding> Whole =
+      Part ? readFinding(pathOf(Into), /*WithFiles=*/false) : Part.takeError();
+  if (!Whole)
+    return Whole.takeError();
+  countHits(*Whole, 0, *Part);
+  Whole->Aliases.push_back(Id.str());
+  if (Error E = writeFile(pathOf(Into) + "/finding.json", printFinding(*Whole)))
+    return E;
+  std::ignore = sys::fs::remove_directories(staging());
+  std::error_code Code = sys::fs::rename(pathOf(Id), staging());
+  if (!Code && LeavesLink)
+    Code = sys::fs::create_link(Into, pathOf(Id));
+  std::ignore = sys::fs::remove_directories(staging());
+  return errorCodeToError(Code);
 }

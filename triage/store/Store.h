@@ -29,8 +29,14 @@ public:
   /// changes nothing.
   Error merge(std::vector<Finding> Others) const;
   Error addHits(StringRef Id, uint64_t Hits) const;
+  /// Puts \p Better in the place of the finding of its id, whose hits it keeps.
+  Error replace(Finding Better) const;
+  /// Makes the finding \p Id a part of \p Into. If anyone may know that id, it
+  /// stays as a link.
+  Error join(StringRef Id, StringRef Into, bool LeavesLink) const;
 
 private:
+  std::string staging() const;
   Error write(const Finding &F) const;
   Expected<Finding> add(Finding New, std::vector<Finding> &All) const;
 

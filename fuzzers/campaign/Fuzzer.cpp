@@ -1,0 +1,315 @@
+//===- Fuzzer.cpp - Making the next batch ---------------------------------===//
+
+#include "fuzzers/campaign/Fuzzer.h"
+#include "fuzzers/campaign/BatchJudge.h"
+#include "fuzzers/campaign/CaseRescue.h"
+#include "fuzzers/campaign/Corpus.h"
+#include "generators/Families.h"
+#include "languages/Languages.h"
+#include "program/Files.h"
+
+using namespace dissent;
+
+/// Prefixes and random orders are too many to tell apart, and are all long.
+static StringRef shortName(StringRef Passes) {
+  return Passes.size() > 80 ? "long" : Passes;
+}
+
+Fuzzer::Fuzzer(Workbench &Bench, SharedState::Work &Latest)
+    : Bench(Bench), Latest(Latest) {
+  Source.reportDropsTo([this](const Unknown &Why) {
+    this->Bench.Counts.drop(Why.Why, Why.Detail);
+  });
+  // Slow generators come after a first few batches of the others.
+  for (const GeneratorRow *Row : Plan.Generators)
+    Accounts[Row->Name].Had.fill(Row->BatchSeconds / 10 / weightOf(*Row));
+  if (Plan.Goal)
+    Chase.emplace(*Plan.Goal, *Plan.Probe);
+  if (Plan.Guided) {
+    Kept = programsIn(Plan.Folder + "/corpus");
+    Source.guide(Kept, [this](StringRef Passes) {
+      return Pipelines.favour(shortName(Passes));
+    });
+  }
+}
+
+bool Fuzzer::serves(const GeneratorRow &Row, Activity For) const {
+  if (!Plan.variesEverything())
+    return For == Activity::Pipelines;
+  const Family *Kind = findFamily(Row.Name);
+  if (Kind && Kind->isForPolly())
+    return For == Activity::Polly;
+  return For == Activity::Pipelines ||
+         (Kind && For == Activity::SinglePasses) ||
+         (For == Activity::Mission && listsName(MissionGenerators, Row.Name));
+}
+
+void Fuzzer::addWork(Backlog &Work) const {
+  if (Plan.Cases &&
+      Bench.Shared.NextCase - Bench.Shared.FirstCase >= *Plan.Cases)
+    return;
+  for (Activity For : {Activity::SinglePasses, Activity::Pipelines,
+                       Activity::Mission, Activity::Polly})
+    if (any_of(Plan.Generators,
+               [&](const GeneratorRow *Row) { return serves(*Row, For); }))
+      Work.add(For);
+  if (Chase && Plan.Guided && Chase->hasSeeds())
+    Work.add(Activity::Focus);
+}
+
+/// In proportion to the time that a generator should get now.
+double Fuzzer::weightOf(const GeneratorRow &Row) const {
+  auto Counter = [&](StringRef Field) {
+    return Bench.Counts.total("families/" + Row.Name + "/" + Field);
+  };
+  double Weight = Row.Weight(Source) * Generators.favour(Row.Name) *
+                  Bench.Causes.favour(Row.Name);
+  // To test given passes, favour the programs that they change, and until they
+  // have changed any, those that are quickest to try.
+  if (!Plan.Fixed.Passes.empty())
+    Weight *=
+        std::sqrt((Counter("changed") +
+                   (Counter("functions") + Counter("sifted") + 50) / 500) /
+                  (Accounts.lookup(Row.Name).Seconds + 0.02));
+  return Weight;
+}
+
+const GeneratorRow &Fuzzer::chooseGenerator(Activity For) const {
+  // A batch that would overrun the campaign starts only if there is no other.
+  auto Rank = [&,
+               Left = Bench.Schedule.secondsLeft()](const GeneratorRow *Row) {
+    return std::tuple(!serves(*Row, For), Left < Row->BatchSeconds,
+                      Accounts.at(Row->Name).Had[size_t(For)]);
+  };
+  return **min_element(Plan.Generators,
+                       [&](auto *A, auto *B) { return Rank(A) < Rank(B); });
+}
+
+/// "" for this machine.
+StringRef Fuzzer::chooseTarget(const GeneratorRow &Row, Choices &Random) const {
+  if (!Plan.Emulated.empty() && Random.chance(Row.EmulatedPercent))
+    return Random.pick(ArrayRef(Plan.Emulated));
+  const Family *Kind = findFamily(Row.Name);
+  if (Kind && Plan.variesEverything() && !Plan.OptimizerOnly &&
+      Tools.can(Capability::AllBackEnds) &&
+      Random.chance(Kind->CompiledOnlyPercent))
+    return Random.pick(compiledOnlyTargets());
+  return "";
+}
+
+/// Where given passes seldom change a function, most time would go to settling
+/// and judging what they leave alone. Some batches stay whole, for the
+/// attributes that settling adds.
+bool Fuzzer::isWorthSifting(const GeneratorRow &Row, Choices &Random) const {
+  // Below this share of changed functions, this many batches are sifted.
+  constexpr double SiftingRate = 0.15;
+  constexpr unsigned SiftingPercent = 85;
+  auto Counter = [&](StringRef Field) {
+    return Bench.Counts.total("families/" + Row.Name + "/" + Field);
+  };
+  return !Plan.Fixed.Passes.empty() && Plan.Fixed.Passes != "verify" &&
+         Plan.Fixed.LlcFlags.empty() && !Plan.hasNamedBaseline() &&
+         Counter("changed") <
+             SiftingRate * (Counter("functions") + Counter("sifted")) &&
+         Random.chance(SiftingPercent);
+}
+
+/// Leaves the functions that the passes change, or that reach a new block. A
+/// draft that the compiler has \p FailedOn is kept, since settling might take
+/// away the cause.
+void Fuzzer::sift(Case &Draft, std::optional<Case> &FailedOn) {
+  Flags Left;
+  {
+    Trial Run(Tools.withTimeout(patienceFor(Draft)), Draft,
+              JudgeOptions::quick({}), &Spent);
+    bool IsRead = !Run.needOptimizedModule();
+    // The run that counts will find them again.
+    Discovery Found = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery();
+    if (Plan.Probe)
+      Plan.Probe->forget(Found.Blocks);
+    if (!IsRead) {
+      FailedOn = Draft.clone();
+      return;
+    }
+    StringSet<> Credited(from_range, Found.Functions);
+    for (const Function *F : Draft.entries())
+      if (!Run.isUnchanged(*F) || Credited.contains(F->getName()))
+        Left.push_back(F->getName().str());
+  }
+  size_t Sifted = Draft.entries().size() - Left.size();
+  Bench.Counts.drop(Drop::Sifted, "", Sifted);
+  Bench.Counts["families/" + Draft.Generator + "/sifted"] += double(Sifted);
+  Draft = Draft.only(Left);
+}
+
+/// Nothing if there is nothing to judge.
+std::optional<Case> Fuzzer::makeBatch(Activity For, Choices &Random) {
+  if (For == Activity::Focus) {
+    std::optional<Case> Variants = Chase->next(Random);
+    if (Variants)
+      dropNewerPromises(*Variants->IR, Plan.oldestRelease());
+    Source.LatestKind = PipelineKind::Kept;
+    return Variants;
+  }
+  const GeneratorRow &Row = *Latest.Row;
+  bool Sifts = isWorthSifting(Row, Random);
+  std::optional<Case> FailedOn;
+  auto Sift = [&](Case &Draft) { sift(Draft, FailedOn); };
+  Source.preferSinglePasses(Latest.PrefersSinglePass);
+  std::optional<Case> C = Source.generate(Row, Latest.Seed, Latest.TripleName,
+                                          Sifts ? Sieve(Sift) : nullptr);
+  if (FailedOn) {
+    C = std::move(FailedOn);
+    C->Seed = Latest.Seed;
+  }
+  if (!C || (C->Source.empty() && C->entries().empty())) {
+    if (!C || !Sifts)
+      Bench.Counts.drop(Drop::NotGenerated, Row.Name);
+    return std::nullopt;
+  }
+  if (!Plan.testsAChange() && !Chase) {
+    size_t Removed = Bench.Steer.steer(languageOf(*C), *C);
+    Bench.Counts.drop(Drop::Steered, "", Removed);
+    Bench.Counts["steered"] += double(Removed);
+  }
+  return C;
+}
+
+/// How long the compiler may take before the batch is left to triage, so that a
+/// hang does not hold the worker up for the whole time limit.
+double Fuzzer::patienceFor(const Case &C) const {
+  constexpr unsigned EnoughBatches = 20;
+  double Limit = Plan.Tools.options().Timeout;
+  Account Own = Accounts.lookup(C.Generator);
+  if (Own.Batches < EnoughBatches || !C.Source.empty() || C.hasMain())
+    return Limit;
+  return std::clamp(3 * Own.Slowest, Limit / 5, Limit);
+}
+
+/// Keeps in the corpus what has reached new blocks, and gives those.
+Discovery Fuzzer::learnFrom(Trial &Run, const Judgement &Result, Origin From) {
+  // A generator that reaches the focus earns as much as for this many blocks.
+  constexpr size_t WorthOfFocus = 50;
+  // Without coverage to go by, the corpus holds only samples.
+  constexpr unsigned SamplesPerGenerator = 4, MaxKeptFunctions = 4;
+  const Case &C = Run.testCase();
+  Discovery All = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery(),
+            Found = All;
+  if (Chase)
+    NewBlocks += WorthOfFocus * Chase->learn(Found, C, From == Origin::Pursued,
+                                             !Run.object().empty());
+  NewBlocks += Found.Blocks.size();
+
+  Flags Agreed, Credited;
+  StringSet<> FirstIn(from_range, Found.Functions);
+  for (const FunctionVerdict &F : Result.Functions) {
+    if (F.Result == Verdict::Agree)
+      Agreed.push_back(F.Name);
+    if (F.Result == Verdict::Agree && FirstIn.contains(F.Name))
+      Credited.push_back(F.Name);
+  }
+  // Source is kept whole, and with it any failure.
+  bool IsWhole = !C.Source.empty() || C.hasMain();
+  if (Agreed.empty() || (IsWhole && Result.failure()) ||
+      (Plan.Guided ? Found.Blocks.empty()
+                   : Accounts[C.Generator].Batches >= SamplesPerGenerator))
+    return All;
+  // Early on every function is new, and the later ones have found the rarer
+  // blocks.
+  ArrayRef<std::string> Names = Credited.empty() ? Agreed : Credited;
+  Case Entry = IsWhole ? C.clone() : C.only(Names.take_back(MaxKeptFunctions));
+  // Inputs would make up most of the file, and a mutant gets new ones anyway.
+  Entry.Inputs.clear();
+  Entry.OptimizerOnly = !Run.optimizerOutput().empty() && Run.object().empty();
+  Kept.push_back(require(addToCorpus(Plan.Folder, Entry)));
+  return All;
+}
+
+/// Gives the CPU seconds that went to what has a share of its own.
+double Fuzzer::judge(Case &C, Origin From, Choices &Random) {
+  Scheduler &Schedule = Bench.Schedule;
+  Activity OnHeap = Schedule.credit(Activity::ShuffledHeap) >=
+                            Schedule.credit(Activity::GuardedHeap)
+                        ? Activity::ShuffledHeap
+                        : Activity::GuardedHeap;
+  HeapKind Heap = !Schedule.canAfford(OnHeap) || Plan.Tools.tool("opt").empty()
+                      ? HeapKind::Usual
+                  : OnHeap == Activity::ShuffledHeap ? HeapKind::Shuffled
+                                                     : HeapKind::Guarded;
+  JudgeOptions Options = chooseOracles(Bench, C, From, Heap, Random);
+  double ForSolver = std::min(Schedule.credit(Activity::Solver), 1.0),
+         LeftToSolver = ForSolver;
+  Options.SolverAllowance = &LeftToSolver;
+
+  CaseInHand Guard(Plan, Latest, C);
+  ++Bench.Counts["pipelines/" + name(Source.LatestKind)];
+  auto Learn = [&](Trial &Run, const Judgement &Result) {
+    return learnFrom(Run, Result, From);
+  };
+  BatchJudge Batch(Bench, Options, Spent, Learn);
+  bool GotThrough = Batch.judge(Tools.withTimeout(patienceFor(C)), C);
+  Account &Own = Accounts[C.Generator];
+  ++Own.Batches;
+  if (GotThrough)
+    Own.Slowest = std::max(Own.Slowest, Spent.Compile - Spent.OnOtherHeaps);
+
+  double Besides = 0;
+  for (auto [On, Seconds] : {std::pair(OnHeap, Spent.OnOtherHeaps),
+                             {Activity::Solver, ForSolver - LeftToSolver},
+                             {Activity::BaselineOutput, Batch.OnBaseline}})
+    if (Seconds > 0) {
+      Bench.charge(On, Seconds);
+      Besides += Seconds;
+    }
+  return Besides;
+}
+
+void Fuzzer::runBatch(Activity For) {
+  double Start = cpuSeconds();
+  uint64_t Number = Bench.Shared.NextCase++;
+  if (Plan.Cases && Number - Bench.Shared.FirstCase >= *Plan.Cases)
+    return;
+  uint64_t Seed =
+      scramble(scramble(scramble(Plan.Seed) + Plan.Shard) + Number) >> 16;
+  Choices Random(~Seed);
+  const GeneratorRow &Row = chooseGenerator(For);
+  bool IsForOnePass = For == Activity::SinglePasses || For == Activity::Mission;
+  Latest = {&Row, Seed, IsForOnePass ? "" : chooseTarget(Row, Random),
+            IsForOnePass};
+  Spent = {};
+  NewBlocks = 0;
+  std::optional<Case> C = makeBatch(For, Random);
+  Spent.Generate = cpuSeconds() - Start - Spent.Compile - Spent.Interpret;
+  Origin From = For == Activity::Focus                    ? Origin::Pursued
+                : Source.LatestKind == PipelineKind::Kept ? Origin::Kept
+                : IsForOnePass                            ? Origin::ForOnePass
+                                                          : Origin::Fresh;
+  double Besides = C ? judge(*C, From, Random) : 0;
+  std::string Family = C ? C->Generator : Row.Name.str(),
+              Passes = C ? C->Options.Passes : "";
+  C.reset();
+  Latest = {};
+
+  double Total = cpuSeconds() - Start,
+         Charged = Bench.charge(For, Total - Besides);
+  if (For != Activity::Focus) {
+    Account &Own = Accounts[Row.Name];
+    Own.Seconds += Charged;
+    Own.Had[size_t(For)] +=
+        std::max(Charged, Plan.Cases ? Row.BatchSeconds : 0) / weightOf(Row);
+    Bench.Causes.record(Row.Name, 0, Charged);
+  }
+  // Coverage sees only the passes of LLVM.
+  if (Plan.Guided && Row.GivesIR && For != Activity::Focus) {
+    Generators.record(Row.Name, NewBlocks, Charged);
+    Pipelines.record(shortName(Passes), NewBlocks, Charged);
+  }
+  Ledger &Counts = Bench.Counts;
+  Counts["families/" + Family + "/seconds"] += Total - Spent.OnOtherHeaps;
+  Counts["seconds/generate"] += Spent.Generate;
+  Counts["seconds/compile"] += Spent.Compile;
+  Counts["seconds/execute"] += Spent.Execute;
+  // Whatever else judging takes, such as writing bitcode, counts as our own.
+  Counts["seconds/interpret"] +=
+      Total - Spent.Generate - Spent.Compile - Spent.Execute;
+}

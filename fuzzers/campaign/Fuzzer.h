@@ -1,0 +1,61 @@
+//===- Fuzzer.h - Making the next batch -------------------------*- C++ -*-===//
+
+#ifndef DISSENT_FUZZERS_CAMPAIGN_FUZZER_H
+#define DISSENT_FUZZERS_CAMPAIGN_FUZZER_H
+
+#include "fuzzers/campaign/OracleChooser.h"
+#include "fuzzers/campaign/Pursuit.h"
+#include "generators/Generator.h"
+
+namespace dissent {
+
+/// Chooses a generator, has its batch judged, and learns what that has paid.
+class Fuzzer {
+public:
+  /// \p Latest always says what it is on.
+  Fuzzer(Workbench &Bench, SharedState::Work &Latest);
+
+  void addWork(Backlog &Work) const;
+  void runBatch(Activity For);
+
+private:
+  bool serves(const GeneratorRow &Row, Activity For) const;
+  double weightOf(const GeneratorRow &Row) const;
+  const GeneratorRow &chooseGenerator(Activity For) const;
+  StringRef chooseTarget(const GeneratorRow &Row, Choices &Random) const;
+  bool isWorthSifting(const GeneratorRow &Row, Choices &Random) const;
+  void sift(Case &Draft, std::optional<Case> &FailedOn);
+  std::optional<Case> makeBatch(Activity For, Choices &Random);
+  double patienceFor(const Case &C) const;
+  double judge(Case &C, Origin From, Choices &Random);
+  Discovery learnFrom(Trial &Run, const Judgement &Result, Origin From);
+
+  Workbench &Bench;
+  const CampaignPlan &Plan = Bench.Plan;
+  SharedState::Work &Latest;
+  Compiler Tools = Plan.Tools.withForkServer().withCoverage(Plan.Probe);
+  /// What a generator compiles for itself is no case, and earns no coverage.
+  Compiler Uncounted = Tools.withCoverage(nullptr);
+  Generator Source{Uncounted, Plan.Fixed, Plan.oldestRelease(), Plan.Corpus};
+  Flags Kept;
+  std::optional<Pursuit> Chase;
+
+  struct Account {
+    unsigned Batches = 0;
+    /// As the scheduler has charged them, and the slowest in the compiler.
+    double Seconds = 0, Slowest = 0;
+    /// By activity: its time so far, each second divided by its weight then.
+    std::array<double, ActivityCount> Had{};
+  };
+  /// By generator.
+  StringMap<Account> Accounts;
+  CoverageYield Generators, Pipelines;
+
+  /// Of the batch in hand.
+  Costs Spent;
+  size_t NewBlocks = 0;
+};
+
+} // namespace dissent
+
+#endif

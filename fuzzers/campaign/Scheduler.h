@@ -1,0 +1,102 @@
+//===- Scheduler.h - What a worker does next --------------------*- C++ -*-===//
+
+#ifndef DISSENT_FUZZERS_CAMPAIGN_SCHEDULER_H
+#define DISSENT_FUZZERS_CAMPAIGN_SCHEDULER_H
+
+#include "program/LLVM.h"
+#include <bitset>
+
+namespace dissent {
+
+/// Each has a row in the table of shares.
+enum class Activity : uint8_t {
+  // Fuzzing.
+  SinglePasses,
+  Pipelines,
+  Mission,
+  Polly,
+  Focus,
+  // Triage.
+  Examining,
+  SlowFailures,
+  MinorFailures,
+  Finishing,
+  // What a batch may get besides.
+  Solver,
+  GuardedHeap,
+  ShuffledHeap,
+  BaselineOutput
+};
+constexpr size_t ActivityCount = size_t(Activity::BaselineOutput) + 1;
+
+inline bool isFuzzing(Activity A) { return A < Activity::Examining; }
+inline bool isTriage(Activity A) {
+  return A >= Activity::Examining && A < Activity::Solver;
+}
+/// As stats.json has it.
+StringRef name(Activity A);
+
+/// The generators that have the share of the mission, with spaces between.
+extern const StringLiteral MissionGenerators;
+
+/// Each has a column in that table.
+enum class Aim : uint8_t { AllOfLLVM, GivenPasses, Change, NamedFocus };
+
+/// What there is to do.
+struct Backlog {
+  std::bitset<ActivityCount> HasWork;
+  /// For each worker: the buckets that nobody has looked at and that could fail
+  /// the run, quick ones and slow ones.
+  double Unseen = 0, UnseenSlow = 0;
+  /// A finding fails the run already.
+  bool IsRed = false;
+
+  bool has(Activity A) const { return HasWork[size_t(A)]; }
+  void add(Activity A) { HasWork.set(size_t(A)); }
+};
+
+class Scheduler {
+public:
+  struct Options {
+    Aim Goal = Aim::AllOfLLVM;
+    /// Gives seconds.
+    std::function<double()> Clock;
+    /// By that clock.
+    double Deadline = INFINITY;
+    /// Each step is charged its usual price and not its time, so that one seed
+    /// gives one campaign.
+    bool CountsSteps = false;
+  };
+  explicit Scheduler(Options Given);
+
+  void setShare(Activity A, double Share) { Accounts[size_t(A)].Share = Share; }
+
+  /// Nothing once the worker is done.
+  std::optional<Activity> next(const Backlog &Work) const;
+  /// For what a batch may get besides: the seconds that \p A has earned and not
+  /// spent, and whether they pay for a step.
+  double credit(Activity A) const;
+  bool canAfford(Activity A) const;
+  /// A step of \p A has taken \p Seconds. Gives what it is charged.
+  double charge(Activity A, double Seconds);
+
+  double secondsLeft() const { return Given.Deadline - Given.Clock(); }
+
+private:
+  struct Account {
+    double Share = 0, Spent = 0;
+    unsigned Steps = 0;
+  };
+
+  double priceOf(Activity A) const;
+  std::optional<Activity> mostBehind(function_ref<bool(Activity)> MayRun) const;
+  std::optional<Activity> closing(const Backlog &Work) const;
+
+  Options Given;
+  double Duration, Total = 0;
+  std::array<Account, ActivityCount> Accounts;
+};
+
+} // namespace dissent
+
+#endif

@@ -1,0 +1,99 @@
+//===- Compilable.cpp - What a code generator need not take ---------------===//
+
+#include "oracles/excuses/Compilable.h"
+#include "llvm/IR/InlineAsm.h"
+
+using namespace dissent;
+
+std::optional<Unknown> dissent::findBodyLeftToOthers(Trial &Run) {
+  for (const GlobalValue &G : Run.source().global_values()) {
+    if (!G.hasAvailableExternallyLinkage() ||
+        isModelledLibraryName(G.getName()) ||
+        (Run.testCase().hasMain() && isCxxLibraryName(G.getName())))
+      continue;
+    // A code generator drops it too.
+    const GlobalValue *After = Run.needOptimizedModule()
+                                   ? &G
+                                   : Run.optimized().getNamedValue(G.getName());
+    if (After && !After->use_empty() && After->isDeclarationForLinker())
+      return Unknown{
+          Drop::NotModelled,
+          ("the output leaves @" + G.getName() + " to another module").str()};
+  }
+  return std::nullopt;
+}
+
+std::string dissent::whyNeverCompiled(const Module &Source) {
+  if (Source.getTargetTriple().getArch() == Triple::UnknownArch)
+    return "the module names no machine";
+  // A case is data. Macros could spell these too, so they are left out as well.
+  auto ReadsFiles = [](StringRef Assembly) {
+    return any_of(
+        ArrayRef<StringRef>{".include", ".incbin", ".macro", ".irp", ".rep"},
+        [&](StringRef Directive) {
+          return Assembly.contains_insensitive(Directive);
+        });
+  };
+  bool Reads = ReadsFiles(Source.getModuleInlineAsm());
+  for (const Function &F : Source)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->isInlineAsm()) {
+        StringRef Text =
+            cast<InlineAsm>(Call->getCalledOperand())->getAsmString();
+        // So could operands, and the escapes that start as they do.
+        Reads |= ReadsFiles(Text) || (Text.contains('$') && Text.contains('"'));
+      }
+  return Reads ? "its assembly may read a file" : "";
+}
+
+bool dissent::mentionsType(const Module &M, function_ref<bool(Type *)> Fits) {
+  std::function<bool(Type *)> Holds = [&](Type *Ty) {
+    return Fits(Ty) || any_of(Ty->subtypes(), Holds);
+  };
+  return any_of(M, [&](const Function &F) {
+    return Holds(F.getFunctionType()) ||
+           any_of(instructions(F), [&](const Instruction &I) {
+             const auto *Slot = dyn_cast<AllocaInst>(&I);
+             return Holds(Slot ? Slot->getAllocatedType() : I.getType()) ||
+                    any_of(I.operand_values(), [&](const Value *Used) {
+                      return Holds(Used->getType());
+                    });
+           });
+  });
+}
+
+std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
+                                      StringRef Signature) {
+  const Triple &Target = Source.getTargetTriple();
+  std::string Features = How.Features + ",";
+  for (const Function &F : Source) {
+    Features +=
+        F.getFnAttribute("target-features").getValueAsString().str() + ",";
+    StringRef Name = F.getName();
+    // These say that a CPU feature is missing.
+    bool Unselected = Signature.contains("Cannot select") ||
+                      Signature.contains("Do not know how to");
+    if (F.isTargetIntrinsic() &&
+        (Unselected || Name.split('.').second.split('.').first !=
+                           Triple::getArchTypePrefix(Target.getArch())))
+      return ("this target or CPU may lack @" + Name).str();
+    if (F.hasGC() || Name.starts_with("llvm.experimental.guard") ||
+        Name.starts_with("llvm.experimental.widenable") ||
+        Name.starts_with("llvm.experimental.deoptimize") ||
+        Name.starts_with("llvm.coro.") || Name.starts_with("llvm.matrix.") ||
+        Name.starts_with("llvm.instrprof.") || Name.starts_with("llvm.type."))
+      return ("@" + Name + " needs a pass or a runtime of its own").str();
+  }
+  bool HasScalable = StringRef(Features).contains("+sve") ||
+                     StringRef(Features).contains("+v,") ||
+                     StringRef(Features).contains("+zve");
+  if (mentionsType(Source, [&](Type *Ty) {
+        return (isa<ScalableVectorType>(Ty) && !HasScalable) ||
+               Ty->isTargetExtTy() || Ty->isX86_AMXTy() ||
+               (Ty->isPPC_FP128Ty() && !Target.isPPC()) ||
+               (Ty->isX86_FP80Ty() && !Target.isX86());
+      }))
+    return "the module uses a type that this target or CPU may lack";
+  return "";
+}

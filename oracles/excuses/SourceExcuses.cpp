@@ -1,0 +1,199 @@
+//===- SourceExcuses.cpp - What a source may bring on itself --------------===//
+
+#include "interpreter/promises/Evident.h"
+#include "interpreter/promises/Withdrawal.h"
+#include "oracles/engines/InterpreterEngine.h"
+#include "oracles/excuses/Excuses.h"
+#include "toolchain/Pipeline.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/RuntimeLibcalls.h"
+
+using namespace dissent;
+
+static bool changesAccesses(const PipelineStep &Step) {
+  return listsName("lower-atomic atomic-expand nvptx-atomic-lower tsan asan "
+                   "msan hwasan dfsan sancov-module instrprof",
+                   Step.name());
+}
+
+static bool promisesOneThread(StringRef Option) {
+  return Option.contains("thread-model");
+}
+
+static std::string whyEffectsMayChange(const Mismatch &M) {
+  const Setup &How = M.Shown.Options;
+  if (M.Found.What != Symptom::ChangedEffects)
+    return "";
+  for (const PipelineStep &Step : parsePipeline(How.Passes))
+    if (changesAccesses(Step))
+      return (Step.name() + " is meant to change how memory is accessed").str();
+  return any_of(How.OptFlags, promisesOneThread)
+             ? "the options may promise a single thread"
+             : "";
+}
+
+static bool keepAccesses(const Mismatch &M) {
+  Setup &How = M.Shown.Options;
+  std::vector<PipelineStep> Steps = parsePipeline(How.Passes);
+  if (std::erase_if(Steps, changesAccesses))
+    How.Passes = printPipeline(Steps);
+  erase_if(How.OptFlags, promisesOneThread);
+  return true;
+}
+
+static std::string whySourceGoesWrong(const Mismatch &M) {
+  for (ReferenceFunction &Entry : M.Run.reference())
+    if (Entry.Source->getName() == M.Found.Function)
+      if (std::string Own = failureOfSource(Entry, M.Found); !Own.empty())
+        return "with some choice the source itself goes wrong: " + Own;
+  return "";
+}
+
+/// The definitions that LLVM may take for the C library's.
+static SmallVector<Function *> libraryDefinitions(const Mismatch &M) {
+  TargetLibraryInfoImpl Library(M.Shown.IR->getTargetTriple());
+  SmallVector<Function *> Defined;
+  bool MayBeCalled = M.Found.Where == Stage::Codegen;
+  for (Function &F : *M.Shown.IR)
+    if (LibFunc Ignored{};
+        Library.getLibFunc(F.getName(), Ignored) ||
+        !RTLIB::RuntimeLibcallsInfo::lookupLibcallImplName(F.getName())
+             .empty()) {
+      MayBeCalled |= !F.use_empty();
+      if (!F.isDeclaration())
+        Defined.push_back(&F);
+    }
+  return MayBeCalled ? Defined : SmallVector<Function *>();
+}
+
+static std::string whyTakenForLibrary(const Mismatch &M) {
+  SmallVector<Function *> Defined = libraryDefinitions(M);
+  return Defined.empty() ? ""
+                         : ("the module defines @" + Defined[0]->getName() +
+                            ", which LLVM takes to be the C library's")
+                               .str();
+}
+
+static bool renameDefinitions(const Mismatch &M) {
+  for (Function *F : libraryDefinitions(M)) {
+    if (F->getName() == M.Found.Function)
+      return false;
+    M.Shown.Inputs.erase(F->getName().str());
+    F->setName("own." + F->getName());
+  }
+  return true;
+}
+
+/// The calls of \p Parameter's function that lack its byval or its alignment.
+/// LLVM mostly copes, but LangRef promises nothing then.
+static SmallVector<CallBase *> disagreeingCalls(Argument &Parameter) {
+  SmallVector<CallBase *> Calls;
+  for (User *Site : Parameter.getParent()->users())
+    if (auto *Call = dyn_cast<CallBase>(Site);
+        Call && Call->getCalledFunction() == Parameter.getParent())
+      if (AttributeSet Own =
+              Call->getAttributes().getParamAttrs(Parameter.getArgNo());
+          !Own.getByValType() ||
+          Own.getAlignment() != Parameter.getParamAlign())
+        Calls.push_back(Call);
+  return Calls;
+}
+
+static std::string whyByValIsOpen(const Mismatch &M) {
+  for (Function &F : *M.Shown.IR)
+    for (Argument &Parameter : F.args()) {
+      if (!Parameter.hasByValAttr())
+        continue;
+      if (M.Found.Where == Stage::Codegen && !Parameter.getParamAlign())
+        return "byval without align lets the code generator assume any "
+               "alignment";
+      if (!disagreeingCalls(Parameter).empty())
+        return ("a call of @" + F.getName() +
+                " lacks the byval or align that it declares")
+            .str();
+    }
+  return "";
+}
+
+static bool spellOutByVal(const Mismatch &M) {
+  for (Function &F : *M.Shown.IR)
+    for (Argument &Parameter : F.args()) {
+      if (!Parameter.hasByValAttr())
+        continue;
+      // The least, since the pointer that is passed must have it too.
+      Attribute Least = Attribute::getWithAlignment(F.getContext(), Align(1));
+      if (Parameter.getParamAlign() && disagreeingCalls(Parameter).empty())
+        continue;
+      Parameter.addAttr(Least);
+      for (CallBase *Call : disagreeingCalls(Parameter))
+        for (Attribute Each : {Least, Parameter.getAttribute(Attribute::ByVal)})
+          Call->addParamAttr(Parameter.getArgNo(), Each);
+    }
+  return true;
+}
+
+static bool isSpeculatableOnTrust(const Function &F) {
+  return F.isSpeculatable() && !F.isIntrinsic() && !F.use_empty() &&
+         !isEvidentlySpeculatable({.On = &F});
+}
+
+static std::string whyNotSpeculatable(const Mismatch &M) {
+  for (const Function &F : *M.Shown.IR)
+    if (M.Found.What == Symptom::NewUB && isSpeculatableOnTrust(F))
+      return ("@" + F.getName() +
+              " is speculatable, but may be undefined on some input")
+          .str();
+  return "";
+}
+
+static bool dropSpeculatable(const Mismatch &M) {
+  for (Function &F : *M.Shown.IR)
+    if (isSpeculatableOnTrust(F))
+      F.removeFnAttr(Attribute::Speculatable);
+  return true;
+}
+
+static std::string whySuspectRuntime(const Mismatch &M) {
+  if (M.Found.Where != Stage::Codegen || !M.Run.testCase().hasMain() ||
+      !needsCxxRuntime(M.Run.source()))
+    return "";
+  Case Plain = M.Run.testCase().clone();
+  Plain.Options = {.Passes = "verify", .LlcFlags = {"-O0"}};
+  Failure Natively = M.Found;
+  Natively.By = &NativeOracle;
+  return showsIn(Plain, Natively, M.Run).passes()
+             ? ""
+             : "it is not right at -O0 either, so the reference's C++ library "
+               "may differ from the real one";
+}
+
+static std::string whySuspectPromise(const Mismatch &M) {
+  Case Copy = M.Shown.clone();
+  std::set<std::string> Names = withdrawUnchecked(Copy);
+  if (Names.empty())
+    return "";
+  return (M.Run.options().IsPairGiven || M.Found.By->NeedsSource
+              ? "it may rest on "
+              : "it does not show without ") +
+         join(Names, ", ") + ", which the reference does not enforce";
+}
+
+static bool dropPromises(const Mismatch &M) {
+  return !withdrawUnchecked(M.Shown).empty();
+}
+
+ArrayRef<ExcuseRow> dissent::sourceExcuses() {
+  using enum ExcuseRow::Effect;
+  constexpr bool OfWholeModule = true;
+  // clang-format off
+  static constexpr ExcuseRow Rows[] = {
+    {"instrumenting_pass", Excuses, whyEffectsMayChange, keepAccesses},
+    {"source_goes_wrong",  Excuses, whySourceGoesWrong,  nullptr},
+    {"library_name",       Excuses, whyTakenForLibrary,  renameDefinitions, OfWholeModule},
+    {"byval",              Excuses, whyByValIsOpen,      spellOutByVal,     OfWholeModule},
+    {"speculatable",       Excuses, whyNotSpeculatable,  dropSpeculatable,  OfWholeModule},
+    {"cxx_runtime",        Doubts,  whySuspectRuntime,   nullptr},
+    {"unchecked_promise",  Doubts,  whySuspectPromise,   dropPromises}};
+  // clang-format on
+  return Rows;
+}

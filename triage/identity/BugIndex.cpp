@@ -1,0 +1,194 @@
+//===- BugIndex.cpp - The known bugs, as they stand on a build ------------===//
+
+#include "triage/identity/BugIndex.h"
+#include "program/Files.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace dissent;
+
+/// By the clock, to find the cure of one known bug again.
+static constexpr double CureSeconds = 15;
+
+const KnownBug &BugIndex::add(Finding Stored, bool IsAccepted) {
+  KnownBug &Bug = Bugs[{IsAccepted, Stored.Id}];
+  return Bug = {std::move(Stored), IsAccepted};
+}
+
+const KnownBug *BugIndex::findStored(StringRef Id) const {
+  auto Found = Bugs.find({false, Id.str()});
+  return Found == Bugs.end() ? nullptr : &Found->second;
+}
+
+/// What \p FindOut gives, in this process or another. It gives nothing if it
+/// was cut short.
+std::string
+BugIndex::learn(const Twine &What, const KnownBug &Bug, const Compiler &Tools,
+                function_ref<std::optional<std::string>()> FindOut) {
+  std::string Key =
+      utohexstr(xxh3_64bits(formatv("{0} {1} {2} {3} {4}", What,
+                                    Bug.Stored.Folder, Bug.Stored.IsUnfinished,
+                                    Bug.Stored.CureRecord, Tools.options().LLVM)
+                                .str()));
+  if (auto Found = Learned.find(Key); Found != Learned.end())
+    return Found->second;
+  std::string Path = SharedFolder + "/" + Key;
+  if (!SharedFolder.empty() && sys::fs::exists(Path))
+    return Learned[Key] = require(readFile(Path));
+  std::optional<std::string> Fact = FindOut();
+  if (!Fact || interrupted())
+    return "";
+  if (!SharedFolder.empty())
+    require(writeFile(Path, *Fact));
+  return Learned[Key] = *Fact;
+}
+
+bool BugIndex::stillFails(const KnownBug &Bug, const Question &Asked) {
+  // One that has no files has just been seen.
+  if (Bug.Stored.Folder.empty())
+    return true;
+  auto Try = [&]() -> std::string {
+    Case Reduced;
+    Answer Now = Reproduce(Bug.Stored, Asked.Tools, Reduced);
+    // What the baseline has too cannot account for what it has not.
+    bool Stands =
+        Now.failure() &&
+        (!Asked.IsRegression ||
+         showsOnBaseline(Asked.Tools, Reduced, *Now.failure()).passes());
+    return Stands ? "yes" : "";
+  };
+  return !learn(Asked.IsRegression ? "regression" : "fails", Bug, Asked.Tools,
+                Try)
+              .empty();
+}
+
+/// Gives \p Bug what the rule compares, if its record lacks that.
+void BugIndex::completeRecord(KnownBug &Bug, const Question &Asked) {
+  Finding &F = Bug.Stored;
+  bool MayMatter =
+      (F.Fingerprint.empty() && F.Instructions == Asked.New.Instructions) ||
+      (F.Why.Opcodes.empty() && !F.Why.Signature.empty() &&
+       F.Why.Signature == Asked.New.Why.Signature &&
+       F.Why.Culprit == Asked.New.Why.Culprit && !F.Why.isSpecific());
+  if (!MayMatter || F.StageName != Asked.New.StageName)
+    return;
+  std::string Text = learn("record", Bug, Asked.Tools, [&]() -> std::string {
+    Case Reduced;
+    if (!Reproduce(F, Asked.Tools, Reduced).failure())
+      return "";
+    return fingerprint(Reduced) +
+           (Reduced.IR ? " " + join(opcodesIn(*Reduced.IR), " ") : "");
+  });
+  auto [Fingerprint, Opcodes] = StringRef(Text).split(' ');
+  if (!Fingerprint.empty())
+    F.Fingerprint = Fingerprint;
+  for (StringRef Name : split(Opcodes, ' '))
+    if (!Name.empty())
+      F.Why.Opcodes.emplace(Name);
+}
+
+const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
+  const Compiler &Tools = Asked.Tools;
+  std::string Text =
+      learn("cure", Bug, Tools, [&]() -> std::optional<std::string> {
+        Case Reduced;
+        Answer Now = Reproduce(Bug.Stored, Tools, Reduced);
+        std::optional<CureTrial> Traced =
+            Now.failure() ? expectedToOptional(CureTrial::prepare(
+                                Tools, Reduced, *Now.failure()))
+                          : std::nullopt;
+        if (!Traced)
+          return "";
+        std::optional<Cure> Own = Traced->restoreCure(Bug.Stored.CureRecord);
+        if (!Own)
+          Own = expectedToOptional(Traced->findCure(
+              std::min(Asked.Deadline, wallSeconds() + CureSeconds),
+              Bug.Stored.Symbol));
+        if (!Own && wallSeconds() > Asked.Deadline)
+          return std::nullopt;
+        return Own ? printCure(*Own) : "";
+      });
+  auto [Entry, IsNew] = Cures.try_emplace(Text);
+  if (IsNew && !Text.empty())
+    Entry->second = parseCure(Text, cantFail(Tools.images()));
+  return Entry->second ? &*Entry->second : nullptr;
+}
+
+/// A shared analysis can fail any pass, so what counts is whether the failure
+/// ran the cure's code, and not who its culprit is.
+const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
+                                      const Question &Asked) {
+  const Finding &F = Bug.Stored;
+  bool Resembles =
+      F.Why.resembles(Asked.New.Why) || F.Why.isPartOf(Asked.New.Why);
+  // A search that has found nothing on this very build would find nothing
+  // again, and a campaign's own findings get theirs in their turn.
+  bool MayHaveOne = Bug.IsAccepted &&
+                    (F.IsUnfinished || F.WhyNoCure.empty() ||
+                     F.Version != Asked.Tools.version() || !F.Plugins.empty());
+  // Only a fold accounts for what does not look like it.
+  if (F.Folder.empty() || (F.CureRecord.empty() && !MayHaveOne) ||
+      (F.Cure.empty() && !Resembles &&
+       !(F.IsUnfinished && F.Why.Culprit == Asked.New.Why.Culprit)))
+    return nullptr;
+  // The optimizer runs nothing of a code generator.
+  if (!Resembles && F.StageName == name(Stage::Codegen) &&
+      Asked.New.StageName != F.StageName)
+    return nullptr;
+  CureTrial *Traced = Asked.Trial();
+  if (!Traced)
+    return nullptr;
+  if (!Resembles && !F.Cure.empty() && !Traced->mayRun(F.CureRecord, F.Symbol))
+    return nullptr;
+  return cureOf(Bug, Asked);
+}
+
+BugIndex::Match BugIndex::identify(const Question &Asked) {
+  // Resemblance only says whom to try first.
+  std::vector<std::pair<bool, KnownBug *>> Order;
+  for (KnownBug &Bug : make_second_range(Bugs))
+    if (Bug.IsAccepted || Bug.Stored.Id != Asked.New.Id) {
+      completeRecord(Bug, Asked);
+      Order.emplace_back(Bug.Stored.Fingerprint == Asked.New.Fingerprint ||
+                             Bug.Stored.Why.resembles(Asked.New.Why) ||
+                             Bug.Stored.Why.isPartOf(Asked.New.Why),
+                         &Bug);
+    }
+  auto Rank = [&](std::pair<bool, KnownBug *> Entry) {
+    const Finding &F = Entry.second->Stored;
+    return std::tuple(Entry.second->IsAccepted && Entry.first,
+                      F.Fingerprint == Asked.New.Fingerprint, Entry.first,
+                      F.Why.Uses.size() + F.Why.Constructs.size());
+  };
+  sort(Order, [&](auto A, auto B) {
+    return std::pair(Rank(B), StringRef(A.second->Stored.Id)) <
+           std::pair(Rank(A), StringRef(B.second->Stored.Id));
+  });
+
+  Match Best;
+  for (const KnownBug *Bug : make_second_range(Order)) {
+    const Cure *Own = nullptr;
+    auto TryCure = [&] {
+      if (!(Own = cureWorthTrying(*Bug, Asked)))
+        return CureEffect::Unclear;
+      CureTrial &Traced = *Asked.Trial();
+      if (Own->IsOneFold)
+        return Traced.isCuredBy(*Own) ? CureEffect::CuredByFold
+                                      : CureEffect::NotCuredByFold;
+      if (Asked.IsReduced && Traced.isCuredBy(*Own))
+        return CureEffect::CuredByGate;
+      return Traced.isRightWithout(Own->Block) ? CureEffect::Unclear
+                                               : CureEffect::NotCuredByGate;
+    };
+    Kinship Found =
+        kinshipOf(Bug->Stored, Asked.New, Asked.IsReduced,
+                  {[&] { return stillFails(*Bug, Asked); }, TryCure});
+    if (Found == Kinship::Same)
+      return {.Same = Bug, .By = Own};
+    // A finding that is reported anyway can stand for the failure.
+    if (Found < Best.Closeness ||
+        (Found == Kinship::Indistinct && Best.Lookalike->IsAccepted &&
+         !Bug->IsAccepted))
+      Best = {nullptr, Bug, Found, Own};
+  }
+  return Best;
+}

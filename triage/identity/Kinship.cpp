@@ -1,0 +1,94 @@
+//===- Kinship.cpp - Are these two failures one bug? ----------------------===//
+
+#include "triage/identity/Kinship.h"
+
+using namespace dissent;
+
+int dissent::gravityOf(const Finding &F) {
+  if (F.isDoubtful())
+    return 0;
+  if (F.Baseline == PreExisting || F.Baseline == FixedSinceBaseline)
+    return 1;
+  return F.Baseline == BaselineUnknown ? 2 : 3;
+}
+
+/// A cure for a crash avoids some code, and with it any wrong code behind that.
+/// The stage may differ, since llc runs passes of opt.
+static bool isOfOneKind(const Finding &A, const Finding &B) {
+  return A.VerdictName == B.VerdictName &&
+         (A.StageName == name(Stage::Analysis)) ==
+             (B.StageName == name(Stage::Analysis));
+}
+
+/// What a miscompile has for a signature is only a likeness.
+static bool hasSameMessage(const Finding &A, const Finding &B) {
+  return A.Why.Culprit == B.Why.Culprit && A.SymptomName == B.SymptomName &&
+         A.Why.Signature == B.Why.Signature &&
+         !is_contained(
+             ArrayRef(SymptomNames).take_front(size_t(Symptom::Endless) + 1),
+             A.SymptomName);
+}
+
+Kinship dissent::kinshipOf(const Finding &Known, const Finding &New,
+                           bool IsReduced, const Experiments &Ask) {
+  if (!isOfOneKind(Known, New) || gravityOf(New) > gravityOf(Known))
+    return Kinship::Unrelated;
+  auto IfItStands = [&](Kinship Result) {
+    return Ask.StillFails() ? Result : Kinship::Unrelated;
+  };
+  if (!New.Fingerprint.empty() && Known.Fingerprint == New.Fingerprint)
+    return IfItStands(Kinship::Same);
+
+  bool LooksAlike = Known.Why.resembles(New.Why) ||
+                    (!IsReduced && Known.Why.isPartOf(New.Why));
+  CureEffect Effect = Ask.TryCure();
+  // A gate cures many bugs, so it takes the same rewrite besides.
+  if (Effect == CureEffect::CuredByFold ||
+      (Effect == CureEffect::CuredByGate && IsReduced && LooksAlike &&
+       Known.SymptomName == New.SymptomName))
+    return IfItStands(Kinship::Same);
+  if (Effect != CureEffect::NotCuredByFold && hasSameMessage(Known, New)) {
+    if (Known.Why.isSpecific() && New.Why.isSpecific())
+      return IfItStands(Kinship::Same);
+    // A generic message counts only with the operations that it is about.
+    if (IsReduced && !New.Why.Opcodes.empty())
+      return IfItStands(Known.Why.Opcodes == New.Why.Opcodes &&
+                                Effect != CureEffect::NotCuredByGate
+                            ? Kinship::Same
+                            : Kinship::Resembles);
+  }
+  if (!LooksAlike)
+    return Kinship::Unrelated;
+  return IfItStands(Effect >= CureEffect::NotCuredByFold ? Kinship::Resembles
+                                                         : Kinship::Indistinct);
+}
+
+bool dissent::isSameOnRecord(const Finding &Known, const Finding &New) {
+  // Triage has recorded what its own experiments showed.
+  if (is_contained(Known.NotSameAs, New.Id) ||
+      is_contained(New.NotSameAs, Known.Id))
+    return false;
+  if (gravityOf(New) <= gravityOf(Known) &&
+      (is_contained(Known.Aliases, New.Id) ||
+       is_contained(New.Aliases, Known.Id)))
+    return true;
+  auto CompareCures = [&] {
+    auto Site = [](const Finding &F) {
+      return StringRef(F.CureRecord).take_until(isSpace);
+    };
+    auto Build = [](StringRef Place) { return Place.split(':').first; };
+    if (Known.Cure.empty() || New.Cure.empty())
+      return !Site(New).empty() && Site(Known) == Site(New)
+                 ? CureEffect::CuredByGate
+                 : CureEffect::Unclear;
+    // An id that comes from a cure holds for any build.
+    if (Build(Known.Cure) != Build(New.Cure))
+      return Known.Id == New.Id ? CureEffect::CuredByFold : CureEffect::Unclear;
+    return Known.Cure == New.Cure || is_contained(Known.OtherCures, New.Cure) ||
+                   is_contained(New.OtherCures, Known.Cure)
+               ? CureEffect::CuredByFold
+               : CureEffect::NotCuredByFold;
+  };
+  return kinshipOf(Known, New, /*IsReduced=*/true,
+                   {[] { return true; }, CompareCures}) == Kinship::Same;
+}

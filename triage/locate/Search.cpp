@@ -1,0 +1,54 @@
+//===- Search.cpp - Bisecting with three answers --------------------------===//
+
+#include "triage/locate/Search.h"
+
+using namespace dissent;
+
+static constexpr size_t MaxUnknownSteps = 16;
+
+Expected<size_t> dissent::firstFailing(size_t Low, size_t High,
+                                       function_ref<Answer(size_t)> Try) {
+  std::set<size_t> Skipped;
+  std::string Why;
+  bool LowPasses = false;
+  while (High - Low > 1) {
+    std::optional<size_t> Next;
+    size_t Middle = Low + (High - Low) / 2;
+    // The ends come next: what cannot be judged is usually one long stretch.
+    for (size_t Step : {Middle, Low + (Middle - Low) / 2,
+                        High - (High - Middle) / 2, Low + 1, High - 1})
+      if (!Next && Step > Low && Step < High && !Skipped.contains(Step))
+        Next = Step;
+    if (!Next || Skipped.size() == MaxUnknownSteps)
+      return failure(Why);
+    Answer Given = Try(*Next);
+    if (const Unknown *Declined = Given.unknown()) {
+      Skipped.insert(*Next);
+      Why = Declined->Detail;
+    } else {
+      (Given.passes() ? Low : High) = *Next;
+      LowPasses |= Given.passes();
+    }
+  }
+  Answer Start = LowPasses ? Passes() : Try(Low);
+  if (const Unknown *Declined = Start.unknown())
+    return failure(Declined->Detail);
+  return Start.passes() ? High : Low;
+}
+
+std::vector<BisectedPass> dissent::listBisectedPasses(StringRef Diagnostic) {
+  std::vector<BisectedPass> Passes;
+  for (StringRef Line : split(Diagnostic, '\n'))
+    if (Line.consume_front("BISECT: running pass (")) {
+      auto [Name, Subject] = Line.split(") ").second.split(" on ");
+      Passes.push_back({Name.str(), Subject.str()});
+    }
+  return Passes;
+}
+
+Flags dissent::bisectedPasses(StringRef Diagnostic) {
+  Flags Names;
+  for (BisectedPass &Each : listBisectedPasses(Diagnostic))
+    Names.push_back(std::move(Each.Name));
+  return Names;
+}

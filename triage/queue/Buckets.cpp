@@ -1,0 +1,59 @@
+//===- Buckets.cpp - Sorting failures without a compiler run --------------===//
+
+#include "triage/queue/Buckets.h"
+#include "program/Files.h"
+#include "triage/identity/Cause.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace dissent;
+
+/// The kinds of instruction that the optimizer has left fewer of in \p Name, if
+/// they are few enough to name one rewrite.
+static std::string rewrittenIn(Trial &Run, StringRef Name) {
+  constexpr size_t MaxKinds = 2;
+  if (Run.optimizerOutput().empty() || Run.needOptimizedModule())
+    return "";
+  std::map<std::string, int> Surplus;
+  for (auto [M, Sign] : {std::pair(&Run.source(), 1), {&Run.optimized(), -1}})
+    if (const Function *F = M->getFunction(Name))
+      for (const Instruction &I : instructions(F))
+        Surplus[(exactName(I) + (I.getType()->isVectorTy() ? "<>" : ""))
+                    .str()] += Sign;
+  std::erase_if(Surplus, [](const auto &Kind) { return Kind.second <= 0; });
+  return Surplus.size() > MaxKinds ? "" : join(make_first_range(Surplus), " ");
+}
+
+uint64_t dissent::bucketOf(Trial &Run, const Failure &Found) {
+  // Prefixes and random orders are too many to tell apart, and are all long.
+  constexpr size_t LongestPipeline = 80;
+  const Case &C = Run.testCase();
+  Setup How = Run.setup();
+  Flags Parts = {Found.By->Name.str(), name(Found.What).str(), Found.Signature,
+                 Found.Pass,           Found.Mechanism,        Found.Promise,
+                 Found.Doubt,          How.FirPasses};
+  if (Found.Where == Stage::Codegen)
+    append_range(
+        Parts,
+        Flags{How.Triple, utostr(is_contained(How.LlcFlags, "-global-isel"))});
+  else if (Found.Where == Stage::Opt && Found.Pass.empty() &&
+           How.Passes.size() <= LongestPipeline)
+    Parts.push_back(How.Passes);
+  // A message says where the compiler stopped. Wrong code says far less.
+  if (Found.isMiscompile() && Found.Doubt.empty())
+    append_range(Parts,
+                 Flags{C.Generator, Found.Where == Stage::Opt
+                                        ? rewrittenIn(Run, Found.Function)
+                                        : ""});
+  // No slot of the table has the key 0.
+  return xxh3_64bits(join(Parts, "\n")) | 1;
+}
+
+BucketState &BucketTable::operator[](uint64_t Bucket) {
+  for (size_t Probe = 0; Probe < Slots.size(); ++Probe) {
+    BucketState &Slot = Slots[((Bucket >> 1) + Probe) % Slots.size()];
+    if (uint64_t Key = 0;
+        Slot.Key.compare_exchange_strong(Key, Bucket) || Key == Bucket)
+      return Slot;
+  }
+  giveUp("there are more kinds of failure than a run can count");
+}
