@@ -206,22 +206,22 @@ Buffer InputChooser::buffer(uint64_t Size) {
   if (Element->isPointerTy())
     Element = Layout.getIntPtrType(Element);
   // A few values, repeated at random, make equal elements likely and are quick.
-  SmallVector<APInt, 8> Palette;
+  std::array<SmallVector<uint8_t, 16>, 8> Palette;
   unsigned Width = 8 * Layout.getTypeAllocSize(Element);
-  for (unsigned I = 0; I < 8; ++I)
-    Palette.push_back(
-        (Element->isFloatingPointTy()
-             ? floating(Element->getFltSemantics()).bitcastToAPInt()
-             : integer(Element->getScalarSizeInBits()))
-            .zext(Width));
-  Choices Order(Random.word());
-  New.Bytes.reserve(Size);
-  while (New.Bytes.size() < Size) {
-    const APInt &Bits = Palette[Order.below(Palette.size())];
-    for (unsigned Bit = 0; Bit < Width && New.Bytes.size() < Size; Bit += 8)
-      New.Bytes.push_back(Bits.extractBitsAsZExtValue(
+  for (SmallVector<uint8_t, 16> &Bytes : Palette) {
+    APInt Bits = (Element->isFloatingPointTy()
+                      ? floating(Element->getFltSemantics()).bitcastToAPInt()
+                      : integer(Element->getScalarSizeInBits()))
+                     .zext(Width);
+    for (unsigned Bit = 0; Bit < Width; Bit += 8)
+      Bytes.push_back(Bits.extractBitsAsZExtValue(
           8, Layout.isBigEndian() ? Width - 8 - Bit : Bit));
   }
+  Choices Order(Random.word());
+  New.Bytes.resize(alignTo(Size, Width / 8));
+  for (size_t At = 0; At < Size; At += Width / 8)
+    copy(Palette[Order.below(Palette.size())], &New.Bytes[At]);
+  New.Bytes.resize(Size);
   return New;
 }
 

@@ -29,6 +29,18 @@ Trial::Trial(Compiler Tools, Case &C, JudgeOptions Options, Costs *Spent)
 
 Trial::~Trial() = default;
 
+void Trial::restart(JudgeOptions NewOptions) {
+  Products.clear();
+  Halves.clear();
+  Opinions.clear();
+  Unchanged.clear();
+  Optimized.reset();
+  OptimizerRun = AnalysisRun = CodegenRun = std::nullopt;
+  NotRead.reset();
+  ReferenceIsOld = Reference.has_value();
+  Options = std::move(NewOptions);
+}
+
 Setup Trial::setup() const {
   Setup How = C.Options;
   if (C.IR)
@@ -204,15 +216,19 @@ bool Trial::needsManyCalls(const Function &F) {
 }
 
 MutableArrayRef<ReferenceFunction> Trial::reference() {
-  if (Reference)
+  if (Reference && !ReferenceIsOld)
     return *Reference;
   // So that the optimizer's time is not counted twice.
   if (Options.SkimUnchanged)
     needOptimizedModule();
   ScopedTimer Timer(Spent->Interpret);
-  Reference = runReference(C, Options.Limits, [&](const Function &F) {
+  auto OneCallSuffices = [&](const Function &F) {
     return Options.SkimUnchanged && !needsManyCalls(F);
-  });
+  };
+  if (std::exchange(ReferenceIsOld, false))
+    reuseReference(*Reference, C, Options.Limits, OneCallSuffices);
+  else
+    Reference = runReference(C, Options.Limits, OneCallSuffices);
   if (!Options.Searches.Allowed.Poison)
     for (ReferenceFunction &Entry : *Reference)
       erase_if(Entry.Calls, [](const DefinedCall &Call) {

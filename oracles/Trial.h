@@ -83,6 +83,10 @@ public:
   /// The case's, with the module's triple.
   Setup setup() const;
 
+  /// Starts again, with the setup that the case now has. What is known of the
+  /// source stays, which is dearer than one pass.
+  void restart(JudgeOptions NewOptions);
+
   /// Adds to the oracles that judge() will ask.
   void alsoAsk(ArrayRef<const Oracle *> More) {
     append_range(Options.Asks, More);
@@ -153,6 +157,8 @@ private:
   std::unique_ptr<Module> Optimized;
   DenseSet<const Function *> Unchanged;
   std::optional<std::vector<ReferenceFunction>> Reference;
+  /// That is from before a restart.
+  bool ReferenceIsOld = false;
   std::map<const Oracle *, Opinion> Opinions;
   DenseMap<const void *, std::shared_ptr<void>> Products;
 

@@ -1,6 +1,7 @@
 //===- BatchJudge.cpp - Judges a batch, and queues its failures -----------===//
 
 #include "fuzzers/campaign/BatchJudge.h"
+#include "fuzzers/campaign/Focus.h"
 #include "languages/Languages.h"
 
 using namespace dissent;
@@ -8,25 +9,29 @@ using namespace dissent;
 /// After this many crashes in one batch, no more are narrowed down.
 static constexpr unsigned MaxCrashesPerBatch = 3;
 
+bool BatchJudge::judgePart(Case Part) {
+  Trial Run(Whole.compiler(), Part, Options, &Whole.costs());
+  return judge(Run);
+}
+
 /// Judges \p Names a few at a time, and passes over each few that crash. Else a
 /// frequent crash, though known, would keep a run from judging anything.
-void BatchJudge::salvage(const Compiler &Tools, const Case &C,
-                         ArrayRef<std::string> Names, const Failure &Found) {
+void BatchJudge::salvage(const Case &C, ArrayRef<std::string> Names,
+                         const Failure &Found) {
   constexpr size_t AtOnce = 4, MaxSpoiledInARow = 3;
   const Language &Lang = languageOf(C);
   for (size_t Spoiled = 0; !Names.empty() && !Lang.isSlow() &&
                            Spoiled < MaxSpoiledInARow && !interrupted();) {
     ArrayRef<std::string> Few = Names.take_front(AtOnce);
     Names = Names.drop_front(Few.size());
-    Case Part = Lang.only(C, Few);
-    Spoiled = judge(Tools, Part) ? 0 : Spoiled + 1;
+    Spoiled = judgePart(Lang.only(C, Few)) ? 0 : Spoiled + 1;
   }
   Bench.Counts.drop(Drop::SpoiledBatch, Found.Signature, Names.size());
 }
 
 /// Judges parts of a batch that the compiler failed on as a whole.
-void BatchJudge::split(const Compiler &Tools, const Case &C,
-                       const Failure &Found, Trial &Whole) {
+void BatchJudge::split(Trial &Run, const Failure &Found) {
+  const Case &C = Run.testCase();
   const Language &Lang = languageOf(C);
   // Each half of a batch that hangs would take the whole time limit again.
   bool Splits = Crashes < MaxCrashesPerBatch && Found.What != Symptom::Hang;
@@ -43,14 +48,14 @@ void BatchJudge::split(const Compiler &Tools, const Case &C,
     if (Lang.parts(Part).size() == Lang.parts(C).size())
       continue;
     if (Crashes < MaxCrashesPerBatch)
-      judge(Tools, Part);
+      judgePart(std::move(Part));
     else
-      salvage(Tools, C, Half, Found);
+      salvage(C, Half, Found);
   }
   // It has not been split, or takes functions of both parts.
   if (Crashes == Before && !interrupted()) {
     ++Crashes;
-    enqueue(Whole, Found, /*ReachedNewCode=*/false);
+    enqueue(Run, Found);
   }
 }
 
@@ -67,7 +72,7 @@ static bool mayBeOfChange(Trial &Run, const Failure &Found) {
 }
 
 void BatchJudge::enqueue(Trial &Run, const Failure &Found,
-                         bool ReachedNewCode) {
+                         const Discovery &Reached) {
   const Case &C = Run.testCase();
   const Language &Lang = languageOf(C);
   // The baseline's own failures come without a baseline.
@@ -84,6 +89,17 @@ void BatchJudge::enqueue(Trial &Run, const Failure &Found,
              .IsSlow = Lang.isSlow() || Found.What >= Symptom::Hang,
              .Oracle = Found.By->Name.str(),
              .ProposedBy = Found.ProposedBy.str()};
+  // What is the first to run some code is unlikely to be a repeat. In the focus
+  // that code is watched again and again, and gives a bucket of its own.
+  bool ReachedNewCode = false;
+  uint32_t InFocus = 0;
+  for (auto [Block, Function] : zip(Reached.Blocks, Reached.Functions))
+    if (Function == Found.Function) {
+      ReachedNewCode = true;
+      if (Bench.Plan.Goal && Bench.Plan.Goal->contains(Block))
+        InFocus = Block;
+    }
+  New.Bucket ^= uint64_t(InFocus) << 8;
   bool IsUrgent = New.IsDecisive && !New.IsSlow && Found.isMiscompile() &&
                   (IsOfChange || ReachedNewCode);
   if (!Bench.Pending.offer(New, IsUrgent,
@@ -139,12 +155,13 @@ void BatchJudge::compareWithBaseline(Trial &Run, const Judgement &Result) {
     if (none_of(Result.Failures, [&](const Failure &Now) {
           return Now.Function == Found.Function || !Now.isMiscompile();
         }))
-      enqueue(Old, Found, /*ReachedNewCode=*/false);
+      enqueue(Old, Found);
 }
 
-bool BatchJudge::judge(const Compiler &Tools, Case &C) {
+bool BatchJudge::judge(Trial &Run) {
+  const Compiler &Tools = Run.compiler();
+  const Case &C = Run.testCase();
   const Language &Lang = languageOf(C);
-  Trial Run(Tools, C, Options, &Spent);
   Judgement Result = Lang.judge(Run);
   if (interrupted())
     return false;
@@ -155,7 +172,7 @@ bool BatchJudge::judge(const Compiler &Tools, Case &C) {
   if (CompilerFailed && Lang.parts(C).size() > 1) {
     if (Worst->What == Symptom::Hang && Tools.baseline())
       compareWithBaseline(Run, Result);
-    split(Tools, C, *Worst, Run);
+    split(Run, *Worst);
     return false;
   }
   Crashes += CompilerFailed;
@@ -165,6 +182,6 @@ bool BatchJudge::judge(const Compiler &Tools, Case &C) {
   if (Tools.baseline())
     compareWithBaseline(Run, Result);
   for (const Failure &Found : Result.Failures)
-    enqueue(Run, Found, is_contained(Reached.Functions, Found.Function));
+    enqueue(Run, Found, Reached);
   return !CompilerFailed;
 }

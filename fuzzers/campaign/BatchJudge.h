@@ -13,28 +13,29 @@ public:
   /// \p OnJudged hears of each trial that has ended, the parts of a split batch
   /// included, and gives what that has reached first.
   using Listener = function_ref<Discovery(Trial &, const Judgement &)>;
-  BatchJudge(Workbench &Bench, const JudgeOptions &Options, Costs &Spent,
-             Listener OnJudged)
-      : Bench(Bench), Options(Options), Spent(Spent), OnJudged(OnJudged) {}
+  BatchJudge(Workbench &Bench, Trial &Whole, Listener OnJudged)
+      : Bench(Bench), Whole(Whole), OnJudged(OnJudged) {}
 
   /// Whether the compiler got through it as a whole.
-  bool judge(const Compiler &Tools, Case &C);
+  bool judge() { return judge(Whole); }
 
   /// CPU seconds in which the baseline's own output was judged.
   double OnBaseline = 0;
 
 private:
-  void split(const Compiler &Tools, const Case &C, const Failure &Found,
-             Trial &Whole);
-  void salvage(const Compiler &Tools, const Case &C,
-               ArrayRef<std::string> Names, const Failure &Found);
+  bool judge(Trial &Run);
+  bool judgePart(Case Part);
+  void split(Trial &Run, const Failure &Found);
+  void salvage(const Case &C, ArrayRef<std::string> Names,
+               const Failure &Found);
   void countExcuses(Trial &Run, const Judgement &Result);
   void compareWithBaseline(Trial &Run, const Judgement &Result);
-  void enqueue(Trial &Run, const Failure &Found, bool ReachedNewCode);
+  void enqueue(Trial &Run, const Failure &Found, const Discovery &Reached = {});
 
   Workbench &Bench;
-  const JudgeOptions &Options;
-  Costs &Spent;
+  Trial &Whole;
+  /// As they were before the whole batch was judged.
+  JudgeOptions Options = Whole.options();
   Listener OnJudged;
   unsigned Crashes = 0;
 };

@@ -10,6 +10,9 @@
 
 using namespace dissent;
 
+/// How many more setups are drawn for a batch.
+static constexpr unsigned FurtherPasses = 7, FurtherPipelines = 2;
+
 /// Prefixes and random orders are too many to tell apart, and are all long.
 static StringRef shortName(StringRef Passes) {
   return Passes.size() > 80 ? "long" : Passes;
@@ -226,7 +229,8 @@ Discovery Fuzzer::learnFrom(Trial &Run, const Judgement &Result, Origin From) {
 }
 
 /// Gives the CPU seconds that went to what has a share of its own.
-double Fuzzer::judge(Case &C, Origin From, Choices &Random) {
+double Fuzzer::judge(Trial &Run, Origin From, bool IsRepeat, Choices &Random) {
+  Case &C = Run.testCase();
   Scheduler &Schedule = Bench.Schedule;
   Activity OnHeap = Schedule.credit(Activity::ShuffledHeap) >=
                             Schedule.credit(Activity::GuardedHeap)
@@ -240,14 +244,19 @@ double Fuzzer::judge(Case &C, Origin From, Choices &Random) {
   double ForSolver = std::min(Schedule.credit(Activity::Solver), 1.0),
          LeftToSolver = ForSolver;
   Options.SolverAllowance = &LeftToSolver;
+  // These ask about the source alone.
+  erase_if(Options.Asks, [&](const Oracle *Row) {
+    return IsRepeat &&
+           (Row->Where == Stage::Analysis || Row->Where == Stage::RoundTrip);
+  });
+  Run.restart(std::move(Options));
 
-  CaseInHand Guard(Plan, Latest, C);
   ++Bench.Counts["pipelines/" + name(Source.LatestKind)];
-  auto Learn = [&](Trial &Run, const Judgement &Result) {
-    return learnFrom(Run, Result, From);
+  auto Learn = [&](Trial &Judged, const Judgement &Result) {
+    return learnFrom(Judged, Result, From);
   };
-  BatchJudge Batch(Bench, Options, Spent, Learn);
-  bool GotThrough = Batch.judge(Tools.withTimeout(patienceFor(C)), C);
+  BatchJudge Batch(Bench, Run, Learn);
+  bool GotThrough = Batch.judge();
   Account &Own = Accounts[C.Generator];
   ++Own.Batches;
   if (GotThrough)
@@ -264,8 +273,38 @@ double Fuzzer::judge(Case &C, Origin From, Choices &Random) {
   return Besides;
 }
 
+/// Books the \p Seconds since the last call, and starts its sums anew.
+void Fuzzer::charge(Activity For, const Case *C, double Seconds,
+                    double Besides) {
+  const GeneratorRow &Row = *Latest.Row;
+  double Charged = Bench.charge(For, Seconds - Besides);
+  if (For != Activity::Focus) {
+    Account &Own = Accounts[Row.Name];
+    Own.Seconds += Charged;
+    Own.Had[size_t(For)] +=
+        std::max(Charged, Plan.Cases ? Row.BatchSeconds : 0) / weightOf(Row);
+    Bench.Causes.record(Row.Name, 0, Charged);
+  }
+  // Coverage sees only the passes of LLVM.
+  if (Plan.Guided && C && Row.GivesIR && For != Activity::Focus) {
+    Generators.record(Row.Name, NewBlocks, Charged);
+    Pipelines.record(shortName(C->Options.Passes), NewBlocks, Charged);
+  }
+  Ledger &Counts = Bench.Counts;
+  Counts["families/" + (C ? StringRef(C->Generator) : Row.Name) + "/seconds"] +=
+      Seconds - Spent.OnOtherHeaps;
+  Counts["seconds/generate"] += Spent.Generate;
+  Counts["seconds/compile"] += Spent.Compile;
+  Counts["seconds/execute"] += Spent.Execute;
+  // Whatever else judging takes, such as writing bitcode, counts as our own.
+  Counts["seconds/interpret"] +=
+      Seconds - Spent.Generate - Spent.Compile - Spent.Execute;
+  Spent = {};
+  NewBlocks = 0;
+}
+
 void Fuzzer::runBatch(Activity For) {
-  double Start = cpuSeconds();
+  double ChargedUpTo = cpuSeconds();
   uint64_t Number = Bench.Shared.NextCase++;
   if (Plan.Cases && Number - Bench.Shared.FirstCase >= *Plan.Cases)
     return;
@@ -276,40 +315,35 @@ void Fuzzer::runBatch(Activity For) {
   bool IsForOnePass = For == Activity::SinglePasses || For == Activity::Mission;
   Latest = {&Row, Seed, IsForOnePass ? "" : chooseTarget(Row, Random),
             IsForOnePass};
-  Spent = {};
-  NewBlocks = 0;
   std::optional<Case> C = makeBatch(For, Random);
-  Spent.Generate = cpuSeconds() - Start - Spent.Compile - Spent.Interpret;
+  Spent.Generate = cpuSeconds() - ChargedUpTo - Spent.Compile - Spent.Interpret;
+  auto Charge = [&](double Besides) {
+    double Now = cpuSeconds();
+    charge(For, C ? &*C : nullptr, Now - std::exchange(ChargedUpTo, Now),
+           Besides);
+  };
+  if (!C)
+    return Charge(0);
   Origin From = For == Activity::Focus                    ? Origin::Pursued
                 : Source.LatestKind == PipelineKind::Kept ? Origin::Kept
                 : IsForOnePass                            ? Origin::ForOnePass
                                                           : Origin::Fresh;
-  double Besides = C ? judge(*C, From, Random) : 0;
-  std::string Family = C ? C->Generator : Row.Name.str(),
-              Passes = C ? C->Options.Passes : "";
-  C.reset();
-  Latest = {};
+  CaseInHand Guard(Plan, Latest, *C);
+  Trial Run(Tools.withTimeout(patienceFor(*C)), *C, {}, &Spent);
+  Charge(judge(Run, From, /*IsRepeat=*/false, Random));
 
-  double Total = cpuSeconds() - Start,
-         Charged = Bench.charge(For, Total - Besides);
-  if (For != Activity::Focus) {
-    Account &Own = Accounts[Row.Name];
-    Own.Seconds += Charged;
-    Own.Had[size_t(For)] +=
-        std::max(Charged, Plan.Cases ? Row.BatchSeconds : 0) / weightOf(Row);
-    Bench.Causes.record(Row.Name, 0, Charged);
+  // Making a batch and running its source take longer than one pass does, so
+  // other pipelines get it too.
+  bool MayRepeat = Plan.Fixed.Passes.empty() && findFamily(Row.Name) &&
+                   For != Activity::Polly && For != Activity::Focus &&
+                   !is_contained(compiledOnlyTargets(), Latest.TripleName);
+  StringSet<> Tried = {C->Options.Passes};
+  for (unsigned Left = !MayRepeat     ? 0
+                       : IsForOnePass ? FurtherPasses
+                                      : FurtherPipelines;
+       Left && !interrupted() && Bench.Schedule.secondsLeft() > 0; --Left) {
+    Source.chooseSetup(*C, Random);
+    if (Tried.insert(C->Options.Passes).second)
+      Charge(judge(Run, From, /*IsRepeat=*/true, Random));
   }
-  // Coverage sees only the passes of LLVM.
-  if (Plan.Guided && Row.GivesIR && For != Activity::Focus) {
-    Generators.record(Row.Name, NewBlocks, Charged);
-    Pipelines.record(shortName(Passes), NewBlocks, Charged);
-  }
-  Ledger &Counts = Bench.Counts;
-  Counts["families/" + Family + "/seconds"] += Total - Spent.OnOtherHeaps;
-  Counts["seconds/generate"] += Spent.Generate;
-  Counts["seconds/compile"] += Spent.Compile;
-  Counts["seconds/execute"] += Spent.Execute;
-  // Whatever else judging takes, such as writing bitcode, counts as our own.
-  Counts["seconds/interpret"] +=
-      Total - Spent.Generate - Spent.Compile - Spent.Execute;
 }

@@ -27,7 +27,8 @@ private:
   void sift(Case &Draft, std::optional<Case> &FailedOn);
   std::optional<Case> makeBatch(Activity For, Choices &Random);
   double patienceFor(const Case &C) const;
-  double judge(Case &C, Origin From, Choices &Random);
+  double judge(Trial &Run, Origin From, bool IsRepeat, Choices &Random);
+  void charge(Activity For, const Case *C, double Seconds, double Besides);
   Discovery learnFrom(Trial &Run, const Judgement &Result, Origin From);
 
   Workbench &Bench;
@@ -51,7 +52,7 @@ private:
   StringMap<Account> Accounts;
   CoverageYield Generators, Pipelines;
 
-  /// Of the batch in hand.
+  /// Of the batch in hand, under one setup.
   Costs Spent;
   size_t NewBlocks = 0;
 };

@@ -21,10 +21,10 @@ static constexpr ShareRow Shares[ActivityCount] = {
   //                        all of given change named
   //                        LLVM  passes        focus
   // One pass and no code generator, which judges five times as many functions.
-  {"single_passes",   0.02, {32,   0,    0,     0}},
+  {"single_passes",   0.01, {32,   0,    0,     0}},
   {"pipelines",       0.05, {26,   40,   20,    5}},
   // freeze, flags on phi, addrspacecast and scalar PHI regions.
-  {"mission",         0.02, {8,    0,    0,     0}},
+  {"mission",         0.01, {8,    0,    0,     0}},
   {"polly",           0.2,  {10,   0,    0,     0}},
   // Variants of the programs that get furthest into a change or a focus.
   {"focus",           0.05, {0,    0,    10,    30}},
@@ -33,7 +33,7 @@ static constexpr ShareRow Shares[ActivityCount] = {
   {"examining",       0.3,  {12,   15,   25,    15}},
   {"slow_failures",   20,   {2,    5,    10,    5}},
   {"minor_failures",  0.5,  {1,    3,    3,     3}},
-  {"finishing",       4,    {3,    10,   12,    10}},
+  {"finishing",       2,    {3,    15,   20,    15}},
   {"solver",          0.05, {3,    15,   12,    15}},
   {"guarded_heap",    0.3,  {1.5,  6,    4,     2}},
   {"shuffled_heap",   0.1,  {1.5,  6,    4,     2}},

@@ -41,6 +41,7 @@ void dissent::runWorker(const CampaignPlan &Plan, unsigned Index,
       Batches.runBatch(*Next);
     else
       Failures.runStep(*Next);
+    Shared.Latest[Index] = {};
     // What triage concludes must not be lost with a worker that is killed.
     if (!isFuzzing(*Next) || wallSeconds() - LastReport > ReportInterval)
       Flush();

@@ -126,6 +126,7 @@ Cause IRLanguage::describe(FailingCase &Subject, const Culprit &Blamed,
     if (Step.Removed.size() + Step.Added.size()) {
       Whole.Removed = Step.Removed;
       Whole.Added = Step.Added;
+      Whole.Rewrite = Step.Rewrite;
     }
   }
   return Whole;

@@ -79,6 +79,8 @@ const DefinedCall &ReferenceFunction::add(Input In,
 static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
                         ArrayRef<Input> Inputs, bool IsMain,
                         const Effort &Limits, bool OneCallSuffices) {
+  Entry.Calls.clear();
+  Entry.IsSkimmed = OneCallSuffices;
   FunctionVerdict &Standing = Entry.Standing;
   Standing = {Entry.Source->getName().str(), Verdict::Unsupported,
               "no inputs can be made for its parameters"};
@@ -163,4 +165,24 @@ dissent::runReference(Case &C, const Effort &Limits,
     Entries.back().Budget = Limits.Solver;
   }
   return Entries;
+}
+
+void dissent::reuseReference(
+    MutableArrayRef<ReferenceFunction> Entries, Case &C, const Effort &Limits,
+    function_ref<bool(const Function &)> OneCallSuffices) {
+  std::optional<Interpreter> Runner;
+  for (ReferenceFunction &Entry : Entries) {
+    Entry.Budget = Limits.Solver;
+    if (Entry.IsSkimmed && !OneCallSuffices(*Entry.Source)) {
+      if (!Runner)
+        Runner.emplace(*C.IR, Mode::Reference);
+      runFunction(*Runner, Entry, *Entry.Inputs, C.hasMain(), Limits,
+                  /*OneCallSuffices=*/false);
+      Entry.Budget = Limits.Solver;
+    }
+    // These were of the last compilation.
+    Entry.Standing.Searched = {};
+    Entry.Standing.Ran.erase(Feature::PollyGenerated);
+    Entry.Standing.Ran.erase(Feature::PollyCode);
+  }
 }

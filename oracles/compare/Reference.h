@@ -40,6 +40,8 @@ struct ReferenceFunction {
   /// Those of the case, and whether it came with them.
   std::vector<Input> *Inputs = nullptr;
   bool InputsWereRecorded = false;
+  /// It was to stop at the first call that gave something to compare.
+  bool IsSkimmed = false;
 
   /// Adds \p In, on which the source has \p Paths, to the case and to the
   /// calls.
@@ -57,6 +59,11 @@ struct ReferenceFunction {
 std::vector<ReferenceFunction>
 runReference(Case &C, const Effort &Limits,
              function_ref<bool(const Function &)> OneCallSuffices = nullptr);
+
+/// Makes \p Entries, which that gave, ready for another compilation of \p C.
+void reuseReference(MutableArrayRef<ReferenceFunction> Entries, Case &C,
+                    const Effort &Limits,
+                    function_ref<bool(const Function &)> OneCallSuffices);
 
 } // namespace dissent
 

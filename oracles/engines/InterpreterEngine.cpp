@@ -13,7 +13,8 @@ using namespace dissent;
 Opinion dissent::interpretOptimized(
     const Module &Optimized, MutableArrayRef<ReferenceFunction> Entries,
     const Effort &Limits,
-    function_ref<SearchLimits(const ReferenceFunction &)> SearchFor) {
+    function_ref<SearchLimits(const ReferenceFunction &)> SearchFor,
+    function_ref<bool(const Function &)> OneCallSuffices) {
   Opinion Result;
   if (Entries.empty())
     return Result;
@@ -33,7 +34,9 @@ Opinion dissent::interpretOptimized(
 
     for (const DefinedCall &Call : Entry.Calls) {
       Own.add(interpretCall(Runner, *F, Entry, Call));
-      if (Own.Found && isSettled(*Own.Found))
+      if (Own.Found
+              ? isSettled(*Own.Found)
+              : Own.Passed && OneCallSuffices && OneCallSuffices(*Entry.Source))
         break;
     }
     if (SearchLimits Further = SearchFor ? SearchFor(Entry) : SearchLimits();
@@ -101,6 +104,9 @@ static Opinion judgeByInterpreter(Trial &Run) {
             SolverSeconds() >= *Options.SolverAllowance)
           Own.SolverSeconds = 0;
         return Own;
+      },
+      [&](const Function &F) {
+        return Options.SkimUnchanged && Run.isUnchanged(F);
       });
   if (Options.SolverAllowance)
     *Options.SolverAllowance -= SolverSeconds();

@@ -15,7 +15,8 @@ namespace dissent {
 Opinion interpretOptimized(
     const Module &Optimized, MutableArrayRef<ReferenceFunction> Entries,
     const Effort &Limits = Effort::thorough(),
-    function_ref<SearchLimits(const ReferenceFunction &)> SearchFor = nullptr);
+    function_ref<SearchLimits(const ReferenceFunction &)> SearchFor = nullptr,
+    function_ref<bool(const Function &)> OneCallSuffices = nullptr);
 
 /// How the source itself fails on the input that \p Found names, when it is run
 /// as an optimized module is; or "". Such an input proves nothing.

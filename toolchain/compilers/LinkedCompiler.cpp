@@ -46,6 +46,17 @@ static Compiled runTool(const Compiler &Tools, LinkedTool Tool, StringRef IR,
   return classifyCompile(std::move(Run));
 }
 
+static std::string findLinkedCode(const Compiler &Tools) {
+  // Taking an LLVM function's address here could give a stub in this program.
+  Dl_info Library = {};
+  if (!dladdr(dlsym(RTLD_NEXT, "LLVMGetVersion"), &Library))
+    return sys::fs::getMainExecutable(nullptr, nullptr);
+  // The one in its own folder has the static archives beside it.
+  std::string Own = Tools.binFolder() + "/../lib/" +
+                    sys::path::filename(Library.dli_fname).str();
+  return sys::fs::equivalent(Own, Library.dli_fname) ? Own : Library.dli_fname;
+}
+
 namespace {
 /// An option that belongs to a tool, and not to the library, takes that tool.
 class LinkedCompiler final : public CompilerImpl {
@@ -83,15 +94,9 @@ class LinkedCompiler final : public CompilerImpl {
   }
 
   Expected<Flags> codeFiles(const Compiler &Tools) const override {
-    // Taking an LLVM function's address here could give a stub in this program.
-    Dl_info Library = {};
-    if (!dladdr(dlsym(RTLD_NEXT, "LLVMGetVersion"), &Library))
-      return Flags{sys::fs::getMainExecutable(nullptr, nullptr)};
-    // The one in its own folder has the static archives beside it.
-    std::string Own = Tools.binFolder() + "/../lib/" +
-                      sys::path::filename(Library.dli_fname).str();
-    return Flags{
-        sys::fs::equivalent(Own, Library.dli_fname) ? Own : Library.dli_fname};
+    // dladdr goes through all of LLVM's symbols.
+    static const std::string Path = findLinkedCode(Tools);
+    return Flags{Path};
   }
 
   std::vector<Compiled> runPatched(const Compiler &Tools,

@@ -118,8 +118,7 @@ const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
 const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
                                       const Question &Asked) {
   const Finding &F = Bug.Stored;
-  bool Resembles =
-      F.Why.resembles(Asked.New.Why) || F.Why.isPartOf(Asked.New.Why);
+  bool Resembles = looksLike(F.Why, Asked.New.Why, /*IsReduced=*/false);
   // A search that has found nothing on this very build would find nothing
   // again, and a campaign's own findings get theirs in their turn.
   bool MayHaveOne = Bug.IsAccepted &&
@@ -148,10 +147,10 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
   for (KnownBug &Bug : make_second_range(Bugs))
     if (Bug.IsAccepted || Bug.Stored.Id != Asked.New.Id) {
       completeRecord(Bug, Asked);
-      Order.emplace_back(Bug.Stored.Fingerprint == Asked.New.Fingerprint ||
-                             Bug.Stored.Why.resembles(Asked.New.Why) ||
-                             Bug.Stored.Why.isPartOf(Asked.New.Why),
-                         &Bug);
+      Order.emplace_back(
+          Bug.Stored.Fingerprint == Asked.New.Fingerprint ||
+              looksLike(Bug.Stored.Why, Asked.New.Why, /*IsReduced=*/false),
+          &Bug);
     }
   auto Rank = [&](std::pair<bool, KnownBug *> Entry) {
     const Finding &F = Entry.second->Stored;

@@ -37,7 +37,7 @@ static StringRef familyOf(StringRef Name) {
   return Family.empty() ? Name : Family;
 }
 
-StringRef dissent::exactName(const Instruction &I) {
+static StringRef exactName(const Instruction &I) {
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
     return Intrinsic::getBaseName(Call->getIntrinsicID()).split('.').second;
   return I.getOpcodeName();
@@ -47,18 +47,19 @@ static std::string operationName(const Instruction &I) {
   return familyOf(exactName(I)).str();
 }
 
-/// The families in which \p After has exchanged one operation for another.
-static Operations exchangedFamilies(const Module &Before, const Module &After) {
-  StringMap<int> Surplus;
-  for (auto [M, Sign] : {std::pair(&Before, 1), {&After, -1}})
-    for (const Function &F : *M)
+Operations dissent::rewriteOf(const Function *Before, const Function *After,
+                              bool ByShape) {
+  std::map<std::string, int> Surplus;
+  for (auto [F, Sign] : {std::pair(Before, 1), {After, -1}})
+    if (F)
       for (const Instruction &I : instructions(F))
-        Surplus[exactName(I)] += Sign;
-  Operations Families;
-  for (const auto &Entry : Surplus)
-    if (Entry.second > 0)
-      Families.insert(familyOf(Entry.first()).str());
-  return Families;
+        Surplus[exactName(I).str() +
+                (ByShape && I.getType()->isVectorTy() ? "<>" : "")] += Sign;
+  Operations Names;
+  for (const auto &[Name, Count] : Surplus)
+    if (Count)
+      Names.insert((Count > 0 ? "-" : "+") + Name);
+  return Names;
 }
 
 /// The name, and then the name with each kind of promise that \p I makes.
@@ -132,6 +133,8 @@ Cause dissent::describeCause(StringRef Blamed, const Failure &Found,
     New.Uses.merge(usesIn(F));
   if (!After)
     return New;
+  for (const Function &F : *Before)
+    New.Rewrite.merge(rewriteOf(&F, After->getFunction(F.getName())));
   // Which operations surround it says nothing about a freeze that is lost.
   if (!Found.Promise.empty() && Old.count("freeze") && !Old.count("phi")) {
     New.Signature = "a freeze no longer stops poison from " + Found.Promise;
@@ -157,8 +160,13 @@ Cause dissent::describeCause(StringRef Blamed, const Failure &Found,
   for (const auto &[Token, Count] : Now)
     if (Old[Token] < Count)
       New.Added.insert(Token);
-  if (New.Removed.empty() && New.Added.empty())
-    New.Removed = New.Added = exchangedFamilies(*Before, *After);
+  // It has exchanged one operation for another of its family.
+  if (New.Removed.empty() && New.Added.empty()) {
+    for (StringRef Name : New.Rewrite)
+      if (Name.consume_front("-"))
+        New.Removed.emplace(familyOf(Name));
+    New.Added = New.Removed;
+  }
   return New;
 }
 
@@ -285,7 +293,8 @@ json::Value dissent::toJSON(const Cause &C) {
                       {"added", json::Array(C.Added)},
                       {"uses", json::Array(C.Uses)},
                       {"constructs", json::Array(C.Constructs)},
-                      {"opcodes", json::Array(C.Opcodes)}};
+                      {"opcodes", json::Array(C.Opcodes)},
+                      {"rewrite", json::Array(C.Rewrite)}};
 }
 
 bool dissent::fromJSON(const json::Value &Json, Cause &C, json::Path Path) {
@@ -300,5 +309,5 @@ bool dissent::fromJSON(const json::Value &Json, Cause &C, json::Path Path) {
          Fields.map("signature", C.Signature) && Set("source", C.Source) &&
          Set("removed", C.Removed) && Set("added", C.Added) &&
          Set("uses", C.Uses) && Set("constructs", C.Constructs) &&
-         Set("opcodes", C.Opcodes);
+         Set("opcodes", C.Opcodes) && Set("rewrite", C.Rewrite);
 }

@@ -26,6 +26,10 @@ struct Cause {
   Operations Constructs;
   /// The opcodes and intrinsics of the source, each by its own name.
   Operations Opcodes;
+  /// Those that the culprit has left fewer of, after a "-", and more of, after
+  /// a
+  /// "+".
+  Operations Rewrite;
 
   /// Whether the signature says more than that the compiler died or hung.
   bool isTelling() const;
@@ -45,8 +49,10 @@ Cause describeCause(StringRef Blamed, const Failure &Found,
 
 /// The Opcodes of \p M.
 Operations opcodesIn(const Module &M);
-/// The intrinsic's name, or else the opcode's.
-StringRef exactName(const Instruction &I);
+/// The Rewrite that makes \p After of \p Before, either of which may be null.
+/// Vectors are told from scalars if \p ByShape.
+Operations rewriteOf(const Function *Before, const Function *After,
+                     bool ByShape = false);
 
 json::Value toJSON(const Cause &C);
 bool fromJSON(const json::Value &Json, Cause &C, json::Path Path);

@@ -29,6 +29,12 @@ static bool hasSameMessage(const Finding &A, const Finding &B) {
              A.SymptomName);
 }
 
+bool dissent::looksLike(const Cause &Known, const Cause &New, bool IsReduced) {
+  return Known.resembles(New) || (!IsReduced && Known.isPartOf(New)) ||
+         (Known.Culprit == New.Culprit && !Known.Rewrite.empty() &&
+          Known.Rewrite == New.Rewrite);
+}
+
 Kinship dissent::kinshipOf(const Finding &Known, const Finding &New,
                            bool IsReduced, const Experiments &Ask) {
   if (!isOfOneKind(Known, New) || gravityOf(New) > gravityOf(Known))
@@ -39,13 +45,16 @@ Kinship dissent::kinshipOf(const Finding &Known, const Finding &New,
   if (!New.Fingerprint.empty() && Known.Fingerprint == New.Fingerprint)
     return IfItStands(Kinship::Same);
 
-  bool LooksAlike = Known.Why.resembles(New.Why) ||
-                    (!IsReduced && Known.Why.isPartOf(New.Why));
+  bool IsAlike = looksLike(Known.Why, New.Why, IsReduced);
+  bool RewritesAreKnown =
+      IsReduced && !Known.Why.Rewrite.empty() && !New.Why.Rewrite.empty();
+  bool IsSameRewrite = RewritesAreKnown && Known.Why.Rewrite == New.Why.Rewrite;
   CureEffect Effect = Ask.TryCure();
-  // A gate cures many bugs, so it takes the same rewrite besides.
+  // A gate cures many bugs, so it takes the same rewrite besides. Where that is
+  // exact, the symptom only says what became of the wrong value.
   if (Effect == CureEffect::CuredByFold ||
-      (Effect == CureEffect::CuredByGate && IsReduced && LooksAlike &&
-       Known.SymptomName == New.SymptomName))
+      (Effect == CureEffect::CuredByGate && IsReduced && IsAlike &&
+       (IsSameRewrite || Known.SymptomName == New.SymptomName)))
     return IfItStands(Kinship::Same);
   if (Effect != CureEffect::NotCuredByFold && hasSameMessage(Known, New)) {
     if (Known.Why.isSpecific() && New.Why.isSpecific())
@@ -57,10 +66,12 @@ Kinship dissent::kinshipOf(const Finding &Known, const Finding &New,
                             ? Kinship::Same
                             : Kinship::Resembles);
   }
-  if (!LooksAlike)
+  if (!IsAlike)
     return Kinship::Unrelated;
-  return IfItStands(Effect >= CureEffect::NotCuredByFold ? Kinship::Resembles
-                                                         : Kinship::Indistinct);
+  return IfItStands(Effect >= CureEffect::NotCuredByFold ||
+                            RewritesAreKnown != IsSameRewrite
+                        ? Kinship::Resembles
+                        : Kinship::Indistinct);
 }
 
 bool dissent::isSameOnRecord(const Finding &Known, const Finding &New) {

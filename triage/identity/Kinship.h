@@ -39,6 +39,9 @@ struct Experiments {
   function_ref<CureEffect()> TryCure;
 };
 
+/// That proves nothing, and only says which experiments are worth making.
+bool looksLike(const Cause &Known, const Cause &New, bool IsReduced);
+
 /// \p New need have only what is known before its report is written. Unless it
 /// \p IsReduced, its operations say little.
 Kinship kinshipOf(const Finding &Known, const Finding &New, bool IsReduced,

@@ -13,14 +13,11 @@ static std::string rewrittenIn(Trial &Run, StringRef Name) {
   constexpr size_t MaxKinds = 2;
   if (Run.optimizerOutput().empty() || Run.needOptimizedModule())
     return "";
-  std::map<std::string, int> Surplus;
-  for (auto [M, Sign] : {std::pair(&Run.source(), 1), {&Run.optimized(), -1}})
-    if (const Function *F = M->getFunction(Name))
-      for (const Instruction &I : instructions(F))
-        Surplus[(exactName(I) + (I.getType()->isVectorTy() ? "<>" : ""))
-                    .str()] += Sign;
-  std::erase_if(Surplus, [](const auto &Kind) { return Kind.second <= 0; });
-  return Surplus.size() > MaxKinds ? "" : join(make_first_range(Surplus), " ");
+  Operations Kinds = rewriteOf(Run.source().getFunction(Name),
+                               Run.optimized().getFunction(Name),
+                               /*ByShape=*/true);
+  std::erase_if(Kinds, [](StringRef Kind) { return Kind.starts_with("+"); });
+  return Kinds.size() > MaxKinds ? "" : join(Kinds, " ");
 }
 
 uint64_t dissent::bucketOf(Trial &Run, const Failure &Found) {
