@@ -20,7 +20,7 @@ fi
 
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run tests/lit/Inputs/exits tests/lit/Inputs/await tests/lit/Inputs/quirky-llvm \
-  tests/lit/Inputs/until-finding \
+  tests/lit/Inputs/patched-llvm \
   ':!corpus' ':!tests/released' | xargs -0 shellcheck -x
 PATH=$PATH:${XDG_CACHE_HOME:-$HOME/.cache}/dissent/actionlint/bin
 if command -v actionlint >/dev/null; then

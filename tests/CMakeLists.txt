@@ -8,8 +8,9 @@ target_precompile_headers(dissent-tests REUSE_FROM dissent-program)
 gtest_discover_tests(dissent-tests DISCOVERY_MODE PRE_TEST)
 
 # Passes with planted faults. LLVM's symbols come from whatever loads them.
-foreach(source Faults Slips Folds Overclaims derived)
-  string(TOLOWER dissent-${source} plugin)
+foreach(name Faults Slips Folds Overclaims derived Twins Twins-new)
+  string(TOLOWER dissent-${name} plugin)
+  string(REGEX REPLACE "-.*" "" source ${name})
   file(GLOB plugin_sources CONFIGURE_DEPENDS plugin/${source}.cpp plugin/${source}/*.cpp)
   add_library(${plugin} MODULE ${plugin_sources})
   target_include_directories(${plugin} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
@@ -21,6 +22,7 @@ foreach(source Faults Slips Folds Overclaims derived)
 endforeach()
 # One has debug information and one has none, as users' plugins may.
 target_compile_options(dissent-slips PRIVATE -g)
+target_compile_definitions(dissent-twins-new PRIVATE WITH_NEW_FAULT)
 
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 file(GLOB command_tests CONFIGURE_DEPENDS lit/*.ll lit/*.c lit/*.test)
@@ -60,4 +62,5 @@ set_tests_properties(slurm command/older-release.test command/targets.test
   command/real-bugs.test command/machine-faults.test command/released.test command/driver.test
   command/cross-programs.test command/analyses.test command/fortran-programs.test
   command/isolate.test command/heaps.test command/patch.test command/map.test command/real-code.test command/sifting.test command/derived-slips.test
+  command/regressions.test command/excuses.test
   PROPERTIES LABELS unsanitized)

@@ -291,7 +291,8 @@ Answer MachineCode::judgeLinkError(StringRef Errors) {
                   "found: \\[ )([^]', \n]+)");
   SmallVector<StringRef, 3> Match;
   std::string Reason = Errors.split('\n').first.str();
-  for (StringRef Line : reverse(to_vector(split(Errors, '\n')))) {
+  SmallVector<StringRef> Lines(split(Errors, '\n'));
+  for (StringRef Line : reverse(Lines)) {
     if (!Undefined.match(Line, &Match))
       continue;
     Reason = "nothing defines " + Match[2].str();

@@ -72,6 +72,20 @@ static Value *breaksIR(Instruction &I, Builder &) {
   return &I;
 }
 
+template <unsigned Opcode>
+LLVM_ATTRIBUTE_NOINLINE static Value *hoistsAboveOperand(Instruction &I) {
+  if (I.getOpcode() != Opcode || !isa<BinaryOperator>(I.getOperand(0)))
+    return nullptr;
+  I.moveBefore(cast<Instruction>(I.getOperand(0))->getIterator());
+  return &I;
+}
+
+/// Two faults with one message.
+static Value *hoistsDivisions(Instruction &I, Builder &) {
+  Value *Moved = hoistsAboveOperand<Instruction::SDiv>(I);
+  return Moved ? Moved : hoistsAboveOperand<Instruction::FDiv>(I);
+}
+
 /// Spoils a returned integer when the code lies at [Low, High), which tells the
 /// engines apart: the interpreter puts code lowest, and the JIT highest.
 template <uint64_t Low, uint64_t High>
@@ -294,6 +308,7 @@ static constexpr std::pair<StringLiteral, Rewrite> Faults[] = {
     {"slow", dawdles},
     {"unmodelled", fencesOff},
     {"invalid", breaksIR},
+    {"hoist", hoistsDivisions},
     {"native-only", wrongAtAddress<0x400000, 1ULL << 32>},
     {"jit-only", wrongAtAddress<1ULL << 32, 1ULL << 62>},
     {"three", threeFaults},

@@ -13,7 +13,7 @@ static Finding findingOf(StringRef Body) {
   Finding F{.Why = describeCause("gvn", {}, C.IR.get(), After.IR.get()),
             .Instructions = C.IR->getInstructionCount()};
   // As if a cure had been found for each operation.
-  F.Cure = "build:" + Body.split(' ').first.str();
+  F.CureRecord = F.Cure = "build:" + Body.split(' ').first.str();
   F.Id = findingId(F.Why.Culprit, Body);
   F.Files["reduced.ll"] = Body;
   return F;
@@ -31,6 +31,20 @@ TEST(Store, KeepsOneFindingForACauseWithItsSmallestExample) {
   EXPECT_EQ(Division.Hits, 2U);
   cantFail(readFiles(Division));
   EXPECT_EQ(Division.Files["reduced.ll"], "udiv i64 %y, 7");
+}
+
+TEST(Store, ReplacesNoReproducerWithOneOfUnknownCause) {
+  ScratchFolder Scratch;
+  Store Findings(Scratch.file("findings"));
+  Finding First =
+      cantFail(Findings.add(findingOf("udiv i8 %x, 3\nmul i8 %x, 5")));
+  Finding Smaller = findingOf("udiv i8 %x, 3");
+  Smaller.CureRecord = Smaller.Cure = "";
+  Smaller.Aliases = {First.Id};
+  cantFail(Findings.add(Smaller));
+  std::vector<Finding> All = Findings.load();
+  ASSERT_EQ(All.size(), 1U);
+  EXPECT_EQ(All[0].Instructions, First.Instructions);
 }
 
 TEST(Store, RefusesAnotherFormatByName) {
