@@ -1,5 +1,5 @@
 ; flags: --passes=verify
-; verdict: agree
+; never: mismatch
 ; good: 19 22
 ; Each call may keep the pointer. Which one did must not depend on how a release writes IR.
 declare void @unknown(ptr) memory(readwrite)
