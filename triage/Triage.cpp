@@ -25,8 +25,11 @@ struct Triage::Inquiry {
   const Budget &Allowed;
   /// That of the finding that it is, if it is stored already.
   std::string Id;
-  /// The cure of a known bug in the same function, and what that has hidden.
+  /// The cure of a known bug that it must not be reduced to.
   const Cure *Beside = nullptr;
+  /// That of the known bug that it has been put down to, and a failure of the
+  /// unreduced case that is left without that.
+  const Cure *CuredBy = nullptr;
   std::optional<std::pair<Case, Failure>> Hidden;
 };
 
@@ -78,6 +81,27 @@ BugIndex::Match Triage::identify(Inquiry &Job, bool IsReduced) {
                         wallSeconds() + Job.Work.subject().secondsLeft()});
 }
 
+/// Reduction may slip from a new bug into a known one, so the cure of that must
+/// answer for the unreduced case too.
+BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
+  FailingCase &Subject = Job.Work.subject();
+  std::pair Unreduced(Subject.current().clone(), Subject.failure());
+  if (Job.Beside)
+    Job.Work.keepApartFrom(*Job.Beside);
+  Job.Work.reduce(Job.Allowed.ToolJobs);
+  BugIndex::Match Seen = identify(Job, /*IsReduced=*/!Subject.outOfTime());
+  if (!Seen.Same || !Seen.By ||
+      fingerprint(Unreduced.first) == fingerprint(Subject.current()))
+    return Seen;
+  Job.CuredBy = Seen.By;
+  if (std::optional<CureTrial> Before = expectedToOptional(
+          CureTrial::prepare(Job.Tools, Unreduced.first, Unreduced.second)))
+    Job.Hidden = Before->isRightWithout(Seen.By->Block)
+                     ? Before->findOtherFailure(Seen.By->Block)
+                     : std::move(Unreduced);
+  return Seen;
+}
+
 /// The finding, with what the experiments \p Seen have shown of it.
 std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
                                                 const BugIndex::Match &Seen) {
@@ -120,9 +144,8 @@ Admission Triage::reduceAndStore(Inquiry &Job) {
   if (Allowed.Resumed && Subject.failure().needsSourceOf(Subject.current()) &&
       Subject.adopt(Subject.current().withSource(Allowed.Resumed->Source)))
     Subject.Progress("an earlier run");
-  Work.reduce(Allowed.ToolJobs);
+  BugIndex::Match Seen = reduceAndIdentify(Job);
   bool IsRough = Subject.outOfTime();
-  BugIndex::Match Seen = identify(Job, /*IsReduced=*/!IsRough);
   if (Seen.Same && !Allowed.AlwaysReports)
     return known(*Seen.Same);
   if (Job.isLate() && (Seen.Lookalike || interrupted()))
@@ -165,14 +188,12 @@ Admission Triage::investigate(Inquiry &Job) {
     return reduceAndStore(Job);
 
   BugIndex::Match Seen = identify(Job, /*IsReduced=*/false);
-  if (Seen.Same && Seen.By) {
+  if (Seen.Same && (Job.CuredBy = Seen.By))
     Job.Hidden = Work.cureTrial()->findOtherFailure(Seen.By->Block);
-    Job.Beside = Seen.By;
-  }
   if (Seen.Same)
     return known(*Seen.Same);
-  if (const Cure *Other = Job.Beside ? Job.Beside : Seen.By)
-    Work.keepApartFrom(*Other);
+  if (!Job.Beside)
+    Job.Beside = Seen.By;
   return reduceAndStore(Job);
 }
 
@@ -189,35 +210,39 @@ Admission Triage::admit(const Language &Lang, const Incident &Given,
   // Two bugs at once may hide each other in turn. A bug that was known by its
   // cure is finished, so no refresh takes it away meanwhile.
   constexpr unsigned MaxHidden = 3;
-  auto Hidden = std::move(Job.Hidden);
-  for (unsigned Count = 0; Hidden && Count < MaxHidden; ++Count) {
+  SmallPtrSet<const Cure *, MaxHidden> Closed;
+  while (Result.Is == Admission::Known && Job.Hidden &&
+         Closed.size() < MaxHidden && Closed.insert(Job.CuredBy).second) {
     Incident Behind =
-        relateToBaseline(Given.Tools, Hidden->first, Hidden->second);
+        relateToBaseline(Given.Tools, Job.Hidden->first, Job.Hidden->second);
     if (Behind.Relation != Given.Relation)
       break;
     Inquiry Next(Lang, Behind, Allowed);
-    Next.Beside = Job.Beside;
+    Next.Beside = Job.CuredBy;
     Admission Other = investigate(Next);
     if (Other.Is != Admission::Dropped &&
         (Other.Is != Admission::Known ||
          (!Other.IsAccepted && Result.IsAccepted)))
       return Other;
-    Hidden = std::move(Next.Hidden);
+    Job.Hidden = std::move(Next.Hidden);
+    Job.CuredBy = Next.CuredBy;
   }
   return Result;
 }
 
 Admission Triage::finish(const Finding &Stored, const Language &Lang,
                          const Incident &Given, Case Original,
-                         const Budget &Allowed) {
+                         const Budget &Allowed, const Cure *Beside) {
   Inquiry Job(Lang, Given, Allowed);
   Job.Id = Stored.Id;
+  Job.Beside = Beside;
   if (!Job.Work.blame())
     return dropped({Drop::Unconfirmed, Stored.Id + " no longer fails"});
   Job.Work.Original = std::move(Original);
-  Job.Work.reduce(Allowed.ToolJobs);
-  BugIndex::Match Seen =
-      identify(Job, /*IsReduced=*/!Job.Work.subject().outOfTime());
+  BugIndex::Match Seen = reduceAndIdentify(Job);
+  if (Job.Hidden && !Beside)
+    return finish(Stored, Lang, Given, std::move(Job.Work.Original), Allowed,
+                  Job.CuredBy);
   Store Findings = Store::at(Campaign);
   auto Join = [&](const KnownBug &Same) {
     require(Findings.join(Stored.Id, Same.Stored.Id,

@@ -69,9 +69,11 @@ public:
   Admission admit(const Language &Lang, const Incident &Given,
                   const Budget &Allowed);
   /// Finishes \p Stored, whose reduced case is that of \p Given.
-  /// It is Known if that shows it to be another, which it has then joined.
+  /// It is Known if that shows it to be another, which it has then joined. It
+  /// is not reduced to the bug that \p Beside cures.
   Admission finish(const Finding &Stored, const Language &Lang,
-                   const Incident &Given, Case Original, const Budget &Allowed);
+                   const Incident &Given, Case Original, const Budget &Allowed,
+                   const Cure *Beside = nullptr);
 
   /// Learns of what other processes have stored.
   void refresh();
@@ -81,6 +83,7 @@ private:
   struct Inquiry;
 
   BugIndex::Match identify(Inquiry &Job, bool IsReduced);
+  BugIndex::Match reduceAndIdentify(Inquiry &Job);
   Admission investigate(Inquiry &Job);
   Admission reduceAndStore(Inquiry &Job);
   std::variant<Finding, Unknown> conclude(Inquiry &Job,

@@ -49,6 +49,9 @@ private:
   void receive(unsigned Index);
   void reap(unsigned Index);
   Error save();
+  size_t countUndecided() const {
+    return Queue(Plan.Folder, Shared.Buckets).countUndecided();
+  }
   bool isOver() const;
 
   const CampaignPlan &Plan;
@@ -151,8 +154,7 @@ Error Supervisor::save() {
 
 bool Supervisor::isOver() const {
   double Late = wallSeconds() - (Start + Plan.Seconds + Plan.Slack);
-  return Late > 0 && (Shared.IsRed || Late > MaxOvertime ||
-                      !Queue(Plan.Folder, Shared.Buckets).countUndecided());
+  return Late > 0 && (Shared.IsRed || Late > MaxOvertime || !countUndecided());
 }
 
 Expected<Stats>
@@ -190,6 +192,7 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
   }
   if (Trouble)
     return Trouble;
+  Total["unexplained"] += ThisRun["unexplained"] = double(countUndecided());
   if (Error E = save())
     return E;
   if (Failed)
@@ -227,7 +230,6 @@ dissent::runCampaign(const CampaignPlan &Plan,
   for (const DropRow &Row : allDrops())
     Result.Examples[Row.Why] = Shared->Examples[size_t(Row.Why)].Text.data();
   Result.Unreported = unreportedFindings(Plan.Folder);
-  Result.Undecided = Queue(Plan.Folder, Shared->Buckets).countUndecided();
   munmap(Page, sizeof(SharedState));
   if (Trouble)
     return Trouble;

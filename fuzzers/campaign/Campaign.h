@@ -17,8 +17,6 @@ struct CampaignResult {
   Stats Counters;
   /// The first of each kind of drop.
   std::map<Drop, std::string> Examples;
-  /// Failures that could fail the run, in buckets that nobody has looked at.
-  size_t Undecided = 0;
 };
 
 /// Runs or resumes the campaign. \p ShowStatus is called about once a second.

@@ -2,6 +2,7 @@
 
 #include "fuzzers/campaign/Examiner.h"
 #include "languages/Languages.h"
+#include "program/CaseFile.h"
 #include "program/Files.h"
 #include "toolchain/Frontend.h"
 #include "llvm/Support/xxhash.h"
@@ -96,14 +97,24 @@ Budget Examiner::budgetFor(const Language &Lang, const Failure &Found,
           .Finishes = false};
 }
 
-/// With the options that it failed under, whatever this run is told to test.
+/// With the options that it failed under. Those \p Given serve only to permit
+/// what a file may not ask for.
+static Expected<Case> loadAsRecorded(const std::string &Path, Setup Given,
+                                     const Compiler &Tools) {
+  if (!isPlainFile(Path))
+    return failure(Path + " is not a plain file");
+  if (std::optional<Case> C = expectedToOptional(loadCase(Path, {}, Tools)))
+    return std::move(*C);
+  Expected<Case> Recorded = readCase(Path);
+  if (!Recorded)
+    return Recorded;
+  if (Recorded->Options.Passes != Given.Passes)
+    Given.Passes.clear();
+  return loadCase(Path, Given, Tools);
+}
+
 std::optional<Case> Examiner::load(const std::string &Path) {
-  Expected<Case> C = isPlainFile(Path) ? loadCase(Path, {}, Plan.Tools)
-                                       : failure(Path + " is not a plain file");
-  if (!C && isPlainFile(Path)) {
-    consumeError(C.takeError());
-    C = loadCase(Path, Plan.Fixed, Plan.Tools);
-  }
+  Expected<Case> C = loadAsRecorded(Path, Plan.Fixed, Plan.Tools);
   Error Problem =
       C ? checkStaysInFolder(Plan.Tools, *C, Plan.Fixed) : C.takeError();
   if (!Problem)

@@ -82,9 +82,8 @@ Expected<bool> CampaignOutcome::isRed() const {
   if (Any(BaselineUnknown))
     return failure("the baseline cannot judge a finding, so it may or may not "
                    "be a regression");
-  if (Result.Undecided)
-    return failure("it was stopped before it had examined " +
-                   Twine(Result.Undecided) +
+  if (auto Undecided = uint64_t(Run.get("unexplained")))
+    return failure("it was stopped before it had examined " + Twine(Undecided) +
                    " failure(s); run again on this folder");
   if (Error E = checkTestedSomething())
     return E;

@@ -388,6 +388,11 @@ Opinion MachineCode::compare(const ProcessResult &Ended, const Oracle &Engine) {
       continue;
     const Ruling *Earlier = Interpreted.about(Name);
     Own.Found->Where = Earlier && Earlier->Found ? Stage::Opt : Stage::Codegen;
+    // Running the optimizer's output does not settle a doubt about it.
+    if (Own.Found->Where == Stage::Opt && Own.Found->Doubt.empty()) {
+      Own.Found->Doubt = Earlier->Found->Doubt;
+      Own.Found->DoubtKey = Earlier->Found->DoubtKey;
+    }
   }
   return Result;
 }

@@ -95,7 +95,7 @@ TEST(Kinship, ACrashExcusesNoWrongCode) {
 TEST(Kinship, AGenericMessageCountsOnlyWithItsOperations) {
   auto Invalid = [](StringRef Opcode) {
     return crashOf(Opcode, Symptom::InvalidIR,
-                   "Instruction does not dominate all uses!");
+                   "invalid IR: Instruction does not dominate all uses!");
   };
   EXPECT_EQ(kinship(Invalid("lshr"), Invalid("lshr"), Unclear), Same);
   EXPECT_NE(kinship(Invalid("lshr"), Invalid("udiv"), Unclear), Same);

@@ -69,7 +69,8 @@ void BugIndex::completeRecord(KnownBug &Bug, const Question &Asked) {
       (F.Why.Opcodes.empty() && !F.Why.Signature.empty() &&
        F.Why.Signature == Asked.New.Why.Signature &&
        F.Why.Culprit == Asked.New.Why.Culprit && !F.Why.isSpecific());
-  if (!MayMatter || F.StageName != Asked.New.StageName)
+  if (!MayMatter || F.StageName != Asked.New.StageName ||
+      F.VerdictName != Asked.New.VerdictName)
     return;
   std::string Text = learn("record", Bug, Asked.Tools, [&]() -> std::string {
     Case Reduced;

@@ -61,10 +61,11 @@ Kinship dissent::kinshipOf(const Finding &Known, const Finding &New,
       return IfItStands(Kinship::Same);
     // A generic message counts only with the operations that it is about.
     if (IsReduced && !New.Why.Opcodes.empty())
-      return IfItStands(Known.Why.Opcodes == New.Why.Opcodes &&
-                                Effect != CureEffect::NotCuredByGate
-                            ? Kinship::Same
-                            : Kinship::Resembles);
+      return IfItStands(Effect == CureEffect::NotCuredByGate
+                            ? Kinship::Resembles
+                        : Known.Why.Opcodes == New.Why.Opcodes ? Kinship::Same
+                        : Effect == CureEffect::Unclear ? Kinship::Indistinct
+                                                        : Kinship::Resembles);
   }
   if (!IsAlike)
     return Kinship::Unrelated;
