@@ -33,7 +33,7 @@ static void shareEffort(JudgeOptions &Options, size_t Functions) {
 }
 
 int dissent::checkCommand(const CommandLine &Given) {
-  Compiler Tools = withBaseline(Given, compilerOf(Given));
+  Compiler Tools = asChange(Given, compilerOf(Given));
   std::vector<Finding> Known = knownOf(Given);
   Setup How = setupOf(Given);
   Triage Accepted(Known, reproducerFor(How));

@@ -116,6 +116,13 @@ Flags dissent::corpusOf(const CommandLine &Given) {
   Flags All;
   for (const std::string &Path : Given.Corpus) {
     Flags Own = programsIn(Path);
+    // A campaign publishes what it makes of them.
+    erase_if(Own, [Folder = realPath(Path)](const std::string &Each) {
+      bool Leaves = !StringRef(realPath(Each) + "/").starts_with(Folder + "/");
+      if (Leaves)
+        warn("leaving out " + Each + ", a link that leads out of the corpus");
+      return Leaves;
+    });
     if (Own.empty())
       giveUp("--corpus: there is no .ll, .bc or .c file at or under " + Path);
     append_range(All, Own);
@@ -170,6 +177,10 @@ static Excuse excuseAlone(const Compiler &Tools, Triage *Accepted,
   if (Seen.Relation == BaselineUnknown)
     Result = {Excuse::BaselineCannotTell,
               "the baseline cannot judge it: " + Seen.WhyUnknown};
+  else if (Seen.Found.Where != Found.Where)
+    Result.Text = "the baseline's optimizer fails so too, but only this code "
+                  "generator gets its output wrong, on " +
+                  Seen.Found.Call;
   else if (Seen.Found.Call != Found.Call)
     Result.Text = "the baseline fails so too, but not on " + Seen.Found.Call;
   if (!Accepted)
@@ -193,7 +204,7 @@ Excuse dissent::findExcuse(const Compiler &Tools, Triage *Accepted,
   Excuse Result = excuseAlone(Tools, Accepted, C, Found);
   const Language &Lang = languageOf(C);
   if (Result.Is != Excuse::Excused || Found.isMiscompile() ||
-      Found.What == Symptom::Hang || Lang.parts(C).size() < 2)
+      Lang.parts(C).size() < 2)
     return Result;
   // A compiler that gave up has left all the other functions unjudged.
   for (const Flags &Half : Lang.halve(C, Found)) {
@@ -202,7 +213,7 @@ Excuse dissent::findExcuse(const Compiler &Tools, Triage *Accepted,
       continue;
     Trial Run(Tools, Part, fullJudgement(Part));
     for (const Failure &Hidden : Lang.judge(Run).Failures)
-      if (Excuse Own = Hidden.Doubt.empty()
+      if (Excuse Own = Hidden.Doubt.empty() || Hidden.What == Found.What
                            ? findExcuse(Tools, Accepted, Part, Hidden)
                            : Result;
           Own.Is != Excuse::Excused)

@@ -60,10 +60,7 @@ int dissent::mergeCommand(const CommandLine &Given) {
       giveUp(Folder + " is not a campaign's folder");
     if (sys::fs::equivalent(Folder, Given.Output))
       continue;
-    for (const char *Part :
-         {"/findings", "/corpus", "/pending", "/unjudged", "/coverage"})
-      if (sys::fs::is_symlink_file(Folder + Part))
-        giveUp(Folder + Part + " is a link, and may lead to anyone's files");
+    require(checkHasNoLinks(Folder));
     Folders.push_back(Folder);
     Counters.push_back(statsOf(Folder));
     std::set<std::string> Ids = unreportedFindings(Folder);

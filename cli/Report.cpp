@@ -4,6 +4,7 @@
 #include "fuzzers/campaign/Corpus.h"
 #include "triage/report/HtmlReport.h"
 #include "triage/report/Summary.h"
+#include "triage/store/CampaignFolder.h"
 #include "triage/store/Store.h"
 
 using namespace dissent;
@@ -12,6 +13,7 @@ int dissent::reportCommand(const CommandLine &Given) {
   const std::string &Folder = Given.Paths.front();
   if (!sys::fs::is_directory(Folder))
     giveUp("there is no folder " + Folder);
+  require(checkHasNoLinks(Folder));
   CampaignSummary Shown;
   std::vector<Finding> Findings = Store::at(Folder).load(&Shown.Damaged);
   for (Finding &F : Findings)

@@ -5,6 +5,7 @@
 #include "languages/fortran/FortranLanguage.h"
 #include "oracles/Recheck.h"
 #include "program/CaseFile.h"
+#include "toolchain/Frontend.h"
 #include "toolchain/RecordedOptions.h"
 
 using namespace dissent;
@@ -61,6 +62,8 @@ Answer dissent::recheckFinding(const Finding &Listed, const Setup &Given,
   if (Error E =
           loadCase(Stored->Folder + "/" + Stored->reducedName(), Given, Tools)
               .moveInto(Reduced))
+    return Unknown{Drop::UnreadableFile, toString(std::move(E))};
+  if (Error E = checkStaysInFolder(Tools, Reduced, Given))
     return Unknown{Drop::UnreadableFile, toString(std::move(E))};
   Expected<std::vector<Failure>> Likes =
       Stored->failures(languageOf(Reduced).oracles());

@@ -120,6 +120,11 @@ struct Failure {
   /// What other compilers make of it.
   std::string Opinions;
 
+  /// All that the wrong run printed.
+  std::string Printed;
+  /// Only machine code has run, so the optimizer may be to blame as well.
+  bool MayBeEarlier = false;
+
   /// What proposed the input, unless sampling did.
   StringRef ProposedBy;
 

@@ -180,3 +180,8 @@ void dissent::giveUp(const Twine &Why) {
   errs() << "dissent: error: " << Why << '\n';
   std::_Exit(2);
 }
+
+std::string dissent::realPath(const Twine &Path) {
+  SmallString<128> Real;
+  return sys::fs::real_path(Path, Real) ? "" : Real.str().str();
+}

@@ -21,6 +21,8 @@ bool isUnfinishedWrite(StringRef Path);
 
 /// Whether \p Path is a regular file itself, and no link to one.
 bool isPlainFile(const Twine &Path);
+/// With its links resolved; "" if there is no such file.
+std::string realPath(const Twine &Path);
 
 Error makeFolder(const Twine &Path);
 

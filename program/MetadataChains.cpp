@@ -1,7 +1,10 @@
 //===- MetadataChains.cpp - Refusing metadata that is too deep ------------===//
 
 #include "program/MetadataChains.h"
+#include "llvm/AsmParser/LLLexer.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
 
 using namespace dissent;
 
@@ -42,11 +45,21 @@ Error dissent::checkMetadataChains(StringRef Text, StringRef Name) {
   // add edges to the last one.
   Graph Nodes;
   SmallVector<uintptr_t, 4> *Current = nullptr;
-  while (!(Text = Text.split('!').second).empty()) {
-    uintptr_t Number = 0;
-    if (Text.consumeInteger(10, Number))
+  std::unique_ptr<MemoryBuffer> Copy = MemoryBuffer::getMemBufferCopy(Text);
+  StringRef Terminated = Copy->getBuffer();
+  SourceMgr Sources;
+  Sources.AddNewSourceBuffer(std::move(Copy), {});
+  SMDiagnostic Ignored;
+  LLVMContext Context;
+  LLLexer Lexer(Terminated, Sources, Ignored, Context);
+  // The parser stops at a bad token too.
+  for (lltok::Kind Token = Lexer.Lex();
+       Token != lltok::Eof && Token != lltok::Error;) {
+    bool IsNumbered = Token == lltok::exclaim;
+    if ((Token = Lexer.Lex()) != lltok::APSInt || !IsNumbered)
       continue;
-    if (Text.ltrim().starts_with("="))
+    uintptr_t Number = Lexer.getAPSIntVal().getLimitedValue();
+    if ((Token = Lexer.Lex()) == lltok::equal)
       Current = &Nodes[Number];
     else if (Current)
       Current->push_back(Number);

@@ -122,12 +122,6 @@ Compiled dissent::compileSource(const Compiler &Tools, const Case &C,
   return runOnSource(Tools, C, std::move(Arguments));
 }
 
-/// Without links or dots; "" if there is no such file.
-static std::string realPath(const Twine &Path) {
-  SmallString<128> Real;
-  return sys::fs::real_path(Path, Real) ? "" : Real.str().str();
-}
-
 Error dissent::checkStaysInFolder(const Compiler &Tools, const Case &C,
                                   const Setup &Given) {
   if (!C.Format->ThroughClang || C.Path.empty())

@@ -51,7 +51,15 @@ std::string dissent::dataAndTargetsIn(StringRef Object) {
   std::string All;
   if (!File)
     return All;
+  for (object::SymbolRef Each : (*File)->symbols())
+    if (uint32_t Kind = expectedToOptional(Each.getFlags()).value_or(0);
+        Kind & object::SymbolRef::SF_Global)
+      All += formatv("{0} {1} {2}\n",
+                     expectedToOptional(Each.getName()).value_or(""), Kind,
+                     expectedToOptional(Each.getValue()).value_or(0));
   for (object::SectionRef Section : (*File)->sections()) {
+    if (Section.isText() || Section.isData())
+      All += utostr(Section.getAlignment().value());
     if (Section.isData())
       All += expectedToOptional(Section.getContents()).value_or("");
     for (object::RelocationRef Each : Section.relocations())

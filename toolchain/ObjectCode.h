@@ -19,8 +19,8 @@ Flags undefinedSymbolsIn(StringRef Object);
 /// Those of \p Before that \p After lacks, or has with other bytes.
 Flags differingFunctions(const FunctionBytes &Before, FunctionBytes After);
 
-/// What a program depends on besides the bytes of its functions: its data, and
-/// the names that its relocations refer to.
+/// What a program depends on besides the bytes of its functions: its data, its
+/// symbols and alignments, and the names that its relocations refer to.
 std::string dataAndTargetsIn(StringRef Object);
 
 } // namespace dissent

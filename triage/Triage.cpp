@@ -270,6 +270,8 @@ Admission Triage::finish(const Finding &Stored, const Language &Lang,
   if (!Given.Tools.baseline())
     std::tie(Better.Baseline, Better.WhyNoBaseline) =
         std::tie(Stored.Baseline, Stored.WhyNoBaseline);
+  // Another worker may have found the same cure meanwhile.
+  refresh();
   erase_if(Better.NotSameAs, [&](const std::string &Id) {
     const KnownBug *Other = Bugs.findStored(Id);
     return Other && Other->Stored.IsUnfinished;

@@ -158,13 +158,40 @@ void BatchJudge::compareWithBaseline(Trial &Run, const Judgement &Result) {
       enqueue(Old, Found);
 }
 
+/// Where a change has led beyond the interpreter, only machine code can tell.
+void BatchJudge::runWhatIsNotModelled(Trial &Run, const Judgement &Result) {
+  Flags Names;
+  for (const FunctionVerdict &F : Result.Functions)
+    if (F.Changed && F.Result == Verdict::Unsupported &&
+        Result.dropped(F).contains(Drop::NotModelled))
+      Names.push_back(F.Name);
+  if (Names.empty() || Bench.Plan.OptimizerOnly || !Run.object().empty())
+    return;
+  const Language &Lang = languageOf(Run.testCase());
+  Case Part = Lang.only(Run.testCase(), Names);
+  Trial Again(
+      Run.compiler(), Part,
+      JudgeOptions::quick({&NativeOracle, &LlcAcceptsOracle, &LinksOracle}),
+      &Run.costs());
+  for (const Failure &Found : Lang.judge(Again).Failures)
+    enqueue(Again, Found);
+}
+
 bool BatchJudge::judge(Trial &Run) {
   const Compiler &Tools = Run.compiler();
   const Case &C = Run.testCase();
   const Language &Lang = languageOf(C);
+  double Start = wallSeconds(), CpuAtStart = cpuSeconds();
   Judgement Result = Lang.judge(Run);
-  if (interrupted())
+  if (interrupted()) {
+    // A compiler that waits for ever uses no CPU, so its limit is far off.
+    if (double Waited = wallSeconds() - Start;
+        Tools.baseline() && Waited > Bench.Plan.Tools.options().Timeout &&
+        cpuSeconds() - CpuAtStart < Waited / 20)
+      Bench.Pending.offer({.Bucket = C.Seed, .IsSlow = true},
+                          /*IsUrgent=*/false, [&] { return C.clone(); });
     return false;
+  }
   ++Bench.Counts["families/" + C.Generator + "/batches"];
   const Failure *Worst = Result.failure();
   bool CompilerFailed =
@@ -179,8 +206,10 @@ bool BatchJudge::judge(Trial &Run) {
   Bench.Counts.count(Run, Result);
   countExcuses(Run, Result);
   Discovery Reached = OnJudged(Run, Result);
-  if (Tools.baseline())
+  if (Tools.baseline()) {
     compareWithBaseline(Run, Result);
+    runWhatIsNotModelled(Run, Result);
+  }
   for (const Failure &Found : Result.Failures)
     enqueue(Run, Found, Reached);
   return !CompilerFailed;

@@ -30,6 +30,7 @@ private:
                const Failure &Found);
   void countExcuses(Trial &Run, const Judgement &Result);
   void compareWithBaseline(Trial &Run, const Judgement &Result);
+  void runWhatIsNotModelled(Trial &Run, const Judgement &Result);
   void enqueue(Trial &Run, const Failure &Found, const Discovery &Reached = {});
 
   Workbench &Bench;

@@ -192,7 +192,8 @@ Supervisor::run(function_ref<void(const Stats &, double)> ShowStatus) {
   }
   if (Trouble)
     return Trouble;
-  Total["unexplained"] += ThisRun["unexplained"] = double(countUndecided());
+  for (Stats *Each : {&Total, &ThisRun})
+    (*Each)["unexplained"] += double(countUndecided());
   if (Error E = save())
     return E;
   if (Failed)

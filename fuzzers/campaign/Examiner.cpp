@@ -229,8 +229,11 @@ void Examiner::examine(const Ticket &Listed) {
   if (!sys::fs::exists(Listed.Path))
     return Bench.Pending.release(Listed.Bucket);
   std::optional<Case> C = load(Listed.Path);
-  if (!C && !interrupted())
+  if (!C && !interrupted()) {
+    // A campaign has seen it fail, unlike a stray file.
+    Bench.Counts["unexplained"] += Listed.IsDecisive && !Listed.Oracle.empty();
     Bench.Pending.setAside(Listed);
+  }
   std::optional<Incident> Seen = C ? reproduce(Listed, *C) : std::nullopt;
   if (!Seen)
     return;
@@ -261,7 +264,11 @@ void Examiner::examine(const Ticket &Listed) {
   } else if (!IsNew) {
     Bench.Pending.keepSample(Result.Bug->Id, Sample);
   }
-  if (!Result.Bug->isDoubtful() || Result.Is != Admission::Indistinct)
+  // An earlier run may have stored it without knowing of this baseline.
+  bool IsOlder = Seen->Relation == PreExisting && !Result.IsAccepted &&
+                 Result.Bug->Baseline != PreExisting;
+  if (!IsOlder &&
+      (!Result.Bug->isDoubtful() || Result.Is != Admission::Indistinct))
     countHit(Result, /*IsInStore=*/IsNew);
   Bench.Causes.record(C->Generator, IsNew && !Result.Bug->isDoubtful(),
                       IsNew || Plan.Cases ? 0 : cpuSeconds() - Start);

@@ -30,6 +30,7 @@ Fuzzer::Fuzzer(Workbench &Bench, SharedState::Work &Latest)
     Chase.emplace(*Plan.Goal, *Plan.Probe);
   if (Plan.Guided) {
     Kept = programsIn(Plan.Folder + "/corpus");
+    erase_if(Kept, [](StringRef Path) { return !isPlainFile(Path); });
     Source.guide(Kept, [this](StringRef Passes) {
       return Pipelines.favour(shortName(Passes));
     });

@@ -83,8 +83,9 @@ Expected<bool> CampaignOutcome::isRed() const {
     return failure("the baseline cannot judge a finding, so it may or may not "
                    "be a regression");
   if (auto Undecided = uint64_t(Run.get("unexplained")))
-    return failure("it was stopped before it had examined " + Twine(Undecided) +
-                   " failure(s); run again on this folder");
+    return failure(Twine(Undecided) +
+                   " failure(s) in pending/ have not been examined; run again "
+                   "on this folder, with the same plugins");
   if (Error E = checkTestedSomething())
     return E;
   return false;

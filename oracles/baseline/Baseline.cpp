@@ -4,8 +4,10 @@
 #include "interpreter/Inputs.h"
 #include "oracles/Recheck.h"
 #include "oracles/compare/Unchanged.h"
+#include "program/CaseFile.h"
 #include "toolchain/ObjectCode.h"
 #include "toolchain/Pipeline.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
 
@@ -76,13 +78,20 @@ Flags BaselineTrial::differingFunctions(Stage UpTo) {
         (!SameBytes && !IsSameIR()))
       Names.push_back(F->getName().str());
   }
+  // Such as in a linkage, or in a variable that no function uses.
+  if (Names.empty() && !SameBytes &&
+      Old.compiler().version() == New.compiler().version() &&
+      printModule(Old.optimized()) != printModule(New.optimized()))
+    for (const Function *F : Entries)
+      Names.push_back(F->getName().str());
   return Names;
 }
 
 /// A plugin has no part in a code generator, but only in what that is given.
 static bool isBeyondChange(const Baseline &Before, const Failure &Found) {
   return !Before.IsNamed && Found.Where == Stage::Codegen &&
-         !Found.By->JudgesChange && !Found.By->NeedsSource;
+         !Found.MayBeEarlier && !Found.By->JudgesChange &&
+         !Found.By->NeedsSource;
 }
 
 bool dissent::baselineFinishes(Trial &Run, const Failure &Hang) {
@@ -103,7 +112,7 @@ static bool failsAlike(const Failure &Old, const Failure &New) {
   return Old.What == New.What && Old.Signature == New.Signature &&
          Old.Doubt.empty() >= New.Doubt.empty() && Old.Place == New.Place &&
          (New.By != &InterpreterOracle || New.What != Symptom::WrongValue ||
-          Old.Actual == New.Actual);
+          (Old.Actual == New.Actual && Old.Printed == New.Printed));
 }
 
 Answer dissent::showsOnBaseline(const Compiler &Tools, const Case &C,
@@ -124,6 +133,10 @@ Answer dissent::showsOnBaseline(const Compiler &Tools, const Case &C,
                             ? !failsAlike(*Given.failure(), Found)
                             : Given.unknown() && !Found.isMiscompile() &&
                                   Given.unknown()->Why == Drop::EarlierFailure;
+  if (!FailsOtherwise && Given.failure() &&
+      Given.failure()->Printed != Found.Printed)
+    return Unknown{Drop::Undecided,
+                   "its code is wrong too, but prints something else"};
   return FailsOtherwise ? Passes() : Given;
 }
 
@@ -166,6 +179,35 @@ static bool findUnsharedInput(Incident &Shared) {
   return false;
 }
 
+/// Moves \p Shared, of the optimizer, on to a fault that only the changed code
+/// generator adds to the output, and says whether there is one.
+static bool findUnsharedCode(Incident &Shared) {
+  const Failure &Found = Shared.Found;
+  if (!Shared.Tools.baseline()->IsNamed || Found.Where != Stage::Opt ||
+      !Found.isMiscompile() || !Shared.Shown.IR || Shared.Shown.OptimizerOnly)
+    return false;
+  Compiler Tools = Shared.Tools.withForkServer();
+  Case Source = Shared.Shown.only(Found.Function);
+  Trial Run(Tools, Source, recheckOptions());
+  if (Run.needOptimizedModule() || Run.needObject() ||
+      Run.shared<BaselineTrial>().differingFunctions(Stage::Codegen).empty())
+    return false;
+  Case Output = Source.with(CloneModule(Run.optimized()));
+  Output.dropSource();
+  Output.Options.Passes = "verify";
+  Output.Options.OptFlags.clear();
+  Output.Inputs.clear();
+  Trial Again(Tools, Output, JudgeOptions::quick({}));
+  Answer Next = recheck({.Where = Stage::Codegen, .By = &NativeOracle}, Again,
+                        [](const Failure &Own) { return Own.Doubt.empty(); });
+  if (!Next.failure() ||
+      !showsOnBaseline(Tools, Output, *Next.failure()).passes())
+    return false;
+  Shared.Found = *Next.failure();
+  Shared.Shown = Output.clone();
+  return true;
+}
+
 Incident dissent::relateToBaseline(const Compiler &Tools, const Case &C,
                                    const Failure &Found) {
   Incident Result{Tools, C.clone(), Found};
@@ -177,7 +219,9 @@ Incident dissent::relateToBaseline(const Compiler &Tools, const Case &C,
     Result.WhyUnknown = Why->Detail;
   } else {
     Result.Relation =
-        Before.passes() || findUnsharedInput(Result) ? Regression : PreExisting;
+        Before.passes() || findUnsharedInput(Result) || findUnsharedCode(Result)
+            ? Regression
+            : PreExisting;
   }
   return Result;
 }

@@ -302,6 +302,7 @@ Answer dissent::compareOutcomes(const Function &F, ArrayRef<Outcome> Paths,
   }
   if (Undecided)
     return *Undecided;
+  First->Printed = Actual.Output;
   if (Paths.size() > 1)
     First->Expected +=
         formatv(", or what one of {0} other paths gives", Paths.size() - 1);

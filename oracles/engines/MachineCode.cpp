@@ -222,7 +222,7 @@ std::optional<Unknown> MachineCode::compileHarness(const Module &M) {
   if (Object.How == Compiled::Disturbed)
     return Object.whyNoOutput();
   if (!Object.succeeded())
-    return Unknown{Drop::NotRunnable,
+    return Unknown{Drop::LinkError,
                    "the harness does not compile: " + Object.Signature};
   Objects = {Scratch->write("harness.o", Object.Output)};
   return std::nullopt;
@@ -388,6 +388,7 @@ Opinion MachineCode::compare(const ProcessResult &Ended, const Oracle &Engine) {
       continue;
     const Ruling *Earlier = Interpreted.about(Name);
     Own.Found->Where = Earlier && Earlier->Found ? Stage::Opt : Stage::Codegen;
+    Own.Found->MayBeEarlier = !Earlier || Earlier->WhySkipped;
     // Running the optimizer's output does not settle a doubt about it.
     if (Own.Found->Where == Stage::Opt && Own.Found->Doubt.empty()) {
       Own.Found->Doubt = Earlier->Found->Doubt;

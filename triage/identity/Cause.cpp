@@ -191,7 +191,8 @@ bool Cause::isSpecific() const {
                                               "!empty()",
                                               "has_value",
                                               "out of range",
-                                              "lacks a symbol"};
+                                              "lacks a symbol",
+                                              "refuses a program"};
   StringRef Text = Signature;
   // MLIR's verifiers name the operation. Frames name only exported functions,
   // but a front end's crash has nothing better.

@@ -24,6 +24,11 @@ std::string Queue::pathOf(const Ticket &Listed, StringRef Last) const {
                  Listed.Oracle, Listed.ProposedBy, Last);
 }
 
+/// Of this one ticket, where its bucket is that of many.
+static uint64_t keyOf(const Ticket &Listed) {
+  return xxh3_64bits(Listed.Path) | 1;
+}
+
 static Ticket parseTicket(const std::string &Path) {
   StringRef Name = sys::path::filename(Path);
   SmallVector<StringRef> Fields(split(Name, '_'));
@@ -69,7 +74,7 @@ ArrayRef<Ticket> Queue::waiting() {
   if (uint64_t Now = Buckets.Changes; std::exchange(ListedAt, Now) != Now) {
     std::multimap<uint32_t, Ticket> ByExamined;
     for (Ticket &Each : list())
-      if (!isClaimed(Each.Bucket))
+      if (!isClaimed(Each.Bucket) && !isClaimed(keyOf(Each)))
         ByExamined.emplace(Buckets[Each.Bucket].Examined, std::move(Each));
     Waiting.clear();
     append_range(Waiting, make_second_range(ByExamined));
@@ -79,7 +84,7 @@ ArrayRef<Ticket> Queue::waiting() {
 
 size_t Queue::countUndecided() const {
   return count_if(list(), [&](const Ticket &Each) {
-    return Each.IsDecisive && isUnseen(Each);
+    return Each.IsDecisive && isUnseen(Each) && !isClaimed(keyOf(Each));
   });
 }
 
@@ -117,7 +122,10 @@ void Queue::demote(Ticket Older) {
   close(Older, /*WasNew=*/false);
 }
 
-void Queue::setAside(const Ticket &Stuck) { ++Buckets[Stuck.Bucket].Examined; }
+void Queue::setAside(const Ticket &Stuck) {
+  claim(keyOf(Stuck));
+  release(Stuck.Bucket);
+}
 
 void Queue::keepSample(const Twine &Name, function_ref<Case()> Make,
                        unsigned Most) const {

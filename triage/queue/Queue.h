@@ -53,8 +53,7 @@ public:
   /// The same for one that has turned out not to be decisive.
   void demote(Ticket Older);
 
-  /// Leaves \p Stuck, which cannot be judged, to a later run, and its bucket
-  /// claimed.
+  /// Leaves \p Stuck, which cannot be judged, to a later run.
   void setAside(const Ticket &Stuck);
 
   /// Keeps the case in excused/, unless that has \p Most of this \p Name.
@@ -63,8 +62,8 @@ public:
   /// Queues the samples of this \p Name again.
   void reopenSamples(const Twine &Name);
 
-  /// The decisive tickets in buckets that no examination has ended on, claimed
-  /// or not.
+  /// The decisive tickets in buckets that no examination has ended on, but for
+  /// those that have been set aside.
   size_t countUndecided() const;
 
 private:

@@ -8,7 +8,17 @@
 using namespace llvm;
 using namespace dissent;
 
+Error dissent::checkHasNoLinks(const std::string &Campaign) {
+  for (const char *Part : {"/findings", "/corpus", "/pending", "/excused",
+                           "/unjudged", "/coverage", "/.lock"})
+    if (sys::fs::is_symlink_file(Campaign + Part))
+      return failure(Campaign + Part +
+                     " is a link, and may lead to anyone's files");
+  return Error::success();
+}
+
 CampaignLock::CampaignLock(const std::string &Campaign) {
+  require(checkHasNoLinks(Campaign));
   for (StringRef Part : {"", "/findings", "/corpus", "/pending"})
     require(makeFolder(Campaign + Part));
   // A record lock belongs to this process alone, and ends when it does.

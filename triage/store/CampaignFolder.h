@@ -7,6 +7,9 @@
 
 namespace dissent {
 
+/// The folder may be a stranger's, and what is in it gets published or removed.
+Error checkHasNoLinks(const std::string &Campaign);
+
 /// Holds a campaign's folder for this process, or gives up if another has it.
 class CampaignLock {
 public:

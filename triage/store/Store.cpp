@@ -72,10 +72,17 @@ std::string Store::staging() const {
                                                              : "/.staging");
 }
 
+/// A link goes, and not what it leads to.
+static void removeFolder(const std::string &Path) {
+  std::ignore = sys::fs::is_symlink_file(Path)
+                    ? sys::fs::remove(Path)
+                    : sys::fs::remove_directories(Path);
+}
+
 Error Store::write(const Finding &F) const {
   std::string Staging = staging();
   std::string Final = pathOf(F.Id);
-  std::ignore = sys::fs::remove_directories(Staging);
+  removeFolder(Staging);
   if (Error E = makeFolder(Staging))
     return E;
   for (const auto &[Name, Contents] : F.Files)
@@ -88,7 +95,7 @@ Error Store::write(const Finding &F) const {
   // Some file systems cannot exchange. The old example then stays.
   bool Exchanged = !renameat2(AT_FDCWD, Staging.c_str(), AT_FDCWD,
                               Final.c_str(), RENAME_EXCHANGE);
-  std::ignore = sys::fs::remove_directories(Staging);
+  removeFolder(Staging);
   return Exchanged ? Error::success()
                    : writeFile(Final + "/finding.json", printFinding(F));
 }
@@ -143,6 +150,10 @@ Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
     Aliases.insert(New.Aliases.begin(), New.Aliases.end());
     Aliases.insert(Old->Aliases.begin(), Old->Aliases.end());
     Aliases.erase(New.Id = Old->Id);
+    for (Finding *Each : {&*Old, &New})
+      if (Each->PossiblySameAs == New.Id ||
+          Aliases.contains(Each->PossiblySameAs))
+        Each->PossiblySameAs.clear();
     Old->Aliases = New.Aliases = {Aliases.begin(), Aliases.end()};
     countHits(*Old, std::exchange(FreshHits, 0), New);
     New.HitsBy = Old->HitsBy;
@@ -201,10 +212,10 @@ Error Store::join(StringRef Id, StringRef Into, bool LeavesLink) const {
   Whole->Aliases.push_back(Id.str());
   if (Error E = writeFile(pathOf(Into) + "/finding.json", printFinding(*Whole)))
     return E;
-  std::ignore = sys::fs::remove_directories(staging());
+  removeFolder(staging());
   std::error_code Code = sys::fs::rename(pathOf(Id), staging());
   if (!Code && LeavesLink)
     Code = sys::fs::create_link(Into, pathOf(Id));
-  std::ignore = sys::fs::remove_directories(staging());
+  removeFolder(staging());
   return errorCodeToError(Code);
 }
