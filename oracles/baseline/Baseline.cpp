@@ -48,6 +48,14 @@ BaselineTrial::BaselineTrial(Trial &New)
           withoutSearches(New.options()), &New.costs()),
       New(New) {}
 
+/// In a context of its own, where no type has to be renamed.
+static std::string outputAsText(Trial &Run) {
+  LLVMContext Context;
+  std::optional<std::unique_ptr<Module>> M =
+      expectedToOptional(parseModule(Run.optimizerOutput(), Context));
+  return M ? printModule(**M) : "";
+}
+
 Flags BaselineTrial::differingFunctions(Stage UpTo) {
   std::vector<Function *> Entries = New.testCase().entries();
   Flags Names, InCode;
@@ -78,10 +86,17 @@ Flags BaselineTrial::differingFunctions(Stage UpTo) {
         (!SameBytes && !IsSameIR()))
       Names.push_back(F->getName().str());
   }
-  // Such as in a linkage, or in a variable that no function uses.
-  if (Names.empty() && !SameBytes &&
-      Old.compiler().version() == New.compiler().version() &&
-      printModule(Old.optimized()) != printModule(New.optimized()))
+  // Within a release, the text decides. It shows a linkage or an unused
+  // variable, and isUnchanged() says no where it cannot tell.
+  if (AllDiffer || SameBytes || !InCode.empty() ||
+      Old.compiler().version() != New.compiler().version() ||
+      (Names.empty() && !New.compiler().baseline()->ExpectsNoChange))
+    return Names;
+  if (!HasSameText)
+    HasSameText = outputAsText(Old) == outputAsText(New);
+  if (*HasSameText)
+    return {};
+  if (Names.empty())
     for (const Function *F : Entries)
       Names.push_back(F->getName().str());
   return Names;

@@ -27,6 +27,7 @@ public:
 
 private:
   Trial &New;
+  std::optional<bool> HasSameText;
 };
 
 /// False if \p Row judges a kind of change that \p Tools is not tested as.
