@@ -53,7 +53,11 @@ static std::string outputAsText(Trial &Run) {
   LLVMContext Context;
   std::optional<std::unique_ptr<Module>> M =
       expectedToOptional(parseModule(Run.optimizerOutput(), Context));
-  return M ? printModule(**M) : "";
+  std::string Printed = M ? printModule(**M) : "", Text;
+  // That comment follows the use lists, whose order not every tool keeps.
+  for (StringRef Line : split(Printed, '\n'))
+    Text += Line.split("; preds = ").first.str() + "\n";
+  return Text;
 }
 
 Flags BaselineTrial::differingFunctions(Stage UpTo) {

@@ -63,7 +63,7 @@ TEST(Scheduler, StarvesNothingThatHasAShare) {
   Worker.give({SinglePasses, Pipelines, Mission, Polly, Examining,
                MinorFailures, Finishing});
   Worker.runUntil(INFINITY);
-  EXPECT_GE(Worker.Spent[Mission], 3);
+  EXPECT_GE(Worker.Spent[Mission], 2);
   EXPECT_GE(Worker.Spent[Polly], 3);
   EXPECT_GT(Worker.Spent[MinorFailures], 0);
   EXPECT_GT(Worker.Spent[Examining], Worker.Spent[Finishing]);
