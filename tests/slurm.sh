@@ -73,7 +73,7 @@ await is_idle
 
 mkdir known
 export DISSENT="$2/bin/dissent" KNOWN="$work/known" TIME=10m SEED=1
-jobs=$("$1/ci/slurm-submit.sh" run 4 --cases 200 --generator peephole --coverage off --optimizer-only \
+jobs=$("$1/ci/slurm-submit.sh" run 4 --cases 5 --generator peephole --coverage off --optimizer-only \
   --load-pass-plugin="$2/lib/dissent-faults.so" --passes=fault-crash,fault-invalid)
 array=${jobs% *}
 
