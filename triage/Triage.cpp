@@ -213,9 +213,12 @@ Admission Triage::admit(const Language &Lang, const Incident &Given,
   SmallPtrSet<const Cure *, MaxHidden> Closed;
   while (Result.Is == Admission::Known && Job.Hidden &&
          Closed.size() < MaxHidden && Closed.insert(Job.CuredBy).second) {
-    Incident Behind =
-        relateToBaseline(Given.Tools, Job.Hidden->first, Job.Hidden->second);
-    if (Behind.Relation != Given.Relation)
+    Incident Behind{Given.Tools, std::move(Job.Hidden->first),
+                    Job.Hidden->second};
+    if (!Given.Relation.empty())
+      Behind = relateToBaseline(Behind.Tools, Behind.Shown, Behind.Found);
+    if (gravityOf({.Baseline = Behind.Relation.str()}) <
+        gravityOf({.Baseline = Given.Relation.str()}))
       break;
     Inquiry Next(Lang, Behind, Allowed);
     Next.Beside = Job.CuredBy;

@@ -216,7 +216,7 @@ static bool findUnsharedCode(Incident &Shared) {
   Output.Options.Passes = "verify";
   Output.Options.OptFlags.clear();
   Output.Inputs.clear();
-  Trial Again(Tools, Output, JudgeOptions::quick({}));
+  Trial Again(Tools, Output, recheckOptions());
   Answer Next = recheck({.Where = Stage::Codegen, .By = &NativeOracle}, Again,
                         [](const Failure &Own) { return Own.Doubt.empty(); });
   if (!Next.failure() ||

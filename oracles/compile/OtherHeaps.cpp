@@ -13,15 +13,19 @@ static constexpr unsigned GuardedTries = 3, ShuffledTries = 8;
 static constexpr double GuardedSlowdown = 25;
 
 /// Under a limit on address space, for one, Scudo cannot map its arena.
+static bool lacksRoom(StringRef Said) {
+  return Said.contains("Scudo ERROR: internal map failure");
+}
+
 static bool startsOn(const Compiler &Tools, const Oracle &Asked) {
   static std::map<std::pair<std::string, HeapKind>, bool> Starts;
   std::pair Key(Tools.tool(Asked.Tool), Asked.OnHeap);
   if (Starts.contains(Key))
     return Starts[Key];
-  bool Started = Tools.onHeap(Asked.OnHeap)
-                     .withTimeout(60)
-                     .runTool(Asked.Tool, {"--version"}, "")
-                     .succeeded();
+  bool Started = !lacksRoom(Tools.onHeap(Asked.OnHeap)
+                                .withTimeout(60)
+                                .runTool(Asked.Tool, {"--version"}, "")
+                                .Errors);
   return interrupted() ? false : Starts[Key] = Started;
 }
 
@@ -63,7 +67,7 @@ static Compiled compileOn(HeapKind Kind, Trial &Run, Stage Where) {
 /// Only a crash that the usual heap does not have is news.
 static Answer judgeFailure(Trial &Run, const Compiled &Made, Stage Where) {
   if (Made.How == Compiled::Hung || Made.How == Compiled::OutOfMemory ||
-      StringRef(Made.Diagnostic).contains("Scudo ERROR: internal map failure"))
+      lacksRoom(Made.Diagnostic))
     return Unknown{Drop::OutOfTime,
                    "the other heap takes too much time or memory"};
   if (!Made.failed())

@@ -1,4 +1,4 @@
-//===- RoundTrip.cpp - Writing and reading keep a module the same ---------===//
+//===- Fingerprint.cpp - What a round trip must keep ----------------------===//
 
 #include "oracles/roundtrip/Fingerprint.h"
 #include "program/CaseFile.h"

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -57,6 +58,15 @@ static Value *fencesOff(Instruction &I, Builder &B) {
   if (I.getOpcode() == Instruction::SRem)
     B.CreateIntrinsic(Intrinsic::readcyclecounter, {});
   return nullptr;
+}
+
+/// Wrong, in an instruction that the interpreter does not know.
+static Value *wrongBeyondReference(Instruction &I, Builder &B) {
+  if (I.getOpcode() != Instruction::Xor || !I.getType()->isIntegerTy(32))
+    return nullptr;
+  auto *Signature = FunctionType::get(I.getType(), {I.getType()}, false);
+  return B.CreateCall(InlineAsm::get(Signature, "notl $0", "=r,0", false),
+                      I.getOperand(0));
 }
 
 static Value *hangs(Instruction &I, Builder &) {
@@ -307,6 +317,7 @@ static constexpr std::pair<StringLiteral, Rewrite> Faults[] = {
     {"give-up", givesUp},
     {"slow", dawdles},
     {"unmodelled", fencesOff},
+    {"opaque", wrongBeyondReference},
     {"invalid", breaksIR},
     {"hoist", hoistsDivisions},
     {"native-only", wrongAtAddress<0x400000, 1ULL << 32>},

@@ -59,12 +59,13 @@ TEST(Scheduler, HoldsEndlessTriageToAFifth) {
 }
 
 TEST(Scheduler, StarvesNothingThatHasAShare) {
-  SimulatedWorker Worker(60);
+  SimulatedWorker Worker(600);
   Worker.give({SinglePasses, Pipelines, Mission, Polly, Examining,
                MinorFailures, Finishing});
-  Worker.runUntil(INFINITY);
+  Worker.runUntil(60);
   EXPECT_GE(Worker.Spent[Mission], 2);
   EXPECT_GE(Worker.Spent[Polly], 3);
+  Worker.runUntil(INFINITY);
   EXPECT_GT(Worker.Spent[MinorFailures], 0);
   EXPECT_GT(Worker.Spent[Examining], Worker.Spent[Finishing]);
 }

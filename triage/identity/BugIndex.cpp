@@ -182,6 +182,10 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
     Kinship Found =
         kinshipOf(Bug->Stored, Asked.New, Asked.IsReduced,
                   {[&] { return stillFails(*Bug, Asked); }, TryCure});
+    // The caller has yet to try it on the unreduced case.
+    if (Found == Kinship::Same && Asked.IsReduced && !Own &&
+        !Bug->Stored.Folder.empty() && !Bug->Stored.CureRecord.empty())
+      Own = cureOf(*Bug, Asked);
     if (Found == Kinship::Same)
       return {.Same = Bug, .By = Own};
     // A finding that is reported anyway can stand for the failure.

@@ -1,4 +1,4 @@
-//===- Blame.h - Which part of the compiler went wrong ----------*- C++ -*-===//
+//===- Passes.h - Which part of the compiler went wrong ---------*- C++ -*-===//
 
 #ifndef DISSENT_TRIAGE_LOCATE_BLAME_H
 #define DISSENT_TRIAGE_LOCATE_BLAME_H
