@@ -62,5 +62,5 @@ set_tests_properties(slurm command/older-release.test command/targets.test
   command/real-bugs.test command/machine-faults.test command/released.test command/driver.test
   command/cross-programs.test command/analyses.test command/fortran-programs.test
   command/isolate.test command/heaps.test command/patch.test command/map.test command/real-code.test command/sifting.test command/derived-slips.test
-  command/regressions.test command/excuses.test
+  command/regressions.test command/excuses.test command/refactoring.test command/lookalikes.test
   PROPERTIES LABELS unsanitized)
