@@ -242,8 +242,11 @@ Lane Domain::onAddresses(const IntOperator &Op, ArrayRef<Lane> X) {
     APInt Bits = compute(Op, {A.Bits, B.Bits});
     if (Op.Op == IntOp::Compare) {
       std::optional<bool> Result = compareAddresses(Op.Predicate, A, B);
-      if (Op.Promises &&
-          !(Other.Provenance && Result && &Heap.target(Other.Provenance) == &O))
+      // Only addresses within one object surely have the same sign.
+      if (Op.Promises && !(Other.Provenance && Result &&
+                           &Heap.target(Other.Provenance) == &O &&
+                           O.contains(A.Bits.getZExtValue(), 0) &&
+                           O.contains(B.Bits.getZExtValue(), 0)))
         return uncertainPoison(1);
       // Some comparisons turn on more than the two numbers: a pointer to a
       // dead object may equal another or not, whatever its bits.
