@@ -15,6 +15,10 @@ enum Touch : uint8_t {
 };
 } // namespace
 
+/// Each access is held to each running call, so a runaway recursion would take
+/// minutes to reach its limit of steps.
+static constexpr uint64_t UsualDepth = 100, MaxDeepChecks = 50'000'000;
+
 /// Adds what \p Attributes promise of a pointer to \p Offset of its object.
 /// False if they promise nothing.
 static bool addPromises(ParameterGuard &Guard, AttributeSet Attributes,
@@ -154,12 +158,6 @@ void Guards::leave(size_t Depth, bool Unwinds) {
   Active.pop_back();
 }
 
-bool Guards::derivesFrom(ProvenanceId Id, ProvenanceId Ancestor) {
-  while (Id && Id != Ancestor)
-    Id = Heap.node(Id).Parent;
-  return Id;
-}
-
 void Guards::checkParameter(ParameterGuard &Guard, Access &A, bool IsThrough) {
   if (IsThrough && !isModSet(Guard.Allowed) &&
       (A.IsWrite || !isRefSet(Guard.Allowed)))
@@ -222,13 +220,21 @@ void Guards::checkEffects(CallGuard &Call, Access &A, bool ThroughArgument) {
 }
 
 void Guards::check(Access &A) {
-  for (ProvenanceId Id = A.Via; Id; Id = Heap.node(Id).Parent)
-    if (!(A.IsWrite ? isModSet : isRefSet)(Heap.node(Id).Allowed))
+  ++Accesses;
+  for (ProvenanceId Id = A.Via; Id; Id = Heap.node(Id).Parent) {
+    const ProvenanceNode &Node = Heap.node(Id);
+    if (!(A.IsWrite ? isModSet : isRefSet)(Node.Allowed))
       D.undefined("an access through a pointer that a finished call promised "
                   "not to capture");
+    if (Node.Guard)
+      Node.Guard->LatestThrough = Accesses;
+  }
+  uint64_t Checks = 0;
   for (CallGuard &Call : reverse(Active)) {
     if (A.Target->Serial >= Call.FirstOwnSerial)
       break;
+    if (++Checks > UsualDepth && ++DeepChecks > MaxDeepChecks)
+      return D.unsupported("calls with attributes on memory nest too deeply");
     if (!A.Via) {
       // It may or may not go through a parameter, so count any write as one.
       for (ParameterGuard &Guard : Call.Parameters)
@@ -245,7 +251,7 @@ void Guards::check(Access &A) {
     for (ParameterGuard &Guard : Call.Parameters) {
       if (&Heap.target(Guard.Node) != A.Target)
         continue;
-      bool IsThrough = derivesFrom(A.Via, Guard.Node);
+      bool IsThrough = Guard.LatestThrough == Accesses;
       ThroughArgument |= IsThrough;
       checkParameter(Guard, A, IsThrough);
     }

@@ -32,6 +32,8 @@ struct ParameterGuard {
   bool ForgivesLoads = false;
   /// Offsets that `initializes` covers.
   SmallVector<std::pair<uint64_t, uint64_t>, 1> Initializes;
+  /// The number of the last access whose pointer was based on this one.
+  uint64_t LatestThrough = 0;
   /// By offset: how the call has touched each byte of the object.
   DenseMap<uint64_t, uint8_t> Touched;
 };
@@ -56,7 +58,10 @@ public:
   /// In a witness run, the module that the running one was made from.
   const Module *Source = nullptr;
 
-  void reset() { Active.clear(); }
+  void reset() {
+    Active.clear();
+    DeepChecks = 0;
+  }
   bool anyActive() const { return !Active.empty(); }
 
   /// Starts enforcing the attributes of a call, and gives its pointer arguments
@@ -79,7 +84,6 @@ public:
   void checkFree(const Object &O);
 
 private:
-  bool derivesFrom(ProvenanceId Id, ProvenanceId Ancestor);
   void checkParameter(ParameterGuard &Guard, Access &A, bool IsThrough);
   void checkEffects(CallGuard &Call, Access &A, bool ThroughArgument);
   void finishParameter(ParameterGuard &Guard, bool Unwinds);
@@ -87,6 +91,7 @@ private:
   Domain &D;
   Objects &Heap;
   std::deque<CallGuard> Active;
+  uint64_t Accesses = 0, DeepChecks = 0;
 };
 
 } // namespace dissent

@@ -40,6 +40,33 @@ TEST(Interpreter, FlagsMakePoison) {
   EXPECT_EQ(evaluate("i8", "shl nsw i8 -64, 1"), "-128");
 }
 
+TEST(Interpreter, DeepRecursionKeepsItsPromises) {
+  auto Descend = [](unsigned Depth, StringRef Innermost) {
+    return evaluate(formatv(R"(
+      @cell = global i8 7
+      define i8 @down(ptr noalias %p, i32 %n) {{
+        %v = load i8, ptr %p
+        %done = icmp eq i32 %n, 0
+        br i1 %done, label %end, label %more
+      more:
+        %m = sub i32 %n, 1
+        %r = call i8 @down(ptr %p, i32 %m)
+        ret i8 %r
+      end:
+        store i8 1, ptr {1}
+        ret i8 %v
+      }
+      define i8 @f() {{
+        %r = call i8 @down(ptr @cell, i32 {0})
+        ret i8 %r
+      })",
+                            Depth, Innermost));
+  };
+  EXPECT_EQ(Descend(3000, "%p"), "7");
+  EXPECT_THAT(Descend(3000, "@cell"), HasSubstr("noalias"));
+  EXPECT_THAT(Descend(90'000, "%p"), HasSubstr("nest too deeply"));
+}
+
 TEST(Interpreter, VectorIntrinsics) {
   EXPECT_EQ(
       evaluate(
