@@ -3,7 +3,9 @@
 #include "toolchain/Native.h"
 #include "program/Files.h"
 #include "program/Targets.h"
+#include "toolchain/process/ToolServer.h"
 
+#include "llvm/Support/CommandLine.h"
 #include "llvm/TargetParser/Host.h"
 
 #include <link.h>
@@ -104,30 +106,65 @@ Flags dissent::linkArguments(const Triple &Target, Libraries With) {
   return Arguments;
 }
 
+/// Stands for the objects in a link command.
+static constexpr StringLiteral AnyObject = "/dev/null";
+
+static Flags hostLinkCommand(const Triple &Target, Libraries With) {
+  static const std::string Loader = loaderPath();
+  Flags Command = {linkerFor(Target), AnyObject.str()};
+  append_range(Command, linkArguments(Target, With));
+  append_range(Command, Flags{"-dynamic-linker", Loader, "--as-needed"});
+  SmallVector<StringRef> Files = {"crt1.o", "crti.o", "libm.so.6", "libc.so.6"};
+  if (With == Libraries::Cxx) {
+    Command.emplace_back("--eh-frame-hdr");
+    Files.append({"crtbegin.o", "libstdc++.so.6", "libgcc_s.so.1",
+                  "libc_nonshared.a", "crtend.o"});
+  }
+  Files.push_back("crtn.o");
+  for (StringRef File : Files)
+    Command.push_back(findLibraryFile(Target, File));
+  return Command;
+}
+
+/// What the Clang driver would run, which takes longer to ask than to do. Empty
+/// if it does not say.
+static Flags crossLinkCommand(const Triple &Target, Libraries With) {
+  if (With == Libraries::None)
+    return {linkerFor(Target), AnyObject.str(), "--no-dependent-libraries",
+            "-e", "_start"};
+  static StringMap<Flags> Commands;
+  Flags &Command = Commands[Target.str()];
+  if (!Command.empty())
+    return Command;
+  Flags Driver = {OwnClang.str(),  "-###", "--target=" + Target.str(),
+                  AnyObject.str(), "-lm",  "-latomic"};
+  append_range(Driver, linkArguments(Target, With));
+  ProcessResult Plan = runProgram(Driver, {});
+  BumpPtrAllocator Memory;
+  StringSaver Saver(Memory);
+  SmallVector<const char *> Words;
+  if (Plan.succeeded())
+    cl::TokenizeGNUCommandLine(
+        StringRef(Plan.Errors).trim().rsplit('\n').second, Saver, Words);
+  return Command = Flags(Words.begin(), Words.end());
+}
+
 ProcessResult dissent::linkProgram(const Triple &Target, const Flags &Objects,
                                    Libraries With, const std::string &Output) {
-  Flags Command = {linkerFor(Target), "-o", Output};
-  append_range(Command, Objects);
-  if (isHost(Target)) {
-    static const std::string Loader = loaderPath();
-    append_range(Command, linkArguments(Target, With));
-    append_range(Command, Flags{"-dynamic-linker", Loader, "--as-needed"});
-    SmallVector<StringRef> Files = {"crt1.o", "crti.o", "libm.so.6",
-                                    "libc.so.6"};
-    if (With == Libraries::Cxx) {
-      Command.emplace_back("--eh-frame-hdr");
-      Files.append({"crtbegin.o", "libstdc++.so.6", "libgcc_s.so.1",
-                    "libc_nonshared.a", "crtend.o"});
-    }
-    Files.push_back("crtn.o");
-    for (StringRef File : Files)
-      Command.push_back(findLibraryFile(Target, File));
-  } else if (With == Libraries::None) {
-    append_range(Command, Flags{"--no-dependent-libraries", "-e", "_start"});
-  } else {
-    Command.front() = OwnClang;
-    append_range(Command, linkArguments(Target, With));
-    append_range(Command, Flags{"--target=" + Target.str(), "-lm", "-latomic"});
-  }
-  return runProgram(Command, {});
+  Flags Command = isHost(Target) ? hostLinkCommand(Target, With)
+                                 : crossLinkCommand(Target, With);
+  auto Place = find(Command, AnyObject);
+  if (Place == Command.end())
+    return {.How = ProcessResult::Disturbed,
+            .Errors = "Clang gives no link command for " + Target.str()};
+  Command.insert(Command.erase(Place), Objects.begin(), Objects.end());
+  append_range(Command, Flags{"-o", Output});
+  if (isHost(Target))
+    return runProgram(Command, {});
+  // Loading lld and starting its threads take several times as long as a link.
+  Command.emplace_back("--threads=1");
+  std::optional<ProcessResult> Served =
+      runInToolServer({.Tool = Command.front()},
+                      Flags(Command.begin() + 1, Command.end()), {}, "");
+  return Served ? *Served : runProgram(Command, {});
 }

@@ -1,4 +1,4 @@
-//===- ToolServer.cpp - One start of opt or llc for many runs -------------===//
+//===- ToolServer.cpp - One start of a tool for many runs -----------------===//
 
 #include "toolchain/process/ToolServer.h"
 #include "toolchain/coverage/Coverage.h"

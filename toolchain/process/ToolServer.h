@@ -1,4 +1,4 @@
-//===- ToolServer.h - One start of opt or llc for many runs -----*- C++ -*-===//
+//===- ToolServer.h - One start of a tool for many runs ---------*- C++ -*-===//
 //
 // A library that is preloaded into the tool forks it for each run, and brings
 // breakpoints and patches into it. See toolchain/preload/Main.cpp.
