@@ -30,11 +30,19 @@ Trial::Trial(Compiler Tools, Case &C, JudgeOptions Options, Costs *Spent)
 Trial::~Trial() = default;
 
 void Trial::restart(JudgeOptions NewOptions) {
+  if (auto Given = Opinions.find(&InterpreterOracle);
+      Optimized && Given != Opinions.end())
+    for (const Function *F : C.entries())
+      if (const Ruling *Own = Given->second.about(F->getName());
+          Own && Own->Passed && !Own->Found && !Own->Skipped &&
+          Own->ExcusedBy.empty() && !isNothingNew(*F) && Halves.empty())
+        FoundRight[F].push_back(Optimized->getFunction(F->getName()));
   Products.clear();
   Halves.clear();
   Opinions.clear();
   Unchanged.clear();
-  Optimized.reset();
+  Repeated.clear();
+  EarlierOutputs.push_back(std::move(Optimized));
   OptimizerRun = AnalysisRun = CodegenRun = std::nullopt;
   NotRead.reset();
   ReferenceIsOld = Reference.has_value();
@@ -148,10 +156,16 @@ std::optional<Unknown> Trial::needOptimizedModule() {
                               LLVM_VERSION_STRING, Tools.version(),
                               StringRef(Complaint).split('\n').first)};
   }
-  for (const Function *F : C.entries())
-    if (const Function *After = Optimized->getFunction(F->getName());
-        After && dissent::isUnchanged(*F, *After))
+  for (const Function *F : C.entries()) {
+    const Function *After = Optimized->getFunction(F->getName());
+    auto IsKept = [&](const Function *Before) {
+      return After && dissent::isUnchanged(*Before, *After);
+    };
+    if (IsKept(F))
       Unchanged.insert(F);
+    else if (any_of(FoundRight.lookup(F), IsKept))
+      Repeated.insert(F);
+  }
   return std::nullopt;
 }
 

@@ -122,6 +122,11 @@ public:
   StringRef optimizerOutput() const;
   StringRef object() const;
   bool isUnchanged(const Function &F) const { return Unchanged.contains(&F); }
+  /// Whether \p F is unchanged, or has become what an earlier setup made of it,
+  /// and the interpreter then found right.
+  bool isNothingNew(const Function &F) const {
+    return isUnchanged(F) || Repeated.contains(&F);
+  }
   bool hasReference() const { return Reference.has_value(); }
 
   /// Any other product: a class that is constructed from this trial.
@@ -155,7 +160,10 @@ private:
   std::optional<DialectText> Encoded;
   std::optional<Unknown> NotEncoded, NotRead;
   std::unique_ptr<Module> Optimized;
-  DenseSet<const Function *> Unchanged;
+  DenseSet<const Function *> Unchanged, Repeated;
+  /// From before restarts: the outputs, and each source's right forms in them.
+  std::vector<std::unique_ptr<Module>> EarlierOutputs;
+  DenseMap<const Function *, SmallVector<const Function *, 2>> FoundRight;
   std::optional<std::vector<ReferenceFunction>> Reference;
   /// That is from before a restart.
   bool ReferenceIsOld = false;

@@ -98,7 +98,7 @@ static Opinion judgeByInterpreter(Trial &Run) {
         SearchLimits Own = Options.Searches;
         if (Run.testCase().hasMain() ||
             (Entry.InputsWereRecorded && !Own.AddsToRecorded) ||
-            (Run.isUnchanged(*Entry.Source) && !Entry.Calls.empty()))
+            (Run.isNothingNew(*Entry.Source) && !Entry.Calls.empty()))
           return SearchLimits();
         if (Options.SolverAllowance &&
             SolverSeconds() >= *Options.SolverAllowance)
@@ -106,7 +106,7 @@ static Opinion judgeByInterpreter(Trial &Run) {
         return Own;
       },
       [&](const Function &F) {
-        return Options.SkimUnchanged && Run.isUnchanged(F);
+        return Options.SkimUnchanged && Run.isNothingNew(F);
       });
   if (Options.SolverAllowance)
     *Options.SolverAllowance -= SolverSeconds();
