@@ -3,6 +3,7 @@
 #include "toolchain/Frontend.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "toolchain/fortran/Flang.h"
 
 using namespace llvm;
 using namespace dissent;
@@ -124,8 +125,12 @@ Compiled dissent::compileSource(const Compiler &Tools, const Case &C,
 
 Error dissent::checkStaysInFolder(const Compiler &Tools, const Case &C,
                                   const Setup &Given) {
-  if (!C.Format->ThroughClang || C.Path.empty())
+  if (C.Source.empty() || C.Path.empty())
     return Error::success();
+  if (!C.Format->ThroughClang) {
+    Error E = FortranBuild(Tools).checkStandsAlone(C.Source);
+    return E ? failure(C.Path + ": " + toString(std::move(E))) : std::move(E);
+  }
   auto Preprocess = [&](const Case &File, const Setup &How, const char *Mode) {
     Flags Arguments = driverArguments(Tools.withoutPlugins(), How);
     append_range(Arguments, Flags{"-E", Mode});

@@ -2,6 +2,7 @@
 
 #include "toolchain/fortran/Flang.h"
 #include "toolchain/Sanitizers.h"
+#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -139,6 +140,33 @@ std::string FortranBuild::emit(StringRef Source, Flags Command) const {
   if (!runCommands(Command).succeeded())
     return "";
   return expectedToOptional(readFile(Scratch.file("emitted"))).value_or("");
+}
+
+Error FortranBuild::checkStandsAlone(StringRef Source) const {
+  std::string Flang = findFlang(Tools);
+  if (Flang.empty())
+    return Error::success();
+  std::string Text = emit(Source, {"flang", "-E"});
+  if (Text.empty())
+    return failure("Flang cannot preprocess it");
+  auto Outside = [](StringRef Name) {
+    return failure("it reads " + Name + ", which is outside its folder");
+  };
+  // The preprocessor leaves INCLUDE lines, and drops those that need -fopenmp.
+  Regex Include("include[ \t0-9_]*['\"]([^'\"]*/[^'\"]*)",
+                Regex::IgnoreCase | Regex::Newline);
+  if (SmallVector<StringRef, 2> Match;
+      Include.match(Source, &Match) || Include.match(Text, &Match))
+    return Outside(Match[1]);
+  std::string Own =
+      realPath(sys::path::parent_path(realPath(Flang)) + "/../include");
+  for (StringRef Line : split(Text, '\n'))
+    if (Line.consume_front("#line \""))
+      if (StringRef Name = Line.rsplit('"').first;
+          Name != "./input.f90" &&
+          (Own.empty() || !realPath(Name).starts_with(Own + "/")))
+        return Outside(Name);
+  return Error::success();
 }
 
 std::string FortranBuild::hlfir(StringRef Source) const {

@@ -40,6 +40,9 @@ public:
   Compiled fromLlvmIR(StringRef IR, const Setup &How) const;
   /// Rejected if gfortran is not installed, or fails in any way.
   Compiled withGfortran(StringRef Source, const Flags &Options) const;
+  /// Fails if \p Source, which is built alone, includes a file that is not
+  /// Flang's own.
+  Error checkStandsAlone(StringRef Source) const;
   /// The functions that lowering makes of \p Source; empty if it fails.
   std::string hlfir(StringRef Source) const;
   /// The same for what Flang hands to the passes of LLVM.
