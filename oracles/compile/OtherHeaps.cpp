@@ -72,8 +72,11 @@ static Answer judgeFailure(Trial &Run, const Compiled &Made, Stage Where) {
                    "the other heap takes too much time or memory"};
   if (!Made.failed())
     return Made.whyNoOutput();
+  // A tool that refuses calls exit() in the midst of a pass, and what its
+  // destructors then touch is of no account.
   if (Compiled Usual = compileOn(HeapKind::Usual, Run, Where);
-      !Usual.succeeded() && Usual.Signature == Made.Signature)
+      !Usual.succeeded() &&
+      (!Usual.failed() || Usual.Signature == Made.Signature))
     return Usual.whyNoOutput();
   return compilerFailure(Made, Where);
 }

@@ -381,6 +381,11 @@ struct ModuleFaultPass : PassInfoMixin<ModuleFaultPass> {
 };
 } // namespace
 
+static void refuses(Module &M) {
+  if (M.getFunction("bystander"))
+    M.getContext().emitError("no bystanders");
+}
+
 static void deletesFunction(Module &M) {
   if (Function *F = M.getFunction("bystander"))
     F->deleteBody();
@@ -418,6 +423,7 @@ static void clearsVariables(Module &M) {
 static bool addModuleFault(StringRef Name, ModulePassManager &Passes,
                            ArrayRef<PassBuilder::PipelineElement>) {
   static constexpr std::pair<StringLiteral, void (*)(Module &)> Rows[] = {
+      {"fault-refuse", refuses},
       {"fault-delete-function", deletesFunction},
       {"fault-widen-result", widensResult},
       {"fault-delete-variables", deletesVariables},
