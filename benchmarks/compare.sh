@@ -69,3 +69,5 @@ cpu=$({ time "$dissent" fuzz --out dissent --jobs 1 --seed 1 --time "$seconds" >
 field() { sed -n "s/^  \"$1\": \([0-9]*\).*/\1/p" dissent/stats.json; }
 row dissent "$(field functions)" "$(field instructions)" "$cpu" "$(field blocks)" \
   "$(grep -l '"doubtful": false' dissent/findings/*/finding.json | wc -l)"
+echo "Functions of Dissent's that ran each feature:"
+sed -n '/^  "features"/,/}/s/^    "\(.*\)": \([0-9]*\).*/  \1 \2/p' dissent/stats.json
