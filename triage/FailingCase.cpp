@@ -43,7 +43,12 @@ static bool hasIllTypedCall(const Module &M) {
     return any_of(F.users(), [&](const User *Site) {
       const auto *Call = dyn_cast<CallBase>(Site);
       return Call && Call->getCalledOperand() == &F &&
-             !Call->getCalledFunction();
+             (!Call->getCalledFunction() ||
+              any_of(F.args(), [&](const Argument &Each) {
+                AttributeSet Own = Call->getParamAttributes(Each.getArgNo());
+                return Own.getByValType() != Each.getParamByValType() ||
+                       Own.getStructRetType() != Each.getParamStructRetType();
+              }));
     });
   });
 }
