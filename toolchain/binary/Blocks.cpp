@@ -51,9 +51,15 @@ public:
   /// By the address of each stub: the function of \p Code that it leads to.
   DenseMap<uint32_t, uint32_t> readStubs(const Image &Code) const;
   uint64_t hash(const Image &Code, Image::Range Function,
-                function_ref<uint64_t(uint32_t)> HashOfCallee) const;
+                function_ref<uint64_t(uint32_t)> HashOfCallee,
+                const DenseSet<uint64_t> &Failures) const;
+  /// The addresses at which \p Code calls what reports a failed assertion.
+  DenseSet<uint64_t> findFailures(const Image &Code) const;
 
 private:
+  bool leadsTo(const Image &Code, Image::Range Function, uint64_t At,
+               const DenseSet<uint64_t> &Callees) const;
+
   static const Target &findX86(const Triple &Machine) {
     InitializeAllTargetInfos();
     InitializeAllTargetMCs();
@@ -125,9 +131,52 @@ DenseMap<uint32_t, uint32_t> Disassembler::readStubs(const Image &Code) const {
   return Stubs;
 }
 
-uint64_t
-Disassembler::hash(const Image &Code, Image::Range Function,
-                   function_ref<uint64_t(uint32_t)> HashOfCallee) const {
+/// Each takes __LINE__ as its third argument.
+static constexpr StringLiteral FailureFunctions =
+    "__assert_fail _ZN4llvm25llvm_unreachable_internalEPKcS1_j";
+
+DenseSet<uint64_t> Disassembler::findFailures(const Image &Code) const {
+  const auto &File = cast<object::ELFObjectFileBase>(Code.file());
+  auto IsFailure = [](object::SymbolRef Each) {
+    return listsName(FailureFunctions,
+                     expectedToOptional(Each.getName()).value_or(""));
+  };
+  DenseSet<uint64_t> Addresses;
+  for (const object::ELFPltEntry &Each : File.getPltEntries(*Subtarget))
+    if (Each.Symbol && IsFailure({*Each.Symbol, &File}))
+      Addresses.insert(Each.Address);
+  for (auto Table : {File.getDynamicSymbolIterators(), File.symbols()})
+    for (object::ELFSymbolRef Each : Table)
+      if (Each.getSize() && IsFailure(Each))
+        Addresses.insert(expectedToOptional(Each.getValue()).value_or(0));
+  return Addresses;
+}
+
+/// Whether the code at the offset \p At goes straight on to call one of
+/// \p Callees. Assertions often jump to a call that they share.
+bool Disassembler::leadsTo(const Image &Code, Image::Range Function,
+                           uint64_t At,
+                           const DenseSet<uint64_t> &Callees) const {
+  ArrayRef<uint8_t> Bytes = Code.code(Function);
+  for (unsigned Left = 8; Left && At < Bytes.size(); --Left) {
+    MCInst I;
+    uint64_t Size = 0, To = 0, Address = Function.Address + At;
+    if (Decoder->getInstruction(I, Size, Bytes.drop_front(At), Address,
+                                nulls()) != MCDisassembler::Success)
+      return false;
+    if (!Analysis->evaluateBranch(I, Address, Size, To))
+      At += Size;
+    else if (Analysis->isUnconditionalBranch(I) && !Callees.contains(To))
+      At = To - Function.Address;
+    else
+      return Callees.contains(To);
+  }
+  return false;
+}
+
+uint64_t Disassembler::hash(const Image &Code, Image::Range Function,
+                            function_ref<uint64_t(uint32_t)> HashOfCallee,
+                            const DenseSet<uint64_t> &Failures) const {
   // Code that is not position-independent starts here, and has addresses as
   // numbers.
   constexpr int64_t LowestAddress = 0x200000;
@@ -151,6 +200,10 @@ Disassembler::hash(const Image &Code, Image::Range Function,
                                                     : HashOfCallee(To);
       continue;
     }
+    // One inserted line moves each assertion below it.
+    if (constexpr uint8_t MoveToEdx = 0xba;
+        Bytes[At] == MoveToEdx && leadsTo(Code, Function, At, Failures))
+      continue;
     bool IsRelative = any_of(I, [&](const MCOperand &Each) {
       return Each.isReg() && Each.getReg() == Registers->getProgramCounter();
     });
@@ -183,7 +236,7 @@ static std::vector<T> cached(const std::string &Name,
 
 std::vector<uint64_t> dissent::hashFunctions(const Image &Code, bool ByNames) {
   return cached<uint64_t>(
-      "hashes-1-" + Code.id() + (ByNames ? "-named" : ""), [&] {
+      "hashes-2-" + Code.id() + (ByNames ? "-named" : ""), [&] {
         DenseMap<uint32_t, uint64_t> Callees;
         auto HashOfCallee = [&](uint32_t Address) {
           auto [Known, IsNew] = Callees.try_emplace(Address);
@@ -192,9 +245,11 @@ std::vector<uint64_t> dissent::hashFunctions(const Image &Code, bool ByNames) {
                 xxh3_64bits(nameFunctionAt({&Code, Address}).Function);
           return Known->second;
         };
+        const Disassembler &Reader = Disassembler::get();
+        DenseSet<uint64_t> Failures = Reader.findFailures(Code);
         std::vector<uint64_t> All;
         for (Image::Range Function : Code.functions())
-          All.push_back(Disassembler::get().hash(Code, Function, HashOfCallee));
+          All.push_back(Reader.hash(Code, Function, HashOfCallee, Failures));
         return All;
       });
 }

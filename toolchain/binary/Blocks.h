@@ -21,7 +21,8 @@ std::vector<CodeSite> calleesOf(CodeSite Site);
 bool dominates(CodeSite Earlier, CodeSite Block);
 
 /// For each function of \p Code, a hash that does not depend on where anything
-/// lies. With \p ByNames, it depends on the names of those that it calls.
+/// lies, nor on the lines of its assertions. With \p ByNames, it depends on the
+/// names of those that it calls.
 std::vector<uint64_t> hashFunctions(const Image &Code, bool ByNames);
 
 /// Bytes to write over a compiler's code.
