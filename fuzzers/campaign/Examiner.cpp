@@ -30,9 +30,14 @@ const Finding *Examiner::nextUnfinished() const {
   auto Rank = [](const Finding &F) {
     return std::tuple(gravityOf(F), !F.Why.isSpecific(), F.Hits);
   };
+  // A cure takes seconds, and those are the change's as long as time is short.
+  auto CanWait = [&](const Finding &F) {
+    return Plan.testsAChange() && !Plan.Cases && F.Baseline == PreExisting;
+  };
   const Finding *Best = nullptr;
   for (const KnownBug &Bug : Findings.bugs())
     if (const Finding &F = Bug.Stored; !Bug.IsAccepted && F.IsUnfinished &&
+                                       !CanWait(F) &&
                                        !Bench.Pending.isClaimed(claimOn(F)) &&
                                        (!Best || Rank(F) > Rank(*Best)))
       Best = &F;
