@@ -10,6 +10,7 @@
 #include "program/Targets.h"
 #include "toolchain/Emulation.h"
 #include "toolchain/Native.h"
+#include "toolchain/SourceTree.h"
 #include "triage/store/CampaignFolder.h"
 #include "triage/store/Store.h"
 #include "llvm/TargetParser/Host.h"
@@ -108,6 +109,25 @@ static CampaignPlan makePlan(const CommandLine &Given) {
   return Plan;
 }
 
+/// The user's corpus, or else the tests in the patched LLVM's source.
+static Flags findTests(const CampaignPlan &Plan) {
+  Flags Paths = Plan.Corpus;
+  if (Paths.empty()) {
+    std::string Folder = findOptimizerTests(Plan.Tools);
+    if (Folder.empty())
+      Folder = findOptimizerTests(Plan.Tools.baseline()->Tools);
+    if (Folder.empty()) {
+      outs() << "LLVM's tests were not found. To start from them, give "
+                "--corpus llvm/test/Transforms.\n";
+      return {};
+    }
+    outs() << "Starting from the tests in " << Folder << ".\n";
+    Paths = listFolder(Folder, /*Recursive=*/true);
+  }
+  erase_if(Paths, [](StringRef Path) { return !Path.ends_with(".ll"); });
+  return Paths;
+}
+
 static std::string statusLine(const Stats &Run, double Elapsed) {
   return formatv(
       "{0,5:f0}s  {1:f0} functions ({2:f0}/s)  {3:f0} failures  {4} findings  "
@@ -192,6 +212,8 @@ int dissent::fuzzCommand(const CommandLine &Given) {
              << ".\n";
     }
   Plan.Goal = Goal ? &*Goal : nullptr;
+  if (Plan.triesNeighbours())
+    Plan.Tests = findTests(Plan);
   outs() << formatv("Fuzzing LLVM {0} for {1} with {2} job(s), seed {3}.\n",
                     Plan.Tools.version(),
                     Plan.Cases ? utostr(*Plan.Cases) + " cases"

@@ -66,6 +66,12 @@ static void printFocus(const CampaignPlan &Plan) {
 }
 
 void dissent::printPatchAccount(const CampaignPlan &Plan, const Stats &Run) {
+  if (Plan.triesNeighbours())
+    outs() << formatv(
+        "Tried {0:f0} of {1} tests. Of {2:f0} functions near what "
+        "reaches the focus, {3:f0} differed or crashed, and were judged.\n",
+        Run.get("neighbours/tests"), Plan.Tests.size(),
+        Run.get("neighbours/compared"), Run.get("neighbours/judged"));
   if (Plan.hasNamedBaseline())
     outs() << formatv(
         "{0:f0} of {1:f0} cases were compiled differently by the baseline.\n",

@@ -4,6 +4,7 @@
 #include "generators/Csmith.h"
 #include "generators/Families.h"
 #include "generators/Mutate.h"
+#include "generators/RunLines.h"
 #include "generators/Settle.h"
 #include "generators/fortran/Cases.h"
 #include "program/CaseFile.h"
@@ -279,8 +280,10 @@ std::optional<Case> Generator::readSeed(const std::string &Path,
   if (!C)
     return Refuse(toString(C.takeError()));
   if (C->Options.Passes.empty())
-    C->Options.Passes =
-        pipelineOfRunLine(expectedToOptional(readFile(Path)).value_or(""));
+    if (std::vector<Setup> Own =
+            setupsOfRunLines(expectedToOptional(readFile(Path)).value_or(""));
+        !Own.empty())
+      C->Options.Passes = Own.front().Passes;
   if (Error E = combineSetups(fixed(), C->Options, Tools).moveInto(C->Options))
     return Refuse(Path + ": " + toString(std::move(E)));
   if (auto [Checked, IsNew] = WhyRefused.try_emplace(Path); IsNew)

@@ -74,56 +74,23 @@ static bool changePredicate(Site S) {
   return true;
 }
 
-/// A random other member of the group that holds \p Member, if one does.
-static std::optional<unsigned>
-siblingOf(unsigned Member,
-          std::initializer_list<SmallVector<unsigned, 8>> Groups,
-          Choices &Random) {
-  for (SmallVector<unsigned, 8> Group : Groups)
-    if (is_contained(Group, Member)) {
-      erase(Group, Member);
-      return Random.pick(Group);
-    }
-  return std::nullopt;
-}
-
-static bool changeIntrinsic(Site S, IntrinsicInst &Call) {
-  using namespace Intrinsic;
-  std::optional<unsigned> Sibling = siblingOf(
-      Call.getIntrinsicID(),
-      {{smin, smax, umin, umax, sadd_sat, uadd_sat, ssub_sat, usub_sat},
-       {Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
-        Intrinsic::maximum, Intrinsic::copysign},
-       {Intrinsic::fabs, Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc,
-        Intrinsic::round, Intrinsic::sqrt},
-       {ctlz, cttz, Intrinsic::abs},
-       {ctpop, bitreverse},
-       {fshl, fshr}},
-      S.Random);
-  if (Sibling)
-    Call.setCalledFunction(
-        getOrInsertDeclaration(&S.B.M, *Sibling, Call.getType()));
-  return Sibling.has_value();
-}
-
-static bool changeCast(Site S) {
-  using Op = Instruction;
-  std::optional<unsigned> Sibling = siblingOf(S.I.getOpcode(),
-                                              {{Op::ZExt, Op::SExt},
-                                               {Op::UIToFP, Op::SIToFP},
-                                               {Op::FPToUI, Op::FPToSI}},
-                                              S.Random);
-  if (Sibling)
-    S.replace(S.B.decorate(S.B.CreateCast(Op::CastOps(*Sibling),
+static bool changeToSibling(Site S) {
+  SmallVector<unsigned, 8> Siblings = siblingsOf(S.I);
+  if (Siblings.empty())
+    return false;
+  unsigned Other = S.Random.pick(Siblings);
+  if (auto *Call = dyn_cast<CallInst>(&S.I))
+    Call->setCalledFunction(
+        Intrinsic::getOrInsertDeclaration(&S.B.M, Other, Call->getType()));
+  else
+    S.replace(S.B.decorate(S.B.CreateCast(Instruction::CastOps(Other),
                                           S.I.getOperand(0), S.I.getType())));
-  return Sibling.has_value();
+  return true;
 }
 
 static bool changeOpcode(Site S) {
-  if (auto *Call = dyn_cast<IntrinsicInst>(&S.I))
-    return changeIntrinsic(S, *Call);
   if (!isa<BinaryOperator>(S.I))
-    return changeCast(S);
+    return changeToSibling(S);
   Instruction::BinaryOps Opcode = S.opcodeFor(S.I.getType());
   if (Opcode == S.I.getOpcode())
     return false;

@@ -16,9 +16,6 @@ bool mutate(Case &Seed, Choices &Random);
 /// The same for \p F, with \p Count changes.
 bool mutate(Function &F, Choices &Random, unsigned Count);
 
-/// The value of -passes in the first `RUN: opt` line of a test, or "".
-std::string pipelineOfRunLine(StringRef FileText);
-
 } // namespace dissent
 
 #endif

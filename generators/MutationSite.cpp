@@ -49,6 +49,37 @@ bool dissent::isMutable(const Instruction &I) {
              ReturnInst, BranchInst, SwitchInst>(I);
 }
 
+static SmallVector<unsigned, 8>
+othersInGroup(unsigned Member,
+              std::initializer_list<SmallVector<unsigned, 8>> Groups) {
+  for (SmallVector<unsigned, 8> Group : Groups)
+    if (is_contained(Group, Member)) {
+      erase(Group, Member);
+      return Group;
+    }
+  return {};
+}
+
+SmallVector<unsigned, 8> dissent::siblingsOf(const Instruction &I) {
+  using namespace Intrinsic;
+  using Op = Instruction;
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (!Call)
+    return othersInGroup(I.getOpcode(), {{Op::ZExt, Op::SExt},
+                                         {Op::UIToFP, Op::SIToFP},
+                                         {Op::FPToUI, Op::FPToSI}});
+  return othersInGroup(
+      Call->getIntrinsicID(),
+      {{smin, smax, umin, umax, sadd_sat, uadd_sat, ssub_sat, usub_sat},
+       {Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
+        Intrinsic::maximum, Intrinsic::copysign},
+       {Intrinsic::fabs, Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc,
+        Intrinsic::round, Intrinsic::sqrt},
+       {ctlz, cttz, Intrinsic::abs},
+       {ctpop, bitreverse},
+       {fshl, fshr}});
+}
+
 bool dissent::isReplaceable(const Use &Operand) {
   const User *Owner = Operand.getUser();
   unsigned Index = Operand.getOperandNo();

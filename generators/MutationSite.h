@@ -24,6 +24,10 @@ bool isMutable(const Instruction &I);
 /// Whether \p Operand is a number that any other of its type could replace.
 bool isReplaceable(const Use &Operand);
 
+/// The other intrinsics that could stand for \p I, if it calls one, or else the
+/// other casts.
+SmallVector<unsigned, 8> siblingsOf(const Instruction &I);
+
 /// One instruction to mutate.
 struct MutationSite {
   Instruction &I;

@@ -1,6 +1,7 @@
 //===- RunLines.cpp - Reading the RUN lines of LLVM's tests ---------------===//
 
-#include "generators/Mutate.h"
+#include "generators/RunLines.h"
+#include "toolchain/RecordedOptions.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/StringSaver.h"
@@ -23,7 +24,39 @@ static std::string takeRunLine(StringRef &Text) {
   return Command;
 }
 
-std::string dissent::pipelineOfRunLine(StringRef FileText) {
+static Setup setupOfOpt(ArrayRef<const char *> Words) {
+  Setup How;
+  for (; !Words.empty() && StringRef(Words.front()) != "|";
+       Words = Words.drop_front()) {
+    StringRef Word = Words.front();
+    if (!Word.starts_with("-"))
+      continue;
+    auto [Name, Given] = Word.ltrim('-').split('=');
+    std::string *Field = Name == "passes" || Name == "p" ? &How.Passes
+                         : Name == "mtriple"             ? &How.Triple
+                         : Name == "mcpu"                ? &How.CPU
+                         : Name == "mattr"               ? &How.Features
+                                                         : nullptr;
+    if (Field && !Word.contains('=') && Words.size() > 1) {
+      Words = Words.drop_front();
+      *Field = Words.front();
+    } else if (Field) {
+      *Field = Given;
+    } else if (listsName("O0 O1 O2 O3 Os Oz", Name)) {
+      How.Passes = ("default<" + Name + ">").str();
+    } else if (isListedForLLVM(Word)) {
+      // A file starts with %, so a plain word that follows is its value.
+      bool HasValue =
+          !Word.contains('=') && Words.size() > 1 && isAlnum(*Words[1]);
+      How.OptFlags.push_back(HasValue ? (Word + "=" + Words[1]).str()
+                                      : Word.str());
+    }
+  }
+  return How;
+}
+
+std::vector<Setup> dissent::setupsOfRunLines(StringRef FileText) {
+  std::vector<Setup> All;
   while (!FileText.empty()) {
     BumpPtrAllocator Storage;
     StringSaver Saver(Storage);
@@ -31,14 +64,8 @@ std::string dissent::pipelineOfRunLine(StringRef FileText) {
     cl::TokenizeGNUCommandLine(takeRunLine(FileText), Saver, Words);
     if (Words.empty() || StringRef(Words[0]) != "opt")
       continue;
-    for (size_t I = 1; I < Words.size() && StringRef(Words[I]) != "|"; ++I) {
-      auto [Name, Passes] = StringRef(Words[I]).split('=');
-      if (Name != "-passes" && Name != "--passes" && Name != "-p")
-        continue;
-      return Name == Words[I] && I + 1 < Words.size() ? Words[I + 1]
-                                                      : Passes.str();
-    }
-    break;
+    if (Setup How = setupOfOpt(Words); !How.Passes.empty())
+      All.push_back(std::move(How));
   }
-  return "";
+  return All;
 }

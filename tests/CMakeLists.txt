@@ -24,6 +24,22 @@ endforeach()
 target_compile_options(dissent-slips PRIVATE -g)
 target_compile_definitions(dissent-twins-new PRIVATE WITH_NEW_FAULT)
 
+# Two builds of opt that differ by a patch in one of their libraries.
+foreach(side before after)
+  add_library(LLVMRewrites-${side} SHARED patch/Rewrites.cpp)
+  add_executable(opt-${side} patch/Opt.cpp)
+  target_link_libraries(opt-${side} PRIVATE
+    ${LLVM_LIBRARY_DIR}/libLLVMOptDriver.a LLVMRewrites-${side} LLVM)
+  set_target_properties(opt-${side} PROPERTIES
+    OUTPUT_NAME opt RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/patch/${side}/bin)
+  foreach(target LLVMRewrites-${side} opt-${side})
+    target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+    target_compile_options(${target} PRIVATE -Wall -Wextra -fno-rtti -O1 -UNDEBUG -fno-sanitize=all)
+    target_link_options(${target} PRIVATE -fno-sanitize=all)
+  endforeach()
+endforeach()
+target_compile_definitions(LLVMRewrites-after PRIVATE PATCHED)
+
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 file(GLOB command_tests CONFIGURE_DEPENDS lit/*.ll lit/*.c lit/*.test)
 foreach(file ${command_tests})

@@ -88,6 +88,13 @@ static constexpr OptionRow Listed[] = {
      "enable-unroll-and-jam force-specialization force-vector-interleave force-vector-width "
      "force-tail-folding-style hints-allow-reordering inline-threshold "
      "loop-interchange-profitabilities prefer-predicate-over-epilogue scalable-vectorization "
+     "enable-masked-interleaved-mem-accesses enable-early-exit-vectorization "
+     "epilogue-vectorization-force-VF force-ordered-reductions prefer-inloop-reductions "
+     "vectorizer-maximize-bandwidth unroll-runtime-epilog unroll-allow-partial "
+     "unroll-full-max-count slp-min-reg-size slp-max-reg-size slp-min-tree-size "
+     "slp-vectorize-hor slp-vectorize-hor-store hoist-common-insts sink-common-insts "
+     "switch-to-lookup switch-range-to-icmp keep-loops forward-switch-cond "
+     "bonus-inst-threshold phi-node-folding-threshold "
      "slp-threshold slp-revec slp-vectorize-non-power-of-2 unroll-and-jam-count unroll-count "
      "unroll-runtime unroll-threshold vectorize-loops vectorize-slp "
      "treat-scalable-fixed-error-as-warning aarch64-sve-vector-bits-* riscv-v-vector-bits-* disable-fir-alias-tags"},
@@ -140,7 +147,7 @@ static bool isListed(Taker For, StringRef Name) {
   });
 }
 
-static bool isListedForLLVM(StringRef Word) {
+bool dissent::isListedForLLVM(StringRef Word) {
   return Word.starts_with("-") &&
          isListed(Taker::LLVM, Word.ltrim('-').split('=').first);
 }

@@ -18,8 +18,8 @@ static StringRef shortName(StringRef Passes) {
   return Passes.size() > 80 ? "long" : Passes;
 }
 
-Fuzzer::Fuzzer(Workbench &Bench, SharedState::Work &Latest)
-    : Bench(Bench), Latest(Latest) {
+Fuzzer::Fuzzer(Workbench &Bench, unsigned Index)
+    : Bench(Bench), Latest(Bench.Shared.Latest[Index]) {
   Source.reportDropsTo([this](const Unknown &Why) {
     this->Bench.Counts.drop(Why.Why, Why.Detail);
   });
@@ -28,6 +28,8 @@ Fuzzer::Fuzzer(Workbench &Bench, SharedState::Work &Latest)
     Accounts[Row->Name].Had.fill(Row->BatchSeconds / 10 / weightOf(*Row));
   if (Plan.Goal)
     Chase.emplace(*Plan.Goal, *Plan.Probe);
+  if (Plan.triesNeighbours())
+    Near.emplace(Bench, Tools, Index, Spent);
   if (Plan.Guided) {
     Kept = programsIn(Plan.Folder + "/corpus");
     erase_if(Kept, [](StringRef Path) { return !isPlainFile(Path); });
@@ -59,6 +61,12 @@ void Fuzzer::addWork(Backlog &Work) const {
       Work.add(For);
   if (Chase && Plan.Guided && Chase->hasSeeds())
     Work.add(Activity::Focus);
+  if (Near && Near->hasTests())
+    Work.add(Activity::Survey);
+  if (Near && Near->hasSeeds())
+    Work.add(Activity::Edits);
+  if (Near && Near->hasSpentSeeds())
+    Work.add(Activity::PairsOfEdits);
 }
 
 /// In proportion to the time that a generator should get now.
@@ -148,6 +156,15 @@ void Fuzzer::sift(Case &Draft, std::optional<Case> &FailedOn) {
 
 /// Nothing if there is nothing to judge.
 std::optional<Case> Fuzzer::makeBatch(Activity For, Choices &Random) {
+  if (Near && For > Activity::Focus) {
+    Source.LatestKind = PipelineKind::Kept;
+    return For == Activity::Survey  ? Near->survey(Random)
+           : For == Activity::Edits ? Near->tryEdits(Random)
+                                    : Near->tryPairs(Random);
+  }
+  // Those have used up breakpoints that the pursuit goes by.
+  if (Near)
+    Plan.Goal->rearm();
   if (For == Activity::Focus) {
     std::optional<Case> Variants = Chase->next(Random);
     if (Variants)
@@ -199,6 +216,8 @@ Discovery Fuzzer::learnFrom(Trial &Run, const Judgement &Result, Origin From) {
   const Case &C = Run.testCase();
   Discovery All = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery(),
             Found = All;
+  if (Near)
+    Near->learn(Found, C);
   if (Chase)
     NewBlocks += WorthOfFocus * Chase->learn(Found, C, From == Origin::Pursued,
                                              !Run.object().empty());
@@ -279,7 +298,7 @@ void Fuzzer::charge(Activity For, const Case *C, double Seconds,
                     double Besides) {
   const GeneratorRow &Row = *Latest.Row;
   double Charged = Bench.charge(For, Seconds - Besides);
-  if (For != Activity::Focus) {
+  if (!isDirected(For)) {
     Account &Own = Accounts[Row.Name];
     Own.Seconds += Charged;
     Own.Had[size_t(For)] +=
@@ -287,7 +306,7 @@ void Fuzzer::charge(Activity For, const Case *C, double Seconds,
     Bench.Causes.record(Row.Name, 0, Charged);
   }
   // Coverage sees only the passes of LLVM.
-  if (Plan.Guided && C && Row.GivesIR && For != Activity::Focus) {
+  if (Plan.Guided && C && Row.GivesIR && !isDirected(For)) {
     Generators.record(Row.Name, NewBlocks, Charged);
     Pipelines.record(shortName(C->Options.Passes), NewBlocks, Charged);
   }
@@ -326,6 +345,7 @@ void Fuzzer::runBatch(Activity For) {
   if (!C)
     return Charge(0);
   Origin From = For == Activity::Focus                    ? Origin::Pursued
+                : isDirected(For)                         ? Origin::Differing
                 : Source.LatestKind == PipelineKind::Kept ? Origin::Kept
                 : IsForOnePass                            ? Origin::ForOnePass
                                                           : Origin::Fresh;
@@ -336,7 +356,7 @@ void Fuzzer::runBatch(Activity For) {
   // Making a batch and running its source take longer than one pass does, so
   // other pipelines get it too.
   bool MayRepeat = Plan.Fixed.Passes.empty() && findFamily(Row.Name) &&
-                   For != Activity::Polly && For != Activity::Focus &&
+                   For != Activity::Polly && !isDirected(For) &&
                    !is_contained(compiledOnlyTargets(), Latest.TripleName);
   StringSet<> Tried = {C->Options.Passes};
   for (unsigned Left = !MayRepeat     ? 0

@@ -3,6 +3,7 @@
 #ifndef DISSENT_FUZZERS_CAMPAIGN_FUZZER_H
 #define DISSENT_FUZZERS_CAMPAIGN_FUZZER_H
 
+#include "fuzzers/campaign/Neighbourhood.h"
 #include "fuzzers/campaign/OracleChooser.h"
 #include "fuzzers/campaign/Pursuit.h"
 #include "generators/Generator.h"
@@ -12,8 +13,8 @@ namespace dissent {
 /// Chooses a generator, has its batch judged, and learns what that has paid.
 class Fuzzer {
 public:
-  /// \p Latest always says what it is on.
-  Fuzzer(Workbench &Bench, SharedState::Work &Latest);
+  /// For the worker \p Index.
+  Fuzzer(Workbench &Bench, unsigned Index);
 
   void addWork(Backlog &Work) const;
   void runBatch(Activity For);
@@ -33,6 +34,7 @@ private:
 
   Workbench &Bench;
   const CampaignPlan &Plan = Bench.Plan;
+  /// It always says what the worker is on.
   SharedState::Work &Latest;
   Compiler Tools = Plan.Tools.withForkServer().withCoverage(Plan.Probe);
   /// What a generator compiles for itself is no case, and earns no coverage.
@@ -40,6 +42,7 @@ private:
   Generator Source{Uncounted, Plan.Fixed, Plan.oldestRelease(), Plan.Corpus};
   Flags Kept;
   std::optional<Pursuit> Chase;
+  std::optional<Neighbourhood> Near;
 
   struct Account {
     unsigned Batches = 0;

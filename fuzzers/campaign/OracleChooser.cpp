@@ -8,9 +8,12 @@ using namespace dissent;
 /// With given passes, the percentage of cases whose code is run.
 static constexpr unsigned NativePercentForPasses = 5;
 
+/// The hostile inputs that the functions which a patch has changed share.
+static constexpr size_t InputsForDiffering = 2000;
+
 static bool isForCodegen(const CampaignPlan &Plan, const Case &C, Origin From,
                          Choices &Random) {
-  if (From == Origin::Pursued)
+  if (From == Origin::Pursued || From == Origin::Differing)
     return !C.OptimizerOnly && (Plan.Tools.options().Plugins.empty() ||
                                 Random.chance(NativePercentForPasses));
   if (From == Origin::Kept)
@@ -34,6 +37,10 @@ JudgeOptions dissent::chooseOracles(const Workbench &Bench, const Case &C,
   uint64_t Draw = Random.below(100);
   JudgeOptions Options = JudgeOptions::quick({});
   Options.Searches.SolverSeconds = Plan.SolverSeconds;
+  if (From == Origin::Differing)
+    Options.Searches.HostileInputs = std::clamp<unsigned>(
+        InputsForDiffering / C.entries().size(), Options.Searches.HostileInputs,
+        SearchLimits::thorough().HostileInputs);
   auto IsAsked = [&](const Oracle *Row) {
     bool GeneratesCode = is_contained(Options.Asks, &NativeOracle);
     if (Plan.OptimizerOnly && Row->Where > Stage::Analysis)
@@ -51,8 +58,8 @@ JudgeOptions dissent::chooseOracles(const Workbench &Bench, const Case &C,
     if ((Row->NeedsSource && !Plan.Fixed.DriverFlags.empty()) ||
         (Row == &NativeOracle && NeedsCode))
       return true;
-    if (From == Origin::ForOnePass && Row->Where > Stage::Analysis &&
-        !NeedsCode)
+    if ((From == Origin::ForOnePass || From == Origin::Differing) &&
+        Row->Where > Stage::Analysis && !NeedsCode)
       return false;
     if (Row == &NativeOracle && !Plan.Fixed.Passes.empty())
       return PassesDidSomething && Draw < NativePercentForPasses;

@@ -17,6 +17,8 @@ struct CampaignPlan {
   std::string Folder;
   std::vector<const struct GeneratorRow *> Generators;
   Flags Corpus;
+  /// The IR files to search for what reaches a patch.
+  Flags Tests;
   /// The triples of other machines, whose emulators have been tested.
   std::vector<StringRef> Emulated;
   /// Accepted findings.
@@ -46,6 +48,11 @@ struct CampaignPlan {
   bool testsAChange() const { return Tools.baseline(); }
   bool hasNamedBaseline() const {
     return testsAChange() && Tools.baseline()->IsNamed;
+  }
+  /// Only within a release does the same output mean the same bytes.
+  bool triesNeighbours() const {
+    return Goal && Guided && hasNamedBaseline() &&
+           Tools.baseline()->Tools.version() == Tools.version();
   }
   bool variesEverything() const {
     return Purpose == Aim::AllOfLLVM && Fixed == Setup();

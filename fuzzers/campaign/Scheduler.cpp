@@ -11,7 +11,7 @@ struct ShareRow {
   double Price;
   /// Of a worker's time, for each Aim. Within fuzzing and within triage, what
   /// has nothing to do leaves its share to the others. What triage leaves goes
-  /// to fuzzing.
+  /// to fuzzing, and minor failures get no more than their own.
   std::array<double, 4> Percent;
 };
 } // namespace
@@ -28,6 +28,10 @@ static constexpr ShareRow Shares[ActivityCount] = {
   {"polly",           0.2,  {16,   0,    0,     0}},
   // Variants of the programs that get furthest into a change or a focus.
   {"focus",           0.05, {0,    0,    10,    30}},
+  // With a baseline: LLVM's tests that reach the focus, and their neighbours.
+  {"survey",          0.02, {0,    0,    60,    60}},
+  {"edits",           0.05, {0,    0,    80,    80}},
+  {"pairs_of_edits",  0.1,  {0,    0,    20,    20}},
   // Failures that could fail the run; those of them whose tries take seconds;
   // those that are doubtful or not of the change; and the cures of findings.
   {"examining",       0.3,  {11,   15,   25,    15}},
@@ -118,7 +122,8 @@ std::optional<Activity> Scheduler::next(const Backlog &Work) const {
   for (size_t Index = 0; Index < ActivityCount; ++Index)
     Credit += isTriage(Activity(Index)) ? credit(Activity(Index)) : 0;
   std::optional<Activity> Triage = mostBehind([&](Activity A) {
-    return isTriage(A) && Work.has(A) && priceOf(A) < secondsLeft();
+    return isTriage(A) && Work.has(A) && priceOf(A) < secondsLeft() &&
+           (A != Activity::MinorFailures || credit(A) >= 0 || !Fuzzing);
   });
   return Triage && (Credit >= 0 || !Fuzzing) ? Triage : Fuzzing;
 }

@@ -16,6 +16,9 @@ enum class Activity : uint8_t {
   Mission,
   Polly,
   Focus,
+  Survey,
+  Edits,
+  PairsOfEdits,
   // Triage.
   Examining,
   SlowFailures,
@@ -30,6 +33,10 @@ enum class Activity : uint8_t {
 constexpr size_t ActivityCount = size_t(Activity::BaselineOutput) + 1;
 
 inline bool isFuzzing(Activity A) { return A < Activity::Examining; }
+/// Fuzzing that starts from programs, and not from a generator.
+inline bool isDirected(Activity A) {
+  return A >= Activity::Focus && isFuzzing(A);
+}
 inline bool isTriage(Activity A) {
   return A >= Activity::Examining && A < Activity::Solver;
 }

@@ -20,7 +20,7 @@ void dissent::runWorker(const CampaignPlan &Plan, unsigned Index,
   if (Plan.HeapShare)
     for (Activity Heap : {Activity::GuardedHeap, Activity::ShuffledHeap})
       Bench.Schedule.setShare(Heap, *Plan.HeapShare);
-  Fuzzer Batches(Bench, Shared.Latest[Index]);
+  Fuzzer Batches(Bench, Index);
   Examiner Failures(Bench, SharedFolder);
 
   double LastReport = wallSeconds();

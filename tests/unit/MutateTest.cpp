@@ -90,18 +90,3 @@ TEST(Mutate, ReportsNothingToChange) {
   Choices Random(0);
   EXPECT_FALSE(mutate(Empty, Random));
 }
-
-TEST(Mutate, ReadsRunLines) {
-  EXPECT_EQ(pipelineOfRunLine("; RUN: opt < %s -passes=gvn -S | FileCheck %s"),
-            "gvn");
-  EXPECT_EQ(pipelineOfRunLine("; RUN: opt -passes='loop(indvars),dce' %s\r\n"
-                              "; RUN: opt -passes=gvn %s\r\n"),
-            "loop(indvars),dce");
-  EXPECT_EQ(pipelineOfRunLine("; RUN: llc %s\n; RUN: opt -S \\\n"
-                              "; RUN:   --passes=\"default<O2>\" %s\n"),
-            "default<O2>");
-  EXPECT_EQ(pipelineOfRunLine("; RUN: opt -passes sroa %s"), "sroa");
-  EXPECT_EQ(pipelineOfRunLine("; RUN: opt -S %s | opt -passes=gvn"), "");
-  EXPECT_EQ(pipelineOfRunLine("; RUN: opt -passes"), "");
-  EXPECT_EQ(pipelineOfRunLine("; opt -passes=gvn"), "");
-}

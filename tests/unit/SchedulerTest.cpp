@@ -81,6 +81,13 @@ TEST(Scheduler, LeavesAnIdleShareToOthers) {
   EXPECT_GE(Finisher.shareOf(isTriage), 0.12);
 }
 
+TEST(Scheduler, LendsNothingToWhatCannotFailTheRun) {
+  SimulatedWorker Worker(60, Aim::Change);
+  Worker.give({Pipelines, MinorFailures});
+  Worker.runUntil(INFINITY);
+  EXPECT_NEAR(Worker.shareOf(isTriage), 0.03, 0.01);
+}
+
 TEST(Scheduler, GoesOnUntilItKnowsThatItIsGreen) {
   SimulatedWorker Worker(10);
   Worker.give({Pipelines});

@@ -1,7 +1,7 @@
 //===- ToolCompiler.cpp - An LLVM that is run as programs -----------------===//
 
 #include "toolchain/compilers/ToolCompiler.h"
-#include "toolchain/preload/Protocol.h"
+#include "toolchain/coverage/Coverage.h"
 #include "toolchain/process/ToolServer.h"
 
 using namespace llvm;
@@ -51,9 +51,8 @@ Expected<Flags> ToolCompiler::codeFiles(const Compiler &Tools) const {
 
 /// Nothing if there can be no server.
 static std::optional<Compiled> runInServer(const Compiler &Tools,
-                                           StringRef Tool,
-                                           const Flags &Arguments, StringRef IR,
-                                           ToolRun Run) {
+                                           StringRef Tool, Flags Arguments,
+                                           StringRef IR, ToolRun Run) {
   std::optional<std::vector<const Image *>> Images =
       expectedToOptional(Tools.images());
   if (!Images)
@@ -61,8 +60,16 @@ static std::optional<Compiled> runInServer(const Compiler &Tools,
   Run.Tool = Tools.tool(Tool);
   Run.Images = *Images;
   Run.PluginCount = Tool == "llc" ? 0 : Tools.options().Plugins.size();
+  bool Logs = Tool == "opt" && Run.Probe && Run.Probe->NamesFunctions;
+  if (Logs) {
+    Arguments.emplace_back("-debug-pass-manager=quiet");
+    Run.Probe->prepareFork();
+    Run.Probe->credit("");
+  }
   std::optional<ProcessResult> Ended =
       runInToolServer(Run, Arguments, Tools.limits(), IR);
+  if (Logs && Ended)
+    Ended->Errors = Run.Probe->creditByLog(Ended->Errors);
   return Ended ? std::optional(classifyCompile(std::move(*Ended)))
                : std::nullopt;
 }

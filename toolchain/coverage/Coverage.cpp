@@ -276,11 +276,42 @@ void Coverage::end() {
     exchangeCode(Each.Code, Each.CopyAside, Each.RealAside);
 }
 
-void Coverage::credit(StringRef Function) {
-  if (std::exchange(Own->Credited, Own->Count) == Own->Count)
+void Coverage::credit(StringRef Function) { creditUpTo(Own->Count, Function); }
+
+/// What follows "on" in a line of -debug-pass-manager is "f (3 instructions)",
+/// "(f) (1 node)" or "loop %l in function f".
+static StringRef functionInLog(StringRef Line) {
+  StringRef Unit = Line.split(" on ").second.trim();
+  if (Unit.contains(" in function "))
+    return Unit.split(" in function ").second;
+  return Unit.split(" (").first.trim("()");
+}
+
+std::string Coverage::creditByLog(StringRef Errors) {
+  std::string Rest;
+  StringRef Function;
+  uint32_t Count = Own->Credited;
+  for (StringRef Left = Errors; !Left.empty();) {
+    StringRef Line = Left.take_front(Left.split('\n').first.size() + 1);
+    Left = Left.drop_front(Line.size());
+    if (!Line.starts_with("Running pass: ")) {
+      Rest += Line.starts_with("Skipping pass: ") ? "" : Line;
+      continue;
+    }
+    while (Count < Own->Count &&
+           Own->Hits[Count].Logged < Errors.size() - Left.size())
+      ++Count;
+    creditUpTo(Count, std::exchange(Function, functionInLog(Line)));
+  }
+  credit(Function);
+  return Rest;
+}
+
+void Coverage::creditUpTo(uint32_t Count, StringRef Function) {
+  if (std::exchange(Own->Credited, Count) == Count)
     return;
   // Not with LLVM's own code, which may be what is being watched.
-  std::string Entry = std::to_string(Own->Count) + " " + Function.str() + '\0';
+  std::string Entry = std::to_string(Count) + " " + Function.str() + '\0';
   if (Own->NamesSize + Entry.size() > sizeof(Own->Names))
     return;
   copy(Entry, Own->Names + Own->NamesSize);

@@ -76,6 +76,13 @@ public:
   }
   void credit(StringRef Function) override;
 
+  /// Whether an opt of another build is to log its passes, which is slow for a
+  /// long pipeline, so that each block can be credited to a function.
+  bool NamesFunctions = false;
+  /// Credits what that opt has just reached, by its standard error. Gives that
+  /// without the log.
+  std::string creditByLog(StringRef Errors);
+
   /// What a tool's process needs to do the same.
   int breakpointFile() const { return CopyFile; }
   int tallyFile() const { return TallyFile; }
@@ -91,6 +98,7 @@ private:
   Coverage() = default;
   Error setBreakpoints(ArrayRef<const Image *> Images);
   const Part &partAt(uint32_t Offset) const;
+  void creditUpTo(uint32_t Count, StringRef Function);
   bool markReached(uint32_t Block);
   static void onTrap(int Signal, siginfo_t *, void *Context);
 

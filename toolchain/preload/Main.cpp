@@ -38,8 +38,10 @@ template <typename T> static T *next(T &, const char *Name) {
 }
 
 static void onTrap(int Signal, siginfo_t *, void *Context) {
+  auto Logged = uint32_t(lseek(STDERR_FILENO, 0, SEEK_CUR));
   for (uint32_t Index = 0; Index < ImageCount; ++Index)
-    if (Images[Index].Running && takeTrap(Context, Images[Index], *Hits))
+    if (Images[Index].Running &&
+        takeTrap(Context, Images[Index], *Hits, Logged))
       return;
   signal(Signal, SIG_DFL);
   raise(Signal);

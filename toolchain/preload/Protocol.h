@@ -29,12 +29,14 @@ struct Tally {
     uint32_t Offset;
     /// The low bits of the stack pointer.
     uint32_t Stack;
+    /// How much a tool had written to its standard error.
+    uint32_t Logged;
   };
 
   uint32_t Count, Credited, NamesSize;
   /// The functions that were being compiled: for each, Count when it was done,
   /// a space, its name and a null byte.
-  char Names[1 << 14];
+  char Names[1 << 16];
   Hit Hits[1 << 20];
 
   void add(Hit New) {
@@ -58,15 +60,16 @@ struct MappedCode {
 
 /// In a handler of SIGTRAP. If one of our breakpoints raised it, removes that
 /// for all processes, counts it, and makes the instruction run again.
-inline bool takeTrap(void *Context, const MappedCode &Code, Tally &Into) {
+inline bool takeTrap(void *Context, const MappedCode &Code, Tally &Into,
+                     uint32_t Logged = 0) {
   greg_t *Registers = static_cast<ucontext_t *>(Context)->uc_mcontext.gregs;
   uint64_t At =
       Registers[REG_RIP] - 1 - reinterpret_cast<uintptr_t>(Code.Running);
   if (At >= Code.Pages.Size || Code.Real[At] == Int3)
     return false;
   Code.Copy[At] = Code.Real[At];
-  Into.add(
-      {uint32_t(Code.Pages.OffsetInCopy + At), uint32_t(Registers[REG_RSP])});
+  Into.add({uint32_t(Code.Pages.OffsetInCopy + At),
+            uint32_t(Registers[REG_RSP]), Logged});
   --Registers[REG_RIP];
   return true;
 }

@@ -1,0 +1,116 @@
+//===- Retype.cpp - The same function on other types ----------------------===//
+
+#include "generators/Retype.h"
+#include "generators/MutationSite.h"
+
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace dissent;
+
+FunctionCallee dissent::declareUse(Module &M, Type *Ty) {
+  std::string Name = "use.";
+  copy_if(printed(*Ty), std::back_inserter(Name), isAlnum);
+  return M.getOrInsertFunction(Name, Type::getVoidTy(M.getContext()), Ty);
+}
+
+static bool isUse(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && I.getType()->isVoidTy() && Call->arg_size() == 1 &&
+         !Call->hasOperandBundles() && Call->getCalledFunction() &&
+         Call->getCalledFunction()->isDeclaration() &&
+         isPlainNumber(Call->getArgOperand(0)->getType());
+}
+
+bool dissent::canRetype(const Function &F) {
+  return all_of(instructions(F), [](const Instruction &I) {
+    return isPureComputation(I) || isUse(I) ||
+           isa<PHINode, BranchInst, ReturnInst>(I);
+  });
+}
+
+static APInt resize(const APInt &N, unsigned Bits) {
+  unsigned Before = N.getBitWidth();
+  if (N.isMinSignedValue())
+    return APInt::getSignedMinValue(Bits);
+  if (N.isMaxSignedValue() && Before > 2)
+    return APInt::getSignedMaxValue(Bits);
+  if (Before > 2 && (N == Before || N == Before - 1))
+    return {Bits, Bits - (Before - N.getZExtValue())};
+  return N.sextOrTrunc(Bits);
+}
+
+static Constant *convert(Constant *Old, Type *Ty) {
+  if (Old->getType() == Ty)
+    return Old;
+  if (const auto *Vector = dyn_cast<FixedVectorType>(Ty))
+    return ConstantVector::get(
+        map_to_vector(seq(Vector->getNumElements()), [&](unsigned Lane) {
+          Constant *Own = Old->getType()->isVectorTy()
+                              ? Old->getAggregateElement(Lane)
+                              : Old;
+          return Own ? convert(Own, Ty->getScalarType())
+                     : PoisonValue::get(Ty->getScalarType());
+        }));
+  if (const auto *Integer = dyn_cast<ConstantInt>(Old))
+    return ConstantInt::get(
+        Ty, resize(Integer->getValue(), Ty->getIntegerBitWidth()));
+  const auto *Float = dyn_cast<ConstantFP>(Old);
+  if (!Float)
+    return PoisonValue::get(Ty);
+  APFloat Value = Float->getValue();
+  bool Rounded = false;
+  Value.convert(Ty->getFltSemantics(), APFloat::rmNearestTiesToEven, &Rounded);
+  return ConstantFP::get(Ty, Value);
+}
+
+/// Gives \p Call the callee that suits its new types, if there is one.
+static bool redeclare(CallInst &Call) {
+  Module &M = *Call.getModule();
+  auto Parameters = map_to_vector(
+      Call.args(), [](const Use &Operand) { return Operand->getType(); });
+  Intrinsic::ID Id = Call.getIntrinsicID();
+  SmallVector<Type *> Overloads;
+  if (Id &&
+      !Intrinsic::getIntrinsicSignature(
+          Id, FunctionType::get(Call.getType(), Parameters, false), Overloads))
+    return false;
+  Call.setAttributes({});
+  Call.setCalledFunction(
+      Id ? Intrinsic::getOrInsertDeclaration(&M, Id, Overloads)
+         : declareUse(M, Parameters.front()));
+  return true;
+}
+
+Function *dissent::retype(Function &F, const TypeMap &Types) {
+  Function *New = Function::Create(
+      FunctionType::get(Types(F.getReturnType()),
+                        map_to_vector(F.getFunctionType()->params(), Types),
+                        F.isVarArg()),
+      F.getLinkage(), F.getAddressSpace(), "", F.getParent());
+  New->takeName(&F);
+  New->addFnAttrs({F.getContext(), F.getAttributes().getFnAttrs()});
+  New->splice(New->begin(), &F);
+  for (auto [Old, Own] : zip(F.args(), New->args())) {
+    Old.mutateType(Own.getType());
+    Old.replaceAllUsesWith(&Own);
+  }
+  F.eraseFromParent();
+
+  for (Instruction &I : instructions(*New)) {
+    I.mutateType(Types(I.getType()));
+    const auto *Call = dyn_cast<CallInst>(&I);
+    for (Use &Operand : I.operands())
+      if (auto *Old = dyn_cast<Constant>(Operand);
+          Old &&
+          !(Call && Call->isArgOperand(&Operand) &&
+            Call->paramHasAttr(Operand.getOperandNo(), Attribute::ImmArg)))
+        Operand.set(convert(Old, Types(Old->getType())));
+  }
+  for (Instruction &I : instructions(*New))
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && !redeclare(*Call)) {
+      New->eraseFromParent();
+      return nullptr;
+    }
+  return New;
+}
