@@ -195,6 +195,8 @@ static void reach(const Constant *Root,
   while (!Open.empty()) {
     const Constant *Next = Open.pop_back_val();
     for_each(Next->operand_values(), Add);
+    if (const auto *Address = dyn_cast<BlockAddress>(Next))
+      Add(Address->getFunction());
     if (const auto *F = dyn_cast<Function>(Next))
       for (const Instruction &I : instructions(F))
         for_each(I.operand_values(), Add);

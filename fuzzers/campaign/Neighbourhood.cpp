@@ -9,6 +9,7 @@
 #include "toolchain/RecordedOptions.h"
 
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace dissent;
 
@@ -95,7 +96,6 @@ std::optional<Case> Neighbourhood::keepDiffering(Case Batch, unsigned Depth) {
   constexpr size_t DifferingSeeds = 2;
   dropNewerPromises(*Batch.IR, Tools.release());
   Batch.Generator = "mutate";
-  Batch.OptimizerOnly = true;
   std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Batch.IR));
   size_t Count = Batch.entries().size();
   if (!IR || !Count)
@@ -130,7 +130,9 @@ std::optional<Case> Neighbourhood::keepDiffering(Case Batch, unsigned Depth) {
   Bench.Counts["neighbours/judged"] += double(Differing.size());
   if (Differing.empty())
     return std::nullopt;
-  return Batch.only(Differing);
+  Case Kept = Batch.only(Differing);
+  Kept.OptimizerOnly = true;
+  return Kept;
 }
 
 std::optional<Case> Neighbourhood::survey(Choices &Random) {
@@ -154,7 +156,10 @@ std::optional<Case> Neighbourhood::survey(Choices &Random) {
   Goal.rearm();
   {
     ScopedTimer Timer(Spent.Compile);
-    Tools.optimize(Text, *How);
+    // As it will be parsed, unless the file names a target of its own.
+    std::string Target =
+        How->Triple.empty() ? sys::getProcessTriple() : How->Triple;
+    Tools.optimize("target triple = \"" + Target + "\"\n" + Text, *How);
   }
   size_t Before = Hits.size();
   StringMap<unsigned> Earlier =

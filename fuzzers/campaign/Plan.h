@@ -51,7 +51,7 @@ struct CampaignPlan {
   }
   /// Only within a release does the same output mean the same bytes.
   bool triesNeighbours() const {
-    return Goal && Guided && hasNamedBaseline() &&
+    return Goal && Guided && hasNamedBaseline() && Fixed.LlcFlags.empty() &&
            Tools.baseline()->Tools.version() == Tools.version();
   }
   bool variesEverything() const {

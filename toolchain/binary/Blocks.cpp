@@ -164,8 +164,10 @@ bool Disassembler::leadsTo(const Image &Code, Image::Range Function,
     if (Decoder->getInstruction(I, Size, Bytes.drop_front(At), Address,
                                 nulls()) != MCDisassembler::Success)
       return false;
-    if (!Analysis->evaluateBranch(I, Address, Size, To))
+    if (!Analysis->mayAffectControlFlow(I, *Registers))
       At += Size;
+    else if (!Analysis->evaluateBranch(I, Address, Size, To))
+      return false;
     else if (Analysis->isUnconditionalBranch(I) && !Callees.contains(To))
       At = To - Function.Address;
     else
@@ -236,7 +238,7 @@ static std::vector<T> cached(const std::string &Name,
 
 std::vector<uint64_t> dissent::hashFunctions(const Image &Code, bool ByNames) {
   return cached<uint64_t>(
-      "hashes-2-" + Code.id() + (ByNames ? "-named" : ""), [&] {
+      "hashes-3-" + Code.id() + (ByNames ? "-named" : ""), [&] {
         DenseMap<uint32_t, uint64_t> Callees;
         auto HashOfCallee = [&](uint32_t Address) {
           auto [Known, IsNew] = Callees.try_emplace(Address);
