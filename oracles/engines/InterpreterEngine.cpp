@@ -110,6 +110,14 @@ static Opinion judgeByInterpreter(Trial &Run) {
       });
   if (Options.SolverAllowance)
     *Options.SolverAllowance -= SolverSeconds();
+  // A function refines itself, whether or not the solver can show that.
+  for (const ReferenceFunction &Entry : Entries)
+    if (Ruling &Own = Given.Rulings[Entry.Source->getName().str()];
+        Run.isUnchanged(*Entry.Source) && Own.WhySkipped &&
+        Own.WhySkipped->Why == Drop::Undecided) {
+      Own.Passed += std::exchange(Own.Skipped, 0);
+      Own.WhySkipped.reset();
+    }
   return Given;
 }
 
