@@ -22,6 +22,8 @@ git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run tests/lit/Inputs/exits tests/lit/Inputs/await tests/lit/Inputs/quirky-llvm \
   tests/lit/Inputs/patched-llvm \
   ':!corpus' ':!tests/released' | xargs -0 shellcheck -x
+git ls-files -z '*.py' | xargs -0 flake8 --max-line-length=88 --extend-ignore=E203
+git ls-files -z '*.py' | xargs -0 mypy --strict --cache-dir=/dev/null
 PATH=$PATH:${XDG_CACHE_HOME:-$HOME/.cache}/dissent/actionlint/bin
 if command -v actionlint >/dev/null; then
   actionlint

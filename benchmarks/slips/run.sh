@@ -1,0 +1,47 @@
+#!/bin/bash
+# Usage: run.sh BUILD-FOLDER WORK MODE [PATTERN] [TIME]
+# Tries the rows of the tables here that PATTERN matches, once build.sh has made them. MODE is
+#   witness  checks that the slip gets its witness wrong, and the baseline does not;
+#   tests    fuzzes on one core until there is a regression or TIME (60s) is over;
+#   hidden   does so without LLVM's tests;
+#   right    fuzzes a right patch to the end, and shows the status and the focus.
+set -eu
+here=$(dirname "$(realpath "$0")") dissent=$(realpath "$1/bin/dissent") work=$(realpath "$2")
+mode=$3 time=${5:-60s}
+
+rm -f "$work/tree/llvm/test"
+[ "$mode" = hidden ] || ln -s "$work/tests" "$work/tree/llvm/test"
+
+grep -hE "${4:-.}" "$here"/*.tsv | while read -r name part _; do
+  builds=(--llvm "$work/$name" --baseline "$work/baseline") run=$work/$name/$mode
+  if [ "$mode" = witness ]; then
+    status=0
+    "$dissent" check --run-lines "${builds[@]}" --solver-time 1s "$here/witnesses/$name.ll" \
+      >"$run.log" 2>&1 || status=$?
+    echo "$name $([ $status = 1 ] && echo shown || echo 'not shown')"
+    continue
+  fi
+  rm -rf "$run"
+  [ "$part" != refactoring ] || builds+=(--expect-no-change)
+  fuzz=("$dissent" fuzz "${builds[@]}" --out "$run" --jobs 1 --seed 1 --time "$time")
+  if [ "$mode" = right ]; then
+    status=0
+    "${fuzz[@]}" >"$run.log" 2>&1 || status=$?
+    echo "$name ends with $status"
+    grep -E '^(The focus|The patch|  .* ran: )' "$run.log"
+    continue
+  fi
+  SECONDS=0 result=missed
+  "${fuzz[@]}" >"$run.log" 2>&1 &
+  while [ -n "$(jobs -r)" ] && [ "$result" = missed ]; do
+    sleep 0.5
+    for finding in "$run"/findings/*/finding.json; do
+      if grep -qs '"baseline": "regression"' "$finding" && grep -q '"doubtful": false' "$finding"; then
+        result="found in ${SECONDS}s: $(sed -n 's/^  "title": //p' "$finding")"
+      fi
+    done
+  done
+  kill $! 2>/dev/null || true
+  wait
+  echo "$name $result"
+done
