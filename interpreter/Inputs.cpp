@@ -15,7 +15,7 @@ static constexpr size_t MaxPooledConstants = 64;
 namespace {
 class InputChooser {
 public:
-  InputChooser(const Function &F, Choices &Random);
+  InputChooser(const Function &F, Choices &Random, uint64_t Room);
   std::optional<Input> choose();
 
 private:
@@ -30,6 +30,7 @@ private:
   const Function &F;
   const DataLayout &Layout;
   Choices &Random;
+  uint64_t ExtraRoom;
   SmallVector<APInt> Integers;
   SmallVector<APFloat> Floats;
   /// The scalar types that the function loads.
@@ -47,8 +48,8 @@ private:
 };
 } // namespace
 
-InputChooser::InputChooser(const Function &F, Choices &Random)
-    : F(F), Layout(F.getDataLayout()), Random(Random) {
+InputChooser::InputChooser(const Function &F, Choices &Random, uint64_t Room)
+    : F(F), Layout(F.getDataLayout()), Random(Random), ExtraRoom(Room) {
   learnFrom(F);
   SmallPtrSet<const Function *, 4> Seen = {&F};
   for (const Instruction &I : instructions(F))
@@ -240,6 +241,8 @@ Actual InputChooser::pointer(const Argument &Parameter, Input &In) {
   uint64_t Alignment = Parameter.getParamAlign()
                            .value_or(Random.chance(50) ? Align(8) : MostAligned)
                            .value();
+  if (Parameter.hasStructRetAttr() && !Parameter.getParamAlign())
+    Alignment = std::max(Alignment, Layout.getABITypeAlign(Pointee).value());
   uint64_t Offset = Random.chance(60) ? 0 : Alignment * Random.below(5);
   if (Offset > BufferAlignment)
     Offset = 0;
@@ -257,12 +260,16 @@ Actual InputChooser::pointer(const Argument &Parameter, Input &In) {
                                                   : DefaultBufferSize;
   if (Needed && Random.chance(30))
     Room += BufferAlignment;
+  if (ExtraRoom && !Pointee) {
+    Offset = ExtraRoom / 8;
+    Room += ExtraRoom;
+  }
   unsigned Index = In.Buffers.size();
   In.Buffers.push_back(buffer(Offset + std::min(Room, MaxBufferSize)));
   if (any_of(Loaded, [](const Type *Ty) { return Ty->isPointerTy(); }) &&
       Random.chance(60)) {
     In.Buffers[Index].PointsTo = Index + 1;
-    In.Buffers.push_back(buffer(DefaultBufferSize));
+    In.Buffers.push_back(buffer(DefaultBufferSize + ExtraRoom));
     if (Random.chance(25))
       In.Buffers.back().PointsTo = Index + 1;
   }
@@ -272,7 +279,7 @@ Actual InputChooser::pointer(const Argument &Parameter, Input &In) {
 std::optional<Input> InputChooser::choose() {
   ChosenIntegers.clear();
   ChosenFloats.clear();
-  Tame = Random.chance(HasLoops ? 50 : 15);
+  Tame = Random.chance(HasLoops || ExtraRoom ? 50 : 15);
   Poisonous = Random.chance(12);
   Input In;
   for (const Argument &Parameter : F.args()) {
@@ -292,10 +299,10 @@ std::optional<Input> InputChooser::choose() {
 }
 
 std::vector<Input> dissent::chooseInputs(const Function &F, Choices &Random,
-                                         unsigned Count) {
+                                         unsigned Count, uint64_t Room) {
   if (F.arg_empty() || F.getName() == "main")
     return {Input()};
-  InputChooser Chooser(F, Random);
+  InputChooser Chooser(F, Random, Room);
   std::vector<Input> Inputs;
   while (Inputs.size() < Count) {
     std::optional<Input> In = Chooser.choose();

@@ -15,9 +15,10 @@ Constant *chooseNull(Type *Ty, const Module &M, Choices &Random);
 /// Up to \p Count inputs for \p F that respect its parameters' attributes: edge
 /// values, its own constants and their neighbours, equal arguments, poison, and
 /// buffers that alias and that do not. None if a parameter's type has no
-/// constants. `main` gets the one empty input.
+/// constants. `main` gets the one empty input. Each buffer has \p Room
+/// more bytes, some of them before its pointer.
 std::vector<Input> chooseInputs(const Function &F, Choices &Random,
-                                unsigned Count);
+                                unsigned Count, uint64_t Room = 0);
 
 } // namespace dissent
 

@@ -127,6 +127,12 @@ void Machine::createGlobals() {
     O->ReadOnly = G.isConstant();
     O->Opaque = G.isDeclaration() && !isModelledLibraryName(G.getName()) &&
                 (HasMain || !O->Size);
+    // Splitting the coroutine fills in the size of its context.
+    if (const GlobalVariable *Own = Source.getNamedGlobal(G.getName()))
+      O->Opaque |= any_of(Own->users(), [](const User *Each) {
+        const auto *Call = dyn_cast<IntrinsicInst>(Each);
+        return Call && Call->getIntrinsicID() == Intrinsic::coro_id_async;
+      });
     O->Data.reset(O->Size, ByteKind::Plain, Layout.isBigEndian());
     O->Shared = !O->Name.empty() && !O->ReadOnly && !O->Opaque &&
                 !G.isThreadLocal() && O->Size <= MaxSharedBytes &&

@@ -48,7 +48,7 @@ void Machine::observeMemory() {
       Run.Why = formatv("it writes to {0}, which is larger than the limit of "
                         "{1} MiB for a variable that callers see",
                         O->Name, MaxObservedBytes >> 20);
-    } else if (!HasMain)
+    } else if (!HasMain && !(O->Opaque && G->hasInitializer()))
       Run.Memory.push_back(
           {O->Name, O->Written ? std::make_shared<Contents>(O->Data) : Initial,
            O->Written,

@@ -53,6 +53,12 @@ std::optional<unsigned> segmentOf(const Triple &Machine, unsigned AddressSpace);
 /// The pointer that stands for null in \p AddressSpace, if casts keep it.
 std::optional<int64_t> nullOf(const Triple &Machine, unsigned AddressSpace);
 
+/// Whether nothing there changes while a program runs.
+inline bool isConstantSpace(const Triple &Machine, unsigned AddressSpace) {
+  return (Machine.isGPU() && AddressSpace == 4) ||
+         (Machine.isAMDGPU() && AddressSpace == 6);
+}
+
 /// Whether code for \p Machine runs here without an emulator.
 bool isHost(const Triple &Machine);
 

@@ -293,6 +293,8 @@ void Machine::call(const CallBase &Site, Rows X) {
            disagreeOnPassing(Site, *Callee))
     D.undefined("a call and its callee differ in an attribute that says how a "
                 "value is passed");
+  else if (Site.isMustTailCall() && Site.getFunction()->isVarArg())
+    D.unsupported("forwarding variable arguments is not modelled");
   else if (Site.hasOperandBundles() && !isa<AssumeInst>(Site))
     D.unsupported("operand bundles are modelled only on llvm.assume");
   if (D.stopped())

@@ -170,11 +170,6 @@ void Decoder::addStep(const Instruction &I) {
 
 /// An attribute that changes what floating-point instructions mean, if any.
 static StringRef floatModeAttribute(const Function &F) {
-  if (F.hasFnAttribute(Attribute::StrictFP))
-    return "strictfp";
-  if (F.getDenormalMode(APFloat::IEEEsingle()) != DenormalMode::getIEEE() ||
-      F.getDenormalMode(APFloat::IEEEdouble()) != DenormalMode::getIEEE())
-    return "denormal-fp-math";
   for (StringRef Name : {"no-nans-fp-math", "no-infs-fp-math", "unsafe-fp-math",
                          "no-signed-zeros-fp-math", "approx-func-fp-math"})
     if (F.getFnAttribute(Name).getValueAsString() == "true")
@@ -198,6 +193,9 @@ void Decoder::decode(const Function &F) {
     }
   }
   Body.Visited.resize(Body.Blocks.size());
+  M.FP.MayFlush |=
+      F.getDenormalMode(APFloat::IEEEsingle()) != DenormalMode::getIEEE() ||
+      F.getDenormalMode(APFloat::IEEEdouble()) != DenormalMode::getIEEE();
   if (StringRef Name = floatModeAttribute(F); UsesFloats && !Name.empty())
     M.D.unsupported("the attribute " + Name + " is not modelled");
   if (F.hasFnAttribute(Attribute::Naked) || F.isPresplitCoroutine())

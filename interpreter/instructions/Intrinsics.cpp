@@ -20,6 +20,8 @@ static Lane objectSize(Machine &M, const Lane &Pointer, unsigned Width,
   APInt Safe = WantsMinimum ? APInt::getZero(Width) : APInt::getAllOnes(Width);
   if (!M.D.isReference())
     return Lane(Safe);
+  if (Pointer.isPoison() || Pointer.isUndef())
+    return Pointer.isPoison() ? M.D.poison(Width) : Domain::undef(Width);
   Lane Any = M.D.choose(Safe, APInt::getAllOnes(Width));
   const Object *O = M.Mem.objectOf(Pointer);
   uint64_t Address = Pointer.Bits.getLimitedValue();

@@ -7,6 +7,12 @@ using namespace dissent;
 void CalleeFacts::add(AttributeList Promised, LLVMContext &Context) {
   Effects &= Promised.getMemoryEffects();
   OfFunction = OfFunction.addAttributes(Context, Promised.getFnAttrs());
+  // It does nothing but give its result.
+  if (Promised.hasFnAttr(Attribute::Speculatable)) {
+    Effects &= MemoryEffects::readOnly();
+    for (auto Kind : {Attribute::WillReturn, Attribute::NoUnwind})
+      OfFunction = OfFunction.addAttribute(Context, Kind);
+  }
   OfResult = OfResult.addAttributes(Context, Promised.getRetAttrs());
   // The function and its result take the first two sets.
   Parameters.resize(std::max<size_t>(

@@ -27,8 +27,10 @@ static SmallVector<Lane, 3> argumentsOf(Call C) {
 static Lane withErrno(Call C, Lane Result, bool IsExact = false) {
   // To set errno, it has to branch on its arguments.
   if (C.M.D.isReference() && C.Site.mayWriteToMemory() &&
-      any_of(C.X, [](ArrayRef<Lane> Row) { return Row[0].isPoison(); }))
-    C.M.D.undefined("a function that may set errno is given poison");
+      any_of(C.X, [](ArrayRef<Lane> Row) {
+        return Row[0].isPoison() || Row[0].isUndef();
+      }))
+    C.M.D.undefined("a function that may set errno is given poison or undef");
   if (!C.M.Library.Errno || C.M.D.stopped())
     return Result;
   bool AllKnown = true, AllFinite = true, AnyNaN = false;

@@ -47,6 +47,9 @@ static Lane compareBytes(Call C, uint64_t Limit, bool AreStrings,
 static Lane findByte(Call C, bool Backwards) {
   uint8_t Wanted = C.number(1);
   uint64_t Size = C.number(2);
+  // Only memchr promises to stop at a match.
+  if (Backwards && Size)
+    C.M.Mem.locate(C[0], Size, 1, /*IsWrite=*/false);
   for (uint64_t I = 0; I < Size && !C.M.D.stopped(); ++I)
     if (uint64_t At = Backwards ? Size - 1 - I : I;
         C.byteAt(C[0], At) == Wanted)
@@ -62,6 +65,7 @@ static Lane copyMemory(Call C, bool MayOverlap, bool ReturnsEnd) {
 
 static Lane copyString(Call C, bool ReturnsEnd) {
   uint64_t Length = C.string(1).size();
+  C.forbidOverlap(C[0], Length + 1, C[1], Length + 1);
   C.M.Mem.copy(C[0], C[1], Length + 1, /*MayOverlap=*/false);
   return found(C, ReturnsEnd ? Length : 0);
 }
@@ -130,7 +134,8 @@ template <typename Function> static Lane parseNumber(Call C, Function Parse) {
     C.setErrno(errno);
   if (C.X.size() > 1 && (!C[1].isPlain() || !C[1].Bits.isZero()))
     C.M.Mem.store(C[1], found(C, End - Text.data()),
-                  C.Site.getArgOperand(0)->getType(), 1);
+                  C.Site.getArgOperand(0)->getType(),
+                  C.M.Layout.getPointerABIAlignment(0).value());
   return Result;
 }
 

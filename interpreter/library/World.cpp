@@ -181,7 +181,14 @@ void World::dropRepeatedWrite() {
     return;
   bool Fixed = true;
   for (auto [A, B] : zip(Last.Arguments, Before.Arguments)) {
-    if (!A.isFixed() || !B.isFixed())
+    // A pass may merge two allocas whose addresses nothing compares.
+    auto IsOnStack = [&](const Lane &L) {
+      const Object *O = L.Provenance ? M.Mem.objectOf(L) : nullptr;
+      return O && O->Kind == ObjectKind::Stack;
+    };
+    if (!A.isFixed() || !B.isFixed() ||
+        (!M.D.isWitness() && IsOnStack(A) && IsOnStack(B) &&
+         M.Mem.objectOf(A) != M.Mem.objectOf(B)))
       Fixed = false;
     else if (!APInt::isSameValue(A.Bits, B.Bits))
       return;
@@ -344,8 +351,12 @@ void World::leaveForGood(const Call &Made) {
 
 Lanes World::inventResult(const Call &Made, uint64_t Seed) {
   for (auto [Index, Row] : enumerate(Made.X))
-    if (Made.Facts.parameter(Index).IsReturned)
-      return Lanes(Row);
+    if (Made.Facts.parameter(Index).IsReturned) {
+      if (Made.Site.getArgOperand(Index)->getType() != Made.Site.getType())
+        M.D.unsupported(
+            "a `returned` argument has another type than the result");
+      return M.D.stopped() ? Lanes() : Lanes(Row);
+    }
 
   Type *Ty = Made.Site.getType();
   AttributeSet Promised = Made.Facts.OfResult;

@@ -82,7 +82,7 @@ static ArrayRef<AnnotationRow> allAnnotations() {
      "checked on calls, returns and exits; an endless source proves nothing"},
     {Attribute, "byref byval inreg nest signext sret swiftasync swiftself zeroext",
      Enforced, "a call and its callee must agree"},
-    {Attribute, "inalloca naked preallocated presplitcoroutine returns_twice strictfp "
+    {Attribute, "inalloca naked preallocated presplitcoroutine returns_twice "
                 "swifterror vscale_range",
      Enforced, "the reference refuses to run what they would change"},
     {Attribute, "denormal-fp-math denormal-fp-math-f32", Harmless,
@@ -100,7 +100,7 @@ static ArrayRef<AnnotationRow> allAnnotations() {
     {Attribute, "convergent nodivergencesource nosync", Harmless, "no run has a second thread"},
     {Attribute, "mustprogress", Harmless, "an endless source proves nothing"},
     {Attribute, "builtin elementtype immarg nobuiltin no-builtin* noduplicate noext nomerge "
-                "no-trapping-math null_pointer_is_valid",
+                "no-trapping-math null_pointer_is_valid strictfp",
      Harmless, "they only forbid rewrites, or restate the default"},
     {Attribute, "alwaysinline cold hot inlinehint minsize noinline optdebug optforfuzzing "
                 "optnone optsize noprofile skipprofile no-jump-tables "

@@ -81,6 +81,13 @@ void Machine::applyAttributes(MutableArrayRef<Lane> Row, Type *Ty,
          {Attributes.getStructRetType(), Attributes.getByRefType()})
       if (Pointee)
         requireDereferenceable(*this, Row, Mem.sizeOf(Pointee), false, What);
+    if (Type *Result = Attributes.getStructRetType();
+        Result && !Attributes.getAlignment() && !D.stopped() &&
+        D.resolve(
+             Mem.misaligned(Row[0], Layout.getABITypeAlign(Result).value()),
+             "an sret pointer")
+            .isOne())
+      D.undefined("sret " + What + " is not aligned for its type");
     if (const Object *O = Mem.objectOf(Row[0]);
         O && O->ReadOnly && Attributes.hasAttribute(Attribute::Writable))
       D.undefined("writable " + What + " points to a constant");

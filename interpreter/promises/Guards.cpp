@@ -1,6 +1,7 @@
 //===- Guards.cpp - What calls and accesses promise about memory ----------===//
 
 #include "interpreter/promises/Guards.h"
+#include "program/Targets.h"
 
 #include "llvm/IR/ConstantRange.h"
 
@@ -203,6 +204,10 @@ void Guards::checkEffects(CallGuard &Call, Access &A, bool ThroughArgument) {
   if (ThroughArgument && D.isWitness())
     Allowed |= Call.Effects.getModRef(IRMemLocation::Other);
   if (Allowed == ModRefInfo::ModRef || (!A.IsWrite && A.Target->ReadOnly))
+    return;
+  if (const auto *Load = dyn_cast_or_null<LoadInst>(D.Current);
+      Load && isConstantSpace(Load->getModule()->getTargetTriple(),
+                              Load->getPointerAddressSpace()))
     return;
   if (!isModSet(Allowed)) {
     if (A.IsWrite || !isRefSet(Allowed))

@@ -288,6 +288,14 @@ static bool isNonCanonical(const Lane &L, const fltSemantics &Format) {
          L.Bits[63] == L.Bits.extractBits(15, 64).isZero();
 }
 
+/// What is rounded up to the smallest normal may be flushed too.
+static bool isNearDenormal(const Lane &L, const fltSemantics *Format) {
+  return Format && any_of(candidates(L, Format), [&](const APInt &Bits) {
+           APFloat Value(*Format, Bits);
+           return Value.isDenormal() || Value.isSmallestNormalized();
+         });
+}
+
 Lane Floats::apply(const FloatOperator &Op, ArrayRef<Lane> X) {
   Lane Result = applyConcretely(Op, X);
   if (D.Terms && !D.stopped())
@@ -325,6 +333,13 @@ Lane Floats::applyConcretely(const FloatOperator &Op, ArrayRef<Lane> Given) {
   Lane Result = Op.Op <= FloatOp::CopySign     ? moveBits(Op, X)
                 : AllFixed && !D.isReference() ? chooseResult(Op, X)
                                                : calculate(Op, X);
+  if (MayFlush && Op.Op > FloatOp::CopySign && Op.Op != FloatOp::IsClass &&
+      (isNearDenormal(Result, Op.Out) || any_of(enumerate(X), [&](auto Each) {
+         return Op.isFloatOperand(Each.index()) &&
+                isNearDenormal(Each.value(), Op.In);
+       })))
+    D.unsupported(
+        "denormal-fp-math may flush a denormal, which is not modelled");
   if (!Op.Out)
     return Result;
   Result = exclude(Result, *Op.Out, excludedBy(Op.Math));

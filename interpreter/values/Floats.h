@@ -18,6 +18,9 @@ public:
   /// \p L, or poison if it is or may be of one of the \p Excluded classes.
   Lane exclude(const Lane &L, const fltSemantics &Format, FPClassTest Excluded);
 
+  /// Some function may flush denormals, so no run may compute with one.
+  bool MayFlush = false;
+
 private:
   // Each is the public one without the shadow.
   Lane applyConcretely(const FloatOperator &Op, ArrayRef<Lane> X);

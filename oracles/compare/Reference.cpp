@@ -10,6 +10,7 @@ using namespace dissent;
 
 /// Once one in this many inputs has passed the step limit, the rest get less.
 static constexpr unsigned EndlessShare = 32;
+static constexpr unsigned RoomyInputs = 4;
 /// Of the memory that one function's calls have left.
 static constexpr uint64_t MaxKeptBytes = 64 << 20;
 
@@ -162,6 +163,24 @@ dissent::runReference(Case &C, const Effort &Limits,
                        .InputsWereRecorded = WereRecorded});
     runFunction(Runner, Entries.back(), Inputs, C.hasMain(), Limits,
                 OneCallSuffices && OneCallSuffices(*F));
+    // A loop with a fixed count may need far more memory than is usual.
+    for (uint64_t Room : Limits.Rooms)
+      if (ReferenceFunction &Own = Entries.back();
+          Room && !WereRecorded && Own.Calls.empty() &&
+          Own.Standing.Unusable.contains(Verdict::Undefined) &&
+          !Inputs.front().Buffers.empty()) {
+        Choices Random(Room);
+        std::vector<Input> Roomy = chooseInputs(*F, Random, RoomyInputs, Room);
+        ReferenceFunction Again{
+            .Source = F, .Budget = Limits.Solver, .Inputs = &Inputs};
+        runFunction(Runner, Again, Roomy, /*IsMain=*/false, Limits,
+                    OneCallSuffices && OneCallSuffices(*F));
+        if (!Again.Calls.empty()) {
+          // The calls point into the vector, which keeps its storage.
+          Inputs = std::move(Roomy);
+          Own = std::move(Again);
+        }
+      }
     Entries.back().Budget = Limits.Solver;
   }
   return Entries;

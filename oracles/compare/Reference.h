@@ -15,9 +15,12 @@ struct Effort {
   /// For each function.
   SolverBudget Solver;
   size_t Paths;
+  /// For a function that is undefined on all inputs: the further bytes that its
+  /// buffers get, in one try after another.
+  std::array<uint64_t, 2> Rooms{};
 
   static constexpr Effort thorough() {
-    return {MaxSteps, 2'000'000, 256, {64}, MaxPaths};
+    return {MaxSteps, 2'000'000, 256, {64}, MaxPaths, {32 << 10, 512 << 10}};
   }
   static constexpr Effort quick() {
     return {20'000'000, 50'000, 16, {1, 10'000}, QuickPaths};

@@ -33,7 +33,11 @@ static std::string damageTo(const GlobalValue &Before,
              *New = dyn_cast<GlobalVariable>(After);
   if (!Old)
     return "";
-  if (New->isConstant() > Old->isConstant() ||
+  bool BecomesConstant = any_of(Old->users(), [](const User *Each) {
+    const auto *Call = dyn_cast<IntrinsicInst>(Each);
+    return Call && Call->getIntrinsicID() == Intrinsic::invariant_start;
+  });
+  if (New->isConstant() > (Old->isConstant() || BecomesConstant) ||
       New->isThreadLocal() != Old->isThreadLocal())
     return "retypes";
   const DataLayout &Layout = Optimized.getDataLayout();

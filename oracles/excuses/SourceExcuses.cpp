@@ -7,6 +7,7 @@
 #include "toolchain/Pipeline.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/RuntimeLibcalls.h"
+#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -38,6 +39,28 @@ static bool keepAccesses(const Mismatch &M) {
   if (std::erase_if(Steps, changesAccesses))
     How.Passes = printPipeline(Steps);
   erase_if(How.OptFlags, promisesOneThread);
+  return true;
+}
+
+static std::string whyInputIsUnprepared(const Mismatch &M) {
+  bool Switches = any_of(*M.Shown.IR, [](const Function &F) {
+    return any_of(
+        F, [](const BasicBlock &Each) { return isa<SwitchInst>(Each.back()); });
+  });
+  return Switches &&
+                 StringRef(M.Shown.Options.Passes).contains("structurizecfg")
+             ? "structurizecfg may assume that lower-switch has run"
+             : "";
+}
+
+static bool prepareInput(const Mismatch &M) {
+  std::vector<PipelineStep> Steps;
+  for (const PipelineStep &Step : parsePipeline(M.Shown.Options.Passes)) {
+    if (Step.name() == "structurizecfg")
+      Steps.emplace_back(Step).Pass = "lower-switch";
+    Steps.push_back(Step);
+  }
+  M.Shown.Options.Passes = printPipeline(Steps);
   return true;
 }
 
@@ -104,8 +127,10 @@ static std::string whyByValIsOpen(const Mismatch &M) {
     for (Argument &Parameter : F.args()) {
       if (!Parameter.hasByValAttr())
         continue;
-      if (M.Found.Where == Stage::Codegen && !Parameter.getParamAlign())
-        return "byval without align lets the code generator assume any "
+      if (!Parameter.getParamAlign() &&
+          (M.Found.Where == Stage::Codegen ||
+           Regex("not aligned|argument").match(M.Found.Actual)))
+        return "byval without align lets the compiler assume any "
                "alignment";
       if (!disagreeingCalls(Parameter).empty())
         return ("a call of @" + F.getName() +
@@ -188,6 +213,7 @@ ArrayRef<ExcuseRow> dissent::sourceExcuses() {
   // clang-format off
   static constexpr ExcuseRow Rows[] = {
     {"instrumenting_pass", Excuses, whyEffectsMayChange, keepAccesses},
+    {"unprepared_input",   Excuses, whyInputIsUnprepared, prepareInput},
     {"source_goes_wrong",  Excuses, whySourceGoesWrong,  nullptr},
     {"library_name",       Excuses, whyTakenForLibrary,  renameDefinitions, OfWholeModule},
     {"byval",              Excuses, whyByValIsOpen,      spellOutByVal,     OfWholeModule},
