@@ -4,18 +4,6 @@
 
 using namespace dissent;
 
-/// What \p File counts as for the exit status.
-static Verdict afterExcuses(const Checked &File) {
-  auto Any = [&](Excuse::Kind Wanted) {
-    return any_of(File.Excuses,
-                  [&](const Excuse &Own) { return Own.Is == Wanted; });
-  };
-  if (File.Excuses.empty() || Any(Excuse::None))
-    return File.Result.verdict();
-  return Any(Excuse::BaselineCannotTell) ? Verdict::Unsupported
-                                         : Verdict::Agree;
-}
-
 /// Whoever turns the solver off is in a hurry, so the functions of a large
 /// module share the inputs of a few.
 static void shareEffort(JudgeOptions &Options, size_t Functions) {
@@ -33,6 +21,8 @@ static void shareEffort(JudgeOptions &Options, size_t Functions) {
 }
 
 int dissent::checkCommand(const CommandLine &Given) {
+  if (Given.FollowsRunLines)
+    return auditCommand(Given);
   Compiler Tools = asChange(Given, compilerOf(Given));
   std::vector<Finding> Known = knownOf(Given);
   Setup How = setupOf(Given);
@@ -64,24 +54,21 @@ int dissent::checkCommand(const CommandLine &Given) {
       Options.MustJudge.insert(Stage::Opt);
     Trial Run(Tools, *C, Options);
     Judgement Result = languageOf(*C).judge(Run);
-    Checked File{Result};
-    for (const Failure &Found : Result.Failures)
-      File.Excuses.push_back(
-          findExcuse(Tools, Known.empty() ? nullptr : &Accepted, *C, Found));
+    Checked File(Tools, Known.empty() ? nullptr : &Accepted, *C, Result);
     if (std::optional<Unknown> Fault = Result.ourFault();
         Fault && Fault->Why == Drop::DiffersFromItself) {
       errs() << "dissent: error: " << Path << ": " << Fault->Detail << '\n';
       HasError = true;
     }
     ++Counts[size_t(Result.verdict())];
-    Overall = std::min(Overall, afterExcuses(File));
+    Overall = std::min(Overall, File.afterExcuses());
     MayRegress |=
-        Result.failure() && afterExcuses(File) == Verdict::Unsupported;
+        Result.failure() && File.afterExcuses() == Verdict::Unsupported;
     if (std::optional<Unknown> Why =
             C->IR ? Run.needOptimizedModule() : std::nullopt;
         Why && Why->Why == Drop::UnreadableOutput)
       errs() << "dissent: warning: " << Why->Detail << '\n';
-    (Given.Json ? printJson : printText)(Path, File);
+    printChecked(Path, File, Given.Json);
     outs().flush();
   }
   if (Programs > 1)

@@ -46,6 +46,23 @@ Account::Account(const Judgement &Result, const FunctionVerdict &F) {
   }
 }
 
+Checked::Checked(const Compiler &Tools, Triage *Accepted, const Case &C,
+                 const Judgement &Result)
+    : Result(Result) {
+  for (const Failure &Found : Result.Failures)
+    Excuses.push_back(findExcuse(Tools, Accepted, C, Found));
+}
+
+Verdict Checked::afterExcuses() const {
+  auto Any = [&](Excuse::Kind Wanted) {
+    return any_of(Excuses, [&](const Excuse &Own) { return Own.Is == Wanted; });
+  };
+  if (Excuses.empty() || Any(Excuse::None))
+    return Result.verdict();
+  return Any(Excuse::BaselineCannotTell) ? Verdict::Unsupported
+                                         : Verdict::Agree;
+}
+
 static VerdictCounts countVerdicts(const Judgement &Result) {
   VerdictCounts Counts{};
   for (const FunctionVerdict &F : Result.Functions)
@@ -118,7 +135,7 @@ static json::Object describeEngines(const Judgement &Result, Flags &Notes) {
   return Engines;
 }
 
-void dissent::printJson(StringRef Path, const Checked &File) {
+json::Object dissent::describeInJson(StringRef Path, const Checked &File) {
   const Judgement &Result = File.Result;
   json::Object Counts;
   for (auto [Name, Count] : zip(VerdictNames, countVerdicts(Result)))
@@ -158,7 +175,7 @@ void dissent::printJson(StringRef Path, const Checked &File) {
     Add("signature", Found->Signature);
     Add(ExcuseKeys[Own.Is], Own.Text);
   }
-  outs() << json::Value(std::move(Line)) << '\n';
+  return Line;
 }
 
 /// All that follows the name of \p F.
@@ -207,25 +224,31 @@ static std::string describeInText(const Judgement &Result,
   return Text;
 }
 
-void dissent::printText(StringRef Path, const Checked &File) {
+std::string dissent::describeFailures(StringRef Path, const Checked &File) {
   const Judgement &Result = File.Result;
-  outs() << Path << ": " << name(Result.verdict());
+  std::string All;
+  raw_string_ostream OS(All);
+  OS << Path << ": " << name(Result.verdict());
   if (Result.failure() && Result.failure()->What == Symptom::OutOfMemory)
-    outs() << ", for lack of memory";
+    OS << ", for lack of memory";
   if (Result.Functions.size() > 1)
-    outs() << " (functions: " << listCounts(countVerdicts(Result)) << ")";
+    OS << " (functions: " << listCounts(countVerdicts(Result)) << ")";
   if (Result.verdictOf(BuildsOracle) == Result.verdict())
-    outs() << ", on weaker evidence";
+    OS << ", on weaker evidence";
   if (std::string Why = Result.reason(); !Why.empty())
-    outs() << ": " << Why;
-  outs() << '\n';
+    OS << ": " << Why;
+  OS << '\n';
   for (auto [Found, Own] : zip(Result.Failures, File.Excuses))
-    outs() << Found.describe()
-           << (Own.Text.empty() ? ""
-                                : (Own.Is == Excuse::Excused ? "  excused:  "
-                                                             : "  note:     ") +
-                                      Own.Text + "\n")
-           << '\n';
+    OS << Found.describe()
+       << (Own.Text.empty()
+               ? ""
+               : (Own.Is == Excuse::Excused ? "  excused:  " : "  note:     ") +
+                     Own.Text + "\n")
+       << '\n';
+  return All;
+}
+
+static std::string describeFunctions(const Judgement &Result) {
   // Functions that fared alike share their lines.
   MapVector<std::string, Flags, StringMap<unsigned>> Alike;
   for (const FunctionVerdict &F : Result.Functions) {
@@ -234,6 +257,15 @@ void dissent::printText(StringRef Path, const Checked &File) {
     Alike[describeInText(Result, F)].push_back(F.Name.empty() ? "the program"
                                                               : "@" + Name);
   }
+  std::string All;
   for (const auto &[Text, Names] : Alike)
-    outs() << "  " << join(Names, ", ") << ": " << Text << '\n';
+    All += "  " + join(Names, ", ") + ": " + Text + "\n";
+  return All;
+}
+
+void dissent::printChecked(StringRef Path, const Checked &File, bool AsJson) {
+  if (AsJson)
+    outs() << json::Value(describeInJson(Path, File)) << '\n';
+  else
+    outs() << describeFailures(Path, File) << describeFunctions(File.Result);
 }

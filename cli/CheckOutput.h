@@ -8,6 +8,16 @@
 namespace dissent {
 
 struct Checked {
+  /// Asks findExcuse() about each failure.
+  Checked(const Compiler &Tools, Triage *Accepted, const Case &C,
+          const Judgement &Result);
+  /// Of a pair, for which no compiler answers.
+  explicit Checked(const Judgement &Result)
+      : Result(Result), Excuses(Result.Failures.size()) {}
+
+  /// What it counts as for the exit status.
+  Verdict afterExcuses() const;
+
   const Judgement &Result;
   /// For each failure.
   std::vector<Excuse> Excuses;
@@ -18,8 +28,11 @@ using VerdictCounts = std::array<unsigned, VerdictNames.size()>;
 /// Such as "1 mismatch, 2 agree".
 std::string listCounts(const VerdictCounts &Counts);
 
-void printJson(StringRef Path, const Checked &File);
-void printText(StringRef Path, const Checked &File);
+json::Object describeInJson(StringRef Path, const Checked &File);
+/// The verdict, and what has gone wrong.
+std::string describeFailures(StringRef Path, const Checked &File);
+/// The first, or else the second and what was tried on each function.
+void printChecked(StringRef Path, const Checked &File, bool AsJson);
 
 } // namespace dissent
 

@@ -36,7 +36,8 @@ struct CommandLine {
   std::string Note, Link;
   std::string Markdown, JUnit, Map;
   bool Json = false, OptimizerOnly = false, ReduceSource = false,
-       LinkFiles = false, OnOtherHeaps = false, ExpectsNoChange = false;
+       LinkFiles = false, OnOtherHeaps = false, ExpectsNoChange = false,
+       FollowsRunLines = false;
 };
 
 /// Runs one of those below, cleans up after it, and makes sure of its output.
@@ -45,6 +46,8 @@ int runSubcommand(int (*Run)(const CommandLine &), const CommandLine &Given);
 /// Each gives the exit status.
 int fuzzCommand(const CommandLine &Given);
 int checkCommand(const CommandLine &Given);
+/// `check --run-lines`.
+int auditCommand(const CommandLine &Given);
 int compareCommand(const CommandLine &Given);
 int runCommand(const CommandLine &Given);
 int generateCommand(const CommandLine &Given);

@@ -37,7 +37,6 @@ int dissent::compareCommand(const CommandLine &Given) {
 
   Read->provideTo(Run);
   Judgement Result = judgeIR(Run);
-  (Given.Json ? printJson : printText)(
-      Path, {Result, std::vector<Excuse>(Result.Failures.size())});
+  printChecked(Path, Checked(Result), Given.Json);
   return exitStatus(Result.verdict());
 }

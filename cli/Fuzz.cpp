@@ -60,7 +60,8 @@ static void testEngines(CampaignPlan &Plan) {
     return;
   for (const TargetRow &Row : allTargets()) {
     Triple Target(Row.TripleName);
-    if (isHost(Target) || !whyNotRunnable(Target).empty())
+    if (isHost(Target) || !Plan.hasBackEnd(Target) ||
+        !whyNotRunnable(Target).empty())
       continue;
     if (std::optional<Unknown> Fault =
             findEngineFault(NativeOracle, Plan.Tools, Target))
@@ -112,17 +113,15 @@ static CampaignPlan makePlan(const CommandLine &Given) {
 /// The user's corpus, or else the tests in the patched LLVM's source.
 static Flags findTests(const CampaignPlan &Plan) {
   Flags Paths = Plan.Corpus;
-  if (Paths.empty()) {
-    std::string Folder = findOptimizerTests(Plan.Tools);
-    if (Folder.empty())
-      Folder = findOptimizerTests(Plan.Tools.baseline()->Tools);
-    if (Folder.empty()) {
+  if (Paths.empty() && Plan.Goal) {
+    std::string Tree = findSourceTree(Plan.Tools, "test/Transforms");
+    if (Tree.empty()) {
       outs() << "LLVM's tests were not found. To start from them, give "
                 "--corpus llvm/test/Transforms.\n";
       return {};
     }
-    outs() << "Starting from the tests in " << Folder << ".\n";
-    Paths = listFolder(Folder, /*Recursive=*/true);
+    outs() << "Starting from the tests in " << Tree << "/test.\n";
+    Paths = listTests(Tree, Plan.Tools);
   }
   erase_if(Paths, [](StringRef Path) { return !Path.ends_with(".ll"); });
   return Paths;
@@ -199,13 +198,9 @@ int dissent::fuzzCommand(const CommandLine &Given) {
   Plan.Guided = Probe && Given.Coverage == "guide";
   std::optional<Focus> Goal;
   if (Plan.testsAChange() || !Given.Focus.empty())
-    if (Error E = Probe ? Focus::find(Plan.Tools,
-                                      Plan.hasNamedBaseline()
-                                          ? &Plan.Tools.baseline()->Tools
-                                          : nullptr,
-                                      *Probe, Given.Focus)
-                              .moveInto(Goal)
-                        : failure("that takes coverage of the compiler")) {
+    if (Error E =
+            Probe ? Focus::find(Plan.Tools, *Probe, Given.Focus).moveInto(Goal)
+                  : failure("that takes coverage of the compiler")) {
       if (!Given.Focus.empty())
         giveUp("--focus: " + toString(std::move(E)));
       outs() << "Not steering towards the change: " << toString(std::move(E))

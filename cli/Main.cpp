@@ -148,6 +148,17 @@ static constexpr Subcommand Subcommands[] = {
        addProgramOptions(Command, Given, "- is standard input");
        Command.add_flag("--json", Given.Json,
                         "Print one JSON object for each file");
+       CLI::Option *Audit =
+           Command
+               .add_flag("--run-lines", Given.FollowsRunLines,
+                         "Judge LLVM's tests, or folders of them, each under "
+                         "its RUN lines")
+               ->excludes("--link", "--args", "--stdin");
+       Command.add_option("--time", Given.Time, "How long for all those tests")
+           ->needs(Audit);
+       Command.add_option("--jobs", Given.Jobs, "Workers [one for each core]")
+           ->check(CLI::PositiveNumber)
+           ->needs(Audit);
        Command.add_flag(
            "--heap", Given.OnOtherHeaps,
            "Also compile with guard pages, and with other heap layouts");

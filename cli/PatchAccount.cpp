@@ -8,21 +8,17 @@ using namespace dissent;
 
 static constexpr size_t ShownFunctions = 40, ShownLines = 12;
 
-static std::string listLines(const Focus::Share &Own) {
-  if (Own.Lines.empty())
-    return "";
-  std::string Text =
-      join(map_range(make_range(Own.Lines.begin(),
-                                std::next(Own.Lines.begin(),
-                                          ptrdiff_t(std::min(Own.Lines.size(),
-                                                             ShownLines)))),
-                     [](unsigned Line) { return utostr(Line); }),
-           ", ");
-  return "; not those at " + Own.File + ":" + Text +
-         (Own.Lines.size() > ShownLines ? ", ..." : "");
+static std::string listLines(StringRef Label, StringRef File,
+                             const std::set<unsigned> &Lines) {
+  std::string Text;
+  for (auto [Index, Line] : enumerate(Lines))
+    if (Index <= ShownLines)
+      Text += (Index ? ", " : ("; " + Label + " " + File + ":").str()) +
+              (Index < ShownLines ? utostr(Line) : "...");
+  return Text;
 }
 
-static void printFocus(const CampaignPlan &Plan) {
+static void printFocus(const CampaignPlan &Plan, const Stats &Run) {
   std::vector<Focus::Share> Shares = Plan.Goal->shares();
   size_t Entered = 0, Ran = 0, Blocks = 0;
   json::Array Functions;
@@ -35,7 +31,8 @@ static void printFocus(const CampaignPlan &Plan) {
                      {"blocks", Own.Blocks},
                      {"ran", Own.Ran},
                      {"file", json::fixUTF8(Own.File)},
-                     {"lines_not_run", json::Array(Own.Lines)}});
+                     {"lines_not_run", json::Array(Own.Lines)},
+                     {"lines_one_way", json::Array(Own.OneWay)}});
   }
   require(writeFile(
       Plan.Folder + "/focus.json",
@@ -44,6 +41,10 @@ static void printFocus(const CampaignPlan &Plan) {
                                        {"functions", std::move(Functions)}}))
           .str()));
 
+  for (const auto &[Path, Lines] : Plan.Goal->lines())
+    outs() << "The focus is the patch's code"
+           << listLines("at", sys::path::filename(Path), Lines).substr(1)
+           << ".\n";
   outs() << formatv(
       "In focus, {0} of {1} function(s) ran, and {2} of their {3} blocks.\n",
       Entered, Shares.size(), Ran, Blocks);
@@ -52,21 +53,28 @@ static void printFocus(const CampaignPlan &Plan) {
                : Own.Ran < Own.Blocks ? "  partly ran: "
                                       : "  all ran:    ")
            << Own.Function
-           << (Own.Ran ? formatv(" ({0} of {1} blocks{2})\n", Own.Ran,
-                                 Own.Blocks, listLines(Own))
-                             .str()
-                       : "\n");
+           << (Own.Ran
+                   ? formatv(" ({0} of {1} blocks{2})\n", Own.Ran, Own.Blocks,
+                             listLines("never ran", Own.File, Own.Lines) +
+                                 listLines("went only one way", Own.File,
+                                           Own.OneWay))
+                         .str()
+                   : "\n");
   if (Shares.size() > ShownFunctions)
     outs() << formatv("  {0} more are in {1}/focus.json\n",
                       Shares.size() - ShownFunctions, Plan.Folder);
   outs().flush();
-  if (!Ran)
+  // An optimizer may have merged the code of a line into that of another.
+  if (!Ran && (Plan.Goal->lines().empty() || !Run.get("patch/changed")))
     errs() << "dissent: warning: none of the code in focus ran, so this run "
               "says nothing about it\n";
 }
 
 void dissent::printPatchAccount(const CampaignPlan &Plan, const Stats &Run) {
-  if (Plan.triesNeighbours())
+  if (!Plan.Goal && !Plan.Tests.empty())
+    outs() << formatv("Tried {0:f0} of {1} tests under their RUN lines.\n",
+                      Run.get("neighbours/tests"), Plan.Tests.size());
+  if (Plan.comparesWithBaseline())
     outs() << formatv(
         "Tried {0:f0} of {1} tests. Of {2:f0} functions near what "
         "reaches the focus, {3:f0} differed or crashed, and were judged.\n",
@@ -83,5 +91,5 @@ void dissent::printPatchAccount(const CampaignPlan &Plan, const Stats &Run) {
         Run.get("patch/functions"));
   outs().flush();
   if (Plan.Goal)
-    printFocus(Plan);
+    printFocus(Plan, Run);
 }

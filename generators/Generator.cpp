@@ -13,6 +13,7 @@
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/RecordedOptions.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -108,10 +109,11 @@ ArrayRef<GeneratorRow> dissent::allGenerators() {
       All.push_back(
           {Kind->Name,
            [Kind](Generator &G, Order &Asked) {
-             return G.fromFamily(*Kind, Asked.Random,
-                                 G.batchSize(*Kind) *
-                                     (Asked.Sift ? SiftedBatches : 1),
-                                 Asked.TripleName, Asked.Sift);
+             return G.fromFamily(
+                 *Kind, Asked.Random,
+                 std::max(G.batchSize(*Kind),
+                          Asked.Sift ? Kind->BatchSize * SiftedBatches : 0),
+                 Asked.TripleName, Asked.Sift);
            },
            [Kind](const Generator &G) { return checkFamily(*Kind, G); },
            [Kind](const Generator &) { return Kind->Weight; }, /*GivesIR=*/true,
@@ -157,14 +159,21 @@ std::string dissent::generatorNames() {
 
 void Generator::restrict(Case &C) const {
   dropNewerPromises(*C.IR, OldestRelease);
-  auto IsTooNew = [&](const Function &F) {
-    return !findNewerOperation(F, OldestRelease).empty();
-  };
-  if (none_of(*C.IR, IsTooNew))
+  SetVector<const User *> TooNew;
+  for (const Function &F : *C.IR)
+    if (!findNewerOperation(F, OldestRelease).empty())
+      TooNew.insert(&F);
+  if (TooNew.empty())
     return;
+  // So is whatever leads to those.
+  for (size_t Next = 0; Next < TooNew.size(); ++Next)
+    for (const User *Each : TooNew[Next]->users())
+      TooNew.insert(isa<Instruction>(Each)
+                        ? cast<Instruction>(Each)->getFunction()
+                        : Each);
   Flags Names;
   for (const Function *F : C.entries())
-    if (Case Alone = C.only(F->getName().str()); none_of(*Alone.IR, IsTooNew))
+    if (!TooNew.contains(F))
       Names.push_back(F->getName().str());
     else
       Setups.OnDrop({Drop::Inexpressible,
@@ -247,8 +256,8 @@ Case Generator::fromFamily(const Family &Kind, Choices &Random, unsigned Count,
   if (!Setups.fixed().Triple.empty())
     TripleName = Setups.fixed().Triple;
   else if (Random.chance(Kind.GpuPercent))
-    TripleName =
-        findTarget(Triple(Random.pick({"amdgcn", "nvptx64"})))->TripleName;
+    if (Triple Gpu(Random.pick({"amdgcn", "nvptx64"})); Tools.hasBackEnd(Gpu))
+      TripleName = findTarget(Gpu)->TripleName;
   Case C = draftFunctions(Kind, Random, Count, TripleName);
   chooseSetup(C, Random);
   // Only its back end can tell us anything new.

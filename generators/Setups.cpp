@@ -32,6 +32,18 @@ static constexpr Variation PollyVariations[] = {
 static constexpr Variation OptVariations[] = {
     {3, "-verify-each"}, {3, "-verify-memoryssa"}, {2, "-verify-scev"}};
 
+/// These do nothing, or much less, in a build without assertions.
+static constexpr Variation OptVariationsWithAssertions[] = {
+    {8, "-verify-scev"},
+    {8, "-verify-memoryssa"},
+    {15, "-verify-dom-info -verify-loop-info -verify-loop-lcssa"},
+    {8, "-verify-analysis-invalidation"},
+    {15, "-earlycse-debug-hash"},
+    {15, "-vplan-verify-each"}};
+static constexpr Variation LlcVariationsWithAssertions[] = {
+    {10, "-enable-legalize-types-checking"},
+    {6, "-verify-coalescing -verify-regalloc"}};
+
 static constexpr Variation VectorizerVariations[] = {
     {20, "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue"},
     {8, "-force-tail-folding-style=data-and-control"},
@@ -210,9 +222,14 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
     if (Passes == Pass && Kind == PipelineKind::Single && OldestRelease >= 22)
       append_range(How.OptFlags, splitFlags(Options));
   vary(How.OptFlags, OptVariations, Random);
+  if (Tools.hasAssertions())
+    vary(How.OptFlags, OptVariationsWithAssertions, Random);
+  StringSet<> Seen;
   erase_if(How.OptFlags, [&](const std::string &Word) {
-    return !accepts({"verify", {Word}});
+    return !Seen.insert(Word).second || !accepts({"verify", {Word}});
   });
   chooseCodegen(How, Random, Target);
+  if (Tools.hasAssertions())
+    vary(How.LlcFlags, LlcVariationsWithAssertions, Random);
   return Fixed.over(How);
 }

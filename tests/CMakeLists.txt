@@ -25,8 +25,14 @@ target_compile_options(dissent-slips PRIVATE -g)
 target_compile_definitions(dissent-twins-new PRIVATE WITH_NEW_FAULT)
 
 # Two builds of opt that differ by a patch in one of their libraries.
+set(source_before patch/Rewrites.cpp)
+set(source_after ${PROJECT_BINARY_DIR}/patch/Rewrites.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source_before})
+file(READ ${source_before} text)
+string(REGEX REPLACE "  if [^\n]*hasNoSignedWrap[^\n]*\n[^\n]*\n" "" text "${text}")
+file(CONFIGURE OUTPUT ${source_after} CONTENT "${text}" @ONLY)
 foreach(side before after)
-  add_library(LLVMRewrites-${side} SHARED patch/Rewrites.cpp)
+  add_library(LLVMRewrites-${side} SHARED ${source_${side}})
   add_executable(opt-${side} patch/Opt.cpp)
   target_link_libraries(opt-${side} PRIVATE
     ${LLVM_LIBRARY_DIR}/libLLVMOptDriver.a LLVMRewrites-${side} LLVM)
@@ -34,11 +40,10 @@ foreach(side before after)
     OUTPUT_NAME opt RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/patch/${side}/bin)
   foreach(target LLVMRewrites-${side} opt-${side})
     target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-    target_compile_options(${target} PRIVATE -Wall -Wextra -fno-rtti -O1 -UNDEBUG -fno-sanitize=all)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -fno-rtti -O1 -gline-tables-only -UNDEBUG -fno-sanitize=all)
     target_link_options(${target} PRIVATE -fno-sanitize=all)
   endforeach()
 endforeach()
-target_compile_definitions(LLVMRewrites-after PRIVATE PATCHED)
 
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 file(GLOB command_tests CONFIGURE_DEPENDS lit/*.ll lit/*.c lit/*.test)
@@ -79,4 +84,5 @@ set_tests_properties(slurm command/older-release.test command/targets.test
   command/cross-programs.test command/analyses.test command/fortran-programs.test
   command/isolate.test command/heaps.test command/patch.test command/map.test command/real-code.test command/sifting.test command/derived-slips.test
   command/regressions.test command/excuses.test command/refactoring.test command/lookalikes.test
+  command/developer-build.test
   PROPERTIES LABELS unsanitized)

@@ -3,6 +3,7 @@
 #include "toolchain/Compiler.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "toolchain/Sanitizers.h"
 #include "toolchain/compilers/CompilerImpl.h"
 #include "toolchain/compilers/LinkedTools.h"
 
@@ -45,6 +46,16 @@ static Expected<std::string> findBinFolder(const std::string &Given) {
                          "its bin/ holds opt or clang");
 }
 
+/// The names under "Registered Targets:" in what --version prints.
+static Flags findBackEnds(StringRef Version) {
+  Flags Names;
+  for (StringRef Line :
+       split(Version.split("Registered Targets:").second, '\n'))
+    if (Line.contains(" - "))
+      Names.push_back(Line.split(" - ").first.trim().str());
+  return Names;
+}
+
 Expected<Compiler> Compiler::open(CompilerOptions Options) {
   for (std::string &Plugin : Options.Plugins) {
     if (!sys::fs::is_regular_file(Plugin))
@@ -67,13 +78,15 @@ Expected<Compiler> Compiler::open(CompilerOptions Options) {
   bool HasOpt = !New.tool("opt").empty();
   New.Impl = HasOpt ? &externalCompiler() : &driverCompiler();
   StringRef Asked = HasOpt ? "opt" : "clang";
-  auto Ask = [&] {
-    return New.withTimeout(60).runTool(Asked, {"--version"}, "");
-  };
-  ProcessResult Run = Ask();
-  New.ToolsAreSanitized = StringRef(Run.Errors).contains("Sanitizer");
-  if (New.ToolsAreSanitized)
-    Run = Ask();
+  ProcessResult Run = New.withTimeout(60).runTool(Asked, {"--version"}, "");
+  New.ToolsAreSanitized = provedSanitized(New.tool(Asked));
+  New.Asserts = StringRef(Run.Output).contains("with assertions") ||
+                StringRef(Run.Output).contains("+assertions");
+  if (StringRef Lister = !HasOpt ? "clang" : "llc"; !New.tool(Lister).empty())
+    New.BackEnds = std::make_shared<Flags>(findBackEnds(
+        New.withTimeout(60)
+            .runTool(Lister, {HasOpt ? "--version" : "-print-targets"}, "")
+            .Output));
   SmallVector<StringRef, 3> Match;
   if (!Regex("version (([0-9]+)[^[:space:]]*)").match(Run.Output, &Match))
     return failure(New.tool(Asked) + " --version names no version (" +
@@ -149,11 +162,15 @@ Compiler Compiler::onHeap(HeapKind Kind) const {
 }
 
 ProcessLimits Compiler::limits() const {
-  ProcessLimits Limits{.Seconds = Options.Timeout,
-                       .Environment = heapEnvironment(Allocator)};
-  if (ToolsAreSanitized)
-    Limits.MemoryBytes = ProcessLimits::Unlimited;
-  return Limits;
+  return {.Seconds = Options.Timeout,
+          .Environment = heapEnvironment(Allocator)};
+}
+
+bool Compiler::hasBackEnd(const Triple &Target) const {
+  return !BackEnds || BackEnds->empty() ||
+         any_of(*BackEnds, [&](StringRef Name) {
+           return Triple::getArchTypeForLLVMName(Name) == Target.getArch();
+         });
 }
 
 Expected<DialectText> Compiler::encode(const Module &M) const {
@@ -223,6 +240,9 @@ Compiled Compiler::generateCode(StringRef IR, const Setup &How) const {
   ScopedTimer Timer(compilerSeconds());
   if (std::string Why = whyNot(Capability::GenerateCode); !Why.empty())
     return {.How = Compiled::Missing, .Signature = Why};
+  if (Triple Target(How.Triple); !Target.empty() && !hasBackEnd(Target))
+    return {.How = Compiled::Missing,
+            .Signature = Bin + " has no back end for " + How.Triple};
   return Impl->generateCode(*this, IR, How);
 }
 
@@ -231,7 +251,10 @@ ProcessResult Compiler::runJit(StringRef IR, const Flags &Libraries,
                                const ProcessLimits &Limits) const {
   assert(can(Capability::Jit));
   ScopedTimer Timer(compilerSeconds());
-  return Impl->runJit(*this, IR, Libraries, How, Limits);
+  ProcessLimits Own = Limits;
+  if (ToolsAreSanitized)
+    admitSanitizers(Own);
+  return Impl->runJit(*this, IR, Libraries, How, Own);
 }
 
 Compiled Compiler::reprint(const Module &M, StringRef Text,

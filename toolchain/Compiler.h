@@ -33,8 +33,6 @@ enum class Capability : uint8_t {
   Analyses,
   /// It reads and writes just the IR that we do, and has our passes.
   SameIR,
-  /// It has each back end that we write for.
-  AllBackEnds,
   /// It runs under the sanitizers that we were built with, if any.
   OurSanitizers,
   /// It runs in a fork of ours, and so starts at once.
@@ -81,6 +79,8 @@ public:
   /// Why it cannot do that, or "" if it can.
   std::string whyNot(Capability Wanted) const;
   bool can(Capability Wanted) const { return whyNot(Wanted).empty(); }
+  /// Also true if it does not say.
+  bool hasBackEnd(const Triple &Target) const;
 
   // Each gives the same LLVM, run in another way.
   Compiler withTimeout(double Seconds) const;
@@ -140,6 +140,7 @@ public:
   /// What follows `opt` or `llc` on a command line, besides the files.
   Flags optArguments(const Setup &How) const;
   static Flags llcArguments(const Setup &How);
+  bool hasAssertions() const { return Asserts; }
   bool hasSanitizedTools() const { return ToolsAreSanitized; }
 
 private:
@@ -147,8 +148,8 @@ private:
   CompilerOptions Options;
   std::string Bin, Version;
   unsigned Release = 0;
-  /// A sanitizer reserves terabytes, so such tools can have no memory limit.
-  bool ToolsAreSanitized = false;
+  std::shared_ptr<const Flags> BackEnds;
+  bool ToolsAreSanitized = false, Asserts = false;
   bool UsesForkServer = false;
   HeapKind Allocator = HeapKind::Usual;
   Coverage *Probe = nullptr;

@@ -1,11 +1,11 @@
 //===- Native.cpp - Linking and running object files ----------------------===//
 
 #include "toolchain/Native.h"
+#include "program/CaseFile.h"
 #include "program/Files.h"
 #include "program/Targets.h"
 #include "toolchain/process/ToolServer.h"
 
-#include "llvm/Support/CommandLine.h"
 #include "llvm/TargetParser/Host.h"
 
 #include <link.h>
@@ -140,13 +140,9 @@ static Flags crossLinkCommand(const Triple &Target, Libraries With) {
                   AnyObject.str(), "-lm",  "-latomic"};
   append_range(Driver, linkArguments(Target, With));
   ProcessResult Plan = runProgram(Driver, {});
-  BumpPtrAllocator Memory;
-  StringSaver Saver(Memory);
-  SmallVector<const char *> Words;
   if (Plan.succeeded())
-    cl::TokenizeGNUCommandLine(
-        StringRef(Plan.Errors).trim().rsplit('\n').second, Saver, Words);
-  return Command = Flags(Words.begin(), Words.end());
+    Command = splitFlags(StringRef(Plan.Errors).trim().rsplit('\n').second);
+  return Command;
 }
 
 ProcessResult dissent::linkProgram(const Triple &Target, const Flags &Objects,

@@ -22,6 +22,11 @@ std::vector<PipelineStep> parsePipeline(StringRef Text);
 /// Any selection of steps makes a valid pipeline; none makes `verify`.
 std::string printPipeline(ArrayRef<PipelineStep> Steps);
 
+/// Whether it runs more than a few passes.
+inline bool isLongPipeline(StringRef Text) {
+  return Text.contains("<O") || Text.count(',') > 5;
+}
+
 } // namespace dissent
 
 #endif

@@ -69,7 +69,9 @@ static constexpr OptionRow Listed[] = {
      "mergefunc mergeicmps mergereturn module-inline nary-reassociate newgvn partial-inliner "
      "partially-inline-libcalls reg2mem scalarize-masked-mem-intrin scalarizer select-optimize "
      "separate-const-offset-from-gep sink slsr strip-dead-prototypes structurizecfg "
-     "typepromotion unify-loop-exits"},
+     "typepromotion unify-loop-exits assume-builder assume-simplify canon-freeze "
+     "expand-large-div-rem expand-large-fp-convert inliner-wrapper* loop-extract "
+     "lower-invoke scc-oz-module-inliner"},
   {Taker::Pipeline, "polly polly-custom polly-prepare polly-simplify polly-optree polly-delicm "
      "polly-prune-unprofitable polly-opt-isl polly-codegen polly-dce"},
   {Taker::PollyPhase, "prepare detect scops simplify* optree delicm dce prune opt-isl ast "
@@ -79,6 +81,8 @@ static constexpr OptionRow Listed[] = {
   {Taker::LLVM, "O0 O1 O2 O3 fast-isel global-isel global-isel-abort regalloc "
      "relocation-model code-model frame-pointer float-abi target-abi mcpu mattr verify-each "
      "verify-machineinstrs verify-memoryssa verify-scev verify-dom-info verify-loop-info "
+     "verify-loop-lcssa verify-analysis-invalidation verify-coalescing verify-regalloc "
+     "enable-legalize-types-checking vplan-verify-each "
      "opt-bisect-limit debug-counter"},
   // Thresholds and switches of passes.
   {Taker::LLVM, "aa-pipeline allow-unroll-and-jam assume-default-is-flat-addrspace "
@@ -98,6 +102,22 @@ static constexpr OptionRow Listed[] = {
      "slp-threshold slp-revec slp-vectorize-non-power-of-2 unroll-and-jam-count unroll-count "
      "unroll-runtime unroll-threshold vectorize-loops vectorize-slp "
      "treat-scalable-fixed-error-as-warning aarch64-sve-vector-bits-* riscv-v-vector-bits-* disable-fir-alias-tags"},
+  // What LLVM's tests use to reach code that the defaults seldom do.
+  {Taker::LLVM, "adce-remove-loops attributor-manifest-internal attributor-annotate-decl-cs "
+     "cache-line-size consthoist-gep disable-peephole earlycse-debug-hash enable-if-conversion "
+     "enable-knowledge-retention enable-load-pre enable-loop-simplifycfg-term-folding "
+     "enable-phi-of-ops enable-pre enable-split-backedge-in-load-pre "
+     "enable-unswitch-cost-multiplier expand-div-rem-bits force-target-instruction-cost "
+     "force-target-max-vector-interleave force-target-supports-scalable-vectors "
+     "force-widen-divrem-via-safe-divisor funcspec-* hotcoldsplit-threshold "
+     "indvars-predicate-loops ir-outlining-no-cost licm-control-flow-hoisting "
+     "loop-interchange-threshold lv-strided-pointer-ivs memcmp-num-loads-per-block replexitval "
+     "riscv-v-register-bit-width-lmul riscv-v-slp-max-vf rotation-max-header-size "
+     "simplifycfg-require-and-preserve-domtree skip-partial-inlining-cost-analysis slp-max-vf "
+     "slp-schedule-budget slp-skip-early-profitability-check sve-tail-folding* "
+     "two-entry-phi-node-folding-threshold unroll-allow-remainder unroll-force-peel-count "
+     "unroll-max-* unroll-partial-threshold unroll-peel-* unroll-remainder unroll-runtime-* "
+     "unswitch-threshold vectorize-num-stores-pred vectorizer-min-trip-count"},
   {Taker::LLVM, "polly polly-2nd-level-* polly-codegen-verify polly-default-tile-size "
      "polly-enable-delicm polly-enable-optree polly-enable-simplify "
      "polly-invariant-load-hoisting polly-loopfusion-greedy polly-optimizer polly-parallel "
@@ -150,6 +170,10 @@ static bool isListed(Taker For, StringRef Name) {
 bool dissent::isListedForLLVM(StringRef Word) {
   return Word.starts_with("-") &&
          isListed(Taker::LLVM, Word.ltrim('-').split('=').first);
+}
+
+bool dissent::isListedPass(StringRef Name) {
+  return isListed(Taker::Pipeline, Name);
 }
 
 /// A word that starts with @ would name a file of further options.

@@ -15,6 +15,7 @@ namespace dissent {
 
 /// Whether a file may give opt or llc the option \p Word.
 bool isListedForLLVM(StringRef Word);
+bool isListedPass(StringRef Name);
 
 /// The words of \p Recorded that are neither listed nor in \p Given, as
 /// dissent's own flags would give them. \p Tools tells a plugin's passes.

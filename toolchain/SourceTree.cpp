@@ -2,53 +2,58 @@
 
 #include "toolchain/SourceTree.h"
 #include "program/Files.h"
-
-#include "llvm/DebugInfo/DWARF/DWARFContext.h"
+#include "program/Targets.h"
+#include "toolchain/Native.h"
+#include "toolchain/binary/Lines.h"
 
 using namespace dissent;
 
-/// In the nearest tree that \p Path lies in, or "".
-static std::string testsAbove(StringRef Path) {
+/// The nearest that \p Path lies in, or "".
+static std::string treeAround(StringRef Path, StringRef Part) {
   for (; Path.size() > 1; Path = sys::path::parent_path(Path))
-    if (std::string Tests = (Path + "/llvm/test/Transforms").str();
-        sys::fs::is_directory(Tests))
-      return Tests;
+    if (sys::fs::is_directory(Path + "/llvm/" + Part))
+      return (Path + "/llvm").str();
   return "";
 }
 
-static std::string testsByLineTables(const Image &Code) {
-  // Nearly each unit is one of LLVM's, or includes a header of it.
-  constexpr unsigned UnitsTried = 8;
-  if (!Code.section(".debug_line"))
-    return "";
-  std::unique_ptr<DWARFContext> Info = DWARFContext::create(Code.file());
-  for (auto [Index, Unit] : enumerate(Info->compile_units())) {
-    if (Index == UnitsTried)
-      break;
-    const DWARFDebugLine::LineTable *Table =
-        Info->getLineTableForUnit(Unit.get());
-    for (size_t File = 0; Table && File <= Table->Prologue.FileNames.size();
-         ++File)
-      if (std::string Path; Table->getFileNameByIndex(
-              File, Unit->getCompilationDir(),
-              DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, Path))
-        if (std::string Tests = testsAbove(realPath(Path)); !Tests.empty())
-          return Tests;
-  }
-  return "";
-}
-
-std::string dissent::findOptimizerTests(const Compiler &Tools) {
+std::string dissent::findSourceTree(const Compiler &Tools, StringRef Part) {
   std::string Bin = realPath(Tools.binFolder());
   std::string Cache =
       expectedToOptional(readFile(Bin + "/../CMakeCache.txt")).value_or("");
   StringRef Source = StringRef(Cache).split("\nLLVM_SOURCE_DIR:STATIC=").second;
   for (StringRef Path : {Source.split('\n').first.trim(), StringRef(Bin)})
-    if (std::string Tests = testsAbove(Path); !Tests.empty())
-      return Tests;
+    if (std::string Tree = treeAround(Path, Part); !Tree.empty())
+      return Tree;
+  // Nearly each unit is one of LLVM's, or includes a header of it.
   for (const Image *Each : expectedToOptional(Tools.images())
                                .value_or(std::vector<const Image *>()))
-    if (std::string Tests = testsByLineTables(*Each); !Tests.empty())
-      return Tests;
-  return "";
+    for (const SourceFile &File : filesOfUnits(*Each, ""))
+      if (std::string Tree = treeAround(realPath(File.Path), Part);
+          !Tree.empty())
+        return Tree;
+  return Tools.baseline() ? findSourceTree(Tools.baseline()->Tools, Part) : "";
+}
+
+/// As its folders are called, up to case.
+static StringRef backEndOf(const Triple &Target) {
+  return Target.isPPC()       ? "PowerPC"
+         : Target.isSystemZ() ? "SystemZ"
+                              : Triple::getArchTypePrefix(Target.getArch());
+}
+
+Flags dissent::listTests(StringRef Tree, const Compiler &Tools) {
+  std::set<std::string> Folders = {"Analysis", "Transforms"};
+  for (const TargetRow &Row : allTargets())
+    if (Triple Target(Row.TripleName); Tools.can(Capability::GenerateCode) &&
+                                       Tools.hasBackEnd(Target) &&
+                                       whyNotRunnable(Target).empty())
+      for (StringRef Each : listFolder(Tree + "/test/CodeGen"))
+        if (StringRef Name = sys::path::filename(Each);
+            Name.equals_insensitive(backEndOf(Target)))
+          Folders.insert(("CodeGen/" + Name).str());
+  Flags Paths;
+  for (const std::string &Folder : Folders)
+    append_range(Paths,
+                 listFolder(Tree + "/test/" + Folder, /*Recursive=*/true));
+  return Paths;
 }

@@ -7,9 +7,14 @@
 
 namespace dissent {
 
-/// The folder `llvm/test/Transforms` of the source that \p Tools was built
-/// from, by its CMakeCache.txt, its place or its line tables; or "".
-std::string findOptimizerTests(const Compiler &Tools);
+/// The folder `llvm` of the source of \p Tools, or else of its baseline, if
+/// that holds \p Part; otherwise "". It goes by CMake's cache, the folders
+/// around the build, and its line tables.
+std::string findSourceTree(const Compiler &Tools, StringRef Part);
+
+/// The tests there of the optimizer and its analyses, and of the back ends of
+/// \p Tools whose code can run here.
+Flags listTests(StringRef Tree, const Compiler &Tools);
 
 } // namespace dissent
 

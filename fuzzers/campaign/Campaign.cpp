@@ -103,8 +103,9 @@ void Supervisor::reap(unsigned Index) {
   errs() << formatv(
       "dissent: error: a worker died of signal {0}; its case is {1}\n",
       WTERMSIG(Status),
-      !Kept.empty()
-          ? "in " + Kept
+      !Kept.empty() ? "in " + Kept
+      : Latest.IsDirected
+          ? "lost"
           : formatv("what `generate --generator {0} --seed {1}` dies on",
                     Latest.Row->Name, Latest.Seed)
                 .str());

@@ -65,7 +65,7 @@ std::string dissent::recoverCase(const CampaignPlan &Plan,
         return Path;
     return "";
   };
-  if (Find().empty())
+  if (Find().empty() && !Latest.IsDirected)
     runForked(
         [&] {
           Generator Source(Plan.Tools, Plan.Fixed, Plan.oldestRelease(),

@@ -2,6 +2,8 @@
 
 #include "fuzzers/campaign/Focus.h"
 #include "program/Files.h"
+#include "toolchain/PatchLines.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/Regex.h"
 #include <sys/mman.h>
 
@@ -11,36 +13,91 @@ using namespace dissent;
 static constexpr size_t MaxChangedFunctions = 3000;
 /// They run as a library is loaded, where nothing watches.
 static constexpr StringLiteral LoadingFunctions =
-    "llvmGetPassPluginInfo* _GLOBAL__* __cxx_global* __clang_* _init _fini";
+    "llvmGetPassPluginInfo* _GLOBAL__* __cxx_global* __clang_* _init _fini "
+    "__static_initialization*";
+/// The way to a patch is followed through so many callers, of so many calls.
+static constexpr unsigned CallersFollowed = 2, MostCalls = 6;
+/// Matchers count only this near.
+static constexpr unsigned NearEnough = 8;
 
-void Focus::add(const Image &In, Image::Range Function,
-                function_ref<bool(const CodeName &)> IsWanted) {
-  for (uint32_t Block : Probe->blocksIn(In, Function))
-    // With debug information, a fold that is inlined still has its own name.
-    if (CodeName Place = namePlace(Probe->siteOf(Block));
-        IsWanted(Place) && Numbers.try_emplace(Block, Members.size()).second) {
-      if (Place.Function.empty())
-        Place.Function = formatv("{0}+{1:x}", sys::path::filename(In.path()),
-                                 Function.Address);
-      Members.push_back({Block, std::move(Place)});
+Focus::Member &Focus::join(uint32_t Block) {
+  return Members.try_emplace(Block, Member{Members.size()}).first->second;
+}
+
+/// The one that holds \p Site.
+uint32_t Focus::blockAt(CodeSite Site) const {
+  return *Probe->blocksIn(*Site.In, {Site.Address, 1}).end() - 1;
+}
+
+/// Adds the blocks of \p Function to which \p NameOf gives a name.
+void Focus::add(CodeSite Function, function_ref<CodeName(CodeSite)> NameOf) {
+  for (uint32_t Block : Probe->blocksIn(*Function.In, *Function.function()))
+    if (CodeName Place = NameOf(Probe->siteOf(Block));
+        !Place.Function.empty() && !failsAssertion(Probe->siteOf(Block))) {
+      Member &Own = join(Block);
+      Own.Distance = 0;
+      Own.Function = Place.Function;
+      Own.File = Place.File;
+      if (Place.Line)
+        Own.Lines = {Place.Line};
     }
 }
 
-/// How near a program comes to a pattern shows only inside its matcher, which
-/// the compiler may not have inlined.
-void Focus::addMatchers() {
-  std::set<CodeSite> Seen;
-  // It grows meanwhile, as matchers call others.
-  for (size_t Next = 0; Next < Members.size(); ++Next) {
-    CodeSite Site = Probe->siteOf(Members[Next].Block);
-    if (!Seen.insert({Site.In, Site.function()->Address}).second)
-      continue;
-    for (CodeSite Callee : calleesOf(Site))
-      if (StringRef(nameFunctionAt(Callee).Function).contains("PatternMatch::"))
-        for (uint32_t Block : Probe->blocksIn(*Callee.In, *Callee.function()))
-          if (Numbers.try_emplace(Block, Members.size()).second)
-            Members.push_back({Block, {}, /*IsHelper=*/true});
-  }
+static CodeName orAddress(CodeName Name, CodeSite Function) {
+  if (Name.Function.empty())
+    Name.Function =
+        formatv("{0}+{1:x}", sys::path::filename(Function.In->path()),
+                Function.Address);
+  return Name;
+}
+
+Error Focus::addNamed(const Compiler &Tools, StringRef Pattern) {
+  Regex Wanted(Pattern);
+  if (std::string Problem; !Wanted.isValid(Problem))
+    return failure("'" + Pattern + "' is no regular expression: " + Problem);
+  std::vector<const Image *> Images = cantFail(Tools.images());
+  for (const Image *Each : Images)
+    for (Image::Range Function : Each->functions()) {
+      CodeSite Start{Each, Function.Address};
+      bool Matches = Wanted.match(nameFunctionAt(Start).Function);
+      // To look for what is inlined takes too long in all of LLVM.
+      if (Matches ||
+          is_contained(
+              ArrayRef(Images).take_back(Tools.options().Plugins.size()), Each))
+        add(Start, [&](CodeSite Block) {
+          CodeName Name = namePlace(Block);
+          return Matches || Wanted.match(Name.Function) ? orAddress(Name, Start)
+                                                        : CodeName();
+        });
+    }
+  return !Members.empty()
+             ? Error::success()
+             : failure("no function of the compiler matches '" + Pattern +
+                       "'; without debug information, one that is inlined goes "
+                       "by its caller's name");
+}
+
+static bool isOwnWork(const CodeName &Name) {
+  return !Name.IsPlumbing && !listsName(LoadingFunctions, Name.Function);
+}
+
+Error Focus::addPlugins(const Compiler &Tools) {
+  std::vector<const Image *> Images = cantFail(Tools.images());
+  for (const Image *Each :
+       ArrayRef(Images).take_back(Tools.options().Plugins.size()))
+    for (Image::Range Function : Each->functions()) {
+      CodeSite Start{Each, Function.Address};
+      if (CodeName Whole = nameFunctionAt(Start);
+          isOwnWork(Whole) &&
+          (!Whole.Function.empty() || !Each->section(".symtab")))
+        // With debug information, a fold that is inlined still has its name.
+        add(Start, [&](CodeSite Block) {
+          CodeName Name = namePlace(Block);
+          return isOwnWork(Name) ? orAddress(Name, Start) : CodeName();
+        });
+    }
+  return Members.empty() ? failure("the plugins have no code of their own")
+                         : Error::success();
 }
 
 /// The functions of \p New whose code none of \p Old has.
@@ -71,64 +128,166 @@ findChanged(ArrayRef<const Image *> New, ArrayRef<const Image *> Old) {
   return Changed;
 }
 
-Expected<Focus> Focus::find(const Compiler &Tools, const Compiler *Baseline,
-                            Coverage &Probe, StringRef Pattern) {
+/// Adds the blocks that hold code of the patch's lines.
+void Focus::addLines(const Image &In, ArrayRef<LineRow> Rows) {
+  if (Rows.empty())
+    return;
+  std::vector<Edge> Edges = edgesOf({&In, Rows.front().Code.Address});
+  for (const LineRow &Row : Rows) {
+    const auto *Frame = find_if(Row.Frames, [&](const SourceLine &Each) {
+      auto Own = PatchLines.find(Each.Path);
+      return Own != PatchLines.end() && Own->second.contains(Each.Number);
+    });
+    if (Frame == Row.Frames.end() || !Row.Code.Size)
+      continue;
+    uint32_t Block = blockAt({&In, Row.Code.Address});
+    if (failsAssertion(Probe->siteOf(Block)))
+      continue;
+    Member &Own = join(Block);
+    if (std::exchange(Own.Distance, 0)) {
+      Own.Function = Frame->Function;
+      Own.File = sys::path::filename(Frame->Path);
+    }
+    if (Own.Function != Frame->Function)
+      continue;
+    Own.Lines.push_back(Frame->Number);
+    // A branch of what is inlined there is no condition that the author wrote.
+    if (Frame == Row.Frames.begin() && any_of(Edges, [&](const Edge &Each) {
+          return Each.At - Row.Code.Address < Row.Code.Size &&
+                 Each.From <= Row.Code.Address;
+        }))
+      Own.LineOfChoice = Frame->Number;
+  }
+}
+
+/// All of it counts, but the blocks that differ from its form in \p Old are
+/// where distances start.
+void Focus::addFunction(CodeSite Start, ArrayRef<const Image *> Old) {
+  CodeName Whole = orAddress(nameFunctionAt(Start), Start);
+  add(Start, [&](CodeSite) { return Whole; });
+  std::vector<uint32_t> New;
+  for (const Image *Each : Old)
+    if (std::optional<CodeSite> Before = findFunction(*Each, Whole.Mangled))
+      New = findNewBlocks(Start, *Before);
+  for (uint32_t Block : Probe->blocksIn(*Start.In, *Start.function()))
+    if (contains(Block) && !New.empty() &&
+        !is_contained(New, Probe->siteOf(Block).Address))
+      Members[Block].Distance = Far;
+}
+
+Error Focus::addPatch(const Compiler &Tools) {
+  const Compiler &Before = Tools.baseline()->Tools;
+  if (Before.release() != Tools.release())
+    return failure("the baseline is another release");
+  Expected<std::vector<const Image *>> Old = Before.images();
+  Expected<std::vector<CodeSite>> Changed =
+      Old ? findChanged(cantFail(Tools.images()), *Old) : Old.takeError();
+  if (!Changed)
+    return Changed.takeError();
+  erase_if(*Changed, [](CodeSite Start) {
+    return listsName(LoadingFunctions, nameFunctionAt(Start).Function);
+  });
+
+  std::set<std::string> Units;
+  std::vector<std::vector<LineRow>> Rows;
+  for (CodeSite Start : *Changed)
+    if (!Rows.emplace_back(linesOf(Start)).empty())
+      Units.insert(unitAt(Start));
+  if (!Units.empty())
+    PatchLines = findPatchLines(Tools, Units, Rows);
+  // Where one file has line tables and another has not, both count.
+  bool HasOwnWork = any_of(*Changed, [](CodeSite Start) {
+    return isOwnWork(nameFunctionAt(Start));
+  });
+  for (auto [Start, Own] : zip(*Changed, Rows)) {
+    if (!PatchLines.empty() && !Own.empty())
+      addLines(*Start.In, Own);
+    else if (!nameFunctionAt(Start).IsPlumbing || !HasOwnWork)
+      addFunction(Start, *Old);
+  }
+  if (Members.empty())
+    return failure("no function's code differs from the baseline's; a change "
+                   "to tables alone does not show");
+  for (CodeSite Start : *Changed)
+    measure(Start, CallersFollowed);
+  // A function may also change by a constant, or by what is inlined in it.
+  for (CodeSite Start : *Changed)
+    if (Member &Entry = join(blockAt(Start)); Entry.Distance >= Far)
+      Entry.Distance = Near;
+  return Error::success();
+}
+
+/// Adds the other blocks of \p Function as helpers, each with its distance, and
+/// those of its callers if they are few.
+void Focus::measure(CodeSite Function, unsigned CallersDeep) {
+  const Image &In = *Function.In;
+  std::vector<Edge> Edges = edgesOf(Function);
+  DenseMap<uint32_t, unsigned> Before, After;
+  for (uint32_t Block : Probe->blocksIn(In, *Function.function()))
+    if (uint32_t Address = Probe->siteOf(Block).Address;
+        !failsAssertion({&In, Address}))
+      Before[Address] = After[Address] = join(Block).Distance;
+  for (bool Changed = true; std::exchange(Changed, false);)
+    for (const Edge &Each : Edges)
+      for (auto [Own, Other] : {std::pair(&Before[Each.From], Before[Each.To]),
+                                {&After[Each.To], After[Each.From]}})
+        if (Other + Each.IsChoice < *Own) {
+          *Own = Other + Each.IsChoice;
+          Changed = true;
+        }
+  for (auto [Address, Own] : Before)
+    join(blockAt({&In, Address})).Distance = std::min(Own, After[Address]);
+
+  unsigned AtEntry = Before.lookup_or(Function.Address, Far) + 1;
+  if (!CallersDeep || AtEntry >= Far)
+    return;
+  for (const Edge &Call : callsOf(Function, MostCalls))
+    if (unsigned &Own = join(blockAt({&In, Call.From})).Distance;
+        AtEntry < Own) {
+      Own = AtEntry;
+      measure({&In, In.functionAt(Call.From)->Address}, CallersDeep - 1);
+    }
+}
+
+/// How near a program comes to a pattern shows only inside its matcher, which
+/// the compiler may not have inlined.
+void Focus::addMatchers() {
+  std::map<CodeSite, std::vector<Edge>> Calls;
+  // It grows meanwhile, as matchers call others.
+  for (size_t Next = 0; Next < Members.size(); ++Next) {
+    CodeSite Site = Probe->siteOf(Members.begin()[Next].first);
+    unsigned Distance = Members.begin()[Next].second.Distance;
+    auto [Own, IsNew] = Calls.try_emplace({Site.In, Site.function()->Address});
+    if (IsNew)
+      Own->second = callsIn(Site);
+    for (const Edge &Call : Own->second)
+      if (CodeSite Callee{Site.In, Call.To};
+          Call.From == Site.Address && Distance <= NearEnough &&
+          StringRef(nameFunctionAt(Callee).Function).contains("PatternMatch::"))
+        for (uint32_t Block : Probe->blocksIn(*Site.In, *Callee.function())) {
+          unsigned &Nearest = join(Block).Distance;
+          Nearest = std::min(Nearest, std::max(Distance, 1U));
+        }
+  }
+  for (CodeSite Function : make_first_range(Calls))
+    for (const Edge &Each : edgesOf(Function))
+      if (uint32_t From = blockAt({Function.In, Each.From}),
+          To = blockAt({Function.In, Each.To});
+          Each.IsChoice && contains(From) && contains(To))
+        Members[From].Choices.push_back(To);
+}
+
+Expected<Focus> Focus::find(const Compiler &Tools, Coverage &Probe,
+                            StringRef Pattern) {
   if (!Probe.hasSites())
     return failure("a build with coverage of its own has no functions to name");
-  std::vector<const Image *> Images = cantFail(Tools.images());
-  ArrayRef<const Image *> Plugins =
-      ArrayRef(Images).take_back(Tools.options().Plugins.size());
   Focus New;
   New.Probe = &Probe;
   New.IsNamed = !Pattern.empty();
-  auto IsOwnWork = [](const CodeName &Name) {
-    return !Name.IsPlumbing && !listsName(LoadingFunctions, Name.Function);
-  };
-
-  if (New.IsNamed) {
-    Regex Wanted(Pattern);
-    if (std::string Problem; !Wanted.isValid(Problem))
-      return failure("'" + Pattern + "' is no regular expression: " + Problem);
-    for (const Image *Each : Images)
-      for (Image::Range Function : Each->functions())
-        // To look for what is inlined takes too long in all of LLVM.
-        if (bool Matches =
-                Wanted.match(nameFunctionAt({Each, Function.Address}).Function);
-            Matches || is_contained(Plugins, Each))
-          New.add(*Each, Function, [&](const CodeName &Name) {
-            return Matches || Wanted.match(Name.Function);
-          });
-    if (New.Members.empty())
-      return failure("no function of the compiler matches '" + Pattern +
-                     "'; without debug information, one that is inlined goes "
-                     "by its caller's name");
-  } else if (Baseline) {
-    if (Baseline->release() != Tools.release())
-      return failure("the baseline is another release");
-    Expected<std::vector<const Image *>> Old = Baseline->images();
-    Expected<std::vector<CodeSite>> Changed =
-        Old ? findChanged(Images, *Old) : Old.takeError();
-    if (!Changed)
-      return Changed.takeError();
-    for (CodeSite Start : *Changed)
-      if (!nameFunctionAt(Start).IsPlumbing)
-        New.add(*Start.In, *Start.function(), [](const CodeName &Name) {
-          return !listsName(LoadingFunctions, Name.Function);
-        });
-    if (New.Members.empty())
-      return failure("no function's code differs from the baseline's; a change "
-                     "to tables alone does not show");
-  } else {
-    for (const Image *Each : Plugins)
-      for (Image::Range Function : Each->functions())
-        if (CodeName Name = nameFunctionAt({Each, Function.Address});
-            IsOwnWork(Name) &&
-            (!Name.Function.empty() || !Each->section(".symtab")))
-          New.add(*Each, Function, IsOwnWork);
-    if (New.Members.empty())
-      return failure("the plugins have no code of their own");
-  }
-
+  if (Error E = New.IsNamed                 ? New.addNamed(Tools, Pattern)
+                : Tools.baseline()->IsNamed ? New.addPatch(Tools)
+                                            : New.addPlugins(Tools))
+    return E;
   New.addMatchers();
   void *Shared = mmap(nullptr, New.Members.size(), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -138,40 +297,47 @@ Expected<Focus> Focus::find(const Compiler &Tools, const Compiler *Baseline,
   return New;
 }
 
+std::vector<uint32_t> Focus::blocks() const {
+  return {Members.keys().begin(), Members.keys().end()};
+}
+
+void Focus::rearm() const { Probe->forget(blocks()); }
+
 bool Focus::isFrontier(uint32_t Block) const {
-  CodeSite Site = Probe->siteOf(Block);
-  return any_of(successorsOf(Site), [&](uint32_t Address) {
-    return any_of(Probe->blocksIn(*Site.In, {Address, 1}), [&](uint32_t Next) {
-      return contains(Next) && !Ran[Numbers.at(Next)];
-    });
-  });
+  return any_of(at(Block).Choices,
+                [&](uint32_t Next) { return !hasRun(Next); });
 }
 
 std::vector<Focus::Share> Focus::shares() const {
-  std::map<std::string, Share> ByName;
-  for (auto [Each, HasRun] : zip(Members, Ran)) {
-    if (Each.IsHelper)
+  // A static opt and llc each have a copy, and the one that ran more counts.
+  std::map<std::pair<StringRef, const Image *>, Share> Copies;
+  std::map<StringRef, std::set<unsigned>> LinesRun;
+  for (const auto &[Block, Each] : Members) {
+    if (Each.Function.empty())
       continue;
-    Share &Own = ByName[Each.Place.Function];
-    Own.Function = Each.Place.Function;
+    Share &Own = Copies[{Each.Function, Probe->siteOf(Block).In}];
+    Own.Function = Each.Function;
     ++Own.Blocks;
-    Own.Ran += HasRun;
-    if (!HasRun && Each.Place.Line &&
-        is_contained({StringRef(), StringRef(Each.Place.File)}, Own.File)) {
-      Own.File = Each.Place.File;
-      Own.Lines.insert(Each.Place.Line);
-    }
+    Own.Ran += hasRun(Block);
+    if (Each.Lines.empty() || (!Own.File.empty() && Own.File != Each.File))
+      continue;
+    Own.File = Each.File;
+    (hasRun(Block) ? LinesRun[Each.Function] : Own.Lines)
+        .insert(Each.Lines.begin(), Each.Lines.end());
+    if (Each.LineOfChoice && hasRun(Block) && isFrontier(Block))
+      Own.OneWay.insert(Each.LineOfChoice);
   }
   std::vector<Share> All;
-  append_range(All, make_second_range(ByName));
+  for (Share &Own : make_second_range(Copies)) {
+    set_subtract(Own.Lines, LinesRun[Own.Function]);
+    if (All.empty() || All.back().Function != Own.Function)
+      All.push_back(Own);
+    else if (All.back().Ran < Own.Ran)
+      All.back() = Own;
+  }
   sort(All, [](const Share &A, const Share &B) {
     return std::pair(A.Ran * B.Blocks, StringRef(A.Function)) <
            std::pair(B.Ran * A.Blocks, StringRef(B.Function));
   });
   return All;
-}
-
-void Focus::rearm() const {
-  for (const Member &Each : Members)
-    Probe->forget(Each.Block);
 }

@@ -12,6 +12,13 @@ using namespace dissent;
 
 /// How many more setups are drawn for a batch.
 static constexpr unsigned FurtherPasses = 7, FurtherPipelines = 2;
+/// Of the drafts, where that is worth it at all.
+static constexpr unsigned SiftingPercent = 85;
+/// With a baseline, to judge a whole batch, or to run a front end, takes as
+/// long as to compare a hundred. So that waits for this many.
+static constexpr unsigned ComparedFirst = 100;
+/// A generator that reaches the focus earns as much as for this many blocks.
+static constexpr size_t WorthOfFocus = 50;
 
 /// Prefixes and random orders are too many to tell apart, and are all long.
 static StringRef shortName(StringRef Passes) {
@@ -59,14 +66,12 @@ void Fuzzer::addWork(Backlog &Work) const {
     if (any_of(Plan.Generators,
                [&](const GeneratorRow *Row) { return serves(*Row, For); }))
       Work.add(For);
-  if (Chase && Plan.Guided && Chase->hasSeeds())
+  if (Chase && !Near && Plan.Guided && Chase->hasSeeds())
     Work.add(Activity::Focus);
   if (Near && Near->hasTests())
     Work.add(Activity::Survey);
   if (Near && Near->hasSeeds())
     Work.add(Activity::Edits);
-  if (Near && Near->hasSpentSeeds())
-    Work.add(Activity::PairsOfEdits);
 }
 
 /// In proportion to the time that a generator should get now.
@@ -90,7 +95,9 @@ const GeneratorRow &Fuzzer::chooseGenerator(Activity For) const {
   // A batch that would overrun the campaign starts only if there is no other.
   auto Rank = [&,
                Left = Bench.Schedule.secondsLeft()](const GeneratorRow *Row) {
-    return std::tuple(!serves(*Row, For), Left < Row->BatchSeconds,
+    bool Waits = Row->BatchSeconds > 0 && Plan.comparesWithBaseline() &&
+                 Compared < ComparedFirst;
+    return std::tuple(!serves(*Row, For), Waits || Left < Row->BatchSeconds,
                       Accounts.at(Row->Name).Had[size_t(For)]);
   };
   return **min_element(Plan.Generators,
@@ -103,9 +110,10 @@ StringRef Fuzzer::chooseTarget(const GeneratorRow &Row, Choices &Random) const {
     return Random.pick(ArrayRef(Plan.Emulated));
   const Family *Kind = findFamily(Row.Name);
   if (Kind && Plan.variesEverything() && !Plan.OptimizerOnly &&
-      Tools.can(Capability::AllBackEnds) &&
-      Random.chance(Kind->CompiledOnlyPercent))
-    return Random.pick(compiledOnlyTargets());
+      Tools.can(Capability::SameIR) && Random.chance(Kind->CompiledOnlyPercent))
+    if (StringRef Name = Random.pick(compiledOnlyTargets());
+        Plan.hasBackEnd(Triple(Name)))
+      return Name;
   return "";
 }
 
@@ -113,9 +121,8 @@ StringRef Fuzzer::chooseTarget(const GeneratorRow &Row, Choices &Random) const {
 /// and judging what they leave alone. Some batches stay whole, for the
 /// attributes that settling adds.
 bool Fuzzer::isWorthSifting(const GeneratorRow &Row, Choices &Random) const {
-  // Below this share of changed functions, this many batches are sifted.
+  // Below this share of changed functions.
   constexpr double SiftingRate = 0.15;
-  constexpr unsigned SiftingPercent = 85;
   auto Counter = [&](StringRef Field) {
     return Bench.Counts.total("families/" + Row.Name + "/" + Field);
   };
@@ -158,13 +165,12 @@ void Fuzzer::sift(Case &Draft, std::optional<Case> &FailedOn) {
 std::optional<Case> Fuzzer::makeBatch(Activity For, Choices &Random) {
   if (Near && For > Activity::Focus) {
     Source.LatestKind = PipelineKind::Kept;
-    return For == Activity::Survey  ? Near->survey(Random)
-           : For == Activity::Edits ? Near->tryEdits(Random)
-                                    : Near->tryPairs(Random);
+    std::optional<Case> C =
+        For == Activity::Survey ? Near->survey(Random) : Near->tryEdits(Random);
+    if (C)
+      steer(*C);
+    return C;
   }
-  // Those have used up breakpoints that the pursuit goes by.
-  if (Near)
-    Plan.Goal->rearm();
   if (For == Activity::Focus) {
     std::optional<Case> Variants = Chase->next(Random);
     if (Variants)
@@ -173,12 +179,22 @@ std::optional<Case> Fuzzer::makeBatch(Activity For, Choices &Random) {
     return Variants;
   }
   const GeneratorRow &Row = *Latest.Row;
-  bool Sifts = isWorthSifting(Row, Random);
+  bool Compares = Plan.comparesWithBaseline() &&
+                  (Compared < ComparedFirst || Random.chance(SiftingPercent)),
+       Sifts = Compares || isWorthSifting(Row, Random);
   std::optional<Case> FailedOn;
-  auto Sift = [&](Case &Draft) { sift(Draft, FailedOn); };
+  auto Sift = [&](Case &Draft) {
+    if (!std::exchange(Compares, false))
+      return sift(Draft, FailedOn);
+    ++Compared;
+    NewBlocks += size_t(WorthOfFocus * Near->sift(Draft, Random));
+  };
   Source.preferSinglePasses(Latest.PrefersSinglePass);
   std::optional<Case> C = Source.generate(Row, Latest.Seed, Latest.TripleName,
                                           Sifts ? Sieve(Sift) : nullptr);
+  // Only the families have drafts.
+  if (Compares && C && C->Source.empty() && !C->hasMain())
+    Sift(*C);
   if (FailedOn) {
     C = std::move(FailedOn);
     C->Seed = Latest.Seed;
@@ -188,12 +204,16 @@ std::optional<Case> Fuzzer::makeBatch(Activity For, Choices &Random) {
       Bench.Counts.drop(Drop::NotGenerated, Row.Name);
     return std::nullopt;
   }
-  if (!Plan.testsAChange() && !Chase) {
-    size_t Removed = Bench.Steer.steer(languageOf(*C), *C);
-    Bench.Counts.drop(Drop::Steered, "", Removed);
-    Bench.Counts["steered"] += double(Removed);
-  }
+  steer(*C);
   return C;
+}
+
+void Fuzzer::steer(Case &C) {
+  if (Plan.testsAChange() || Chase)
+    return;
+  size_t Removed = Bench.Steer.steer(languageOf(C), C);
+  Bench.Counts.drop(Drop::Steered, "", Removed);
+  Bench.Counts["steered"] += double(Removed);
 }
 
 /// How long the compiler may take before the batch is left to triage, so that a
@@ -209,15 +229,13 @@ double Fuzzer::patienceFor(const Case &C) const {
 
 /// Keeps in the corpus what has reached new blocks, and gives those.
 Discovery Fuzzer::learnFrom(Trial &Run, const Judgement &Result, Origin From) {
-  // A generator that reaches the focus earns as much as for this many blocks.
-  constexpr size_t WorthOfFocus = 50;
   // Without coverage to go by, the corpus holds only samples.
   constexpr unsigned SamplesPerGenerator = 4, MaxKeptFunctions = 4;
   const Case &C = Run.testCase();
   Discovery All = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery(),
             Found = All;
   if (Near)
-    Near->learn(Found, C);
+    Near->learn(C, Found);
   if (Chase)
     NewBlocks += WorthOfFocus * Chase->learn(Found, C, From == Origin::Pursued,
                                              !Run.object().empty());
@@ -256,10 +274,13 @@ double Fuzzer::judge(Trial &Run, Origin From, bool IsRepeat, Choices &Random) {
                             Schedule.credit(Activity::GuardedHeap)
                         ? Activity::ShuffledHeap
                         : Activity::GuardedHeap;
-  HeapKind Heap = !Schedule.canAfford(OnHeap) || Plan.Tools.tool("opt").empty()
-                      ? HeapKind::Usual
-                  : OnHeap == Activity::ShuffledHeap ? HeapKind::Shuffled
-                                                     : HeapKind::Guarded;
+  HeapKind Heap =
+      !Schedule.canAfford(OnHeap) ||
+              (Plan.comparesWithBaseline() && Compared < ComparedFirst) ||
+              Plan.Tools.tool("opt").empty()
+          ? HeapKind::Usual
+      : OnHeap == Activity::ShuffledHeap ? HeapKind::Shuffled
+                                         : HeapKind::Guarded;
   JudgeOptions Options = chooseOracles(Bench, C, From, Heap, Random);
   double ForSolver = std::min(Schedule.credit(Activity::Solver), 1.0),
          LeftToSolver = ForSolver;
@@ -306,9 +327,10 @@ void Fuzzer::charge(Activity For, const Case *C, double Seconds,
     Bench.Causes.record(Row.Name, 0, Charged);
   }
   // Coverage sees only the passes of LLVM.
-  if (Plan.Guided && C && Row.GivesIR && !isDirected(For)) {
+  if (Plan.Guided && Row.GivesIR && !isDirected(For)) {
     Generators.record(Row.Name, NewBlocks, Charged);
-    Pipelines.record(shortName(C->Options.Passes), NewBlocks, Charged);
+    if (C)
+      Pipelines.record(shortName(C->Options.Passes), NewBlocks, Charged);
   }
   Ledger &Counts = Bench.Counts;
   Counts["families/" + (C ? StringRef(C->Generator) : Row.Name) + "/seconds"] +=
@@ -334,7 +356,7 @@ void Fuzzer::runBatch(Activity For) {
   const GeneratorRow &Row = chooseGenerator(For);
   bool IsForOnePass = For == Activity::SinglePasses || For == Activity::Mission;
   Latest = {&Row, Seed, IsForOnePass ? "" : chooseTarget(Row, Random),
-            IsForOnePass};
+            IsForOnePass, isDirected(For)};
   std::optional<Case> C = makeBatch(For, Random);
   Spent.Generate = cpuSeconds() - ChargedUpTo - Spent.Compile - Spent.Interpret;
   auto Charge = [&](double Besides) {
@@ -344,8 +366,9 @@ void Fuzzer::runBatch(Activity For) {
   };
   if (!C)
     return Charge(0);
-  Origin From = For == Activity::Focus                    ? Origin::Pursued
-                : isDirected(For)                         ? Origin::Differing
+  Origin From = For == Activity::Focus ? Origin::Pursued
+                : isDirected(For)
+                    ? (Plan.Goal ? Origin::Differing : Origin::Neighbouring)
                 : Source.LatestKind == PipelineKind::Kept ? Origin::Kept
                 : IsForOnePass                            ? Origin::ForOnePass
                                                           : Origin::Fresh;

@@ -27,6 +27,7 @@ private:
   bool isWorthSifting(const GeneratorRow &Row, Choices &Random) const;
   void sift(Case &Draft, std::optional<Case> &FailedOn);
   std::optional<Case> makeBatch(Activity For, Choices &Random);
+  void steer(Case &C);
   double patienceFor(const Case &C) const;
   double judge(Trial &Run, Origin From, bool IsRepeat, Choices &Random);
   void charge(Activity For, const Case *C, double Seconds, double Besides);
@@ -43,6 +44,8 @@ private:
   Flags Kept;
   std::optional<Pursuit> Chase;
   std::optional<Neighbourhood> Near;
+  /// The generated batches that it has sifted.
+  unsigned Compared = 0;
 
   struct Account {
     unsigned Batches = 0;

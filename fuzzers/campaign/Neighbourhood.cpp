@@ -1,27 +1,25 @@
-//===- Neighbourhood.cpp - What a patch compiles differently --------------===//
+//===- Neighbourhood.cpp - A search near what gets far --------------------===//
 
 #include "fuzzers/campaign/Neighbourhood.h"
-#include "generators/Neighbours.h"
+#include "fuzzers/campaign/CaseRescue.h"
 #include "generators/RunLines.h"
-#include "oracles/baseline/Baseline.h"
-#include "program/CaseFile.h"
 #include "program/Files.h"
-#include "toolchain/RecordedOptions.h"
+#include "toolchain/Pipeline.h"
 
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/TargetParser/Host.h"
 
 using namespace dissent;
 
-/// The tests of a fold come in several shapes, such as commuted or on vectors.
-static constexpr unsigned TestsForBlock = 3;
-static constexpr size_t MaxSeeds = 4000, MaxSeedSize = 200;
-static constexpr size_t BatchFunctions = 300, BatchInstructions = 2000;
-
-// What a seed's key is multiplied by: for each earlier test at its block; if it
-// is no test; if it differs, and for each such seed before it; for each turn.
-static constexpr double ForLaterTest = 2, ForGenerated = 2, ForDiffering = 0.25,
-                        ForDepth = 4, ForTurn = 1.3;
+static constexpr unsigned TestsInStep = 8;
+/// Of the functions that differ in one batch, so many become seeds, and so many
+/// are judged.
+static constexpr size_t DifferingSeeds = 2, MostJudged = 60;
+/// How often a draft, or a pair of edits, gets the passes of another program.
+static constexpr unsigned ClientPercent = 70;
+/// A test that is worth this much is tried under its other RUN lines too.
+static constexpr double WorthAnotherLine = 0.3;
+/// Without a focus, a larger function has too many neighbours for its blocks.
+static constexpr size_t MostInstructions = 24;
 
 static Flags testsOfWorker(const CampaignPlan &Plan, unsigned Worker) {
   Flags Own;
@@ -30,193 +28,367 @@ static Flags testsOfWorker(const CampaignPlan &Plan, unsigned Worker) {
   return Own;
 }
 
-static std::string namesIn(const Focus &Goal) {
-  std::string Names;
-  for (const Focus::Share &Own : Goal.shares())
-    Names += Own.Function + " " + Own.File + " ";
-  return Names;
+static TestOrder::Hints hintsOf(const Focus *Goal) {
+  TestOrder::Hints Own;
+  if (!Goal)
+    return Own;
+  for (const Focus::Share &Each : Goal->shares())
+    Own.Names += Each.Function + " " + Each.File + " ";
+  for (const auto &[Path, Lines] : Goal->lines()) {
+    constexpr unsigned Around = 8;
+    std::string Text = expectedToOptional(readFile(Path)).value_or("");
+    for (auto [Index, Line] : enumerate(to_vector(split(Text, '\n'))))
+      if (auto Next =
+              Lines.lower_bound(std::max<size_t>(Index, Around) - Around);
+          Next != Lines.end() && *Next <= Index + Around)
+        Own.Source += Line;
+  }
+  return Own;
 }
 
 Neighbourhood::Neighbourhood(Workbench &Bench, const Compiler &Tools,
                              unsigned Worker, Costs &Spent)
-    : Bench(Bench), Tools(Tools), Spent(Spent),
-      Tests(testsOfWorker(Bench.Plan, Worker), namesIn(Goal)) {
-  Tools.probe()->NamesFunctions = true;
+    : Bench(Bench), Tools(Tools), Latest(Bench.Shared.Latest[Worker]),
+      Ahead(Plan, Tools, Pool, Spent),
+      Tests(testsOfWorker(Plan, Worker), hintsOf(Plan.Goal)) {}
+
+static Flags namesOf(ArrayRef<Function *> Functions) {
+  Flags Names;
+  for (const Function *F : Functions)
+    Names.push_back(F->getName().str());
+  return Names;
 }
 
-StringMap<unsigned> Neighbourhood::countHits(const Discovery &Found,
-                                             bool IsTest) {
-  StringMap<unsigned> Earlier;
-  for (auto [Block, Function] : zip(Found.Blocks, Found.Functions)) {
-    if (!Goal.contains(Block) || Goal.isHelper(Block))
-      continue;
-    Goal.noteRun(Block);
-    std::array<unsigned, 2> &Own = Hits[Block];
-    unsigned Before = IsTest ? Own[1] : Own[0] + Own[1];
-    ++Own[IsTest];
-    if (Before < (IsTest ? TestsForBlock : 1)) {
-      unsigned &Fewest = Earlier.try_emplace(Function, Before).first->second;
-      Fewest = std::min(Fewest, Before);
-    }
+/// \p F, or else the first function that leads to it and that anyone may call.
+static const Function *entryFor(const Function *F) {
+  constexpr unsigned MostCallers = 8;
+  for (unsigned Left = MostCallers; F && F->isDiscardableIfUnused(); --Left) {
+    auto Call = find_if(F->users(), [&](const User *Each) {
+      return isa<Instruction>(Each) &&
+             cast<Instruction>(Each)->getFunction() != F;
+    });
+    F = Left && Call != F->user_end() ? cast<Instruction>(*Call)->getFunction()
+                                      : nullptr;
   }
-  return Earlier;
+  return F && !F->isDeclaration() ? F : nullptr;
 }
 
-void Neighbourhood::addSeed(const Case &C, StringRef Name, double Factor,
-                            unsigned Depth) {
-  const Function *F = C.IR->getFunction(Name);
-  if (!F || F->isDeclaration() || F->getInstructionCount() > MaxSeedSize)
-    return;
-  Case Alone = C.only(Name.str());
+static Case seedOf(const Case &C, ArrayRef<std::string> Names) {
+  Case Alone = C.only(Names);
   Alone.Inputs.clear();
   Alone.FromFrontend = false;
   StripDebugInfo(*Alone.IR);
-  Function &Old = *Alone.IR->getFunction(Name), &New = withSpareParameters(Old);
-  if (Old.use_empty())
-    Old.eraseFromParent();
-  else
-    Old.setLinkage(Function::InternalLinkage);
-  if (!verifierComplaint(*Alone.IR).empty())
-    return;
-  std::string NewName = New.getName().str();
-  Seeds.emplace(Factor * (F->getInstructionCount() + 4),
-                Seed{std::move(Alone), NewName, Depth});
-  if (Seeds.size() > MaxSeeds)
-    Seeds.erase(std::prev(Seeds.end()));
+  return Alone;
 }
 
-void Neighbourhood::learn(const Discovery &Found, const Case &C) {
-  if (C.IR && !C.hasMain())
-    for (StringMap<unsigned> First = countHits(Found, /*IsTest=*/false);
-         StringRef Name : First.keys())
-      addSeed(C, Name, ForGenerated);
-}
-
-std::optional<Case> Neighbourhood::keepDiffering(Case Batch, unsigned Depth) {
-  constexpr size_t DifferingSeeds = 2;
-  dropNewerPromises(*Batch.IR, Tools.release());
-  Batch.Generator = "mutate";
-  std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Batch.IR));
-  size_t Count = Batch.entries().size();
-  if (!IR || !Count)
-    return std::nullopt;
-
-  Flags Differing;
-  {
-    Trial Run(Tools, Batch, JudgeOptions::quick({}), &Spent);
-    Compiled New = Run.compile([&](const Compiler &With) {
-      return With.optimize(IR->Text, Run.setup());
-    });
-    Compiled Old = Run.compile([&](const Compiler &With) {
-      return With.baseline()->Tools.withForkServer().optimize(IR->Text,
-                                                              Run.setup());
-    });
-    learn(Tools.probe()->takeDiscovery(), Batch);
-    // One function that crashes both must not hide what the others do.
-    if (New.How != Old.How || New.failed()) {
-      for (const Function *F : Batch.entries())
-        Differing.push_back(F->getName().str());
-    } else if (New.succeeded() && New.Output != Old.Output) {
-      Run.provide(CompilerStep::Optimize, std::move(New));
-      auto &Both = Run.shared<BaselineTrial>();
-      Both.Old.provide(CompilerStep::Optimize, std::move(Old));
-      Differing = Both.differingFunctions(Stage::Opt);
-      for (StringRef Name : ArrayRef(Differing).take_front(DifferingSeeds))
-        addSeed(Batch, Name, ForDiffering * std::pow(ForDepth, Depth),
-                Depth + 1);
-    }
+/// The fewest functions of \p C that halving leaves, which reach \p Block.
+std::optional<Case> Neighbourhood::narrow(const Case &C, uint32_t Block) {
+  Flags Names = namesOf(C.entries());
+  auto Reaches = [&](ArrayRef<std::string> Part) {
+    std::optional<DialectText> IR =
+        expectedToOptional(Tools.encode(*C.only(Part).IR));
+    return IR && is_contained(Ahead.compile(IR->Text, C.Options).Reached.Blocks,
+                              Block);
+  };
+  while (Names.size() > 1) {
+    ArrayRef<std::string> Front = ArrayRef(Names).take_front(Names.size() / 2),
+                          Back = ArrayRef(Names).drop_front(Front.size());
+    if (Reaches(Front))
+      Names = Front.vec();
+    else if (Reaches(Back))
+      Names = Back.vec();
+    else
+      break;
   }
-  Bench.Counts["neighbours/compared"] += double(Count);
-  Bench.Counts["neighbours/judged"] += double(Differing.size());
-  if (Differing.empty())
+  return Names.empty() ? std::nullopt : std::optional(seedOf(C, Names));
+}
+
+/// Whatever the size of the program.
+bool Neighbourhood::wantsAny(const Discovery &Found, bool IsNeighbour) const {
+  return any_of(Found.Blocks, [&](uint32_t Block) {
+    return Pool.wants(Block, /*Price=*/INFINITY, IsNeighbour);
+  });
+}
+
+/// Gives the functions that it took.
+Flags Neighbourhood::takeSeeds(const Case &C, const Discovery &Found,
+                               Source From) {
+  MapVector<const Function *, SmallVector<uint32_t>> BlocksOf;
+  for (auto [Block, Name] : zip(Found.Blocks, Found.Functions)) {
+    const Function *F = entryFor(C.IR->getFunction(Name));
+    if (Pool.wants(
+            Block,
+            Seeds::priceOf(F ? F->getInstructionCount() : C.size(), C.Options),
+            From != Source::Outside))
+      BlocksOf[F].push_back(Block);
+  }
+  Flags Taken;
+  for (auto &[F, Blocks] : BlocksOf) {
+    if (F) {
+      Taken.push_back(F->getName().str());
+      if (Plan.Goal || F->getInstructionCount() <= MostInstructions)
+        Pool.add(seedOf(C, Taken.back()), Blocks, From == Source::Slice);
+      continue;
+    }
+    // A pass on the whole module names no function. It runs the blocks that are
+    // needed for all modules first.
+    if (std::optional<Case> Part = Plan.Goal && Pool.watches(Blocks.back())
+                                       ? narrow(C, Blocks.back())
+                                       : std::nullopt)
+      Pool.add(std::move(*Part), Blocks, /*IsSliced=*/true);
+  }
+  return Taken;
+}
+
+/// Only the first function to reach a block is seen to, so the others get their
+/// turn without it.
+void Neighbourhood::takeMoreSeeds(const Case &Test, Flags Taken) {
+  constexpr unsigned Rounds = 3;
+  Flags Left = namesOf(Test.entries());
+  for (unsigned Round = 0; Round < Rounds && !Taken.empty(); ++Round) {
+    erase_if(Left, [&](StringRef Name) { return is_contained(Taken, Name); });
+    Case Rest = Test.only(Left);
+    std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Rest.IR));
+    if (!IR || Left.empty())
+      return;
+    Taken = takeSeeds(Rest, Ahead.compile(IR->Text, Rest.Options).Reached,
+                      Source::Outside);
+  }
+}
+
+void Neighbourhood::learn(const Case &C, const Discovery &Found) {
+  if (!Plan.Goal && C.IR && !C.hasMain() &&
+      !StringRef(C.Options.Passes).contains("polly"))
+    takeSeeds(C, Found, Source::Outside);
+}
+
+void Neighbourhood::countHits(const Discovery &Found, const Setup &How) {
+  if (!Plan.Goal || Found.Blocks.empty()) {
+    Worth += std::sqrt(Found.Blocks.size());
+    return;
+  }
+  double Gain = Pool.countHits(Found.Blocks);
+  Worth += Gain;
+  Client &Own = Clients[How.Passes];
+  if (Gain > Own.Worth / 2)
+    Own.How = How;
+  Own.Worth += Gain;
+}
+
+/// Where a whole pipeline has led \p C to the focus, asks which of its
+/// passes do so alone.
+void Neighbourhood::findClients(const Case &C, const Discovery &Found) {
+  const Function *F = Found.Blocks.empty()
+                          ? nullptr
+                          : entryFor(C.IR->getFunction(Found.Functions.back()));
+  if (!F || !isLongPipeline(C.Options.Passes) || !Plan.Fixed.Passes.empty() ||
+      !PipelinesToSplit || !all_of(make_first_range(Clients), isLongPipeline))
+    return;
+  --PipelinesToSplit;
+  std::optional<DialectText> IR =
+      expectedToOptional(Tools.encode(*C.only(F->getName().str()).IR));
+  StringSet<> Tried;
+  for (const PipelineStep &Step : parsePipeline(
+           expectedToOptional(
+               Tools.withCoverage(nullptr).expandPipeline({C.Options.Passes}))
+               .value_or("")))
+    if (Setup How{printPipeline(Step)}; IR && Tried.insert(Step.name()).second)
+      countHits(Ahead.compile(IR->Text, How, /*NamesFunctions=*/false).Reached,
+                How);
+}
+
+/// One that has led to the focus, as they have paid.
+std::optional<Setup> Neighbourhood::pickClient(Choices &Random) const {
+  SmallVector<unsigned> Weights;
+  for (const auto &[Passes, Own] : Clients)
+    Weights.push_back(1 + unsigned(10'000 * std::sqrt(Own.Worth) /
+                                   Seeds::priceOf(1, Own.How)));
+  if (Weights.empty())
     return std::nullopt;
-  Case Kept = Batch.only(Differing);
-  Kept.OptimizerOnly = true;
+  Setup How = std::next(Clients.begin(), ptrdiff_t(Random.weighted(Weights)))
+                  ->second.How;
+  How = {How.Passes, How.OptFlags, isForCodegen(How) ? Flags{"-O2"} : Flags()};
+  // Only so does indvars write out all that it has been told of a loop.
+  if (How.Passes == "indvars")
+    How.OptFlags = {"-replexitval=always"};
+  return How;
+}
+
+void Neighbourhood::adoptClient(Case &C, Choices &Random) const {
+  if (std::optional<Setup> How = pickClient(Random);
+      How && Random.chance(ClientPercent))
+    C.Options = Plan.Fixed.over(How->over({.LlcFlags = C.Options.LlcFlags,
+                                           .CPU = C.Options.CPU,
+                                           .Features = C.Options.Features}));
+}
+
+std::optional<Case> Neighbourhood::keep(const Case &Batch, const Flags &Names) {
+  Bench.Counts["neighbours/compared"] += double(Batch.entries().size());
+  Bench.Counts["neighbours/judged"] += double(Names.size());
+  if (Names.empty())
+    return std::nullopt;
+  Case Kept = Batch.only(Names);
+  Kept.OptimizerOnly = !isForCodegen(Batch.Options);
+  if (Kept.Generator.empty())
+    Kept.Generator = "mutate";
   return Kept;
 }
 
-std::optional<Case> Neighbourhood::survey(Choices &Random) {
-  std::string Path = Tests.next();
-  std::string Text = expectedToOptional(readFile(Path)).value_or("");
-  std::vector<Setup> Setups = setupsOfRunLines(Text);
-  // A file of a user's corpus may have none.
-  if (Setups.empty() && !Bench.Plan.Fixed.Passes.empty())
-    Setups.emplace_back();
-  std::optional<Setup> How =
-      Setups.empty()
-          ? std::nullopt
-          : expectedToOptional(combineSetups(
-                Bench.Plan.Fixed, Random.pick(ArrayRef(Setups)), Tools));
-  if (!How) {
-    Tests.record(0, 0);
-    return std::nullopt;
+/// Takes seeds from \p Batch, and gives its functions that differ.
+Flags Neighbourhood::compare(Case &Batch, Source From, unsigned Halvings) {
+  std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Batch.IR));
+  if (!IR)
+    return {};
+  Setup How = Batch.Options;
+  How.Triple = Batch.IR->getTargetTriple().str();
+  // Most neighbours reach nothing new, and then need no names.
+  bool IsNamed = From != Source::Neighbour;
+  Scout::Sighting Seen = Ahead.compile(IR->Text, How, IsNamed);
+  if (Seen.Reached.Blocks.empty())
+    return {};
+  if (IsNamed)
+    takeSeeds(Batch, Seen.Reached, From);
+  else if (wantsAny(Seen.Reached, /*IsNeighbour=*/true))
+    takeSeeds(Batch, Ahead.compile(IR->Text, How).Reached, From);
+  if (From == Source::Outside) {
+    countHits(Seen.Reached, How);
+    findClients(Batch, Seen.Reached);
   }
-
-  // Most tests reach nothing new, and are never parsed here.
-  Goal.rearm();
-  {
-    ScopedTimer Timer(Spent.Compile);
-    // As it will be parsed, unless the file names a target of its own.
-    std::string Target =
-        How->Triple.empty() ? sys::getProcessTriple() : How->Triple;
-    Tools.optimize("target triple = \"" + Target + "\"\n" + Text, *How);
+  Compiled Old = Ahead.compileBefore(IR->Text, How);
+  Flags Names = namesOf(Batch.entries());
+  if (Seen.Run.How != Old.How || Seen.Run.Signature != Old.Signature) {
+    HasFailed = true;
+    return Names;
   }
-  size_t Before = Hits.size();
-  StringMap<unsigned> Earlier =
-      countHits(Tools.probe()->takeDiscovery(), /*IsTest=*/true);
-  Tests.record(Hits.size() - Before + Earlier.size(), Text.size());
-  ++Bench.Counts["neighbours/tests"];
-  std::optional<Case> Test =
-      Earlier.empty() ? std::nullopt
-                      : expectedToOptional(parseCase(Text, Path, How->Triple));
-  if (!Test)
-    return std::nullopt;
-  Test->Options = *How;
-  if (Function *Main = Test->IR->getFunction("main"))
-    Main->setName("test.main");
-  for (const auto &Each : Earlier)
-    addSeed(*Test, Each.first(), std::pow(ForLaterTest, Each.second));
-  // Those that a fold must leave alone are neighbours too.
-  return keepDiffering(std::move(*Test), /*Depth=*/0);
+  if (Old.succeeded())
+    return Ahead.findDiffering(Batch, IR->Text, std::move(Seen.Run),
+                               std::move(Old));
+  // One function that both fail on must not hide what the others do.
+  Flags Differing;
+  if (Halvings && Names.size() > 1 && Old.How != Compiled::Hung)
+    for (const Flags &Half : halveFunctions(std::move(Names), Old.Diagnostic)) {
+      Case Part = Batch.only(Half);
+      append_range(Differing, compare(Part, From, Halvings - 1));
+    }
+  return Differing;
 }
 
-/// How many neighbours of \p F make a batch.
-static size_t batchSizeFor(const Function &F) {
-  return std::min(BatchFunctions, BatchInstructions / F.getInstructionCount());
+std::optional<Case> Neighbourhood::tryBatch(Case Batch, Source From,
+                                            Choices &Random) {
+  constexpr unsigned Halvings = 3;
+  CaseInHand Guard(Plan, Latest, Batch);
+  dropNewerPromises(*Batch.IR, Tools.release());
+  Flags Names = compare(Batch, From, Halvings);
+  if (std::exchange(HasFailed, false))
+    return keep(Batch, Names);
+  // A run must judge something, even if nothing differs.
+  if (Names.empty() && !Bench.Counts.total("verdicts/agree"))
+    return keep(Batch,
+                namesOf(ArrayRef(Batch.entries()).take_front(DifferingSeeds)));
+  // Slices stay in their order, so that the smallest are taken.
+  for (size_t Index : seq(From == Source::Slice ? 0 : Names.size()))
+    std::swap(Names[Index], Names[Random.below(Index + 1)]);
+  Names.resize(std::min(Names.size(), MostJudged));
+  for (const std::string &Name : ArrayRef(Names).take_front(DifferingSeeds))
+    Pool.add(seedOf(Batch, Name), Seeds::Differs, From != Source::Outside);
+  return keep(Batch, Names);
+}
+
+double Neighbourhood::sift(Case &Draft, Choices &Random) {
+  adoptClient(Draft, Random);
+  Worth = 0;
+  std::optional<Case> Kept = tryBatch(Draft.clone(), Source::Outside, Random);
+  Draft = Kept ? std::move(*Kept) : Draft.only({});
+  return Worth;
 }
 
 std::optional<Case> Neighbourhood::tryEdits(Choices &Random) {
-  auto Best = Seeds.extract(Seeds.begin());
-  auto &[Program, Name, Depth, Untried] = Best.mapped();
-  Case Batch = Program.clone();
-  Function &F = *Batch.IR->getFunction(Name);
-  // A large seed is tried a part at a time, and each part should be varied.
-  for (size_t Number : seq(Untried.empty() ? countEdits(F) : 0)) {
-    Untried.push_back(Number);
-    std::swap(Untried.back(), Untried[Random.below(Number + 1)]);
+  auto [Batch, AreSlices, ArePairs] = Pool.next(Random);
+  Batch.Generator.clear();
+  if (!Plan.Goal) {
+    dropNewerPromises(*Batch.IR, Tools.release());
+    return keep(Batch, namesOf(Batch.entries()));
   }
-  for (size_t Left = batchSizeFor(F); Left && !Untried.empty();
-       --Left, Untried.pop_back())
-    makeNeighbour(F, Untried.back());
-  unsigned OwnDepth = Depth;
-  Best.key() *= ForTurn;
-  (Untried.empty() ? SpentSeeds : Seeds).insert(std::move(Best));
-  if (SpentSeeds.size() > MaxSeeds)
-    SpentSeeds.erase(std::prev(SpentSeeds.end()));
-  return keepDiffering(std::move(Batch), OwnDepth);
+  // A helper's other clients may make more of what it says.
+  if (ArePairs && !isForCodegen(Batch.Options) && Random.chance(50))
+    adoptClient(Batch, Random);
+  return tryBatch(std::move(Batch),
+                  AreSlices ? Source::Slice : Source::Neighbour, Random);
 }
 
-std::optional<Case> Neighbourhood::tryPairs(Choices &Random) {
-  auto Best = SpentSeeds.extract(SpentSeeds.begin());
-  Case Batch = Best.mapped().Program.clone();
-  Function &F = *Batch.IR->getFunction(Best.mapped().Name);
-  for (size_t Edits = countEdits(F), Left = batchSizeFor(F); Left; --Left)
-    if (Function *Between = makeNeighbour(F, Random.below(Edits))) {
-      makeNeighbour(*Between, Random.below(countEdits(*Between)));
-      Between->eraseFromParent();
+std::optional<Case> Neighbourhood::tryTest(const std::string &Path,
+                                           const Setup &Line) {
+  Worth = 0;
+  std::optional<Setup> How =
+      expectedToOptional(adoptRunLine(Plan.Fixed, Line, Tools));
+  if (!How || (isForCodegen(*How) && Plan.OptimizerOnly))
+    return std::nullopt;
+  // Most tests reach nothing new, and are never parsed here.
+  std::string Text =
+      prepareTest(expectedToOptional(readFile(Path)).value_or(""), *How);
+  Scout::Sighting Seen = Ahead.compile(Text, *How);
+  countHits(Seen.Reached, *How);
+  // Those that a fold must leave alone reach nothing of their own.
+  Compiled Old = Plan.Goal && !Seen.Reached.Blocks.empty()
+                     ? Ahead.compileBefore(Text, *How)
+                     : Seen.Run;
+  bool Differs = Old.How != Seen.Run.How || Old.Output != Seen.Run.Output;
+  std::optional<Case> Test =
+      Differs || wantsAny(Seen.Reached, /*IsNeighbour=*/false)
+          ? expectedToOptional(parseTest(Text, *How))
+          : std::nullopt;
+  if (!Test)
+    return std::nullopt;
+  CaseInHand Guard(Plan, Latest, *Test);
+  Flags Taken = takeSeeds(*Test, Seen.Reached, Source::Outside);
+  if (!Plan.Goal)
+    return keep(*Test, Taken);
+  findClients(*Test, Seen.Reached);
+  if (Worth > WorthAnotherLine)
+    takeMoreSeeds(*Test, std::move(Taken));
+  if (!Differs)
+    return std::nullopt;
+  Worth += Pool.countHits(Seeds::Differs);
+  Choices Random(Text.size());
+  return tryBatch(Test->clone(), Source::Neighbour, Random);
+}
+
+std::optional<Case> Neighbourhood::survey(Choices &Random) {
+  std::optional<Case> ToJudge;
+  for (unsigned Left = TestsInStep; Left && !ToJudge && hasTests(); --Left) {
+    if (!Clients.empty())
+      for (const std::string &Path : std::exchange(PutOff, {}))
+        Untried.emplace_back(Path, *pickClient(Random));
+    if (!Untried.empty()) {
+      ToJudge = tryTest(Untried.back().first, Untried.back().second);
+      Untried.pop_back();
+      continue;
     }
-  unsigned Depth = Best.mapped().Depth;
-  Best.key() *= ForTurn;
-  SpentSeeds.insert(std::move(Best));
-  return keepDiffering(std::move(Batch), Depth);
+    std::string Path = Tests.next();
+    std::string Text = expectedToOptional(readFile(Path)).value_or("");
+    std::vector<Setup> Lines = setupsOfRunLines(Text);
+    // A test of an analysis only prints, and a user's file may have no RUN
+    // line.
+    if (std::optional<Setup> Client = !Lines.empty() ? std::nullopt
+                                      : Plan.Fixed.Passes.empty()
+                                          ? pickClient(Random)
+                                          : Setup())
+      Lines.push_back(*Client);
+    ++Bench.Counts["neighbours/tests"];
+    if (Lines.empty()) {
+      Tests.record(0, 0);
+      constexpr size_t MostPutOff = 64;
+      if (Plan.Goal && PutOff.size() < MostPutOff)
+        PutOff.push_back(Path);
+      continue;
+    }
+    std::swap(Lines.back(), Lines[Random.below(Lines.size())]);
+    ToJudge = tryTest(Path, Lines.back());
+    Tests.record(Worth, Text.size());
+    constexpr size_t OtherLines = 2;
+    for (const Setup &Other : ArrayRef(Lines).drop_back().take_back(OtherLines))
+      if (Plan.Goal && Worth > WorthAnotherLine)
+        Untried.emplace_back(Path, Other);
+  }
+  return ToJudge;
 }

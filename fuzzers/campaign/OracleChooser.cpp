@@ -13,7 +13,7 @@ static constexpr size_t InputsForDiffering = 2000;
 
 static bool isForCodegen(const CampaignPlan &Plan, const Case &C, Origin From,
                          Choices &Random) {
-  if (From == Origin::Pursued || From == Origin::Differing)
+  if (From >= Origin::Pursued)
     return !C.OptimizerOnly && (Plan.Tools.options().Plugins.empty() ||
                                 Random.chance(NativePercentForPasses));
   if (From == Origin::Kept)
@@ -41,6 +41,13 @@ JudgeOptions dissent::chooseOracles(const Workbench &Bench, const Case &C,
     Options.Searches.HostileInputs = std::clamp<unsigned>(
         InputsForDiffering / C.entries().size(), Options.Searches.HostileInputs,
         SearchLimits::thorough().HostileInputs);
+  // LLVM's tests often loop a thousand times.
+  if (From == Origin::Differing)
+    Options.Limits.Rooms = {Effort::thorough().Rooms[0]};
+  // No search proposes inputs for machine code.
+  if (From == Origin::Differing && NeedsCode)
+    Options.Limits.Inputs =
+        Options.Searches.HostileInputs / 2 + Options.Limits.Inputs;
   auto IsAsked = [&](const Oracle *Row) {
     bool GeneratesCode = is_contained(Options.Asks, &NativeOracle);
     if (Plan.OptimizerOnly && Row->Where > Stage::Analysis)
@@ -58,7 +65,7 @@ JudgeOptions dissent::chooseOracles(const Workbench &Bench, const Case &C,
     if ((Row->NeedsSource && !Plan.Fixed.DriverFlags.empty()) ||
         (Row == &NativeOracle && NeedsCode))
       return true;
-    if ((From == Origin::ForOnePass || From == Origin::Differing) &&
+    if ((From == Origin::ForOnePass || From >= Origin::Differing) &&
         Row->Where > Stage::Analysis && !NeedsCode)
       return false;
     if (Row == &NativeOracle && !Plan.Fixed.Passes.empty())

@@ -4,6 +4,7 @@
 #define DISSENT_FUZZERS_CAMPAIGN_PLAN_H
 
 #include "fuzzers/campaign/Scheduler.h"
+#include "generators/Generator.h"
 #include "toolchain/Compiler.h"
 #include "triage/store/Finding.h"
 
@@ -15,9 +16,9 @@ struct CampaignPlan {
   /// What is not varied.
   Setup Fixed;
   std::string Folder;
-  std::vector<const struct GeneratorRow *> Generators;
+  std::vector<const GeneratorRow *> Generators;
   Flags Corpus;
-  /// The IR files to search for what reaches a patch.
+  /// The IR files to survey for seeds.
   Flags Tests;
   /// The triples of other machines, whose emulators have been tested.
   std::vector<StringRef> Emulated;
@@ -50,12 +51,23 @@ struct CampaignPlan {
     return testsAChange() && Tools.baseline()->IsNamed;
   }
   /// Only within a release does the same output mean the same bytes.
-  bool triesNeighbours() const {
+  bool comparesWithBaseline() const {
     return Goal && Guided && hasNamedBaseline() && Fixed.LlcFlags.empty() &&
            Tools.baseline()->Tools.version() == Tools.version();
   }
+  bool triesNeighbours() const {
+    return comparesWithBaseline() ||
+           (Guided && !Goal && !testsAChange() && Fixed.LlcFlags.empty() &&
+            any_of(Generators, [](const GeneratorRow *Row) {
+              return Row->Name == "mutate";
+            }));
+  }
   bool variesEverything() const {
     return Purpose == Aim::AllOfLLVM && Fixed == Setup();
+  }
+  bool hasBackEnd(const Triple &Target) const {
+    return Tools.hasBackEnd(Target) &&
+           (!testsAChange() || Tools.baseline()->Tools.hasBackEnd(Target));
   }
   unsigned oldestRelease() const {
     return testsAChange()

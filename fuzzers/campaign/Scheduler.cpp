@@ -28,10 +28,9 @@ static constexpr ShareRow Shares[ActivityCount] = {
   {"polly",           0.2,  {16,   0,    0,     0}},
   // Variants of the programs that get furthest into a change or a focus.
   {"focus",           0.05, {0,    0,    10,    30}},
-  // With a baseline: LLVM's tests that reach the focus, and their neighbours.
-  {"survey",          0.02, {0,    0,    60,    60}},
-  {"edits",           0.05, {0,    0,    80,    80}},
-  {"pairs_of_edits",  0.1,  {0,    0,    20,    20}},
+  // LLVM's tests, and the neighbours of whatever gets far.
+  {"survey",          0.1,  {25,   20,   70,    70}},
+  {"edits",           0.05, {10,   15,   90,    90}},
   // Failures that could fail the run; those of them whose tries take seconds;
   // those that are doubtful or not of the change; and the cures of findings.
   {"examining",       0.3,  {11,   15,   25,    15}},

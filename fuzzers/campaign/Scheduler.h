@@ -18,7 +18,6 @@ enum class Activity : uint8_t {
   Focus,
   Survey,
   Edits,
-  PairsOfEdits,
   // Triage.
   Examining,
   SlowFailures,

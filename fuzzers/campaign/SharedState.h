@@ -18,6 +18,8 @@ struct SharedState {
     uint64_t Seed;
     StringRef TripleName;
     bool PrefersSinglePass;
+    /// Its case comes from other programs, and not from that seed alone.
+    bool IsDirected;
   };
   /// The first of one kind of drop.
   struct Example {

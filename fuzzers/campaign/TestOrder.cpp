@@ -9,12 +9,13 @@ using namespace dissent;
 /// A test of this size takes about as long to compile as opt takes to start.
 static constexpr double BytesForAStart = 20'000;
 
-/// "InstCombine" for a path in Transforms/InstCombine/X86.
+/// "InstCombine" for a path in Transforms/InstCombine/X86, and "X86" for one in
+/// CodeGen/X86.
 static StringRef folderOf(StringRef Path) {
-  StringRef Below = Path.rsplit("/Transforms/").second;
-  return Below.contains('/')
-             ? Below.split('/').first
-             : sys::path::filename(sys::path::parent_path(Path));
+  for (StringRef Top : {"/Transforms/", "/Analysis/", "/CodeGen/"})
+    if (StringRef Below = Path.rsplit(Top).second; Below.contains('/'))
+      return Below.split('/').first;
+  return sys::path::filename(sys::path::parent_path(Path));
 }
 
 /// How many letters of the name of \p Path are in words that \p Hints holds.
@@ -29,14 +30,16 @@ static size_t likeness(StringRef Path, StringRef Hints) {
   return 12 * Letters / (Words.size() + 1);
 }
 
-TestOrder::TestOrder(ArrayRef<std::string> Paths, StringRef Hints)
+TestOrder::TestOrder(ArrayRef<std::string> Paths, const Hints &Given)
     : Left(Paths.size()) {
-  std::string Lower = Hints.lower();
+  std::string Lower = StringRef(Given.Names).lower(),
+              Source = StringRef(Given.Source).lower();
   std::map<StringRef, std::vector<std::tuple<size_t, uint64_t, StringRef>>> All;
   // Files that stand side by side are alike, so ties go by a hash.
   for (StringRef Path : Paths)
     All[folderOf(Path)].emplace_back(
-        likeness(Path, Lower), xxh3_64bits(sys::path::filename(Path)), Path);
+        2 * likeness(Path, Lower) + likeness(Path, Source),
+        xxh3_64bits(sys::path::filename(Path)), Path);
   for (auto &[Name, Own] : All) {
     sort(Own);
     Folder &New = Folders.emplace_back();
@@ -50,13 +53,13 @@ TestOrder::TestOrder(ArrayRef<std::string> Paths, StringRef Hints)
   }
 }
 
-/// In new blocks for each start of opt. What is hoped of a folder fades as it
+/// In worth for each start of opt. What is hoped of a folder fades as it
 /// gives nothing.
 double TestOrder::Folder::promise() const {
   if (Paths.empty())
     return -1;
-  return Blocks / (Cost + 1) +
-         (IsHinted ? 200 / (1 + Tried) : 4 / ((1 + Tried) * (1 + Tried)));
+  return Worth / (Cost + 1) +
+         (IsHinted ? 20 / (1 + Tried) : 0.4 / ((1 + Tried) * (1 + Tried)));
 }
 
 std::string TestOrder::next() {
@@ -72,10 +75,12 @@ std::string TestOrder::next() {
   return Path;
 }
 
-void TestOrder::record(size_t Blocks, size_t Bytes) {
+void TestOrder::record(double Worth, size_t Bytes) {
   // The first tests of a folder reach most, and say little of the later ones.
   constexpr double Fading = 0.95;
   Folder &Own = Folders[Latest];
-  Own.Blocks = Fading * Own.Blocks + double(Blocks);
+  // A test that only comes near may be the one that is compiled differently.
+  constexpr double ForComingNear = 0.05;
+  Own.Worth = Fading * Own.Worth + Worth + (Worth > 0 ? ForComingNear : 0);
   Own.Cost = Fading * Own.Cost + 1 + double(Bytes) / BytesForAStart;
 }

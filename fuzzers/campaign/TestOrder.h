@@ -14,21 +14,24 @@ namespace dissent {
 
 class TestOrder {
 public:
-  /// Folders and files come sooner if their names occur in \p Hints, the names
-  /// of the code that is sought.
-  TestOrder(ArrayRef<std::string> Paths, StringRef Hints);
+  /// Of the code that is sought: its functions and files, and its text.
+  struct Hints {
+    std::string Names, Source;
+  };
+  /// Folders and files come sooner if their names occur in \p Given.
+  TestOrder(ArrayRef<std::string> Paths, const Hints &Given);
 
   bool empty() const { return Left == 0; }
   std::string next();
-  /// The latest has reached so many new blocks, and had so many bytes.
-  void record(size_t Blocks, size_t Bytes);
+  /// The latest has been worth so much, and had so many bytes.
+  void record(double Worth, size_t Bytes);
 
 private:
   struct Folder {
     /// The likeliest last.
     Flags Paths;
     bool IsHinted = false;
-    double Tried = 0, Blocks = 0, Cost = 0;
+    double Tried = 0, Worth = 0, Cost = 0;
 
     double promise() const;
   };

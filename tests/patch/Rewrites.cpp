@@ -1,7 +1,7 @@
 //===- Rewrites.cpp - Folds, before and after a patch ---------------------===//
 //
-// It is built with assertions. The patch drops one condition, and so moves the
-// lines below it.
+// It is built with assertions. The patch, which CMake makes, drops one
+// condition, and so moves the lines below it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,12 +20,8 @@ static constexpr uint64_t Factor = 48'271;
   if (!match(&I, m_SDiv(m_Mul(m_Value(X), m_SpecificInt(Factor)),
                         m_SpecificInt(Factor))))
     return nullptr;
-#ifdef PATCHED
-#line 1000
-#else
   if (!cast<OverflowingBinaryOperator>(I.getOperand(0))->hasNoSignedWrap())
     return nullptr;
-#endif
   return X;
 }
 

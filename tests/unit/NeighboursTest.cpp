@@ -1,6 +1,7 @@
 //===- NeighboursTest.cpp - From LLVM's tests to programs near them -------===//
 
-#include "generators/Neighbours.h"
+#include "generators/neighbours/Neighbours.h"
+#include "fuzzers/campaign/Seeds.h"
 #include "fuzzers/campaign/TestOrder.h"
 #include "generators/Families.h"
 #include "generators/RunLines.h"
@@ -27,11 +28,16 @@ TEST(RunLines, GivePasses) {
   EXPECT_THAT(passesOf("; RUN: opt -passes='loop(indvars),dce' %s\r\n"
                        "; RUN: opt -O2 %s\r\n"),
               ElementsAre("loop(indvars),dce", "default<O2>"));
-  EXPECT_THAT(passesOf("; RUN: llc %s\n; RUN: opt -S \\\n"
+  EXPECT_THAT(passesOf("; RUN: lli %s\n; RUN: opt -S \\\n"
                        "; RUN:   --passes=\"default<O2>\" %s\n"),
               ElementsAre("default<O2>"));
   EXPECT_THAT(passesOf("; RUN: opt -passes sroa %s"), ElementsAre("sroa"));
+  EXPECT_THAT(passesOf("; RUN: opt -loop-reduce %s|FileCheck\n"
+                       "; RUN: opt -passes='print<loops>,gvn' %s\n"
+                       "; RUN: opt -passes=gvn -S %s"),
+              ElementsAre("loop-reduce", "gvn"));
   for (StringRef Text : {"; RUN: opt -S %s | opt -passes=gvn",
+                         "; RUN: opt -passes='print<loops>' %s",
                          "; RUN: opt -passes", "; opt -passes=gvn"})
     EXPECT_THAT(passesOf(Text), IsEmpty()) << Text.str();
 }
@@ -47,31 +53,61 @@ TEST(RunLines, GiveOnlyListedOptions) {
   EXPECT_EQ(All[0].Features, "+sve");
 }
 
-static Flags neighboursOf(Function &F) {
+static Case testUnder(StringRef Text) {
+  dissent::Setup How = setupsOfRunLines(Text).at(0);
+  return cantFail(parseTest(prepareTest(Text, How), How));
+}
+
+TEST(RunLines, GiveTheTargetThatTheToolTakes) {
+  Case Bare = testUnder("; RUN: opt -passes=gvn %s\ndefine void @main() {\n"
+                        "ret void }");
+  EXPECT_TRUE(Bare.IR->getTargetTriple().empty());
+  EXPECT_FALSE(Bare.IR->getDataLayout().isLegalInteger(32));
+  EXPECT_FALSE(Bare.hasMain());
+
+  for (auto [Line, Wanted] :
+       {std::pair("opt -passes=gvn", "x86_64-apple-darwin"),
+        {"llc", "x86_64-unknown-linux-gnu"},
+        {"llc -mtriple=i686--", "i686-unknown-linux-gnu"},
+        {"llc -mtriple x86_64-win32", "x86_64-unknown-windows-msvc"}})
+    EXPECT_EQ(testUnder(formatv("; RUN: {0} < %s\n"
+                                "target triple = \"x86_64-apple-darwin\"",
+                                Line)
+                            .str())
+                  .IR->getTargetTriple()
+                  .str(),
+              Wanted);
+}
+
+static Flags neighboursOf(const Case &C, EditKind Kind) {
+  Case Batch = C.clone();
+  Function &Seed = *Batch.entries().front();
+  std::string Before = printed(Seed);
+  Neighbours Near(*Batch.IR);
   Flags Texts;
-  for (size_t Number : seq(countEdits(F)))
-    if (Function *Near = makeNeighbour(F, Number))
-      Texts.push_back(printed(*Near));
+  for (size_t Number : seq(Near.count(Kind)))
+    if (Function *New = Near.add(Kind, Number))
+      Texts.push_back(printed(*New));
+  EXPECT_EQ(printed(Seed), Before);
+  EXPECT_EQ(verifierComplaint(*Batch.IR), "");
   return Texts;
 }
 
-TEST(Neighbours, HoldEachKindOfEdit) {
-  Case C = parse(R"(
+static constexpr StringLiteral Fold = R"(
     define i1 @f(i32 noundef %x, i1 %c) {
       %s = shl nsw i32 %x, 31
       %m = call i32 @llvm.smax.i32(i32 %s, i32 %x)
       %t = icmp slt i32 %m, 31
       %r = and i1 %t, %c
       ret i1 %r
-    })");
-  Function &F = withSpareParameters(*C.IR->getFunction("f"));
-  std::string Before = printed(F);
-  Flags All = neighboursOf(F);
-  EXPECT_EQ(printed(F), Before);
+    })";
+
+TEST(Neighbours, HoldEachKindOfChange) {
+  Flags All = neighboursOf(parse(Fold), EditKind::Change);
   for (const char *Edit :
        {"shl i32 %x, 31", "shl nuw nsw", "shl nsw i32 %x, 30", "ashr i32 %x",
         "llvm.umin", "icmp ule", "slt i32 31, %m", "(i32 %x, i1 %c",
-        "select i1 %c, i1 %t, i1 false", "(i32 %s, i32 %0)", "@use.i32(i32 %s)",
+        "select i1 %c, i1 %t, i1 false", "(i32 %s, i32 %0)", "store i32 %s",
         "shl nsw i8 %", "llvm.smax.v2i32"})
     EXPECT_THAT(All, Contains(HasSubstr(Edit)));
   EXPECT_THAT(All, Contains(AllOf(HasSubstr("shl nsw i8"), HasSubstr(", 7\n"),
@@ -79,26 +115,76 @@ TEST(Neighbours, HoldEachKindOfEdit) {
   EXPECT_THAT(All, Contains(AllOf(HasSubstr("%x, 30"), HasSubstr("%m, 30"))));
 }
 
+TEST(Neighbours, GrowInEachPlace) {
+  Flags All = neighboursOf(parse(Fold), EditKind::Growth);
+  for (const char *Edit :
+       {"udiv i32 %s, 3", "xor i32 %m, -1", "sext i16 %0 to i32",
+        "icmp ult i8 %0, %1", "zext i1 %r to i8", "ret i8 %"})
+    EXPECT_THAT(All, Contains(HasSubstr(Edit)));
+}
+
+TEST(Neighbours, SlicesComeSmallestFirst) {
+  Flags All = neighboursOf(parse(Fold), EditKind::Slice);
+  EXPECT_THAT(All.front(), AllOf(HasSubstr("shl"), Not(HasSubstr("smax"))));
+  EXPECT_THAT(All,
+              Contains(AllOf(HasSubstr("smax"), HasSubstr("icmp"),
+                             Not(HasSubstr("shl")), Not(HasSubstr("and")))));
+}
+
+TEST(Neighbours, EachHasItsOwnCallees) {
+  Case C = parse(R"(
+    @count = internal global i32 0
+    define internal i32 @callee(i32 %x) {
+      store i32 %x, ptr @count
+      ret i32 7
+    }
+    define i32 @f() {
+      %r = call i32 @callee(i32 5)
+      ret i32 %r
+    })");
+  Neighbours Near(*C.IR);
+  for (size_t Number : seq(Near.count(EditKind::Change)))
+    Near.add(EditKind::Change, Number);
+  EXPECT_EQ(verifierComplaint(*C.IR), "");
+  EXPECT_TRUE(C.IR->getFunction("callee")->hasOneUse());
+  EXPECT_TRUE(C.IR->getNamedGlobal("count")->hasOneUse());
+  EXPECT_THAT(printed(*C.IR),
+              AllOf(HasSubstr("ret i32 8"), HasSubstr("(i32 6)")));
+}
+
 TEST(Neighbours, OfAnyFamilyAreValid) {
-  constexpr unsigned EditsTried = 40;
+  constexpr unsigned EditsTried = 12;
   Choices Random(testSeed());
   size_t Tried = 0, Made = 0;
   for (const Family *Kind : allFamilies()) {
-    Case C = draftFunctions(*Kind, Random, 2);
-    for (Function *F : C.entries())
-      for (size_t Edits = countEdits(*F), Left = EditsTried; Left;
-           --Left, ++Tried)
-        Made += makeNeighbour(*F, Random.below(Edits)) != nullptr;
+    Case C = draftFunctions(*Kind, Random, 1);
+    Neighbours Near(*C.IR);
+    for (EditKind Each : {EditKind::Slice, EditKind::Change, EditKind::Growth})
+      for (size_t Edits = Near.count(Each), Left = EditsTried; Left && Edits;
+           --Left, ++Tried) {
+        Made += Near.add(Each, Random.below(Edits)) != nullptr;
+        Near.addPair(Random);
+      }
     EXPECT_EQ(verifierComplaint(*C.IR), "") << Kind->Name.str();
   }
-  EXPECT_GT(Made, Tried * 9 / 10);
+  EXPECT_GT(Made, Tried * 8 / 10);
+}
+
+TEST(Seeds, TheSmallerComesFirst) {
+  Seeds Pool(nullptr);
+  Pool.add(parse("define i8 @small(i8 %x) { ret i8 %x }"), 1, false);
+  Pool.add(parse(Fold), 2, false);
+  Choices Random(testSeed());
+  EXPECT_TRUE(Pool.next(Random).Programs.IR->getFunction("small"));
+  // Its changes have all been tried by now.
+  EXPECT_TRUE(Pool.next(Random).Programs.IR->getFunction("f"));
 }
 
 TEST(TestOrder, StartsWhereTheNamesPoint) {
   TestOrder Order({"t/Transforms/GVN/mul.ll",
                    "t/Transforms/InstCombine/cast.ll",
                    "t/Transforms/InstCombine/X86/mul-2.ll"},
-                  "llvm::InstCombinerImpl::visitMul");
+                  {"llvm::InstCombinerImpl::visitMul"});
   Flags Seen;
   while (!Order.empty())
     Seen.push_back(Order.next());
@@ -111,7 +197,7 @@ TEST(TestOrder, StaysInTheFolderThatPays) {
   for (char Folder : StringRef("abcdefgh"))
     for (unsigned Number : seq(50U))
       Paths.push_back(formatv("Transforms/{0}/{1}.ll", Folder, Number));
-  TestOrder Order(Paths, "");
+  TestOrder Order(Paths, {});
   unsigned Paying = 0;
   for (unsigned Left = 50; Left; --Left) {
     bool Pays = StringRef(Order.next()).contains("/f/");

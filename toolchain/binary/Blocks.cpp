@@ -4,6 +4,7 @@
 #include "program/Choices.h"
 #include "program/Files.h"
 #include "toolchain/binary/Names.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -35,8 +36,10 @@ struct DecodedFunction {
   std::vector<Jump> Jumps;
   /// By offset. Empty if the function holds something that is no instruction.
   std::vector<bool> IsInstruction;
-  /// Where its calls go, tail calls too.
-  std::vector<uint32_t> Callees;
+  /// Where its calls are, tail calls too, and where they go.
+  std::vector<std::pair<uint32_t, uint32_t>> Calls;
+  /// Where it compares with a number, and with which.
+  std::vector<std::pair<uint32_t, int64_t>> Comparisons;
 };
 
 class Disassembler {
@@ -55,11 +58,10 @@ public:
                 const DenseSet<uint64_t> &Failures) const;
   /// The addresses at which \p Code calls what reports a failed assertion.
   DenseSet<uint64_t> findFailures(const Image &Code) const;
-
-private:
   bool leadsTo(const Image &Code, Image::Range Function, uint64_t At,
                const DenseSet<uint64_t> &Callees) const;
 
+private:
   static const Target &findX86(const Triple &Machine) {
     InitializeAllTargetInfos();
     InitializeAllTargetMCs();
@@ -105,7 +107,10 @@ DecodedFunction Disassembler::decode(const Image &Code,
       Result.Jumps.back().Next += Size;
     if (uint64_t To = 0; Analysis->evaluateBranch(I, Address, Size, To) &&
                          To - Function.Address >= Function.Size)
-      Result.Callees.push_back(To);
+      Result.Calls.emplace_back(Address, To);
+    if (Instructions->get(I.getOpcode()).isCompare() && I.getNumOperands() &&
+        std::prev(I.end())->isImm())
+      Result.Comparisons.emplace_back(Address, std::prev(I.end())->getImm());
     if (!Analysis->isBranch(I) && !Analysis->isReturn(I))
       continue;
     uint64_t To = 0;
@@ -236,15 +241,22 @@ static std::vector<T> cached(const std::string &Name,
   return All;
 }
 
+static uint64_t hashOfName(CodeSite Function) {
+  CodeName Name = nameFunctionAt(Function);
+  // One more lambda renumbers those after it.
+  return xxh3_64bits(Name.Mangled.contains("$_") || Name.Mangled.contains("Ul")
+                         ? StringRef(Name.Function)
+                         : Name.Mangled.split('.').first);
+}
+
 std::vector<uint64_t> dissent::hashFunctions(const Image &Code, bool ByNames) {
   return cached<uint64_t>(
-      "hashes-3-" + Code.id() + (ByNames ? "-named" : ""), [&] {
+      "hashes-4-" + Code.id() + (ByNames ? "-named" : ""), [&] {
         DenseMap<uint32_t, uint64_t> Callees;
         auto HashOfCallee = [&](uint32_t Address) {
           auto [Known, IsNew] = Callees.try_emplace(Address);
           if (IsNew && ByNames)
-            Known->second =
-                xxh3_64bits(nameFunctionAt({&Code, Address}).Function);
+            Known->second = hashOfName({&Code, Address});
           return Known->second;
         };
         const Disassembler &Reader = Disassembler::get();
@@ -256,24 +268,33 @@ std::vector<uint64_t> dissent::hashFunctions(const Image &Code, bool ByNames) {
       });
 }
 
-static std::vector<uint32_t> findBlocks(const Image &Code) {
+/// Sorted.
+static std::vector<uint32_t> blocksOf(const Image &Code, Image::Range Function,
+                                      const DecodedFunction &Decoded) {
   constexpr uint8_t Int3 = 0xcc;
   std::vector<uint32_t> Blocks;
-  for (Image::Range Function : Code.functions()) {
-    DecodedFunction Decoded = Disassembler::get().decode(Code, Function);
-    // A breakpoint anywhere but on an instruction's first byte would change it.
-    auto Add = [&](uint32_t Address) {
-      if (uint32_t At = Address - Function.Address;
-          At < Decoded.IsInstruction.size() && Decoded.IsInstruction[At] &&
-          Code.code(Function)[At] != Int3)
-        Blocks.push_back(Address);
-    };
-    Add(Function.Address);
-    for (const Jump &Each : Decoded.Jumps) {
-      Add(Each.Target);
-      Add(Each.Next);
-    }
+  // A breakpoint anywhere but on an instruction's first byte would change it.
+  auto Add = [&](uint32_t Address) {
+    if (uint32_t At = Address - Function.Address;
+        At < Decoded.IsInstruction.size() && Decoded.IsInstruction[At] &&
+        Code.code(Function)[At] != Int3)
+      Blocks.push_back(Address);
+  };
+  Add(Function.Address);
+  for (const Jump &Each : Decoded.Jumps) {
+    Add(Each.Target);
+    Add(Each.Next);
   }
+  sort(Blocks);
+  Blocks.erase(unique(Blocks), Blocks.end());
+  return Blocks;
+}
+
+static std::vector<uint32_t> findBlocks(const Image &Code) {
+  std::vector<uint32_t> Blocks;
+  for (Image::Range Function : Code.functions())
+    append_range(Blocks, blocksOf(Code, Function,
+                                  Disassembler::get().decode(Code, Function)));
   sort(Blocks);
   Blocks.erase(unique(Blocks), Blocks.end());
   return Blocks;
@@ -297,41 +318,139 @@ static ArrayRef<Jump> jumpsAround(CodeSite Block) {
   return Entry->second;
 }
 
-SmallVector<uint32_t, 2> dissent::successorsOf(CodeSite Block) {
-  ArrayRef<Jump> Later = jumpsAround(Block).drop_while(
-      [&](const Jump &Each) { return Each.Address < Block.Address; });
-  if (Later.empty() || (!Later[0].IsConditional && Later[0].Target))
-    return {};
-  // After a jump through a table comes, at least, one of its targets.
-  return Later[0].IsConditional
-             ? SmallVector<uint32_t, 2>{Later[0].Target, Later[0].Next}
-             : SmallVector<uint32_t, 2>{Later[0].Next};
-}
-
-std::vector<CodeSite> dissent::calleesOf(CodeSite Site) {
-  static std::map<const Image *, DenseMap<uint32_t, uint32_t>> Stubs;
-  auto [Own, IsNew] = Stubs.try_emplace(Site.In);
-  if (IsNew)
-    Own->second = Disassembler::get().readStubs(*Site.In);
-  std::vector<CodeSite> Callees;
-  for (uint32_t To :
-       Disassembler::get().decode(*Site.In, *Site.function()).Callees)
-    if (CodeSite Callee{Site.In, Own->second.lookup_or(To, To)};
-        Callee.function())
-      Callees.push_back(Callee);
-  return Callees;
-}
-
-bool dissent::dominates(CodeSite Earlier, CodeSite Block) {
-  ArrayRef<Jump> Jumps = jumpsAround(Block);
-  // Code that nothing falls into or jumps to is what the tables lead to.
+/// Code that nothing falls into or jumps to is what the tables lead to.
+static SmallVector<uint32_t> targetsOfTables(ArrayRef<Jump> Jumps) {
   DenseSet<uint32_t> Targets(from_range,
                              map_range(Jumps, std::mem_fn(&Jump::Target)));
   SmallVector<uint32_t> InTables;
   for (const Jump &Each : Jumps)
     if (!Each.IsConditional && !Targets.contains(Each.Next))
       InTables.push_back(Each.Next);
+  return InTables;
+}
 
+bool dissent::failsAssertion(CodeSite Block) {
+  static std::map<const Image *, DenseSet<uint64_t>> Failures;
+  auto [Own, IsNew] = Failures.try_emplace(Block.In);
+  if (IsNew)
+    Own->second = Disassembler::get().findFailures(*Block.In);
+  const Image::Range &Function = *Block.function();
+  return Disassembler::get().leadsTo(
+      *Block.In, Function, Block.Address - Function.Address, Own->second);
+}
+
+std::vector<Edge> dissent::edgesOf(CodeSite Site) {
+  DecodedFunction Decoded =
+      Disassembler::get().decode(*Site.In, *Site.function());
+  std::vector<uint32_t> Blocks = blocksOf(*Site.In, *Site.function(), Decoded);
+  SmallVector<uint32_t> InTables = targetsOfTables(Decoded.Jumps);
+  DenseSet<uint32_t> Usual;
+  for (uint32_t Block : Blocks)
+    if (!failsAssertion({Site.In, Block}))
+      Usual.insert(Block);
+  std::vector<Edge> All;
+  for (auto [Index, From] : enumerate(Blocks)) {
+    uint32_t Following = Index + 1 < Blocks.size() ? Blocks[Index + 1] : ~0U;
+    auto End = partition_point(
+        Decoded.Jumps, [&](const Jump &Each) { return Each.Address < From; });
+    bool Jumps = End != Decoded.Jumps.end() && End->Address < Following;
+    SmallVector<uint32_t> Ways;
+    if (!Jumps)
+      Ways = {Following};
+    else if (End->IsConditional)
+      Ways = {End->Target, End->Next};
+    else if (!End->IsReturn)
+      Ways = End->Target ? SmallVector<uint32_t>{End->Target} : InTables;
+    erase_if(Ways, [&](uint32_t To) {
+      return To == ~0U || !Usual.contains(From) || !Usual.contains(To);
+    });
+    for (uint32_t To : Ways)
+      All.push_back({From, To, Jumps ? End->Address : 0, Ways.size() > 1});
+  }
+  return All;
+}
+
+std::vector<Edge> dissent::callsIn(CodeSite Site) {
+  static std::map<const Image *, DenseMap<uint32_t, uint32_t>> Stubs;
+  auto [Own, IsNew] = Stubs.try_emplace(Site.In);
+  if (IsNew)
+    Own->second = Disassembler::get().readStubs(*Site.In);
+  DecodedFunction Decoded =
+      Disassembler::get().decode(*Site.In, *Site.function());
+  std::vector<uint32_t> Blocks = blocksOf(*Site.In, *Site.function(), Decoded);
+  std::vector<Edge> All;
+  for (auto [At, Target] : Decoded.Calls)
+    if (uint32_t To = Own->second.lookup_or(Target, Target);
+        Site.In->functionAt(To) && !Blocks.empty() && Blocks.front() <= At)
+      All.push_back({upper_bound(Blocks, At)[-1], To, At, false});
+  return All;
+}
+
+std::vector<Edge> dissent::callsOf(CodeSite Site, size_t Most) {
+  constexpr uint8_t Call = 0xe8, TailCall = 0xe9;
+  constexpr uint32_t Size = 5;
+  uint32_t Start = Site.function()->Address, Base = Site.In->text().Address;
+  // Decoding all the code would take seconds, so the bytes say where to.
+  ArrayRef<uint8_t> Bytes = Site.In->code(Site.In->text());
+  std::set<uint32_t> Callers;
+  for (uint32_t At = 0; At + Size <= Bytes.size() && Callers.size() <= Most;
+       ++At)
+    if (Base + At + Size + support::endian::read32le(&Bytes[At + 1]) == Start &&
+        is_contained({Call, TailCall}, Bytes[At]))
+      if (const Image::Range *Caller = Site.In->functionAt(Base + At))
+        Callers.insert(Caller->Address);
+  std::vector<Edge> All;
+  for (uint32_t Caller : Callers)
+    copy_if(callsIn({Site.In, Caller}), std::back_inserter(All),
+            [&](const Edge &Each) { return Each.To == Start; });
+  return All.size() > Most ? std::vector<Edge>() : All;
+}
+
+/// By what two blocks compare and call, where one leads to the other: the
+/// blocks. Registers, spills and layout differ between two builds, and these
+/// seldom do.
+static std::map<uint64_t, std::set<uint32_t>> stepsOf(CodeSite Site) {
+  DecodedFunction Decoded =
+      Disassembler::get().decode(*Site.In, *Site.function());
+  std::vector<uint32_t> Blocks = blocksOf(*Site.In, *Site.function(), Decoded);
+  std::map<uint64_t, std::set<uint32_t>> Steps;
+  if (Blocks.empty())
+    return Steps;
+  DenseMap<uint32_t, uint64_t> Marks;
+  for (auto [At, Number] : Decoded.Comparisons)
+    Marks[upper_bound(Blocks, At)[-1]] += scramble(Number);
+  for (const Edge &Call : callsIn(Site))
+    Marks[Call.From] += hashOfName({Site.In, Call.To});
+  DenseMap<uint32_t, SmallVector<uint32_t, 2>> Next;
+  for (const Edge &Each : edgesOf(Site))
+    Next[Each.From].push_back(Each.To);
+  for (auto [From, Mark] : Marks) {
+    constexpr size_t MostPassed = 8;
+    SetVector<uint32_t> Reached(from_range, Next.lookup(From));
+    for (size_t Index = 0; Index < std::min(Reached.size(), MostPassed);
+         ++Index)
+      if (auto To = Marks.find(Reached[Index]); To == Marks.end())
+        Reached.insert_range(Next.lookup(Reached[Index]));
+      else
+        Steps[scramble(Mark) + To->second].insert({From, To->first});
+  }
+  return Steps;
+}
+
+std::vector<uint32_t> dissent::findNewBlocks(CodeSite New, CodeSite Old) {
+  // A step that is taken all over the function says nothing of a place.
+  constexpr size_t MostBlocks = 6;
+  auto Before = stepsOf(Old);
+  std::vector<uint32_t> Blocks;
+  for (const auto &[Step, Own] : stepsOf(New))
+    if (Own.size() <= MostBlocks && Own.size() != Before[Step].size())
+      append_range(Blocks, Own);
+  return Blocks;
+}
+
+bool dissent::dominates(CodeSite Earlier, CodeSite Block) {
+  ArrayRef<Jump> Jumps = jumpsAround(Block);
+  SmallVector<uint32_t> InTables = targetsOfTables(Jumps);
   SmallVector<uint32_t> Left = {Block.function()->Address};
   DenseSet<uint32_t> Seen;
   while (!Left.empty()) {

@@ -11,11 +11,26 @@ namespace dissent {
 /// seconds, so they are cached by its id.
 std::vector<uint32_t> indexBlocks(const Image &Code);
 
-/// Where the jump that ends \p Block may go.
-SmallVector<uint32_t, 2> successorsOf(CodeSite Block);
+/// A way from one block to another, or to a function that it calls.
+struct Edge {
+  uint32_t From, To;
+  /// The jump or the call, if there is one.
+  uint32_t At;
+  /// The block has another way to go on.
+  bool IsChoice;
+};
 
-/// The functions of the same image that the one around \p Site calls directly.
-std::vector<CodeSite> calleesOf(CodeSite Site);
+/// Those of the function around \p Site, without any that fail an assertion.
+std::vector<Edge> edgesOf(CodeSite Site);
+/// Its direct calls of functions of the same image.
+std::vector<Edge> callsIn(CodeSite Site);
+/// The direct calls of it. None if there are more than \p Most.
+std::vector<Edge> callsOf(CodeSite Site, size_t Most);
+/// The blocks of \p New that compare or call otherwise than those of \p Old,
+/// the same function of another build, as far as machine code can tell.
+std::vector<uint32_t> findNewBlocks(CodeSite New, CodeSite Old);
+/// Whether \p Block only reports a failed assertion.
+bool failsAssertion(CodeSite Block);
 
 /// Whether each way through their function to \p Block passes \p Earlier.
 bool dominates(CodeSite Earlier, CodeSite Block);

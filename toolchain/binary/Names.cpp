@@ -165,8 +165,7 @@ static Symbols readSymbols(const Image &Code) {
   return All;
 }
 
-/// "a::b" for "a::b<int>(char)", and for a lambda in it.
-static std::string plainName(const std::string &Mangled) {
+std::string dissent::plainName(const std::string &Mangled) {
   ItaniumPartialDemangler Parser;
   std::string Name = StringRef(Mangled).split('.').first.str();
   if (!Parser.partialDemangle(Name.c_str()))
@@ -190,20 +189,33 @@ static std::string plainName(const std::string &Mangled) {
   return Plain.substr(Plain.rfind(' ') + 1);
 }
 
-CodeName dissent::nameFunctionAt(CodeSite Site) {
+static const Symbols &symbolsOf(const Image &Code) {
   static std::map<const Image *, Symbols> Tables;
-  auto [Table, IsNew] = Tables.try_emplace(Site.In);
+  auto [Table, IsNew] = Tables.try_emplace(&Code);
   if (IsNew)
-    Table->second = readSymbols(*Site.In);
+    Table->second = readSymbols(Code);
+  return Table->second;
+}
+
+std::optional<CodeSite> dissent::findFunction(const Image &Code,
+                                              StringRef Mangled) {
+  for (const auto &[Address, Own] : symbolsOf(Code))
+    if (Own.Mangled == Mangled && Code.functionAt(Address))
+      return CodeSite{&Code, Address};
+  return std::nullopt;
+}
+
+CodeName dissent::nameFunctionAt(CodeSite Site) {
+  const Symbols &Table = symbolsOf(*Site.In);
   const Image::Range *Function = Site.function();
-  auto Found =
-      Function ? Table->second.find(Function->Address) : Table->second.end();
-  if (Found == Table->second.end())
+  auto Found = Function ? Table.find(Function->Address) : Table.end();
+  if (Found == Table.end())
     return {};
   const Symbol &Own = Found->second;
   CodeName Name{.Function = plainName(Own.Mangled),
                 .File = Own.Member,
-                .Archive = Own.Archive};
+                .Archive = Own.Archive,
+                .Mangled = Own.Mangled};
   Name.IsPlumbing = listsName(PlumbingNames, Name.Function) ||
                     listsName(PlumbingArchives, Own.Archive) ||
                     any_of(CostModelWords, [&](StringRef Word) {
@@ -235,6 +247,7 @@ CodeName dissent::namePlace(CodeSite Site) {
     const DILineInfo &Frame = Frames.getFrame(Index);
     // What a header inlines is an accessor or a container, not a fold.
     if (Frame.Line && Frame.FunctionName != DILineInfo::BadString &&
+        !StringRef(Frame.FunctionName).starts_with("operator") &&
         (!StringRef(Frame.FileName).contains("/include/") ||
          Index + 1 == Frames.getNumberOfFrames()))
       return {plainName(Frame.FunctionName),

@@ -17,14 +17,22 @@ struct CodeName {
   bool IsPlumbing = false;
   /// The static library that holds it, if that is what has named it.
   std::string Archive;
+  /// Its symbol, which tells instances of a template apart.
+  StringRef Mangled;
 };
+
+/// "a::b" for "a::b<int>(char)", and for a lambda in it.
+std::string plainName(const std::string &Mangled);
 
 /// By the symbols of its image or, where that is stripped, those of the static
 /// archives beside it.
 CodeName nameFunctionAt(CodeSite Site);
 
-/// The same, but by debug information where there is any: the innermost inlined
-/// function that is no plumbing. This takes longer.
+/// The function of \p Code that has the symbol \p Mangled, if any.
+std::optional<CodeSite> findFunction(const Image &Code, StringRef Mangled);
+
+/// As nameFunctionAt(), but by debug information where there is any: the
+/// innermost inlined function that is no plumbing. This takes longer.
 CodeName namePlace(CodeSite Site);
 
 } // namespace dissent

@@ -36,7 +36,6 @@ class ExternalCompiler final : public ToolCompiler {
       return toString(codeFiles(Tools).takeError());
     case Capability::Analyses:
     case Capability::SameIR:
-    case Capability::AllBackEnds:
     case Capability::OurSanitizers:
     case Capability::InProcess:
       return "it is not the linked LLVM";

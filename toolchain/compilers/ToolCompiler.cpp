@@ -1,6 +1,7 @@
 //===- ToolCompiler.cpp - An LLVM that is run as programs -----------------===//
 
 #include "toolchain/compilers/ToolCompiler.h"
+#include "toolchain/Pipeline.h"
 #include "toolchain/coverage/Coverage.h"
 #include "toolchain/process/ToolServer.h"
 
@@ -60,9 +61,12 @@ static std::optional<Compiled> runInServer(const Compiler &Tools,
   Run.Tool = Tools.tool(Tool);
   Run.Images = *Images;
   Run.PluginCount = Tool == "llc" ? 0 : Tools.options().Plugins.size();
-  bool Logs = Tool == "opt" && Run.Probe && Run.Probe->NamesFunctions;
+  bool Logs = Run.Probe && Tool != "clang" &&
+              Run.Probe->NamesFunctions.value_or(
+                  Tool == "opt" && none_of(Arguments, isLongPipeline));
   if (Logs) {
-    Arguments.emplace_back("-debug-pass-manager=quiet");
+    Arguments.emplace_back(Tool == "opt" ? "-debug-pass-manager=quiet"
+                                         : "-opt-bisect-limit=2000000000");
     Run.Probe->prepareFork();
     Run.Probe->credit("");
   }

@@ -110,6 +110,30 @@ Error Coverage::setBreakpoints(ArrayRef<const Image *> Images) {
                          : Error::success();
 }
 
+std::unique_ptr<Coverage>
+Coverage::watchApart(ArrayRef<uint32_t> Blocks) const {
+  std::unique_ptr<Coverage> New(new Coverage);
+  New->BuildId = BuildId;
+  New->Offsets = Offsets;
+  New->Reached = {share<std::atomic<bool>>(blockCount()), blockCount()};
+  New->Total = share<std::atomic<uint32_t>>(1);
+  New->Copy = {share<uint8_t>(Copy.size(), &New->CopyFile), Copy.size()};
+  // The rest stays a hole in the file, which a tool does not map.
+  madvise(New->Copy.data(), Copy.size(), MADV_NOHUGEPAGE);
+  DenseSet<uint32_t> Pages;
+  for (uint32_t Block : Blocks)
+    Pages.insert(alignDown(Offsets[Block], CodePageSize));
+  for (const Part &Each : Parts) {
+    MappedCode Code = Each.Code;
+    Code.Copy = &New->Copy[Code.Pages.OffsetInCopy];
+    for (uint32_t At = 0; At < Code.Pages.Size; At += CodePageSize)
+      if (Code.Running || Pages.contains(Code.Pages.OffsetInCopy + At))
+        std::copy_n(Code.Real + At, CodePageSize, Code.Copy + At);
+    New->Parts.push_back({Each.In, Code});
+  }
+  return New;
+}
+
 Coverage::~Coverage() {
   munmap(Reached.data(), Reached.size());
   munmap(Total, sizeof(*Total));
@@ -279,12 +303,14 @@ void Coverage::end() {
 void Coverage::credit(StringRef Function) { creditUpTo(Own->Count, Function); }
 
 /// What follows "on" in a line of -debug-pass-manager is "f (3 instructions)",
-/// "(f) (1 node)" or "loop %l in function f".
+/// "(f) (1 node)", "(f, g) (2 nodes)" or "loop %l in function f". With
+/// -opt-bisect-limit, it is "function (f)".
 static StringRef functionInLog(StringRef Line) {
-  StringRef Unit = Line.split(" on ").second.trim();
+  StringRef Unit = Line.rsplit(" on ").second.trim();
   if (Unit.contains(" in function "))
     return Unit.split(" in function ").second;
-  return Unit.split(" (").first.trim("()");
+  Unit.consume_front("function ");
+  return Unit.split(" (").first.split(", ").first.trim("()");
 }
 
 std::string Coverage::creditByLog(StringRef Errors) {
@@ -294,7 +320,7 @@ std::string Coverage::creditByLog(StringRef Errors) {
   for (StringRef Left = Errors; !Left.empty();) {
     StringRef Line = Left.take_front(Left.split('\n').first.size() + 1);
     Left = Left.drop_front(Line.size());
-    if (!Line.starts_with("Running pass: ")) {
+    if (!Line.starts_with("Running pass: ") && !Line.starts_with("BISECT: ")) {
       Rest += Line.starts_with("Skipping pass: ") ? "" : Line;
       continue;
     }

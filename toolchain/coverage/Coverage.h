@@ -36,6 +36,9 @@ class Coverage final : public Instrument {
 public:
   /// Fails, with the reason, where coverage of \p Tools cannot be had.
   static Expected<std::unique_ptr<Coverage>> open(const Compiler &Tools);
+  /// For the same code, with a record of its own, and no breakpoints but those
+  /// that forget() sets on \p Blocks.
+  std::unique_ptr<Coverage> watchApart(ArrayRef<uint32_t> Blocks) const;
   Coverage(const Coverage &) = delete;
   Coverage &operator=(const Coverage &) = delete;
   ~Coverage() override;
@@ -76,11 +79,11 @@ public:
   }
   void credit(StringRef Function) override;
 
-  /// Whether an opt of another build is to log its passes, which is slow for a
-  /// long pipeline, so that each block can be credited to a function.
-  bool NamesFunctions = false;
-  /// Credits what that opt has just reached, by its standard error. Gives that
-  /// without the log.
+  /// Whether a tool of another build is to log its passes, which takes time, so
+  /// that each block can be credited to a function. By default a few are.
+  std::optional<bool> NamesFunctions;
+  /// Credits what such a tool has just reached, by the passes that it has
+  /// logged on its standard error. Gives that without the log.
   std::string creditByLog(StringRef Errors);
 
   /// What a tool's process needs to do the same.

@@ -9,6 +9,7 @@
 #include "toolchain/preload/LibraryOpt.h"
 #include "toolchain/preload/Protocol.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -86,8 +87,15 @@ static void attach(const ServerSetup &Setup, const ImageMessage &Image,
   close(File);
   Code.Copy = map(nullptr, Pages.Size, PROT_READ | PROT_WRITE, MAP_SHARED,
                   Setup.BreakpointFile, Pages.OffsetInCopy);
-  map(Code.Running, Pages.Size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
-      Setup.BreakpointFile, Pages.OffsetInCopy);
+  // Where the file has a hole, the real code stays.
+  off_t Start = Pages.OffsetInCopy, End = Start + Pages.Size;
+  for (off_t From = 0, To = Start;
+       (From = lseek(Setup.BreakpointFile, To, SEEK_DATA)) >= 0 &&
+       From < End;) {
+    To = std::min(lseek(Setup.BreakpointFile, From, SEEK_HOLE), End);
+    map(Code.Running + (From - Start), To - From, PROT_READ | PROT_EXEC,
+        MAP_SHARED | MAP_FIXED, Setup.BreakpointFile, From);
+  }
 }
 
 static void setUp(int Socket) {

@@ -124,9 +124,8 @@ static std::vector<char *> nullTerminated(const Flags &Words) {
   return Pointers;
 }
 
-ProcessResult dissent::runProgram(const Flags &Command,
-                                  const ProcessLimits &Limits,
-                                  StringRef Input) {
+static ProcessResult runOnce(const Flags &Command, const ProcessLimits &Limits,
+                             StringRef Input) {
   Flags Variables = {(NoSymbolizer + "=1").str()};
   for (const auto &[Name, Text] : Limits.Environment)
     Variables.push_back(Name + "=" + Text);
@@ -147,4 +146,27 @@ ProcessResult dissent::runProgram(const Flags &Command,
     confineProcess(Words[0]);
   execve(Words[0], Words.data(), Environment.data());
   failToStart(Words[0]);
+}
+
+static StringSet<> SanitizedPrograms;
+
+bool dissent::provedSanitized(StringRef Program) {
+  return SanitizedPrograms.contains(Program);
+}
+
+ProcessResult dissent::runProgram(const Flags &Command,
+                                  const ProcessLimits &Limits,
+                                  StringRef Input) {
+  if (!provedSanitized(Command[0])) {
+    ProcessResult Run = runOnce(Command, Limits, Input);
+    StringRef First = StringRef(Run.Errors).split('\n').first;
+    // What is confined may print anything.
+    if (Limits.Confined || !First.starts_with("==") ||
+        !First.contains("Sanitizer failed to allocate"))
+      return Run;
+    SanitizedPrograms.insert(Command[0]);
+  }
+  ProcessLimits Wider = Limits;
+  Wider.MemoryBytes = ProcessLimits::Unlimited;
+  return runOnce(Command, Wider, Input);
 }

@@ -56,9 +56,13 @@ std::vector<ProcessResult> runForks(size_t Count,
                                     function_ref<int(size_t)> Body,
                                     const ProcessLimits &Limits);
 
-/// \p Command starts with the path of a program. No shell is involved.
+/// \p Command starts with the path of a program. No shell is involved. A
+/// sanitizer reserves terabytes, so a program that has one gets no memory
+/// limit.
 ProcessResult runProgram(const Flags &Command, const ProcessLimits &Limits,
                          StringRef Input = "");
+/// Whether that has happened to \p Program.
+bool provedSanitized(StringRef Program);
 
 /// Installs the seccomp filter. Only the very string \p Allowed can be executed
 /// afterwards. Exits if the kernel refuses.

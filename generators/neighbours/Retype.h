@@ -1,7 +1,7 @@
 //===- Retype.h - The same function on other types --------------*- C++ -*-===//
 
-#ifndef DISSENT_GENERATORS_RETYPE_H
-#define DISSENT_GENERATORS_RETYPE_H
+#ifndef DISSENT_GENERATORS_NEIGHBOURS_RETYPE_H
+#define DISSENT_GENERATORS_NEIGHBOURS_RETYPE_H
 
 #include "program/LLVM.h"
 
@@ -10,13 +10,11 @@ namespace dissent {
 /// Gives a number's type for a number's, and any other type unchanged.
 using TypeMap = std::function<Type *(Type *)>;
 
-/// A function without a body that takes a \p Ty, as LLVM's tests have `@use`.
-FunctionCallee declareUse(Module &M, Type *Ty);
-
-/// Whether \p F only computes numbers, branches, and hands numbers out.
+/// Whether \p F, which nothing may use, only computes, loads and stores
+/// numbers, branches, and hands numbers out.
 bool canRetype(const Function &F);
 
-/// Puts in the place of \p F, which nothing uses, the same on other \p Types.
+/// Puts in the place of \p F the same on other \p Types.
 /// A constant at an edge of its type stays at that edge. The result need not be
 /// valid, and is null where an intrinsic has no such form.
 Function *retype(Function &F, const TypeMap &Types);

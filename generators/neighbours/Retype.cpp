@@ -1,6 +1,6 @@
 //===- Retype.cpp - The same function on other types ----------------------===//
 
-#include "generators/Retype.h"
+#include "generators/neighbours/Retype.h"
 #include "generators/MutationSite.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -8,7 +8,8 @@
 
 using namespace dissent;
 
-FunctionCallee dissent::declareUse(Module &M, Type *Ty) {
+/// A function without a body that takes a \p Ty, as LLVM's tests have `@use`.
+static FunctionCallee declareUse(Module &M, Type *Ty) {
   std::string Name = "use.";
   copy_if(printed(*Ty), std::back_inserter(Name), isAlnum);
   return M.getOrInsertFunction(Name, Type::getVoidTy(M.getContext()), Ty);
@@ -23,10 +24,12 @@ static bool isUse(const Instruction &I) {
 }
 
 bool dissent::canRetype(const Function &F) {
-  return all_of(instructions(F), [](const Instruction &I) {
-    return isPureComputation(I) || isUse(I) ||
-           isa<PHINode, BranchInst, ReturnInst>(I);
-  });
+  return F.use_empty() && all_of(instructions(F), [](const Instruction &I) {
+           if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
+             return Address->getNumIndices() == 1;
+           return isPureComputation(I) || isUse(I) || isa<AssumeInst>(I) ||
+                  isa<PHINode, BranchInst, ReturnInst, LoadInst, StoreInst>(I);
+         });
 }
 
 static APInt resize(const APInt &N, unsigned Bits) {
@@ -99,6 +102,13 @@ Function *dissent::retype(Function &F, const TypeMap &Types) {
 
   for (Instruction &I : instructions(*New)) {
     I.mutateType(Types(I.getType()));
+    I.dropUnknownNonDebugMetadata();
+    if (auto *Address = dyn_cast<GetElementPtrInst>(&I)) {
+      Address->setSourceElementType(Types(Address->getSourceElementType()));
+      Address->setResultElementType(Address->getSourceElementType());
+    }
+    if (isa<LoadInst, StoreInst>(I))
+      setLoadStoreAlignment(&I, Align(1));
     const auto *Call = dyn_cast<CallInst>(&I);
     for (Use &Operand : I.operands())
       if (auto *Old = dyn_cast<Constant>(Operand);

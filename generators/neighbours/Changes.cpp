@@ -1,35 +1,15 @@
-//===- Neighbours.cpp - The programs that are one edit away ---------------===//
-//
-// Each kind of edit asks a Picker before each change that it could make, and
-// stops at the one that is taken. The result is verified, so an edit need not
-// mind dominance.
-//
-//===----------------------------------------------------------------------===//
+//===- Changes.cpp - Edits that keep the shape of a function --------------===//
 
-#include "generators/Neighbours.h"
 #include "generators/MutationSite.h"
-#include "generators/Retype.h"
+#include "generators/neighbours/Edits.h"
+#include "generators/neighbours/Retype.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/IR/Verifier.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
-
-namespace {
-struct Picker {
-  size_t Wanted, Seen = 0;
-
-  bool operator()() { return Seen++ == Wanted; }
-  /// One of \p Count edits, if that is taken.
-  std::optional<size_t> among(size_t Count) {
-    size_t Index = Wanted - std::exchange(Seen, Seen + Count);
-    return Index < Count ? std::optional(Index) : std::nullopt;
-  }
-};
-} // namespace
 
 /// Passes each flag that makes poison, and nsz, through \p New.
 static void mapFlags(Instruction &I, function_ref<bool(bool)> New) {
@@ -179,6 +159,11 @@ static bool changeOperand(Instruction &I, Picker &Take) {
       if (Fits(*Before))
         Others.push_back(Before);
     append_range(Others, make_pointer_range(make_filter_range(F.args(), Fits)));
+    // That tells two uses of one value apart.
+    if ((!isa<Argument>(Operand) || !Operand->hasOneUse()) && Take()) {
+      Operand.set(newParameter(Ty));
+      return true;
+    }
     if (!isa<Constant>(Operand) && isPlainNumber(Ty)) {
       SmallVector<Constant *, 16> Scalars = edgesOf(Ty->getScalarType());
       for (Constant *Scalar : ArrayRef(Scalars).take_front(Edges))
@@ -291,11 +276,62 @@ static bool changeMask(Instruction &I, Picker &Take) {
 
 /// Shows what a fold does to an instruction that it changes in place.
 static bool addUse(Instruction &I, Picker &Take) {
-  if (!isPlainNumber(I.getType()) || I.isTerminator() || !Take())
+  if ((!isPlainNumber(I.getType()) && !I.getType()->isPointerTy()) ||
+      I.isTerminator() || !Take())
     return false;
   if (std::optional<BasicBlock::iterator> After = I.getInsertionPointAfterDef())
-    CallInst::Create(declareUse(*I.getModule(), I.getType()), &I, "", *After);
+    new StoreInst(&I, newParameter(PointerType::getUnqual(I.getContext())),
+                  *After);
   return true;
+}
+
+/// What a loop or a branch has left in \p I must still be there at the end.
+static bool useAtEnd(Instruction &I, Picker &Take) {
+  if (!isPlainNumber(I.getType()))
+    return false;
+  for (BasicBlock &Block : *I.getFunction())
+    if (isa<ReturnInst>(Block.back()) && &Block != I.getParent() && Take()) {
+      new StoreInst(&I, newParameter(PointerType::getUnqual(I.getContext())),
+                    Block.back().getIterator());
+      return true;
+    }
+  return false;
+}
+
+static bool changeCase(Instruction &I, Picker &Take) {
+  auto *Switch = dyn_cast<SwitchInst>(&I);
+  if (!Switch)
+    return false;
+  for (auto &Case : Switch->cases())
+    if (Constant *New = pickConstant(Case.getCaseValue(), Take)) {
+      Case.setValue(cast<ConstantInt>(New));
+      return true;
+    }
+  return false;
+}
+
+/// An edge leads to another block, whose phis take what an edge beside it
+/// gives.
+static bool redirect(Instruction &I, Picker &Take) {
+  constexpr size_t MostBlocks = 8;
+  Function &F = *I.getFunction();
+  if (!isa<BranchInst, SwitchInst>(I) || F.size() > MostBlocks)
+    return false;
+  for (unsigned Edge : seq(I.getNumSuccessors()))
+    for (BasicBlock &To : drop_begin(F)) {
+      if (&To == I.getSuccessor(Edge) || !To.hasNPredecessorsOrMore(1) ||
+          !Take())
+        continue;
+      for (PHINode &Phi : To.phis())
+        Phi.addIncoming(Phi.getIncomingValue(
+                            std::max(Phi.getBasicBlockIndex(I.getParent()), 0)),
+                        I.getParent());
+      for (PHINode &Phi : I.getSuccessor(Edge)->phis())
+        Phi.removeIncomingValue(I.getParent(), /*DeletePHIIfEmpty=*/false);
+      I.setSuccessor(Edge, &To);
+      return true;
+    }
+  return false;
 }
 
 static bool leaveOut(Instruction &I, Picker &Take) {
@@ -314,36 +350,92 @@ static bool leaveOut(Instruction &I, Picker &Take) {
   return true;
 }
 
+/// What may be promised of a value of type \p Ty, each so that some input
+/// breaks it.
+static SmallVector<Attribute> promisesFor(Type *Ty) {
+  LLVMContext &Context = Ty->getContext();
+  SmallVector<Attribute> All;
+  if (Ty->isFirstClassType() && Ty->isSized())
+    All.push_back(Attribute::get(Context, Attribute::NoUndef));
+  if (unsigned Bits = Ty->getScalarSizeInBits();
+      Ty->isIntOrIntVectorTy() && Bits > 1)
+    for (auto [From, To] : {std::pair(1U, 0U), {0U, Bits}})
+      All.push_back(
+          Attribute::get(Context, Attribute::Range,
+                         ConstantRange(APInt(Bits, From), APInt(Bits, To))));
+  if (Ty->isPointerTy())
+    All.append({Attribute::get(Context, Attribute::NonNull),
+                Attribute::getWithAlignment(Context, Align(16))});
+  if (Ty->isFPOrFPVectorTy())
+    for (FPClassTest Classes : {fcNan, fcInf, fcZero})
+      All.push_back(Attribute::getWithNoFPClass(Context, Classes));
+  return All;
+}
+
+static void promiseOfLoad(LoadInst &Load, Attribute Promise) {
+  LLVMContext &Context = Load.getContext();
+  MDBuilder Nodes(Context);
+  if (Promise.hasAttribute(Attribute::Range))
+    Load.setMetadata(LLVMContext::MD_range,
+                     Nodes.createRange(Promise.getRange().getLower(),
+                                       Promise.getRange().getUpper()));
+  else if (Promise.hasAttribute(Attribute::Alignment))
+    Load.setMetadata(LLVMContext::MD_align,
+                     MDNode::get(Context, Nodes.createConstant(ConstantInt::get(
+                                              Type::getInt64Ty(Context),
+                                              Promise.getValueAsInt()))));
+  else
+    Load.setMetadata(Promise.hasAttribute(Attribute::NonNull)
+                         ? LLVMContext::MD_nonnull
+                         : LLVMContext::MD_noundef,
+                     MDNode::get(Context, {}));
+}
+
+static bool changeAccess(Instruction &I, Picker &Take) {
+  if (!isa<LoadInst, StoreInst>(I))
+    return false;
+  for (Align Other : {Align(1), Align(16)})
+    if (Other != getLoadStoreAlignment(&I) && Take()) {
+      setLoadStoreAlignment(&I, Other);
+      return true;
+    }
+  if (!Take())
+    return false;
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    Load->setVolatile(!I.isVolatile());
+  else
+    cast<StoreInst>(I).setVolatile(!I.isVolatile());
+  return true;
+}
+
 /// A fold that reuses a call or a load must not keep what was promised of it.
 static bool changePromise(Instruction &I, Picker &Take) {
   if (I.hasMetadataOtherThanDebugLoc() && Take()) {
     I.dropUnknownNonDebugMetadata();
     return true;
   }
-  if (auto *Load = dyn_cast<LoadInst>(&I); Load && Take()) {
-    Load->setVolatile(!Load->isVolatile());
-    return true;
-  }
-  if (auto *Store = dyn_cast<StoreInst>(&I); Store && Take()) {
-    Store->setVolatile(!Store->isVolatile());
-    return true;
-  }
   auto *Call = dyn_cast<CallInst>(&I);
-  unsigned Bits = I.getType()->getScalarSizeInBits();
-  if (!Call || !I.getType()->isIntOrIntVectorTy() || Bits < 2)
+  if (!Call && !isa<LoadInst>(I))
     return false;
-  for (auto [From, To] : {std::pair(1U, 0U), {0U, Bits}})
-    if (Take()) {
-      Call->addRangeRetAttr({APInt(Bits, From), APInt(Bits, To)});
+  for (Attribute Each : promisesFor(I.getType()))
+    if ((Call || !Each.hasAttribute(Attribute::NoFPClass)) && Take()) {
+      Call ? Call->addRetAttr(Each) : promiseOfLoad(cast<LoadInst>(I), Each);
       return true;
     }
+  for (unsigned Index : seq(Call ? Call->arg_size() : 0))
+    for (Attribute Each : promisesFor(Call->getArgOperand(Index)->getType()))
+      if (!isa<Constant>(Call->getArgOperand(Index)) && Take()) {
+        Call->addParamAttr(Index, Each);
+        return true;
+      }
   return false;
 }
 
 static constexpr bool (*InstructionEdits[])(Instruction &, Picker &) = {
     toggleFlag,   clearFlags,      changeConstant, changeOperand,
     swapOperands, changePredicate, changeOpcode,   makeLogical,
-    changeMask,   addUse,          leaveOut,       changePromise};
+    changeMask,   addUse,          useAtEnd,       changeCase,
+    redirect,     leaveOut,        changeAccess,   changePromise};
 
 /// A pattern may ask for one flag on several instructions.
 static bool setAllFlags(Function &F, Picker &Take) {
@@ -374,24 +466,30 @@ static bool changeSharedConstant(Function &F, Picker &Take) {
   return false;
 }
 
-static bool dropParameterAttribute(Function &F, Picker &Take) {
-  for (Argument &Parameter : F.args())
-    for (Attribute Each : Parameter.getAttributes())
+static bool changeAttribute(Function &F, Picker &Take) {
+  for (unsigned Index : F.getAttributes().indexes())
+    for (Attribute Each : F.getAttributes().getAttributes(Index))
       if (!Each.isStringAttribute() && Take()) {
-        Parameter.removeAttr(Each.getKindAsEnum());
+        F.removeAttributeAtIndex(Index, Each.getKindAsEnum());
+        return true;
+      }
+  for (Argument &Parameter : F.args())
+    for (Attribute Each : promisesFor(Parameter.getType()))
+      if (!Parameter.hasAttribute(Each.getKindAsEnum()) && Take()) {
+        Parameter.addAttr(Each);
         return true;
       }
   return false;
 }
 
-/// The types of the numbers in \p F, or of their lanes, as they are first used.
-static SmallSetVector<Type *, 4> numberTypes(const Function &F, bool Scalars) {
+/// The types of the numbers and lanes in \p F, as they are first used.
+static SmallSetVector<Type *, 4> numberTypes(const Function &F) {
   SmallSetVector<Type *, 4> All;
   for (const Instruction &I : instructions(F))
     for (const Value *Operand : I.operand_values())
       if (Type *Ty = Operand->getType();
           isPlainNumber(Ty) && !isa<Constant>(Operand))
-        All.insert(Scalars ? Ty->getScalarType() : Ty);
+        All.insert(Ty->getScalarType());
   return All;
 }
 
@@ -399,19 +497,20 @@ static SmallSetVector<Type *, 4> numberTypes(const Function &F, bool Scalars) {
 static TypeMap pickTypes(const Function &F, Picker &Take) {
   if (!canRetype(F))
     return nullptr;
-  if (Take())
-    return [](Type *Ty) -> Type * {
-      return isPlainNumber(Ty) && !Ty->isVectorTy()
-                 ? FixedVectorType::get(Ty, 2)
-                 : Ty;
-    };
+  for (unsigned Lanes : {2, 4})
+    if (Take())
+      return [Lanes](Type *Ty) -> Type * {
+        return isPlainNumber(Ty) && !Ty->isVectorTy()
+                   ? FixedVectorType::get(Ty, Lanes)
+                   : Ty;
+      };
   LLVMContext &Context = F.getContext();
   SmallVector<Type *> Others = {Type::getHalfTy(Context),
                                 Type::getFloatTy(Context),
                                 Type::getDoubleTy(Context)};
   for (unsigned Bits : {1, 2, 3, 8, 16, 32, 64, 128})
     Others.push_back(Type::getIntNTy(Context, Bits));
-  for (Type *Old : numberTypes(F, /*Scalars=*/true))
+  for (Type *Old : numberTypes(F))
     for (Type *New : Others)
       if (New != Old && New->isIntegerTy() == Old->isIntegerTy() &&
           !Old->isIntegerTy(1) && Take())
@@ -421,54 +520,17 @@ static TypeMap pickTypes(const Function &F, Picker &Take) {
   return nullptr;
 }
 
-/// What \p F has become: itself, or another function, or null.
-static Function *edit(Function &F, Picker &Take) {
+Function *dissent::change(Function &F, Picker &Take) {
   if (TypeMap Types = pickTypes(F, Take))
     return retype(F, Types);
   if (setAllFlags(F, Take) || changeSharedConstant(F, Take) ||
-      dropParameterAttribute(F, Take))
+      changeAttribute(F, Take))
     return &F;
   for (Instruction &I : instructions(F))
-    if (isMutable(I) || isa<AssumeInst>(I) || isa<ExtractValueInst>(I) ||
-        isa<WithOverflowInst>(I))
+    if (isMutable(I) || isa<ExtractValueInst, AtomicRMWInst>(I) ||
+        (isa<CallInst>(I) && !cast<CallInst>(I).hasOperandBundles()))
       for (auto *Edit : InstructionEdits)
         if (Edit(I, Take))
           return &F;
   return &F;
-}
-
-Function &dissent::withSpareParameters(Function &F) {
-  constexpr size_t MostSpares = 2;
-  SmallVector<Type *> Parameters(F.getFunctionType()->params());
-  append_range(
-      Parameters,
-      numberTypes(F, /*Scalars=*/false).getArrayRef().take_front(MostSpares));
-  Function *Copy = Function::Create(
-      FunctionType::get(F.getReturnType(), Parameters, F.isVarArg()),
-      Function::ExternalLinkage, F.getAddressSpace(), "seed", F.getParent());
-  ValueToValueMapTy Copies;
-  for (auto [Old, New] : zip(F.args(), Copy->args())) {
-    Copies[&Old] = &New;
-    New.setName(Old.getName());
-  }
-  SmallVector<ReturnInst *> Returns;
-  CloneFunctionInto(Copy, &F, Copies, CloneFunctionChangeType::LocalChangesOnly,
-                    Returns);
-  return *Copy;
-}
-
-size_t dissent::countEdits(Function &F) {
-  Picker Take{.Wanted = SIZE_MAX / 2};
-  edit(F, Take);
-  return Take.Seen;
-}
-
-Function *dissent::makeNeighbour(Function &F, size_t Number) {
-  ValueToValueMapTy Copies;
-  Picker Take{.Wanted = Number};
-  Function *Edited = edit(*CloneFunction(&F, Copies), Take);
-  if (!Edited || !verifyFunction(*Edited))
-    return Edited;
-  Edited->eraseFromParent();
-  return nullptr;
 }

@@ -1,0 +1,277 @@
+//===- Audit.cpp - dissent check --run-lines ------------------------------===//
+
+#include "cli/CheckOutput.h"
+#include "generators/RunLines.h"
+#include "oracles/baseline/Baseline.h"
+#include "program/CaseFile.h"
+#include "toolchain/process/Workers.h"
+
+#include "llvm/Support/Regex.h"
+
+using namespace dissent;
+
+/// There are 70,000 functions under Transforms alone.
+static constexpr double DefaultSolverSeconds = 0.02, DefaultTimeout = 10,
+                        SecondsForFile = 60;
+static constexpr unsigned SampledInputs = 24, FurtherInputs = 40,
+                          Steps = 500'000;
+static constexpr double LogInterval = 10;
+static constexpr size_t ShownReasons = 12;
+/// In the place of a reason.
+static constexpr StringLiteral Unchanged = "unchanged";
+
+namespace {
+/// What came of one test, or of all.
+struct Findings {
+  /// By function and RUN line: "verdicts/agree" and "why/TEXT". By RUN line:
+  /// "lines/mismatch".
+  Stats Counts;
+  std::string Text;
+
+  void leaveUnjudged(Verdict Kind, StringRef Why, size_t Functions);
+};
+
+class Auditor {
+public:
+  explicit Auditor(const CommandLine &Given) : Given(Given) {}
+  Findings audit(const std::string &Path);
+
+private:
+  JudgeOptions optionsFor(const Setup &How) const;
+  Error judgeUnder(const Setup &Line, const std::string &Path, StringRef Text,
+                   Findings &Into);
+
+  const CommandLine &Given;
+  Compiler Tools =
+      asChange(Given, compilerOf(Given, DefaultTimeout)).withForkServer();
+  Setup Fixed = setupOf(Given);
+  double SolverSeconds = solverSecondsOf(Given, DefaultSolverSeconds);
+  std::vector<Finding> Known = knownOf(Given);
+  Triage Accepted{Known, reproducerFor(Fixed)};
+};
+} // namespace
+
+void Findings::leaveUnjudged(Verdict Kind, StringRef Why, size_t Functions) {
+  // An intrinsic goes by its family, such as llvm.x86.avx512.
+  StringRef Reason = Why.split('\n').first.split(", at `").first;
+  SmallVector<StringRef, 2> Family;
+  std::string Key = Regex("^@(llvm(\\.[a-z0-9_]+){1,2})").match(Reason, &Family)
+                        ? Family[1].str() + " is not modelled"
+                        : generalizeMessage(Reason);
+  std::ranges::replace(Key, '/', ' ');
+  Counts["verdicts/" + name(Kind)] += double(Functions);
+  if (Why == Unchanged)
+    Counts["unchanged"] += double(Functions);
+  else
+    Counts["why/" + name(Kind) + ": " + json::fixUTF8(Key)] +=
+        double(Functions);
+}
+
+/// Those that it would have as a case, without parsing it.
+static size_t countFunctions(StringRef Text) {
+  return count_if(split(Text, '\n'), [](StringRef Line) {
+    return Line.ltrim().starts_with("define ") &&
+           !listsName("internal private linkonce* available_externally",
+                      Line.ltrim().split(' ').second.split(' ').first);
+  });
+}
+
+/// As `check` and `reduce` take them.
+static std::string flagsOf(const Setup &How) {
+  Flags Words;
+  for (auto [Flag, Value] : {std::pair("--passes=", How.Passes),
+                             {"--opt-flags=", joinFlags(How.OptFlags)},
+                             {"--llc-flags=", joinFlags(How.LlcFlags)},
+                             {"--mtriple=", How.Triple},
+                             {"--mcpu=", How.CPU},
+                             {"--mattr=", How.Features}})
+    if (!Value.empty())
+      Words.push_back(Flag + Value);
+  return joinFlags(Words);
+}
+
+/// A test of opt need not be one that any code generator takes.
+JudgeOptions Auditor::optionsFor(const Setup &How) const {
+  JudgeOptions Options = JudgeOptions::quick(
+      {&InterpreterOracle, &OptAcceptsOracle, &SameIROracle});
+  Options.MustJudge = {isForCodegen(How) ? Stage::Codegen : Stage::Opt};
+  if (isForCodegen(How)) {
+    append_range(Options.Asks,
+                 ArrayRef{&NativeOracle, &LlcAcceptsOracle, &SameCodeOracle});
+    Options.MaxSplits = 16;
+  }
+  Options.Limits.Inputs = SampledInputs;
+  Options.Limits.FunctionSteps = Steps;
+  Options.Limits.Rooms = Effort::thorough().Rooms;
+  Options.Searches.HostileInputs = FurtherInputs;
+  Options.Searches.SolverSeconds = SolverSeconds;
+  Options.RetryHangs = Options.ChecksItself = Options.SplitsToRun = true;
+  return Options;
+}
+
+Error Auditor::judgeUnder(const Setup &Line, const std::string &Path,
+                          StringRef Text, Findings &Into) {
+  Expected<Setup> How = adoptRunLine(Fixed, Line, Tools);
+  if (!How)
+    return How.takeError();
+  Expected<Case> Test = parseTest(prepareTest(Text, *How), *How);
+  if (!Test)
+    return Test.takeError();
+  if (size_t All = countFunctions(Text), Read = Test->entries().size();
+      Read < All)
+    Into.leaveUnjudged(Verdict::Unsupported, "the linked LLVM cannot read it",
+                       All - Read);
+  Trial Run(Tools, *Test, optionsFor(*How));
+  Judgement Result = judgeIR(Run);
+  Checked File(Tools, Known.empty() ? nullptr : &Accepted, *Test, Result);
+  if (std::optional<Unknown> Fault = Result.ourFault()) {
+    errs() << "dissent: error: " + Path + ": " + Fault->Detail + "\n";
+    ++Into.Counts["errors"];
+  }
+  ++Into.Counts["lines/" + name(File.afterExcuses())];
+  Into.Counts["may_regress"] +=
+      Result.failure() && File.afterExcuses() == Verdict::Unsupported;
+  for (const FunctionVerdict &F : Result.Functions)
+    if (F.Result <= Verdict::Agree)
+      ++Into.Counts["verdicts/" + name(F.Result)];
+    else if (!isForCodegen(*How) && !Run.needOptimizedModule() && !F.Changed)
+      Into.leaveUnjudged(F.Result, Unchanged, 1);
+    else
+      Into.leaveUnjudged(F.Result, F.Why, 1);
+
+  if (isForCodegen(*How))
+    How->Triple = Run.setup().Triple;
+  if (Given.Json) {
+    json::Object Entry = describeInJson(Path, File);
+    Entry["flags"] = json::fixUTF8(flagsOf(*How));
+    Into.Text += printed(json::Value(std::move(Entry))) + "\n";
+  } else if (Result.failure()) {
+    Into.Text += describeFailures(Path + " " + flagsOf(*How), File);
+  }
+  return Error::success();
+}
+
+/// In the place of a line of JSON for what could not be tried.
+static std::string describeUntried(StringRef Path, StringRef Why) {
+  json::Object Entry = describeInJson(Path, Checked(Judgement()));
+  Entry["reason"] = json::fixUTF8(Why);
+  return printed(json::Value(std::move(Entry))) + "\n";
+}
+
+Findings Auditor::audit(const std::string &Path) {
+  Findings Own;
+  std::string Text = require(readFile(Path));
+  auto Skip = [&](StringRef Why) {
+    Own.leaveUnjudged(Verdict::Unsupported, Why, countFunctions(Text));
+    Own.Text += Given.Json ? describeUntried(Path, Why) : "";
+  };
+  std::vector<Setup> Lines = setupsOfRunLines(Text);
+  if (Lines.empty())
+    Skip("no RUN line starts with llc, or with an opt that runs passes");
+  for (const Setup &Line : Lines)
+    if (Error E = judgeUnder(Line, Path, Text, Own))
+      Skip(toString(std::move(E)));
+  return Own;
+}
+
+static Flags findTests(const Flags &Paths) {
+  Flags All;
+  for (const std::string &Path : Paths) {
+    size_t Before = All.size();
+    if (sys::fs::is_regular_file(Path))
+      All.push_back(Path);
+    // The Inputs folders hold what tests read.
+    for (StringRef Each : listFolder(Path, /*Recursive=*/true))
+      if (Each.ends_with(".ll") &&
+          !Each.substr(Path.size()).contains("Inputs/") &&
+          sys::fs::is_regular_file(Each))
+        All.push_back(Each.str());
+    if (All.size() == Before)
+      giveUp("there is no .ll file at or under " + Path);
+  }
+  return All;
+}
+
+static VerdictCounts countsIn(const Stats &Total, StringRef Group) {
+  VerdictCounts Counts{};
+  for (auto [Name, Count] : zip(VerdictNames, Counts))
+    Count = unsigned(Total.get(Group + "/" + Name));
+  return Counts;
+}
+
+static void printSummary(raw_ostream &OS, const Stats &Total, size_t Tests) {
+  VerdictCounts Counts = countsIn(Total, "verdicts");
+  unsigned All = sum_of(Counts),
+           Judged =
+               sum_of(ArrayRef(Counts).take_front(size_t(Verdict::Agree) + 1));
+  OS << formatv("In {0:f0} of {1} tests, {2} of {3} functions were judged "
+                "({4:p1}), each once for each RUN line.\nfunctions: {5}\n",
+                Total.get("tests"), Tests, Judged, All,
+                double(Judged) / std::max(All, 1U), listCounts(Counts));
+  if (Judged < All)
+    OS << formatv("Of the others, the passes left {0:f0} as they were. The "
+                  "commonest reasons for the rest:\n",
+                  Total.get("unchanged"));
+  std::multimap<double, std::string, std::greater<>> Reasons;
+  for (const auto &[Why, Count] : Total.group("why"))
+    if (Count)
+      Reasons.emplace(Count, Why);
+  for (auto [Index, Reason] : enumerate(Reasons))
+    if (Index < ShownReasons)
+      OS << formatv("{0,8:f0}  {1}\n", Reason.first, Reason.second);
+}
+
+int dissent::auditCommand(const CommandLine &Given) {
+  double Start = wallSeconds(), LastLogged = Start;
+  Auditor Judge(Given);
+  Flags Tests = findTests(Given.Paths);
+  Stats Total;
+  bool Live = errs().is_displayed();
+  auto Work = [&](size_t Index) {
+    Findings Own = Judge.audit(Tests[Index]);
+    return printed(
+        json::Value(json::Array{Own.Counts.print(), json::fixUTF8(Own.Text)}));
+  };
+  auto OnDone = [&](size_t Index, const ProcessResult &Ended) {
+    Findings Own;
+    errs() << (Live ? "\r\033[K" : "");
+    if (Ended.succeeded()) {
+      Flags Parts = cantFail(json::parse<Flags>(Ended.Output));
+      Own = {cantFail(Stats::parse(Parts[0])), Parts[1]};
+    } else {
+      std::string Why = "Dissent ended on it with " + Ended.describe();
+      Own.Counts["errors"] = Ended.How != ProcessResult::TimedOut;
+      errs() << (Own.Counts["errors"] ? "dissent: error: "
+                                      : "dissent: warning: ")
+             << Tests[Index] << ": " << Why << '\n';
+      std::string Text =
+          expectedToOptional(readFile(Tests[Index])).value_or("");
+      Own.leaveUnjudged(Verdict::Unsupported, Why,
+                        countFunctions(Text) * setupsOfRunLines(Text).size());
+      Own.Text = Given.Json ? describeUntried(Tests[Index], Why) : "";
+    }
+    Total.add(Own.Counts);
+    ++Total["tests"];
+    outs() << Own.Text;
+    outs().flush();
+    if (!Live && wallSeconds() - LastLogged < LogInterval)
+      return;
+    LastLogged = wallSeconds();
+    errs() << formatv("{0,5:f0}s  {1:f0} of {2} tests{3}", LastLogged - Start,
+                      Total.get("tests"), Tests.size(), Live ? "" : "\n");
+  };
+  catchInterrupts();
+  runInWorkers(Tests.size(), jobsOf(Given), SecondsForFile,
+               Start + parseSeconds(Given.Time, INFINITY), Work, OnDone);
+  errs() << (Live ? "\r\033[K" : "");
+  printSummary(Given.Json ? errs() : outs(), Total, Tests.size());
+
+  VerdictCounts Runs = countsIn(Total, "lines");
+  auto Worst = Verdict(find_if(Runs, std::identity()) - Runs.begin());
+  // Tests that were never tried, like a failure that the baseline cannot judge,
+  // keep the rest from being green.
+  bool IsOpen = Total.get("may_regress") || Total.get("tests") < Tests.size();
+  return Total.get("errors")           ? UsageError
+         : IsOpen && !isFinding(Worst) ? CannotTell
+                                       : exitStatus(Worst);
+}

@@ -1,0 +1,155 @@
+//===- Neighbours.cpp - The programs that are one edit away ---------------===//
+
+#include "generators/neighbours/Neighbours.h"
+#include "generators/neighbours/Edits.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace dissent;
+
+/// By EditKind.
+static constexpr Function *(*Edits[])(Function &, Picker &) = {slice, change,
+                                                               grow};
+
+static size_t countEdits(Function &F, EditKind Kind) {
+  Picker Take{.Wanted = SIZE_MAX / 2};
+  Edits[size_t(Kind)](F, Take);
+  return Take.Seen;
+}
+
+/// Gives \p F the signature that an edit has asked for. If it has callers, its
+/// new parameters are constants instead.
+static Function &completeSignature(Function &F) {
+  SmallSetVector<Argument *, 4> Added;
+  Type *Result = F.getReturnType();
+  for (Instruction &I : instructions(F)) {
+    for (Value *Operand : I.operand_values())
+      if (auto *New = dyn_cast<Argument>(Operand); New && !New->getParent())
+        Added.insert(New);
+    if (isa<ReturnInst>(I) && I.getNumOperands() && F.use_empty() &&
+        I.getOperand(0)->getType() != F.getReturnType())
+      Result = I.getOperand(0)->getType();
+  }
+  Function *Whole = &F;
+  if (F.use_empty() && (!Added.empty() || Result != F.getReturnType())) {
+    SmallVector<Type *> Types(F.getFunctionType()->params());
+    append_range(Types, map_range(Added, std::mem_fn(&Value::getType)));
+    Whole = Function::Create(FunctionType::get(Result, Types, F.isVarArg()),
+                             F.getLinkage(), F.getAddressSpace(), "",
+                             F.getParent());
+    Whole->copyAttributesFrom(&F);
+    if (Result != F.getReturnType())
+      Whole->setAttributes(F.getAttributes().removeAttributesAtIndex(
+          F.getContext(), AttributeList::ReturnIndex));
+    Whole->takeName(&F);
+    Whole->splice(Whole->begin(), &F);
+    for (auto [Old, Own] : zip(F.args(), Whole->args())) {
+      Own.takeName(&Old);
+      Old.replaceAllUsesWith(&Own);
+    }
+  }
+  for (auto [Index, New] : enumerate(Added)) {
+    New->replaceAllUsesWith(
+        Whole == &F ? cast<Value>(Constant::getNullValue(New->getType()))
+                    : Whole->getArg(F.arg_size() + Index));
+    delete New;
+  }
+  if (Whole != &F)
+    F.eraseFromParent();
+  return *Whole;
+}
+
+static Function *edit(Function &F, EditKind Kind, size_t Number) {
+  Picker Take{.Wanted = Number};
+  Function *Edited = Edits[size_t(Kind)](F, Take);
+  return Edited ? &completeSignature(*Edited) : nullptr;
+}
+
+Neighbours::Neighbours(Module &M) {
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      Functions.push_back(&F);
+  for (GlobalVariable &G : M.globals())
+    if (G.hasLocalLinkage() && !G.isConstant())
+      Variables.push_back(&G);
+}
+
+size_t Neighbours::count(EditKind Kind) const {
+  return sum_of(
+      map_range(Functions, [&](Function *F) { return countEdits(*F, Kind); }));
+}
+
+SmallVector<Function *> Neighbours::copy() {
+  ValueToValueMapTy Copies;
+  for (GlobalVariable *Old : Variables) {
+    auto *New = new GlobalVariable(
+        *Old->getParent(), Old->getValueType(), false, Old->getLinkage(),
+        Old->getInitializer(), Old->getName(), nullptr,
+        Old->getThreadLocalMode(), Old->getAddressSpace());
+    New->copyAttributesFrom(Old);
+    Copies[Old] = New;
+  }
+  SmallVector<Function *> All;
+  for (Function *Old : Functions) {
+    All.push_back(Function::Create(Old->getFunctionType(), Old->getLinkage(),
+                                   Old->getAddressSpace(), "n",
+                                   Old->getParent()));
+    Copies[Old] = All.back();
+  }
+  for (auto [Old, New] : zip(Functions, All)) {
+    for (auto [Parameter, Own] : zip(Old->args(), New->args())) {
+      Copies[&Parameter] = &Own;
+      Own.setName(Parameter.getName());
+    }
+    SmallVector<ReturnInst *> Returns;
+    CloneFunctionInto(New, Old, Copies,
+                      CloneFunctionChangeType::LocalChangesOnly, Returns);
+  }
+  return All;
+}
+
+/// \p Copies has null in the place of a function that an edit has lost.
+Function *Neighbours::keepIfValid(ArrayRef<Function *> Copies,
+                                  Function *Edited) {
+  if (Edited && !verifyFunction(*Edited)) {
+    Module::FunctionListType &List = Edited->getParent()->getFunctionList();
+    for (Function *F : Copies)
+      List.splice(Functions.front()->getIterator(), List, F);
+    return Edited;
+  }
+  auto Left = make_filter_range(Copies, std::identity());
+  for (Function *F : Left)
+    F->deleteBody();
+  for (Function *F : Left) {
+    F->removeDeadConstantUsers();
+    F->eraseFromParent();
+  }
+  return nullptr;
+}
+
+Function *Neighbours::add(EditKind Kind, size_t Number) {
+  size_t Index = 0;
+  for (size_t Own = 0; Index + 1 < Functions.size() &&
+                       Number >= (Own = countEdits(*Functions[Index], Kind));
+       ++Index)
+    Number -= Own;
+  SmallVector<Function *> Copies = copy();
+  Copies[Index] = edit(*Copies[Index], Kind, Number);
+  return keepIfValid(Copies, Copies[Index]);
+}
+
+Function *Neighbours::addPair(Choices &Random) {
+  constexpr unsigned GrowthPercent = 30;
+  SmallVector<Function *> Copies = copy();
+  Function *&F = Copies[Random.below(Copies.size())];
+  for (unsigned Left = 2; Left && F && (Left == 2 || !verifyFunction(*F));
+       --Left) {
+    EditKind Kind =
+        Random.chance(GrowthPercent) ? EditKind::Growth : EditKind::Change;
+    if (size_t Count = countEdits(*F, Kind))
+      F = edit(*F, Kind, Random.below(Count));
+  }
+  return keepIfValid(Copies, F);
+}

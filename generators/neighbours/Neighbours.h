@@ -1,0 +1,48 @@
+//===- Neighbours.h - The programs that are one edit away -------*- C++ -*-===//
+//
+// A check that a fold lacks is usually one or two edits from a program that it
+// folds rightly. Drawing edits at random would try most of them many times
+// before the last, so here they are numbered.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DISSENT_GENERATORS_NEIGHBOURS_NEIGHBOURS_H
+#define DISSENT_GENERATORS_NEIGHBOURS_NEIGHBOURS_H
+
+#include "program/Choices.h"
+
+namespace dissent {
+
+enum class EditKind : uint8_t {
+  /// A part of a function. The smaller have the lower numbers.
+  Slice,
+  /// A flag, a constant, an operand, an opcode or a type.
+  Change,
+  /// One more instruction.
+  Growth
+};
+
+/// Fills a module with edited copies of the program that it holds. They stand
+/// in the order in which they were made, and the program itself last.
+class Neighbours {
+public:
+  explicit Neighbours(Module &M);
+
+  size_t count(EditKind Kind) const;
+  /// Gives the edited function, or null if that would not be valid.
+  Function *add(EditKind Kind, size_t Number);
+  /// The same for two edits at once.
+  Function *addPair(Choices &Random);
+
+private:
+  SmallVector<Function *> copy();
+  Function *keepIfValid(ArrayRef<Function *> Copies, Function *Edited);
+
+  SmallVector<Function *> Functions;
+  /// Those of which each copy needs its own.
+  SmallVector<GlobalVariable *> Variables;
+};
+
+} // namespace dissent
+
+#endif
