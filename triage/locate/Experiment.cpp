@@ -132,6 +132,10 @@ const Experiment::Grade &Experiment::grade(const Compiled &Run) {
   if (Step == CompilerStep::GenerateCode)
     Judging.provide(CompilerStep::Optimize, {.Output = Input});
   Judging.provide(Step, Run);
+  // What a patched pass has left may verify, and yet be read back broken.
+  if (Step == CompilerStep::Optimize && !Judging.needOptimizedModule() &&
+      !verifierComplaint(Judging.optimized()).empty())
+    return Result;
   for (const Oracle *Asked :
        Step == CompilerStep::Optimize
            ? Oracles{&DefinitionsOracle, &InterpreterOracle}
