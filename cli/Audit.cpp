@@ -12,7 +12,7 @@ using namespace dissent;
 
 /// There are 70,000 functions under Transforms alone.
 static constexpr double DefaultSolverSeconds = 0.02, DefaultTimeout = 10,
-                        SecondsForFile = 60;
+                        SecondsForLine = 60;
 static constexpr unsigned SampledInputs = 24, FurtherInputs = 40,
                           Steps = 500'000;
 static constexpr double LogInterval = 10;
@@ -21,7 +21,13 @@ static constexpr size_t ShownReasons = 12;
 static constexpr StringLiteral Unchanged = "unchanged";
 
 namespace {
-/// What came of one test, or of all.
+struct TestRun {
+  std::string Path;
+  /// Nothing if the test has no line to follow.
+  std::optional<Setup> Line;
+};
+
+/// What came of one.
 struct Findings {
   /// By function and RUN line: "verdicts/agree" and "why/TEXT". By RUN line:
   /// "lines/mismatch".
@@ -33,8 +39,12 @@ struct Findings {
 
 class Auditor {
 public:
-  explicit Auditor(const CommandLine &Given) : Given(Given) {}
-  Findings audit(const std::string &Path);
+  explicit Auditor(const CommandLine &Given) : Given(Given) {
+    require(Tools.validate(Fixed, Fixed.Triple));
+  }
+  Findings audit(const TestRun &Test);
+  /// For one that could not be tried.
+  Findings skip(const TestRun &Test, StringRef Why) const;
 
 private:
   JudgeOptions optionsFor(const Setup &How) const;
@@ -114,14 +124,17 @@ Error Auditor::judgeUnder(const Setup &Line, const std::string &Path,
   Expected<Setup> How = adoptRunLine(Fixed, Line, Tools);
   if (!How)
     return How.takeError();
-  Expected<Case> Test = parseTest(prepareTest(Text, *How), *How);
+  // The line says which tool is tested, whatever passes the user puts first.
+  Setup AsRun = Line;
+  AsRun.Triple = How->Triple;
+  Expected<Case> Test = parseTest(prepareTest(Text, AsRun), *How);
   if (!Test)
     return Test.takeError();
   if (size_t All = countFunctions(Text), Read = Test->entries().size();
       Read < All)
     Into.leaveUnjudged(Verdict::Unsupported, "the linked LLVM cannot read it",
                        All - Read);
-  Trial Run(Tools, *Test, optionsFor(*How));
+  Trial Run(Tools, *Test, optionsFor(Line));
   Judgement Result = judgeIR(Run);
   Checked File(Tools, Known.empty() ? nullptr : &Accepted, *Test, Result);
   if (std::optional<Unknown> Fault = Result.ourFault()) {
@@ -129,17 +142,17 @@ Error Auditor::judgeUnder(const Setup &Line, const std::string &Path,
     ++Into.Counts["errors"];
   }
   ++Into.Counts["lines/" + name(File.afterExcuses())];
-  Into.Counts["may_regress"] +=
+  Into.Counts["open"] +=
       Result.failure() && File.afterExcuses() == Verdict::Unsupported;
   for (const FunctionVerdict &F : Result.Functions)
     if (F.Result <= Verdict::Agree)
       ++Into.Counts["verdicts/" + name(F.Result)];
-    else if (!isForCodegen(*How) && !Run.needOptimizedModule() && !F.Changed)
+    else if (!isForCodegen(Line) && !Run.needOptimizedModule() && !F.Changed)
       Into.leaveUnjudged(F.Result, Unchanged, 1);
     else
       Into.leaveUnjudged(F.Result, F.Why, 1);
 
-  if (isForCodegen(*How))
+  if (isForCodegen(Line))
     How->Triple = Run.setup().Triple;
   if (Given.Json) {
     json::Object Entry = describeInJson(Path, File);
@@ -151,27 +164,24 @@ Error Auditor::judgeUnder(const Setup &Line, const std::string &Path,
   return Error::success();
 }
 
-/// In the place of a line of JSON for what could not be tried.
-static std::string describeUntried(StringRef Path, StringRef Why) {
-  json::Object Entry = describeInJson(Path, Checked(Judgement()));
+Findings Auditor::skip(const TestRun &Test, StringRef Why) const {
+  Findings Own;
+  Own.leaveUnjudged(Verdict::Unsupported, Why,
+                    countFunctions(require(readFile(Test.Path))));
+  json::Object Entry = describeInJson(Test.Path, Checked(Judgement()));
   Entry["reason"] = json::fixUTF8(Why);
-  return printed(json::Value(std::move(Entry))) + "\n";
+  Own.Text = Given.Json ? printed(json::Value(std::move(Entry))) + "\n" : "";
+  return Own;
 }
 
-Findings Auditor::audit(const std::string &Path) {
+Findings Auditor::audit(const TestRun &Test) {
+  if (!Test.Line)
+    return skip(Test,
+                "no RUN line starts with llc, or with an opt that runs passes");
   Findings Own;
-  std::string Text = require(readFile(Path));
-  auto Skip = [&](StringRef Why) {
-    Own.leaveUnjudged(Verdict::Unsupported, Why, countFunctions(Text));
-    Own.Text += Given.Json ? describeUntried(Path, Why) : "";
-  };
-  std::vector<Setup> Lines = setupsOfRunLines(Text);
-  if (Lines.empty())
-    Skip("no RUN line starts with llc, or with an opt that runs passes");
-  for (const Setup &Line : Lines)
-    if (Error E = judgeUnder(Line, Path, Text, Own))
-      Skip(toString(std::move(E)));
-  return Own;
+  Error E =
+      judgeUnder(*Test.Line, Test.Path, require(readFile(Test.Path)), Own);
+  return E ? skip(Test, toString(std::move(E))) : Own;
 }
 
 static Flags findTests(const Flags &Paths) {
@@ -225,10 +235,20 @@ int dissent::auditCommand(const CommandLine &Given) {
   double Start = wallSeconds(), LastLogged = Start;
   Auditor Judge(Given);
   Flags Tests = findTests(Given.Paths);
+  std::vector<TestRun> Runs;
+  StringMap<size_t> Open;
+  for (const std::string &Path : Tests) {
+    std::vector<Setup> Lines = setupsOfRunLines(require(readFile(Path)));
+    Open[Path] += std::max<size_t>(Lines.size(), 1);
+    if (Lines.empty())
+      Runs.push_back({Path});
+    for (Setup &Line : Lines)
+      Runs.push_back({Path, std::move(Line)});
+  }
   Stats Total;
   bool Live = errs().is_displayed();
   auto Work = [&](size_t Index) {
-    Findings Own = Judge.audit(Tests[Index]);
+    Findings Own = Judge.audit(Runs[Index]);
     return printed(
         json::Value(json::Array{Own.Counts.print(), json::fixUTF8(Own.Text)}));
   };
@@ -240,37 +260,33 @@ int dissent::auditCommand(const CommandLine &Given) {
       Own = {cantFail(Stats::parse(Parts[0])), Parts[1]};
     } else {
       std::string Why = "Dissent ended on it with " + Ended.describe();
-      Own.Counts["errors"] = Ended.How != ProcessResult::TimedOut;
-      errs() << (Own.Counts["errors"] ? "dissent: error: "
-                                      : "dissent: warning: ")
-             << Tests[Index] << ": " << Why << '\n';
-      std::string Text =
-          expectedToOptional(readFile(Tests[Index])).value_or("");
-      Own.leaveUnjudged(Verdict::Unsupported, Why,
-                        countFunctions(Text) * setupsOfRunLines(Text).size());
-      Own.Text = Given.Json ? describeUntried(Tests[Index], Why) : "";
+      bool IsFault = Ended.How != ProcessResult::TimedOut;
+      errs() << (IsFault ? "dissent: error: " : "dissent: warning: ")
+             << Runs[Index].Path << ": " << Why << '\n';
+      Own = Judge.skip(Runs[Index], Why);
+      ++Own.Counts[IsFault ? "errors" : "open"];
     }
     Total.add(Own.Counts);
-    ++Total["tests"];
+    Total["tests"] += !--Open[Runs[Index].Path];
     outs() << Own.Text;
     outs().flush();
     if (!Live && wallSeconds() - LastLogged < LogInterval)
       return;
     LastLogged = wallSeconds();
     errs() << formatv("{0,5:f0}s  {1:f0} of {2} tests{3}", LastLogged - Start,
-                      Total.get("tests"), Tests.size(), Live ? "" : "\n");
+                      Total.get("tests"), Open.size(), Live ? "" : "\n");
   };
   catchInterrupts();
-  runInWorkers(Tests.size(), jobsOf(Given), SecondsForFile,
+  runInWorkers(Runs.size(), jobsOf(Given), SecondsForLine,
                Start + parseSeconds(Given.Time, INFINITY), Work, OnDone);
   errs() << (Live ? "\r\033[K" : "");
-  printSummary(Given.Json ? errs() : outs(), Total, Tests.size());
+  printSummary(Given.Json ? errs() : outs(), Total, Open.size());
 
-  VerdictCounts Runs = countsIn(Total, "lines");
-  auto Worst = Verdict(find_if(Runs, std::identity()) - Runs.begin());
-  // Tests that were never tried, like a failure that the baseline cannot judge,
-  // keep the rest from being green.
-  bool IsOpen = Total.get("may_regress") || Total.get("tests") < Tests.size();
+  VerdictCounts Lines = countsIn(Total, "lines");
+  auto Worst = Verdict(find_if(Lines, std::identity()) - Lines.begin());
+  // Tests that were not tried to the end, like a failure that the baseline
+  // cannot judge, keep the rest from being green.
+  bool IsOpen = Total.get("open") || Total.get("tests") < Open.size();
   return Total.get("errors")           ? UsageError
          : IsOpen && !isFinding(Worst) ? CannotTell
                                        : exitStatus(Worst);

@@ -58,7 +58,8 @@ static Setup setupOfCommand(ArrayRef<std::string> Words) {
     } else if (IsOpt && listsName("O0 O1 O2 O3 Os Oz", Name)) {
       How.Passes = ("default<" + Name + ">").str();
     } else if (isListedForLLVM(Word)) {
-      Options.push_back(!Next.empty() && isAlnum(Next.front())
+      Options.push_back(!Next.empty() && isAlnum(Next.front()) &&
+                                !Next.contains('>')
                             ? (Word + "=" + Next).str()
                             : Word.str());
     } else if (isListedPass(Name)) {

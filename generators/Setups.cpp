@@ -38,8 +38,7 @@ static constexpr Variation OptVariationsWithAssertions[] = {
     {8, "-verify-memoryssa"},
     {15, "-verify-dom-info -verify-loop-info -verify-loop-lcssa"},
     {8, "-verify-analysis-invalidation"},
-    {15, "-earlycse-debug-hash"},
-    {15, "-vplan-verify-each"}};
+    {15, "-earlycse-debug-hash"}};
 static constexpr Variation LlcVariationsWithAssertions[] = {
     {10, "-enable-legalize-types-checking"},
     {6, "-verify-coalescing -verify-regalloc"}};
@@ -224,6 +223,8 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
   vary(How.OptFlags, OptVariations, Random);
   if (Tools.hasAssertions())
     vary(How.OptFlags, OptVariationsWithAssertions, Random);
+  if (Tools.hasAssertions() && OldestRelease >= 22 && Random.chance(15))
+    How.OptFlags.emplace_back("-vplan-verify-each");
   StringSet<> Seen;
   erase_if(How.OptFlags, [&](const std::string &Word) {
     return !Seen.insert(Word).second || !accepts({"verify", {Word}});

@@ -123,6 +123,10 @@ static constexpr FeatureRow EmulatedFeatures[] = {
     {"zknh", ",zknh=true"},  {"zksed", ",zksed=true"}, {"zksh", ",zksh=true"},
     {"dspr2", "74Kf"},       {"nan2008", "P5600"},     {"mips32r6", "mips32r6-generic"}};
 // clang-format on
+/// As of QEMU 7.2.
+static constexpr StringLiteral UnemulatedOnX86 =
+    "avx512* avx10* avxvnni* avxifma avxneconvert fma4 gfni sha tbm vpclmulqdq "
+    "xop";
 
 Expected<Flags> dissent::launchCommand(const Module &M, const Setup &How) {
   const Triple &Machine = M.getTargetTriple();
@@ -136,6 +140,9 @@ Expected<Flags> dissent::launchCommand(const Module &M, const Setup &How) {
   const TargetRow *Row = findTarget(Machine);
   std::string CPU = Row->EmulatorCPU.str();
   std::set<std::string> Features = featuresOf(M, How);
+  for (const std::string &Feature : Features)
+    if (Machine.isX86() && listsName(UnemulatedOnX86, Feature))
+      return failure("the emulator lacks the CPU feature " + Feature);
   for (const FeatureRow &Each : EmulatedFeatures)
     if (Features.contains(Each.Feature.str()))
       CPU = (Each.Needs.starts_with(",") ? CPU : "") + Each.Needs.str();

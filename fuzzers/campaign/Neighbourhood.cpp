@@ -3,6 +3,7 @@
 #include "fuzzers/campaign/Neighbourhood.h"
 #include "fuzzers/campaign/CaseRescue.h"
 #include "generators/RunLines.h"
+#include "oracles/excuses/Compilable.h"
 #include "program/Files.h"
 #include "toolchain/Pipeline.h"
 
@@ -237,7 +238,8 @@ std::optional<Case> Neighbourhood::keep(const Case &Batch, const Flags &Names) {
 /// Takes seeds from \p Batch, and gives its functions that differ.
 Flags Neighbourhood::compare(Case &Batch, Source From, unsigned Halvings) {
   std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Batch.IR));
-  if (!IR)
+  if (!IR ||
+      (isForCodegen(Batch.Options) && !whyNeverCompiled(*Batch.IR).empty()))
     return {};
   Setup How = Batch.Options;
   How.Triple = Batch.IR->getTargetTriple().str();
@@ -282,9 +284,11 @@ std::optional<Case> Neighbourhood::tryBatch(Case Batch, Source From,
   if (std::exchange(HasFailed, false))
     return keep(Batch, Names);
   // A run must judge something, even if nothing differs.
-  if (Names.empty() && !Bench.Counts.total("verdicts/agree"))
-    return keep(Batch,
-                namesOf(ArrayRef(Batch.entries()).take_front(DifferingSeeds)));
+  if (Names.empty() && !Bench.Counts.total("verdicts/agree")) {
+    Names = namesOf(ArrayRef(Batch.entries()).take_front(DifferingSeeds));
+    Bench.Counts["neighbours/judged"] -= double(Names.size());
+    return keep(Batch, Names);
+  }
   // Slices stay in their order, so that the smallest are taken.
   for (size_t Index : seq(From == Source::Slice ? 0 : Names.size()))
     std::swap(Names[Index], Names[Random.below(Index + 1)]);
@@ -326,6 +330,9 @@ std::optional<Case> Neighbourhood::tryTest(const std::string &Path,
   // Most tests reach nothing new, and are never parsed here.
   std::string Text =
       prepareTest(expectedToOptional(readFile(Path)).value_or(""), *How);
+  // Assembly may read a file, and could not be judged anyway.
+  if (StringRef(Text).contains("asm"))
+    return std::nullopt;
   Scout::Sighting Seen = Ahead.compile(Text, *How);
   countHits(Seen.Reached, *How);
   // Those that a fold must leave alone reach nothing of their own.

@@ -106,6 +106,20 @@ static bool needsLibrary(const Module &Source, StringRef Object) {
   });
 }
 
+/// Whether \p M passes floats otherwise than the libraries here take them.
+static bool hasOwnFloatConvention(const Module &M, const Setup &How) {
+  const Triple &Target = M.getTargetTriple();
+  std::string Features = How.Features + ",";
+  for (const Function &F : M)
+    Features +=
+        F.getFnAttribute("target-features").getValueAsString().str() + ",";
+  return (Target.isX86() && Target.isAndroid()) ||
+         any_of(split(Features, ','), [&](StringRef Each) {
+           return listsName("-x87 +soft-float", Each) ||
+                  (Target.isX86_64() && listsName("-sse -sse2", Each));
+         });
+}
+
 std::optional<Unknown> MachineCode::chooseLibraries() {
   const Case &C = Run.testCase();
   const Triple &Target = C.IR->getTargetTriple();
@@ -143,6 +157,9 @@ std::optional<Unknown> MachineCode::whyNeverRun() {
     return NotHere(Why);
   if (!hasLayoutOfTarget(*C.IR))
     return NotHere("the module's data layout is not its target's");
+  if (hasOwnFloatConvention(*C.IR, C.Options) &&
+      needsLibrary(*C.IR, Run.object()))
+    return NotHere("it calls a library that may pass floats in another way");
   if (std::optional<Unknown> Why = chooseLibraries())
     return Why;
   if (Error E = launchCommand(*C.IR, C.Options).moveInto(Command))
