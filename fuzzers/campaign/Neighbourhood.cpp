@@ -284,7 +284,10 @@ std::optional<Case> Neighbourhood::tryBatch(Case Batch, Source From,
   if (std::exchange(HasFailed, false))
     return keep(Batch, Names);
   // A run must judge something, even if nothing differs.
-  if (Names.empty() && !Bench.Counts.total("verdicts/agree")) {
+  if (const Ledger &Counts = Bench.Counts;
+      Names.empty() &&
+      (!Counts.total("verdicts/agree") ||
+       !(Counts.total("changed") + Counts.total("compiled")))) {
     Names = namesOf(ArrayRef(Batch.entries()).take_front(DifferingSeeds));
     Bench.Counts["neighbours/judged"] -= double(Names.size());
     return keep(Batch, Names);

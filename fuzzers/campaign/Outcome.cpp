@@ -53,7 +53,8 @@ Error CampaignOutcome::checkTestedSomething() const {
     return Error::success();
   if (!Run.get("verdicts/agree"))
     return failure("the campaign could judge nothing; try `dissent doctor`");
-  if (!Run.get("changed") && !Run.get("compiled"))
+  // A patch may be one that keeps the passes from changing a function.
+  if (!Run.get("changed") && !Run.get("compiled") && !Run.get("patch/changed"))
     return failure("the passes changed nothing and no code was generated, so "
                    "nothing was tested");
   return Error::success();

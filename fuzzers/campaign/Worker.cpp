@@ -37,11 +37,12 @@ void dissent::runWorker(const CampaignPlan &Plan, unsigned Index,
     std::optional<Activity> Next = Bench.Schedule.next(Work);
     if (!Next)
       break;
-    if (isFuzzing(*Next))
+    if (isFuzzing(*Next)) {
       Batches.runBatch(*Next);
-    else
+    } else {
+      Shared.Latest[Index] = {};
       Failures.runStep(*Next);
-    Shared.Latest[Index] = {};
+    }
     // What triage concludes must not be lost with a worker that is killed.
     if (!isFuzzing(*Next) || wallSeconds() - LastReport > ReportInterval)
       Flush();
