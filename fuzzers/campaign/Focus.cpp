@@ -140,23 +140,29 @@ void Focus::addLines(const Image &In, ArrayRef<LineRow> Rows) {
     });
     if (Frame == Row.Frames.end() || !Row.Code.Size)
       continue;
-    uint32_t Block = blockAt({&In, Row.Code.Address});
-    if (failsAssertion(Probe->siteOf(Block)))
-      continue;
-    Member &Own = join(Block);
-    if (std::exchange(Own.Distance, 0)) {
-      Own.Function = Frame->Function;
-      Own.File = sys::path::filename(Frame->Path);
+    // A row goes on into the next block, if that is of the same line.
+    for (uint32_t Block :
+         seq_inclusive(blockAt({&In, Row.Code.Address}),
+                       blockAt({&In, Row.Code.Address + Row.Code.Size - 1}))) {
+      CodeSite Site = Probe->siteOf(Block);
+      if (failsAssertion(Site))
+        continue;
+      Member &Own = join(Block);
+      if (std::exchange(Own.Distance, 0)) {
+        Own.Function = Frame->Function;
+        Own.File = sys::path::filename(Frame->Path);
+      }
+      if (Own.Function != Frame->Function)
+        continue;
+      Own.Lines.push_back(Frame->Number);
+      // A branch of what is inlined there is no condition that the author
+      // wrote.
+      if (Frame == Row.Frames.begin() && any_of(Edges, [&](const Edge &Each) {
+            return Each.From == Site.Address &&
+                   Each.At - Row.Code.Address < Row.Code.Size;
+          }))
+        Own.LineOfChoice = Frame->Number;
     }
-    if (Own.Function != Frame->Function)
-      continue;
-    Own.Lines.push_back(Frame->Number);
-    // A branch of what is inlined there is no condition that the author wrote.
-    if (Frame == Row.Frames.begin() && any_of(Edges, [&](const Edge &Each) {
-          return Each.At - Row.Code.Address < Row.Code.Size &&
-                 Each.From <= Row.Code.Address;
-        }))
-      Own.LineOfChoice = Frame->Number;
   }
 }
 

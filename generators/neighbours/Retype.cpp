@@ -106,6 +106,7 @@ Function *dissent::retype(Function &F, const TypeMap &Types) {
     if (auto *Address = dyn_cast<GetElementPtrInst>(&I)) {
       Address->setSourceElementType(Types(Address->getSourceElementType()));
       Address->setResultElementType(Address->getSourceElementType());
+      continue;
     }
     if (isa<LoadInst, StoreInst>(I))
       setLoadStoreAlignment(&I, Align(1));
@@ -117,8 +118,12 @@ Function *dissent::retype(Function &F, const TypeMap &Types) {
             Call->paramHasAttr(Operand.getOperandNo(), Attribute::ImmArg)))
         Operand.set(convert(Old, Types(Old->getType())));
   }
+  // The verifier misses a vector of indices that gives one pointer.
   for (Instruction &I : instructions(*New))
-    if (auto *Call = dyn_cast<CallInst>(&I); Call && !redeclare(*Call)) {
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call ? !redeclare(*Call)
+             : isa<GetElementPtrInst>(I) &&
+                   I.getOperand(1)->getType()->isVectorTy()) {
       New->eraseFromParent();
       return nullptr;
     }

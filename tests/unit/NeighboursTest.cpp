@@ -5,6 +5,7 @@
 #include "fuzzers/campaign/TestOrder.h"
 #include "generators/Families.h"
 #include "generators/RunLines.h"
+#include "program/CaseFile.h"
 #include "tests/unit/Testing.h"
 
 using namespace dissent;
@@ -115,6 +116,18 @@ TEST(Neighbours, HoldEachKindOfChange) {
   EXPECT_THAT(All, Contains(AllOf(HasSubstr("%x, 30"), HasSubstr("%m, 30"))));
 }
 
+TEST(Neighbours, KeepTheirPointersScalar) {
+  Flags All = neighboursOf(parse(R"(
+    define void @f(ptr %p, i8 %x) {
+      %q = getelementptr i8, ptr %p, i64 1
+      store i8 %x, ptr %q
+      ret void
+    })"),
+                           EditKind::Change);
+  EXPECT_THAT(All, Contains(HasSubstr("store <2 x i8>")));
+  EXPECT_THAT(All, Not(Contains(HasSubstr("x i64>"))));
+}
+
 TEST(Neighbours, GrowInEachPlace) {
   Flags All = neighboursOf(parse(Fold), EditKind::Growth);
   for (const char *Edit :
@@ -165,7 +178,8 @@ TEST(Neighbours, OfAnyFamilyAreValid) {
         Made += Near.add(Each, Random.below(Edits)) != nullptr;
         Near.addPair(Random);
       }
-    EXPECT_EQ(verifierComplaint(*C.IR), "") << Kind->Name.str();
+    EXPECT_EQ(toString(parseCase(printModule(*C.IR), "").takeError()), "")
+        << Kind->Name.str();
   }
   EXPECT_GT(Made, Tried * 8 / 10);
 }

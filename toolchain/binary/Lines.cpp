@@ -46,9 +46,9 @@ std::vector<LineRow> dissent::linesOf(CodeSite Site) {
   const Image::Range &Function = *Site.function();
   uint32_t End = Function.Address + Function.Size;
   std::vector<LineRow> Rows;
-  for (uint64_t Address :
-       make_first_range(debugInfoOf(*Site.In).getLineInfoForAddressRange(
-           {Function.Address}, Function.Size))) {
+  DILineInfoTable Table = debugInfoOf(*Site.In).getLineInfoForAddressRange(
+      {Function.Address}, Function.Size);
+  for (uint64_t Address : make_first_range(Table)) {
     if (Address < Function.Address || Address >= End)
       continue;
     if (!Rows.empty())
