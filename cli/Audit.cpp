@@ -89,12 +89,12 @@ static size_t countFunctions(StringRef Text) {
 /// As `check` and `reduce` take them.
 static std::string flagsOf(const Setup &How) {
   Flags Words;
-  for (auto [Flag, Value] : {std::pair("--passes=", How.Passes),
-                             {"--opt-flags=", joinFlags(How.OptFlags)},
-                             {"--llc-flags=", joinFlags(How.LlcFlags)},
-                             {"--mtriple=", How.Triple},
-                             {"--mcpu=", How.CPU},
-                             {"--mattr=", How.Features}})
+  for (const auto &[Flag, Value] : {std::pair("--passes=", How.Passes),
+                                    {"--opt-flags=", joinFlags(How.OptFlags)},
+                                    {"--llc-flags=", joinFlags(How.LlcFlags)},
+                                    {"--mtriple=", How.Triple},
+                                    {"--mcpu=", How.CPU},
+                                    {"--mattr=", How.Features}})
     if (!Value.empty())
       Words.push_back(Flag + Value);
   return joinFlags(Words);

@@ -49,7 +49,7 @@ Lanes Machine::evaluate(const Constant *C) {
     }
     // Constants outlive the run, and its terms do not.
     for (Lane &L : Row)
-      if (L.isFree())
+      if (!L.isPoison())
         L.Tag = 0;
     return Row;
   }
