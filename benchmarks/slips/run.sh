@@ -15,10 +15,13 @@ rm -f "$work/tree/llvm/test"
 grep -hE "${4:-.}" "$here"/*.tsv | while read -r name part _; do
   builds=(--llvm "$work/$name" --baseline "$work/baseline") run=$work/$name/$mode
   if [ "$mode" = witness ]; then
-    status=0
-    "$dissent" check --run-lines "${builds[@]}" --solver-time 1s "$here/witnesses/$name.ll" \
-      >"$run.log" 2>&1 || status=$?
-    echo "$name $([ $status = 1 ] && echo shown || echo 'not shown')"
+    # The audit says what the RUN line comes to, and plain check looks harder.
+    witness=$here/witnesses/$name.ll status=0
+    "$dissent" check --run-lines --json "${builds[@]}" "$witness" 2>/dev/null |
+      sed 's/.*"flags":"\([^"]*\)".*/\1/' |
+      xargs "$dissent" check "${builds[@]}" "$witness" >"$run.log" 2>&1 || true
+    grep -q ': mismatch' "$run.log" && ! grep -q excused: "$run.log" || status=1
+    echo "$name $([ $status = 0 ] && echo shown || echo 'not shown')"
     continue
   fi
   rm -rf "$run"
