@@ -13,7 +13,7 @@ rm -f "$work/tree/llvm/test"
 [ "$mode" = hidden ] || ln -s "$work/tests" "$work/tree/llvm/test"
 
 grep -hE "${4:-.}" "$here"/*.tsv | while read -r name part _; do
-  builds=(--llvm "$work/$name" --baseline "$work/baseline") run=$work/$name/$mode
+  builds=(--llvm "$work/$name" --baseline "$work/$name/baseline") run=$work/$name/$mode
   if [ "$mode" = witness ]; then
     # The audit says what the RUN line comes to, and plain check looks harder.
     witness=$here/witnesses/$name.ll status=0
