@@ -22,10 +22,33 @@ link() {
       "${libraries[@]}" -lPolly -lPollyISL -o "$1/bin/$2"
 }
 
+# Usage: edit FILE [LINE COLUMN LENGTH REPLACEMENT]...
+edit() {
+  local file=$1 copied=0 start
+  shift
+  while [ $# != 0 ]; do
+    start=$(($(head -n $(($1 - 1)) "$file" | wc -c) + $2 - 1))
+    head -c $start "$file" | tail -c +$((copied + 1))
+    printf %b "$4"
+    copied=$((start + $3))
+    shift 4
+  done
+  tail -c +$((copied + 1)) "$file"
+}
+
 # The builds see a tree of their own, in which run.sh can hide the tests.
 mkdir -p "$work"/{tree/llvm,opt,llc}
 cp -rn "$source"/llvm/{lib,tools} "$work/tree/llvm"
-ln -sfn "$source/llvm/test" "$work/tests"
+if [ ! -d "$work/tests" ]; then
+  cp -rs "$source/llvm/test" "$work/tests"
+  # The tests that came with a fix would give it away: some functions, or a whole file.
+  sed -n 's/^; test: //p' "$here"/witnesses/*.ll | while read -r test functions; do
+    [ -n "$functions" ] || rm -f "$work/tests/$test"
+    for function in $functions; do
+      [ ! -f "$work/tests/$test" ] || sed -i "/^define .*@$function(/,/^}/d" "$work/tests/$test"
+    done
+  done
+fi
 for main in opt/opt llc/llc llc/NewPMDriver; do
   compile "$work/tree/llvm/tools/$main.cpp" . "$work/$main.o"
 done
@@ -33,17 +56,13 @@ link "$work/stock" opt
 link "$work/stock" llc
 
 grep -hE "${3:-.}" "$here"/*.tsv |
-  while IFS=$'\t' read -r name _ _ file line column length replacement; do
+  while IFS=$'\t' read -ra row; do
+    name=${row[0]} file=${row[3]}
     original=$work/tree/$file stem=$(basename "$file" .cpp) tool=opt other=llc
     [[ $file != */CodeGen/* && $file != */Target/* ]] || tool=llc other=opt
     old=$work/baselines/$stem new=$work/$name
-    start=$(($(head -n $((line - 1)) "$original" | wc -c) + column - 1))
     mkdir -p "$old" "$new"
-    {
-      head -c $start "$original"
-      printf %b "$replacement"
-      tail -c +$((start + length + 1)) "$original"
-    } >"$new/$stem.cpp"
+    edit "$original" "${row[@]:4}" >"$new/$stem.cpp"
     compile "$new/$stem.cpp" "$(dirname "$original")" "$new/$stem.o"
     compile "$original" . "$old/$stem.o"
     for build in "$old" "$new"; do
