@@ -142,8 +142,7 @@ Error Auditor::judgeUnder(const Setup &Line, const std::string &Path,
     ++Into.Counts["errors"];
   }
   ++Into.Counts["lines/" + name(File.afterExcuses())];
-  Into.Counts["open"] +=
-      Result.failure() && File.afterExcuses() == Verdict::Unsupported;
+  Into.Counts["open"] += File.mayRegress();
   for (const FunctionVerdict &F : Result.Functions)
     if (F.Result <= Verdict::Agree)
       ++Into.Counts["verdicts/" + name(F.Result)];
@@ -284,10 +283,7 @@ int dissent::auditCommand(const CommandLine &Given) {
 
   VerdictCounts Lines = countsIn(Total, "lines");
   auto Worst = Verdict(find_if(Lines, std::identity()) - Lines.begin());
-  // Tests that were not tried to the end, like a failure that the baseline
-  // cannot judge, keep the rest from being green.
-  bool IsOpen = Total.get("open") || Total.get("tests") < Open.size();
-  return Total.get("errors")           ? UsageError
-         : IsOpen && !isFinding(Worst) ? CannotTell
-                                       : exitStatus(Worst);
+  return exitStatus(Worst,
+                    Total.get("open") || Total.get("tests") < Open.size(),
+                    Total.get("errors") > 0);
 }

@@ -62,8 +62,7 @@ int dissent::checkCommand(const CommandLine &Given) {
     }
     ++Counts[size_t(Result.verdict())];
     Overall = std::min(Overall, File.afterExcuses());
-    MayRegress |=
-        Result.failure() && File.afterExcuses() == Verdict::Unsupported;
+    MayRegress |= File.mayRegress();
     if (std::optional<Unknown> Why =
             C->IR ? Run.needOptimizedModule() : std::nullopt;
         Why && Why->Why == Drop::UnreadableOutput)
@@ -73,8 +72,5 @@ int dissent::checkCommand(const CommandLine &Given) {
   }
   if (Programs > 1)
     (Given.Json ? errs() : outs()) << "files: " << listCounts(Counts) << '\n';
-  // Other files that agree cannot vouch for a failure that may be a regression.
-  return HasError                            ? UsageError
-         : MayRegress && !isFinding(Overall) ? CannotTell
-                                             : exitStatus(Overall);
+  return exitStatus(Overall, MayRegress, HasError);
 }

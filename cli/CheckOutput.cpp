@@ -70,6 +70,12 @@ static VerdictCounts countVerdicts(const Judgement &Result) {
   return Counts;
 }
 
+int dissent::exitStatus(Verdict Worst, bool IsOpen, bool HasError) {
+  return HasError                      ? UsageError
+         : IsOpen && !isFinding(Worst) ? CannotTell
+                                       : exitStatus(Worst);
+}
+
 std::string dissent::listCounts(const VerdictCounts &Counts) {
   SmallVector<std::string> Parts;
   for (auto [Name, Count] : zip(VerdictNames, Counts))

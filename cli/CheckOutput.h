@@ -17,11 +17,19 @@ struct Checked {
 
   /// What it counts as for the exit status.
   Verdict afterExcuses() const;
+  /// It has a failure that the baseline cannot judge.
+  bool mayRegress() const {
+    return Result.failure() && afterExcuses() == Verdict::Unsupported;
+  }
 
   const Judgement &Result;
   /// For each failure.
   std::vector<Excuse> Excuses;
 };
+
+/// Of a run whose worst verdict, after excuses, is \p Worst. What agrees cannot
+/// vouch for what \p IsOpen.
+int exitStatus(Verdict Worst, bool IsOpen, bool HasError);
 
 using VerdictCounts = std::array<unsigned, VerdictNames.size()>;
 

@@ -1,7 +1,7 @@
 //===- PatchAccount.cpp - What a reviewer wants to know of a change -------===//
 
 #include "cli/PatchAccount.h"
-#include "fuzzers/campaign/Focus.h"
+#include "fuzzers/campaign/directed/Focus.h"
 #include "program/Files.h"
 
 using namespace dissent;

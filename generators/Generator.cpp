@@ -157,28 +157,32 @@ std::string dissent::generatorNames() {
               ", ");
 }
 
-void Generator::restrict(Case &C) const {
-  dropNewerPromises(*C.IR, OldestRelease);
+size_t dissent::keepExpressible(Case &C, unsigned Release) {
+  dropNewerPromises(*C.IR, Release);
   SetVector<const User *> TooNew;
   for (const Function &F : *C.IR)
-    if (!findNewerOperation(F, OldestRelease).empty())
+    if (!findNewerOperation(F, Release).empty())
       TooNew.insert(&F);
   if (TooNew.empty())
-    return;
+    return 0;
   // So is whatever leads to those.
   for (size_t Next = 0; Next < TooNew.size(); ++Next)
     for (const User *Each : TooNew[Next]->users())
       TooNew.insert(isa<Instruction>(Each)
                         ? cast<Instruction>(Each)->getFunction()
                         : Each);
-  Flags Names;
-  for (const Function *F : C.entries())
-    if (!TooNew.contains(F))
-      Names.push_back(F->getName().str());
-    else
-      Setups.OnDrop({Drop::Inexpressible,
-                     "LLVM " + utostr(OldestRelease) + " lacks an operation"});
+  Flags Names = C.entryNames();
+  size_t Dropped = std::erase_if(Names, [&](StringRef Name) {
+    return TooNew.contains(C.IR->getFunction(Name));
+  });
   C = C.only(Names);
+  return Dropped;
+}
+
+void Generator::restrict(Case &C) const {
+  for (size_t Left = keepExpressible(C, OldestRelease); Left; --Left)
+    Setups.OnDrop({Drop::Inexpressible,
+                   "LLVM " + utostr(OldestRelease) + " lacks an operation"});
 }
 
 void Generator::guide(const Flags &KeptCases, SetupChooser::Preference Favour) {

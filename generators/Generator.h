@@ -14,6 +14,9 @@ class Generator;
 /// Removes functions from a case that has its setup.
 using Sieve = function_ref<void(Case &)>;
 
+/// Takes out of \p C what \p Release lacks. Gives how many entries that cost.
+size_t keepExpressible(Case &C, unsigned Release);
+
 /// What is asked of a generator.
 struct Order {
   uint64_t Seed;

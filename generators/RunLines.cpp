@@ -6,6 +6,8 @@
 #include "toolchain/Pipeline.h"
 #include "toolchain/RecordedOptions.h"
 
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace dissent;
@@ -149,6 +151,12 @@ std::string dissent::prepareTest(StringRef FileText, const Setup &How) {
   return (HasLayout ? "" : "target datalayout = \"e\" ") + Body;
 }
 
+bool dissent::mayHoldAssembly(StringRef Prepared) {
+  // The lexer takes the keyword off the end of a number or a type too.
+  static const Regex Keyword("(^|[^_g-z])asm([^_a-zA-Z0-9]|$)");
+  return Prepared.contains("asm") && Keyword.match(Prepared);
+}
+
 /// Blanks the function around the line \p Number, or else that line.
 static std::string withoutEntity(StringRef Text, size_t Number) {
   SmallVector<StringRef> Lines(split(Text, '\n'));
@@ -165,6 +173,22 @@ static std::string withoutEntity(StringRef Text, size_t Number) {
   return join(Lines, "\n");
 }
 
+/// Without the bodies that the verifier rejects; "" if it cannot be parsed.
+static std::string withoutInvalid(StringRef Text) {
+  LLVMContext Context;
+  std::unique_ptr<Module> M =
+      expectedToOptional(parseModule(Text, Context, "test")).value_or(nullptr);
+  if (!M)
+    return "";
+  for (Function &F : *M)
+    if (!F.isDeclaration() && verifyFunction(F)) {
+      F.deleteBody();
+      F.setAttributes({});
+      F.setComdat(nullptr);
+    }
+  return printModule(*M);
+}
+
 /// One function in an older release's IR should not cost the others their turn.
 static Expected<Case> parseWhatIsRead(StringRef Text) {
   constexpr unsigned MostLeftOut = 40;
@@ -176,15 +200,17 @@ static Expected<Case> parseWhatIsRead(StringRef Text) {
   for (unsigned Tries = 0; Tries < MostLeftOut; ++Tries) {
     // The first line has the target.
     size_t Number = 0;
-    if (!to_integer(StringRef(Latest).split(':').second.split(':').first,
-                    Number) ||
-        Number < 2)
+    bool IsSyntax = to_integer(
+        StringRef(Latest).split(':').second.split(':').first, Number);
+    if (IsSyntax && Number < 2)
       break;
-    Left = withoutEntity(Left, Number);
+    Left = IsSyntax ? withoutEntity(Left, Number) : withoutInvalid(Left);
     Expected<Case> Rest = parseCase(Left, "test");
     if (Rest && !Rest->entries().empty())
       return Rest;
     Latest = toString(Rest.takeError());
+    if (!IsSyntax)
+      break;
   }
   return failure("the linked LLVM cannot read it: " +
                  StringRef(First).split('\n').first.rsplit(": ").second);

@@ -27,8 +27,12 @@ Expected<Setup> adoptRunLine(const Setup &Given, Setup Line,
 /// Linux if it calls functions as that does.
 std::string prepareTest(StringRef FileText, const Setup &How);
 
-/// Of what that gave. Its `main` is a function like the others, and those
-/// that the linked LLVM cannot read are left out.
+/// Whether what that gave may have assembly, which could read a file. It does
+/// not parse it.
+bool mayHoldAssembly(StringRef Prepared);
+
+/// Of what prepareTest() gave. Its `main` is a function like the others, and
+/// those that the linked LLVM cannot read are left out.
 Expected<Case> parseTest(StringRef Prepared, const Setup &How);
 
 } // namespace dissent

@@ -53,10 +53,18 @@ static constexpr Variation VectorizerVariations[] = {
 /// Without these, a pass seldom finds our small programs worth its while. They
 /// leave its checks for legality alone.
 static constexpr std::pair<StringLiteral, StringLiteral> Encouragements[] = {
+    {"indvars", "-replexitval=always"},
     {"loop-interchange", "-loop-interchange-profitabilities=ignore"},
     {"loop-distribute", "-enable-loop-distribute"},
     {"loop-unroll-and-jam", "-allow-unroll-and-jam -unroll-and-jam-count=2"},
     {"ipsccp", "-force-specialization"}};
+
+Flags dissent::encouragementFor(StringRef Pass) {
+  for (auto [Own, Options] : Encouragements)
+    if (Own == Pass)
+      return splitFlags(Options);
+  return {};
+}
 
 StringRef dissent::name(PipelineKind Kind) {
   // clang-format off
@@ -217,9 +225,8 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
     vary(How.OptFlags, VectorizerVariations, Random);
   if (Passes.contains("infer-address-spaces") && !Target.isGPU())
     How.OptFlags.emplace_back("-assume-default-is-flat-addrspace");
-  for (auto [Pass, Options] : Encouragements)
-    if (Passes == Pass && Kind == PipelineKind::Single && OldestRelease >= 22)
-      append_range(How.OptFlags, splitFlags(Options));
+  if (Kind == PipelineKind::Single && OldestRelease >= 22)
+    append_range(How.OptFlags, encouragementFor(Passes));
   vary(How.OptFlags, OptVariations, Random);
   if (Tools.hasAssertions())
     vary(How.OptFlags, OptVariationsWithAssertions, Random);

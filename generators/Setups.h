@@ -26,6 +26,9 @@ enum class PipelineKind : uint8_t {
 /// As stats.json has it.
 StringRef name(PipelineKind Kind);
 
+/// The options with which \p Pass does more. Older releases lack some.
+Flags encouragementFor(StringRef Pass);
+
 class SetupChooser {
 public:
   /// What \p Fixed gives is never varied. Setups suit \p OldestRelease too.

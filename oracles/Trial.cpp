@@ -23,9 +23,18 @@ struct Trial::Half {
   Trial Run;
 };
 
+/// atomic-expand runs only in the code generator. Its loops would not end on
+/// memory that holds undef, which a machine's never does.
+static void adaptInputs(JudgeOptions &Options, const Setup &How) {
+  if (StringRef(How.Passes).contains("atomic-expand"))
+    Options.Searches.Allowed = {.Poison = false, .Undef = false};
+}
+
 Trial::Trial(Compiler Tools, Case &C, JudgeOptions Options, Costs *Spent)
     : Tools(std::move(Tools)), C(C), Options(std::move(Options)),
-      Spent(Spent ? Spent : &Ignored) {}
+      Spent(Spent ? Spent : &Ignored) {
+  adaptInputs(this->Options, C.Options);
+}
 
 Trial::~Trial() = default;
 
@@ -47,14 +56,10 @@ void Trial::restart(JudgeOptions NewOptions) {
   NotRead.reset();
   ReferenceIsOld = Reference.has_value();
   Options = std::move(NewOptions);
+  adaptInputs(Options, C.Options);
 }
 
-Setup Trial::setup() const {
-  Setup How = C.Options;
-  if (C.IR)
-    How.Triple = C.IR->getTargetTriple().str();
-  return How;
-}
+Setup Trial::setup() const { return C.setup(); }
 
 Failure dissent::compilerFailure(const Compiled &Run, Stage Where) {
   Failure Found{
@@ -276,10 +281,7 @@ bool Trial::split(const Unknown &Why) {
   if (!rowOf(Why.Why).MayBeLocal || !C.IR || C.hasMain() ||
       (!Options.SplitsToRun && !object().empty()))
     return false;
-  Flags Names = Focus;
-  if (Names.empty())
-    for (const Function *F : C.entries())
-      Names.push_back(F->getName().str());
+  Flags Names = Focus.empty() ? C.entryNames() : Focus;
   if (Halves.empty() && Names.size() > 1 && *SplitsLeft) {
     --*SplitsLeft;
     for (Flags &Part : halveFunctions(std::move(Names),

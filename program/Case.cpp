@@ -261,6 +261,20 @@ void Case::dropSource() {
   Format = &irFormat();
 }
 
+Setup Case::setup() const {
+  Setup How = Options;
+  if (IR)
+    How.Triple = IR->getTargetTriple().str();
+  return How;
+}
+
+Flags Case::entryNames() const {
+  Flags Names;
+  for (const Function *F : entries())
+    Names.push_back(F->getName().str());
+  return Names;
+}
+
 bool Case::hasMain() const {
   if (!IR)
     return true;

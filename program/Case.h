@@ -150,7 +150,10 @@ struct Case {
   /// What gets called: `main` alone if there is one, and otherwise each
   /// externally visible function.
   std::vector<Function *> entries() const;
+  Flags entryNames() const;
   bool hasMain() const;
+  /// Its options, with the target that its module names.
+  Setup setup() const;
   /// Its instructions or, without a module, its lines.
   size_t size() const;
   /// Leaves only the IR that the source was lowered to.

@@ -69,7 +69,7 @@ static constexpr OptionRow Listed[] = {
      "mergefunc mergeicmps mergereturn module-inline nary-reassociate newgvn partial-inliner "
      "partially-inline-libcalls reg2mem scalarize-masked-mem-intrin scalarizer select-optimize "
      "separate-const-offset-from-gep sink slsr strip-dead-prototypes structurizecfg "
-     "typepromotion unify-loop-exits assume-builder assume-simplify canon-freeze "
+     "typepromotion unify-loop-exits assume-builder assume-simplify atomic-expand canon-freeze "
      "expand-large-div-rem expand-large-fp-convert inliner-wrapper* loop-extract "
      "lower-invoke scc-oz-module-inliner"},
   {Taker::Pipeline, "polly polly-custom polly-prepare polly-simplify polly-optree polly-delicm "

@@ -17,9 +17,10 @@ void dissent::admitSanitizers(ProcessLimits &Limits, StringRef Symbolizer,
     Common += ":log_path=\"" + Log.str() + "\"";
   // A confined program can change no limit.
   Common += ":allocator_may_return_null=1:disable_coredump=0";
-  // A leak is no undefined behaviour.
+  // A leak is no undefined behaviour, and our library goes before the runtime.
   Limits.Environment["ASAN_OPTIONS"] =
-      Common + ":detect_leaks=0:max_malloc_fill_size=1048576";
+      Common + ":detect_leaks=0:max_malloc_fill_size=1048576"
+               ":verify_asan_link_order=0";
   Limits.Environment["MSAN_OPTIONS"] = Common;
   Limits.Environment["UBSAN_OPTIONS"] = Common + ":print_stacktrace=1";
 }

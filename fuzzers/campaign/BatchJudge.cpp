@@ -1,7 +1,7 @@
 //===- BatchJudge.cpp - Judges a batch, and queues its failures -----------===//
 
 #include "fuzzers/campaign/BatchJudge.h"
-#include "fuzzers/campaign/Focus.h"
+#include "fuzzers/campaign/directed/Focus.h"
 #include "languages/Languages.h"
 
 using namespace dissent;

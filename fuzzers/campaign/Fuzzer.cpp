@@ -33,10 +33,10 @@ Fuzzer::Fuzzer(Workbench &Bench, unsigned Index)
   // Slow generators come after a first few batches of the others.
   for (const GeneratorRow *Row : Plan.Generators)
     Accounts[Row->Name].Had.fill(Row->BatchSeconds / 10 / weightOf(*Row));
-  if (Plan.Goal)
-    Chase.emplace(*Plan.Goal, *Plan.Probe);
   if (Plan.triesNeighbours())
     Near.emplace(Bench, Tools, Index, Spent);
+  else if (Plan.Goal)
+    Chase.emplace(*Plan.Goal, *Plan.Probe);
   if (Plan.Guided) {
     Kept = programsIn(Plan.Folder + "/corpus");
     erase_if(Kept, [](StringRef Path) { return !isPlainFile(Path); });
@@ -66,7 +66,7 @@ void Fuzzer::addWork(Backlog &Work) const {
     if (any_of(Plan.Generators,
                [&](const GeneratorRow *Row) { return serves(*Row, For); }))
       Work.add(For);
-  if (Chase && !Near && Plan.Guided && Chase->hasSeeds())
+  if (Chase && Plan.Guided && Chase->hasSeeds())
     Work.add(Activity::Focus);
   if (Near && Near->hasTests())
     Work.add(Activity::Survey);

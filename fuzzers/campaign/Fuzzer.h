@@ -3,9 +3,9 @@
 #ifndef DISSENT_FUZZERS_CAMPAIGN_FUZZER_H
 #define DISSENT_FUZZERS_CAMPAIGN_FUZZER_H
 
-#include "fuzzers/campaign/Neighbourhood.h"
 #include "fuzzers/campaign/OracleChooser.h"
-#include "fuzzers/campaign/Pursuit.h"
+#include "fuzzers/campaign/directed/Neighbourhood.h"
+#include "fuzzers/campaign/directed/Pursuit.h"
 #include "generators/Generator.h"
 
 namespace dissent {

@@ -61,6 +61,7 @@ double Scheduler::charge(Activity A, double Seconds) {
   if (Given.CountsSteps)
     Seconds = Shares[size_t(A)].Price;
   Accounts[size_t(A)].Spent += Seconds;
+  Accounts[size_t(A)].Weighed += Seconds / Accounts[size_t(A)].Part;
   ++Accounts[size_t(A)].Steps;
   Total += Seconds;
   return Seconds;
@@ -87,7 +88,7 @@ Scheduler::mostBehind(function_ref<bool(Activity)> MayRun) const {
   double Least = INFINITY;
   for (auto [Index, Own] : enumerate(Accounts))
     if (auto A = Activity(Index); Own.Share && MayRun(A))
-      if (double Had = (Own.Spent + priceOf(A)) / Own.Share; Had < Least)
+      if (double Had = (Own.Weighed + priceOf(A)) / Own.Share; Had < Least)
         std::tie(Best, Least) = std::pair(A, Had);
   return Best;
 }

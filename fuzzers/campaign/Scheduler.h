@@ -76,6 +76,8 @@ public:
   explicit Scheduler(Options Given);
 
   void setShare(Activity A, double Share) { Accounts[size_t(A)].Share = Share; }
+  /// Gives \p A that part of its usual share, from now on.
+  void scaleShare(Activity A, double Part) { Accounts[size_t(A)].Part = Part; }
 
   /// Nothing once the worker is done.
   std::optional<Activity> next(const Backlog &Work) const;
@@ -90,7 +92,9 @@ public:
 
 private:
   struct Account {
-    double Share = 0, Spent = 0;
+    double Share = 0, Spent = 0, Part = 1;
+    /// Each second divided by the part that it had then.
+    double Weighed = 0;
     unsigned Steps = 0;
   };
 

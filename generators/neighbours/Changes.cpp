@@ -6,7 +6,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/IR/MDBuilder.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace dissent;
@@ -214,19 +214,37 @@ static bool replaceBy(Instruction &Old, Instruction *New) {
   return true;
 }
 
+/// Any other that takes and gives the same.
+static bool changeIntrinsic(IntrinsicInst &Call, Picker &Take) {
+  static const auto Known = to_vector(make_filter_range(
+      seq<Intrinsic::ID>(1, Intrinsic::num_intrinsics), [](Intrinsic::ID Id) {
+        return isTriviallyVectorizable(Id) ||
+               Intrinsic::getBaseName(Id).starts_with("llvm.vector.reduce.") ||
+               Intrinsic::getBaseName(Id).ends_with(".with.overflow");
+      }));
+  for (Intrinsic::ID Other : is_contained(Known, Call.getIntrinsicID())
+                                 ? ArrayRef(Known)
+                                 : ArrayRef<Intrinsic::ID>())
+    if (SmallVector<Type *> Overloads;
+        Other != Call.getIntrinsicID() &&
+        Intrinsic::getIntrinsicSignature(Other, Call.getFunctionType(),
+                                         Overloads) &&
+        Take()) {
+      Call.setCalledFunction(Intrinsic::getOrInsertDeclaration(
+          Call.getModule(), Other, Overloads));
+      return true;
+    }
+  return false;
+}
+
 static bool changeOpcode(Instruction &I, Picker &Take) {
   using Op = Instruction;
-  for (unsigned Other : siblingsOf(I)) {
-    if (!Take())
-      continue;
-    auto *Call = dyn_cast<CallInst>(&I);
-    if (!Call)
+  if (auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return changeIntrinsic(*Call, Take);
+  for (unsigned Other : siblingsOf(I))
+    if (Take())
       return replaceBy(I, CastInst::Create(Op::CastOps(Other), I.getOperand(0),
                                            I.getType()));
-    Call->setCalledFunction(
-        Intrinsic::getOrInsertDeclaration(I.getModule(), Other, I.getType()));
-    return true;
-  }
   if (!isa<BinaryOperator>(I))
     return false;
   for (unsigned Other : seq<unsigned>(Op::BinaryOpsBegin, Op::BinaryOpsEnd))
@@ -350,47 +368,6 @@ static bool leaveOut(Instruction &I, Picker &Take) {
   return true;
 }
 
-/// What may be promised of a value of type \p Ty, each so that some input
-/// breaks it.
-static SmallVector<Attribute> promisesFor(Type *Ty) {
-  LLVMContext &Context = Ty->getContext();
-  SmallVector<Attribute> All;
-  if (Ty->isFirstClassType() && Ty->isSized())
-    All.push_back(Attribute::get(Context, Attribute::NoUndef));
-  if (unsigned Bits = Ty->getScalarSizeInBits();
-      Ty->isIntOrIntVectorTy() && Bits > 1)
-    for (auto [From, To] : {std::pair(1U, 0U), {0U, Bits}})
-      All.push_back(
-          Attribute::get(Context, Attribute::Range,
-                         ConstantRange(APInt(Bits, From), APInt(Bits, To))));
-  if (Ty->isPointerTy())
-    All.append({Attribute::get(Context, Attribute::NonNull),
-                Attribute::getWithAlignment(Context, Align(16))});
-  if (Ty->isFPOrFPVectorTy())
-    for (FPClassTest Classes : {fcNan, fcInf, fcZero})
-      All.push_back(Attribute::getWithNoFPClass(Context, Classes));
-  return All;
-}
-
-static void promiseOfLoad(LoadInst &Load, Attribute Promise) {
-  LLVMContext &Context = Load.getContext();
-  MDBuilder Nodes(Context);
-  if (Promise.hasAttribute(Attribute::Range))
-    Load.setMetadata(LLVMContext::MD_range,
-                     Nodes.createRange(Promise.getRange().getLower(),
-                                       Promise.getRange().getUpper()));
-  else if (Promise.hasAttribute(Attribute::Alignment))
-    Load.setMetadata(LLVMContext::MD_align,
-                     MDNode::get(Context, Nodes.createConstant(ConstantInt::get(
-                                              Type::getInt64Ty(Context),
-                                              Promise.getValueAsInt()))));
-  else
-    Load.setMetadata(Promise.hasAttribute(Attribute::NonNull)
-                         ? LLVMContext::MD_nonnull
-                         : LLVMContext::MD_noundef,
-                     MDNode::get(Context, {}));
-}
-
 static bool changeAccess(Instruction &I, Picker &Take) {
   if (!isa<LoadInst, StoreInst>(I))
     return false;
@@ -406,29 +383,6 @@ static bool changeAccess(Instruction &I, Picker &Take) {
   else
     cast<StoreInst>(I).setVolatile(!I.isVolatile());
   return true;
-}
-
-/// A fold that reuses a call or a load must not keep what was promised of it.
-static bool changePromise(Instruction &I, Picker &Take) {
-  if (I.hasMetadataOtherThanDebugLoc() && Take()) {
-    I.dropUnknownNonDebugMetadata();
-    return true;
-  }
-  auto *Call = dyn_cast<CallInst>(&I);
-  if (!Call && !isa<LoadInst>(I))
-    return false;
-  for (Attribute Each : promisesFor(I.getType()))
-    if ((Call || !Each.hasAttribute(Attribute::NoFPClass)) && Take()) {
-      Call ? Call->addRetAttr(Each) : promiseOfLoad(cast<LoadInst>(I), Each);
-      return true;
-    }
-  for (unsigned Index : seq(Call ? Call->arg_size() : 0))
-    for (Attribute Each : promisesFor(Call->getArgOperand(Index)->getType()))
-      if (!isa<Constant>(Call->getArgOperand(Index)) && Take()) {
-        Call->addParamAttr(Index, Each);
-        return true;
-      }
-  return false;
 }
 
 static constexpr bool (*InstructionEdits[])(Instruction &, Picker &) = {
@@ -450,47 +404,24 @@ static bool setAllFlags(Function &F, Picker &Take) {
   return true;
 }
 
-/// Or for one constant in several places.
-static bool changeSharedConstant(Function &F, Picker &Take) {
-  SmallMapVector<Constant *, SmallVector<Use *, 2>, 8> Uses;
+ConstantUses dissent::constantsOf(Function &F) {
+  ConstantUses Uses;
   for (Instruction &I : instructions(F))
     for (Use &Operand : I.operands())
       if (isa<Constant>(Operand) && isMutable(I) && isReplaceable(Operand))
         Uses[cast<Constant>(Operand)].push_back(&Operand);
-  for (auto &[Old, Own] : Uses)
+  return Uses;
+}
+
+/// Or for one constant in several places.
+static bool changeSharedConstant(Function &F, Picker &Take) {
+  for (auto &[Old, Own] : constantsOf(F))
     if (Constant *New = Own.size() > 1 ? pickConstant(Old, Take) : nullptr) {
       for (Use *Operand : Own)
         Operand->set(New);
       return true;
     }
   return false;
-}
-
-static bool changeAttribute(Function &F, Picker &Take) {
-  for (unsigned Index : F.getAttributes().indexes())
-    for (Attribute Each : F.getAttributes().getAttributes(Index))
-      if (!Each.isStringAttribute() && Take()) {
-        F.removeAttributeAtIndex(Index, Each.getKindAsEnum());
-        return true;
-      }
-  for (Argument &Parameter : F.args())
-    for (Attribute Each : promisesFor(Parameter.getType()))
-      if (!Parameter.hasAttribute(Each.getKindAsEnum()) && Take()) {
-        Parameter.addAttr(Each);
-        return true;
-      }
-  return false;
-}
-
-/// The types of the numbers and lanes in \p F, as they are first used.
-static SmallSetVector<Type *, 4> numberTypes(const Function &F) {
-  SmallSetVector<Type *, 4> All;
-  for (const Instruction &I : instructions(F))
-    for (const Value *Operand : I.operand_values())
-      if (Type *Ty = Operand->getType();
-          isPlainNumber(Ty) && !isa<Constant>(Operand))
-        All.insert(Ty->getScalarType());
-  return All;
 }
 
 /// How to change the types of all of \p F, if that is the edit.
@@ -510,13 +441,11 @@ static TypeMap pickTypes(const Function &F, Picker &Take) {
                                 Type::getDoubleTy(Context)};
   for (unsigned Bits : {1, 2, 3, 8, 16, 32, 64, 128})
     Others.push_back(Type::getIntNTy(Context, Bits));
-  for (Type *Old : numberTypes(F))
+  for (Type *Old : numberTypesOf(F))
     for (Type *New : Others)
       if (New != Old && New->isIntegerTy() == Old->isIntegerTy() &&
           !Old->isIntegerTy(1) && Take())
-        return [Old, New](Type *Ty) {
-          return Ty->getScalarType() == Old ? Ty->getWithNewType(New) : Ty;
-        };
+        return replacing(Old, New);
   return nullptr;
 }
 
@@ -526,6 +455,10 @@ Function *dissent::change(Function &F, Picker &Take) {
   if (setAllFlags(F, Take) || changeSharedConstant(F, Take) ||
       changeAttribute(F, Take))
     return &F;
+  for (auto *Edit : {toggleFlag, changeConstant, swapOperands, changePredicate,
+                     changeOpcode})
+    if (editTwins(F, Take, Edit))
+      return &F;
   for (Instruction &I : instructions(F))
     if (isMutable(I) || isa<ExtractValueInst, AtomicRMWInst>(I) ||
         (isa<CallInst>(I) && !cast<CallInst>(I).hasOperandBundles()))

@@ -9,12 +9,14 @@
 #ifndef DISSENT_GENERATORS_NEIGHBOURS_EDITS_H
 #define DISSENT_GENERATORS_NEIGHBOURS_EDITS_H
 
-#include "program/LLVM.h"
+#include "generators/neighbours/Neighbours.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace dissent {
 
 struct Picker {
-  size_t Wanted, Seen = 0;
+  /// By default it takes none, and so counts them.
+  size_t Wanted = SIZE_MAX / 2, Seen = 0;
 
   bool operator()() { return Seen++ == Wanted; }
   /// One of \p Count edits, if that is taken.
@@ -28,10 +30,34 @@ struct Picker {
 /// That also gets the type of whatever it then returns.
 inline Value *newParameter(Type *Ty) { return new Argument(Ty); }
 
+inline FunctionCallee declareMayNotReturn(Module &M) {
+  return M.getOrInsertFunction("may.not.return",
+                               Type::getVoidTy(M.getContext()));
+}
+
+/// Gives \p F the signature that an edit has asked for. If it has callers, its
+/// new parameters are constants instead.
+Function &completeSignature(Function &F);
+
+/// Makes one \p Edit to each of several instructions that do the same, as the
+/// lanes that a vectorizer joins do.
+bool editTwins(Function &F, Picker &Take,
+               function_ref<bool(Instruction &, Picker &)> Edit);
+
+using ConstantUses = SmallMapVector<Constant *, SmallVector<Use *, 2>, 8>;
+/// Those that an edit may replace.
+ConstantUses constantsOf(Function &F);
+
 // Each gives what \p F has become: itself, or another function, or null.
 Function *slice(Function &F, Picker &Take);
 Function *change(Function &F, Picker &Take);
+Function *answer(Function &F, Picker &Take, ArrayRef<Comparand> Heard);
 Function *grow(Function &F, Picker &Take);
+
+// Parts of those. Each gives whether it has made its edit.
+bool changePromise(Instruction &I, Picker &Take);
+bool changeAttribute(Function &F, Picker &Take);
+bool addGuard(Instruction &I, Picker &Take);
 
 } // namespace dissent
 

@@ -10,6 +10,7 @@
 #include "generators/neighbours/Edits.h"
 
 #include "llvm/IR/NoFolder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace dissent;
 
@@ -112,11 +113,25 @@ static Value *wrapVector(Inserter &B, Value *X, Picker &Take) {
       X, *Form == 2 ? newParameter(Ty) : PoisonValue::get(Ty), Mask);
 }
 
+/// \p X on one path, and \p Other on a new one.
+static Value *merge(Inserter &B, Value *X, Value *Other) {
+  BasicBlock *Head = B.GetInsertBlock();
+  Instruction *Side = SplitBlockAndInsertIfThen(
+      newParameter(B.getInt1Ty()), B.GetInsertPoint(), /*Unreachable=*/false);
+  PHINode *Phi =
+      PHINode::Create(X->getType(), 2, "", Side->getSuccessor(0)->begin());
+  Phi->addIncoming(X, Head);
+  Phi->addIncoming(Other, Side->getParent());
+  return Phi;
+}
+
 /// Something of the type of \p X that is made of it.
 static Value *wrap(Inserter &B, Value *X, Picker &Take) {
   Type *Ty = X->getType();
   if (Take())
     return B.CreateFreeze(X);
+  if (std::optional<size_t> Form = Take.among(2))
+    return merge(B, X, *Form ? newParameter(Ty) : Constant::getNullValue(Ty));
   if (Ty->isPointerTy()) {
     if (std::optional<size_t> Form = Take.among(3))
       return B.CreatePtrAdd(X, *Form ? B.getInt64(*Form == 1 ? 4 : -1)
@@ -226,6 +241,15 @@ static bool growAround(Inserter &B, Value &X, Picker &Take) {
   return false;
 }
 
+static bool growAfter(Instruction &I, Picker &Take) {
+  std::optional<BasicBlock::iterator> After =
+      I.getType()->isVoidTy() ? std::nullopt : I.getInsertionPointAfterDef();
+  if (!After)
+    return false;
+  Inserter B((*After)->getParent(), *After);
+  return growAround(B, I, Take);
+}
+
 /// What a pass must not move, drop or run more often.
 static bool addHazard(Inserter &B, Picker &Take) {
   Function &F = *B.GetInsertBlock()->getParent();
@@ -240,8 +264,7 @@ static bool addHazard(Inserter &B, Picker &Take) {
   if (Take())
     return Keep(B.CreateUDiv(newParameter(Word), newParameter(Word)));
   if (Take())
-    return B.CreateCall(
-        F.getParent()->getOrInsertFunction("may.not.return", B.getVoidTy()));
+    return B.CreateCall(declareMayNotReturn(*F.getParent()));
   for (Argument &Each : F.args())
     if (Each.getType()->isPointerTy() && Take())
       return B.CreateStore(newParameter(B.getInt8Ty()), &Each);
@@ -254,13 +277,10 @@ Function *dissent::grow(Function &F, Picker &Take) {
     if (growAround(B, Each, Take))
       return &F;
   for (Instruction &I : instructions(F))
-    if (std::optional<BasicBlock::iterator> After =
-            I.getType()->isVoidTy() ? std::nullopt
-                                    : I.getInsertionPointAfterDef()) {
-      B.SetInsertPoint(*After);
-      if (growAround(B, I, Take))
-        return &F;
-    }
+    if (growAfter(I, Take) || addGuard(I, Take))
+      return &F;
+  if (editTwins(F, Take, growAfter))
+    return &F;
   for (Instruction &I : instructions(F))
     if ((I.isTerminator() || I.mayReadOrWriteMemory()) && !I.isEHPad()) {
       B.SetInsertPoint(&I);

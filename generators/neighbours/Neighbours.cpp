@@ -1,6 +1,7 @@
 //===- Neighbours.cpp - The programs that are one edit away ---------------===//
 
 #include "generators/neighbours/Neighbours.h"
+#include "generators/MutationSite.h"
 #include "generators/neighbours/Edits.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -9,19 +10,59 @@
 
 using namespace dissent;
 
-/// By EditKind.
-static constexpr Function *(*Edits[])(Function &, Picker &) = {slice, change,
-                                                               grow};
+bool dissent::editTwins(Function &F, Picker &Take,
+                        function_ref<bool(Instruction &, Picker &)> Edit) {
+  SmallVector<SmallVector<Instruction *, 4>> Groups;
+  for (Instruction &I : instructions(F)) {
+    if (!isPureComputation(I) && !isa<LoadInst, GetElementPtrInst>(I))
+      continue;
+    auto *Own = find_if(Groups, [&](ArrayRef<Instruction *> Group) {
+      return Group.front()->isSameOperationAs(
+                 &I, Instruction::CompareIgnoringAlignment) &&
+             (!isa<CallInst>(I) ||
+              Group.front()->op_end()[-1].get() == I.op_end()[-1].get());
+    });
+    (Own == Groups.end() ? Groups.emplace_back() : *Own).push_back(&I);
+  }
+  for (ArrayRef<Instruction *> Group : Groups) {
+    Picker Counter;
+    if (Group.size() > 1)
+      Edit(*Group.front(), Counter);
+    if (std::optional<size_t> Number = Take.among(Counter.Seen)) {
+      for (Instruction *Twin : Group) {
+        Picker Same{*Number};
+        Edit(*Twin, Same);
+      }
+      return true;
+    }
+  }
+  return false;
+}
 
-static size_t countEdits(Function &F, EditKind Kind) {
-  Picker Take{.Wanted = SIZE_MAX / 2};
-  Edits[size_t(Kind)](F, Take);
+static Function *apply(Function &F, EditKind Kind, Picker &Take,
+                       ArrayRef<Comparand> Heard) {
+  switch (Kind) {
+  case EditKind::Slice:
+    return slice(F, Take);
+  case EditKind::Change:
+    return change(F, Take);
+  case EditKind::Answer:
+    return answer(F, Take, Heard);
+  case EditKind::Growth:
+    return grow(F, Take);
+  case EditKind::Pair:
+    break;
+  }
+  llvm_unreachable("pairs have no numbers");
+}
+
+size_t Neighbours::countEdits(Function &F, EditKind Kind) const {
+  Picker Take;
+  apply(F, Kind, Take, Heard);
   return Take.Seen;
 }
 
-/// Gives \p F the signature that an edit has asked for. If it has callers, its
-/// new parameters are constants instead.
-static Function &completeSignature(Function &F) {
+Function &dissent::completeSignature(Function &F) {
   SmallSetVector<Argument *, 4> Added;
   Type *Result = F.getReturnType();
   for (Instruction &I : instructions(F)) {
@@ -61,13 +102,13 @@ static Function &completeSignature(Function &F) {
   return *Whole;
 }
 
-static Function *edit(Function &F, EditKind Kind, size_t Number) {
+Function *Neighbours::edit(Function &F, EditKind Kind, size_t Number) const {
   Picker Take{.Wanted = Number};
-  Function *Edited = Edits[size_t(Kind)](F, Take);
+  Function *Edited = apply(F, Kind, Take, Heard);
   return Edited ? &completeSignature(*Edited) : nullptr;
 }
 
-Neighbours::Neighbours(Module &M) {
+Neighbours::Neighbours(Module &M, ArrayRef<Comparand> Heard) : Heard(Heard) {
   for (Function &F : M)
     if (!F.isDeclaration())
       Functions.push_back(&F);

@@ -18,15 +18,27 @@ enum class EditKind : uint8_t {
   Slice,
   /// A flag, a constant, an operand, an opcode or a type.
   Change,
+  /// A number or a width that the compiler has asked for.
+  Answer,
   /// One more instruction.
-  Growth
+  Growth,
+  /// Two edits at once. These are too many to number.
+  Pair
+};
+constexpr size_t EditKindCount = size_t(EditKind::Pair) + 1;
+
+/// On a program, the compiler has compared a number with another.
+struct Comparand {
+  uint64_t Had, Wanted;
+  /// The other is written in its code.
+  bool IsFixed;
 };
 
 /// Fills a module with edited copies of the program that it holds. They stand
 /// in the order in which they were made, and the program itself last.
 class Neighbours {
 public:
-  explicit Neighbours(Module &M);
+  explicit Neighbours(Module &M, ArrayRef<Comparand> Heard = {});
 
   size_t count(EditKind Kind) const;
   /// Gives the edited function, or null if that would not be valid.
@@ -35,9 +47,12 @@ public:
   Function *addPair(Choices &Random);
 
 private:
+  size_t countEdits(Function &F, EditKind Kind) const;
+  Function *edit(Function &F, EditKind Kind, size_t Number) const;
   SmallVector<Function *> copy();
   Function *keepIfValid(ArrayRef<Function *> Copies, Function *Edited);
 
+  ArrayRef<Comparand> Heard;
   SmallVector<Function *> Functions;
   /// Those of which each copy needs its own.
   SmallVector<GlobalVariable *> Variables;

@@ -32,6 +32,22 @@ bool dissent::canRetype(const Function &F) {
          });
 }
 
+SmallSetVector<Type *, 4> dissent::numberTypesOf(const Function &F) {
+  SmallSetVector<Type *, 4> All;
+  for (const Instruction &I : instructions(F))
+    for (const Value *Operand : I.operand_values())
+      if (Type *Ty = Operand->getType();
+          isPlainNumber(Ty) && !isa<Constant>(Operand))
+        All.insert(Ty->getScalarType());
+  return All;
+}
+
+TypeMap dissent::replacing(Type *Old, Type *New) {
+  return [Old, New](Type *Ty) {
+    return Ty->getScalarType() == Old ? Ty->getWithNewType(New) : Ty;
+  };
+}
+
 static APInt resize(const APInt &N, unsigned Bits) {
   unsigned Before = N.getBitWidth();
   if (N.isMinSignedValue())

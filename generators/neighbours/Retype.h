@@ -4,6 +4,7 @@
 #define DISSENT_GENERATORS_NEIGHBOURS_RETYPE_H
 
 #include "program/LLVM.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace dissent {
 
@@ -18,6 +19,11 @@ bool canRetype(const Function &F);
 /// A constant at an edge of its type stays at that edge. The result need not be
 /// valid, and is null where an intrinsic has no such form.
 Function *retype(Function &F, const TypeMap &Types);
+
+/// The types of the numbers and lanes in \p F, as they are first used.
+SmallSetVector<Type *, 4> numberTypesOf(const Function &F);
+/// Puts \p New for \p Old, in vectors too.
+TypeMap replacing(Type *Old, Type *New);
 
 } // namespace dissent
 

@@ -27,11 +27,7 @@ Error IRLanguage::link(Case &C, ArrayRef<std::string> Paths) const {
 }
 
 Flags IRLanguage::parts(const Case &C) const {
-  Flags Names;
-  if (!C.hasMain())
-    for (const Function *F : C.entries())
-      Names.push_back(F->getName().str());
-  return Names;
+  return C.hasMain() ? Flags() : C.entryNames();
 }
 
 Case IRLanguage::narrow(const Case &C, const Failure &Found) const {

@@ -109,15 +109,9 @@ static bool needsLibrary(const Module &Source, StringRef Object) {
 /// Whether \p M passes floats otherwise than the libraries here take them.
 static bool hasOwnFloatConvention(const Module &M, const Setup &How) {
   const Triple &Target = M.getTargetTriple();
-  std::string Features = How.Features + ",";
-  for (const Function &F : M)
-    Features +=
-        F.getFnAttribute("target-features").getValueAsString().str() + ",";
   return (Target.isX86() && Target.isAndroid()) ||
-         any_of(split(Features, ','), [&](StringRef Each) {
-           return listsName("-x87 +soft-float", Each) ||
-                  (Target.isX86_64() && listsName("-sse -sse2", Each));
-         });
+         namesFeature(M, How, "-x87 +soft-float") ||
+         (Target.isX86_64() && namesFeature(M, How, "-sse -sse2"));
 }
 
 std::optional<Unknown> MachineCode::chooseLibraries() {

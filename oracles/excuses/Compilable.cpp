@@ -63,13 +63,20 @@ bool dissent::mentionsType(const Module &M, function_ref<bool(Type *)> Fits) {
   });
 }
 
+bool dissent::namesFeature(const Module &M, const Setup &How, StringRef Names) {
+  auto IsIn = [&](StringRef Features) {
+    return any_of(split(Features, ','),
+                  [&](StringRef Each) { return listsName(Names, Each); });
+  };
+  return IsIn(How.Features) || any_of(M, [&](const Function &F) {
+           return IsIn(F.getFnAttribute("target-features").getValueAsString());
+         });
+}
+
 std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
                                       StringRef Signature) {
   const Triple &Target = Source.getTargetTriple();
-  std::string Features = How.Features + ",";
   for (const Function &F : Source) {
-    Features +=
-        F.getFnAttribute("target-features").getValueAsString().str() + ",";
     StringRef Name = F.getName();
     // These say that a CPU feature is missing.
     bool Unselected = Signature.contains("Cannot select") ||
@@ -85,9 +92,7 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
         Name.starts_with("llvm.instrprof.") || Name.starts_with("llvm.type."))
       return ("@" + Name + " needs a pass or a runtime of its own").str();
   }
-  bool HasScalable = StringRef(Features).contains("+sve") ||
-                     StringRef(Features).contains("+v,") ||
-                     StringRef(Features).contains("+zve");
+  bool HasScalable = namesFeature(Source, How, "+sve* +v +zve*");
   if (mentionsType(Source, [&](Type *Ty) {
         return (isa<ScalableVectorType>(Ty) && !HasScalable) ||
                Ty->isTargetExtTy() || Ty->isX86_AMXTy() ||

@@ -22,6 +22,10 @@ std::optional<Unknown> findBodyLeftToOthers(Trial &Run);
 /// Whether a function of \p M has a type that \p Fits, or one that holds such.
 bool mentionsType(const Module &M, function_ref<bool(Type *)> Fits);
 
+/// Whether \p How, or a function of \p M, turns on or off one of \p Names, such
+/// as "+v -x87".
+bool namesFeature(const Module &M, const Setup &How, StringRef Names);
+
 } // namespace dissent
 
 #endif

@@ -7,7 +7,6 @@
 #include "toolchain/Pipeline.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/RuntimeLibcalls.h"
-#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -122,14 +121,29 @@ static SmallVector<CallBase *> disagreeingCalls(Argument &Parameter) {
   return Calls;
 }
 
+/// Whether the failing call passes a pointer that a target may think too little
+/// aligned for what it points to.
+static bool passesOddPointer(const Mismatch &M) {
+  constexpr unsigned MostAssumed = 16;
+  for (ReferenceFunction &Entry : M.Run.reference())
+    for (const DefinedCall &Call : Entry.Calls)
+      if (Entry.Source->getName() == M.Found.Function &&
+          Call.InputIndex == M.Found.InputIndex)
+        return any_of(Call.In->Arguments, [&](const Actual &Each) {
+          return !Each.Value &&
+                 (Each.Offset + Call.In->Buffers[Each.BufferIndex].Skew) %
+                     MostAssumed;
+        });
+  return false;
+}
+
 static std::string whyByValIsOpen(const Mismatch &M) {
   for (Function &F : *M.Shown.IR)
     for (Argument &Parameter : F.args()) {
       if (!Parameter.hasByValAttr())
         continue;
       if (!Parameter.getParamAlign() &&
-          (M.Found.Where == Stage::Codegen ||
-           Regex("not aligned|argument").match(M.Found.Actual)))
+          (M.Found.Where == Stage::Codegen || passesOddPointer(M)))
         return "byval without align lets the compiler assume any "
                "alignment";
       if (!disagreeingCalls(Parameter).empty())

@@ -1,10 +1,11 @@
 //===- NeighboursTest.cpp - From LLVM's tests to programs near them -------===//
 
 #include "generators/neighbours/Neighbours.h"
-#include "fuzzers/campaign/Seeds.h"
-#include "fuzzers/campaign/TestOrder.h"
+#include "fuzzers/campaign/directed/Seeds.h"
+#include "fuzzers/campaign/directed/TestOrder.h"
 #include "generators/Families.h"
 #include "generators/RunLines.h"
+#include "generators/neighbours/Placeholders.h"
 #include "program/CaseFile.h"
 #include "tests/unit/Testing.h"
 
@@ -80,11 +81,27 @@ TEST(RunLines, GiveTheTargetThatTheToolTakes) {
               Wanted);
 }
 
-static Flags neighboursOf(const Case &C, EditKind Kind) {
+TEST(RunLines, TellAssemblyFromNamesLikeIt) {
+  for (StringRef Text : {"module asm \"nop\"", "call i32asm\"\", \"=r\"()"})
+    EXPECT_TRUE(mayHoldAssembly(Text)) << Text.str();
+  EXPECT_FALSE(mayHoldAssembly("define void @wasm_plasma(i8 %asm_x)"));
+}
+
+TEST(RunLines, LeaveOutOnlyTheFunctionThatIsInvalid) {
+  EXPECT_THAT(testUnder("; RUN: opt -passes=gvn %s\n"
+                        "define i8 @invalid() {\n%x = add i8 %x, 1\n"
+                        "ret i8 %x\n}\n"
+                        "define void @valid() {\nret void\n}\n")
+                  .entryNames(),
+              ElementsAre("valid"));
+}
+
+static Flags neighboursOf(const Case &C, EditKind Kind,
+                          ArrayRef<Comparand> Heard = {}) {
   Case Batch = C.clone();
   Function &Seed = *Batch.entries().front();
   std::string Before = printed(Seed);
-  Neighbours Near(*Batch.IR);
+  Neighbours Near(*Batch.IR, Heard);
   Flags Texts;
   for (size_t Number : seq(Near.count(Kind)))
     if (Function *New = Near.add(Kind, Number))
@@ -136,6 +153,58 @@ TEST(Neighbours, GrowInEachPlace) {
     EXPECT_THAT(All, Contains(HasSubstr(Edit)));
 }
 
+TEST(Neighbours, KnowAFactOnlyFromSomePointOn) {
+  Flags All = neighboursOf(parse(Fold), EditKind::Growth);
+  EXPECT_THAT(All, Contains(AllOf(HasSubstr("icmp ult i32 %s, 8"),
+                                  HasSubstr("ret i1 false"))));
+  EXPECT_THAT(All, Contains(AllOf(HasSubstr("@may.not.return"),
+                                  HasSubstr("@llvm.assume"))));
+}
+
+TEST(Neighbours, AnswerAComparison) {
+  Case C = parse(Fold);
+  EXPECT_THAT(neighboursOf(C, EditKind::Answer), IsEmpty());
+  EXPECT_THAT(neighboursOf(C, EditKind::Answer, Comparand{31, 90210, true}),
+              AllOf(Contains(HasSubstr("%m, 90210")),
+                    Contains(HasSubstr("%m, 90211"))));
+  EXPECT_THAT(neighboursOf(C, EditKind::Answer, Comparand{32, 47, true}),
+              Contains(HasSubstr("shl nsw i47")));
+}
+
+TEST(Neighbours, EditTwinsAlike) {
+  Case C = parse(R"(
+    define i8 @f(i8 %x, i8 %y) {
+      %a = add i8 %x, 5
+      %b = add i8 %y, 5
+      %r = xor i8 %a, %b
+      ret i8 %r
+    })");
+  EXPECT_THAT(
+      neighboursOf(C, EditKind::Change),
+      Contains(AllOf(HasSubstr("sdiv i8 %x"), HasSubstr("sdiv i8 %y"))));
+  EXPECT_THAT(
+      neighboursOf(C, EditKind::Growth),
+      Contains(AllOf(HasSubstr("freeze i8 %a"), HasSubstr("freeze i8 %b"))));
+}
+
+TEST(Placeholders, BecomeParameters) {
+  Case C = parse(R"(
+    define void @f() {
+      %a = load i8, ptr null
+      %b = load i8, ptr getelementptr (i8, ptr null, i64 1)
+      %unused = add i8 %b, undef
+      unreachable
+    })");
+  ASSERT_TRUE(hasPlaceholders(*C.entries().front()));
+  addRunnableForms(*C.IR);
+  ASSERT_EQ(C.entries().size(), 2U);
+  EXPECT_FALSE(hasPlaceholders(*C.entries().front()));
+  EXPECT_THAT(printed(*C.entries().front()),
+              AllOf(HasSubstr("getelementptr i8, ptr %0, i64 1"),
+                    HasSubstr("load i8, ptr %0"), HasSubstr("store i8 %unused"),
+                    HasSubstr("ret void")));
+}
+
 TEST(Neighbours, SlicesComeSmallestFirst) {
   Flags All = neighboursOf(parse(Fold), EditKind::Slice);
   EXPECT_THAT(All.front(), AllOf(HasSubstr("shl"), Not(HasSubstr("smax"))));
@@ -184,14 +253,19 @@ TEST(Neighbours, OfAnyFamilyAreValid) {
   EXPECT_GT(Made, Tried * 8 / 10);
 }
 
-TEST(Seeds, TheSmallerComesFirst) {
+TEST(Seeds, TheCheaperComesFirst) {
   Seeds Pool(nullptr);
-  Pool.add(parse("define i8 @small(i8 %x) { ret i8 %x }"), 1, false);
-  Pool.add(parse(Fold), 2, false);
+  Pool.add(parse("define i8 @small(i8 %x) { ret i8 %x }"), 6, 1, false);
+  Pool.add(parse(Fold), 10, 2, false);
   Choices Random(testSeed());
-  EXPECT_TRUE(Pool.next(Random).Programs.IR->getFunction("small"));
-  // Its changes have all been tried by now.
-  EXPECT_TRUE(Pool.next(Random).Programs.IR->getFunction("f"));
+  Flags Order;
+  while (Order.size() < 2) {
+    auto [Programs, Kind] = Pool.next(
+        Random, [](const Case &, auto) { return std::vector<Comparand>(); });
+    if (Kind == EditKind::Change)
+      Order.push_back(Programs.entryNames().back());
+  }
+  EXPECT_THAT(Order, ElementsAre("small", "f"));
 }
 
 TEST(TestOrder, StartsWhereTheNamesPoint) {

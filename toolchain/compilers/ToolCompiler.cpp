@@ -10,8 +10,6 @@ using namespace dissent;
 
 /// LLVM's libraries that the tools load, or else the tools themselves.
 static Expected<Flags> findCodeFiles(const Compiler &Tools) {
-  if (Tools.hasSanitizedTools())
-    return failure("nothing can be preloaded into a sanitized tool");
   Flags Paths;
   for (const std::string &Tool :
        Tools.tool("opt").empty()

@@ -4,6 +4,7 @@
 #include "program/Files.h"
 #include "toolchain/Compiler.h"
 #include "toolchain/binary/Blocks.h"
+#include "toolchain/binary/Comparisons.h"
 #include "llvm/Support/xxhash.h"
 #include <link.h>
 #include <unistd.h>
@@ -120,17 +121,23 @@ Coverage::watchApart(ArrayRef<uint32_t> Blocks) const {
   New->Copy = {share<uint8_t>(Copy.size(), &New->CopyFile), Copy.size()};
   // The rest stays a hole in the file, which a tool does not map.
   madvise(New->Copy.data(), Copy.size(), MADV_NOHUGEPAGE);
-  DenseSet<uint32_t> Pages;
+  std::vector<bool> IsWatched(Copy.size() / CodePageSize);
+  // A block's comparison may lie on a later page than its start.
   for (uint32_t Block : Blocks)
-    Pages.insert(alignDown(Offsets[Block], CodePageSize));
+    for (uint32_t Page = alignDown(Offsets[Block], CodePageSize);
+         Page < (Block + 1 < blockCount() ? Offsets[Block + 1] : Copy.size());
+         Page += CodePageSize)
+      IsWatched[Page / CodePageSize] = true;
   for (const Part &Each : Parts) {
     MappedCode Code = Each.Code;
     Code.Copy = &New->Copy[Code.Pages.OffsetInCopy];
     for (uint32_t At = 0; At < Code.Pages.Size; At += CodePageSize)
-      if (Code.Running || Pages.contains(Code.Pages.OffsetInCopy + At))
+      if (Code.Running ||
+          IsWatched[(Code.Pages.OffsetInCopy + At) / CodePageSize])
         std::copy_n(Code.Real + At, CodePageSize, Code.Copy + At);
     New->Parts.push_back({Each.In, Code});
   }
+  New->forget(Blocks);
   return New;
 }
 
@@ -190,13 +197,14 @@ Discovery Coverage::takeDiscovery() {
     if (uint32_t Block =
             hasSites() ? lower_bound(Offsets, Hit.Offset) - Offsets.begin()
                        : Hit.Offset;
-        Block < blockCount() && markReached(Block)) {
+        Block < blockCount() && (!hasSites() || Offsets[Block] == Hit.Offset) &&
+        (markReached(Block) || Own->repeats(Hit.Offset))) {
       Found.Blocks.push_back(Block);
       Found.Stacks.push_back(Hit.Stack);
       Found.Functions.push_back(Name.str());
     }
   }
-  Own->Count = Own->Credited = Own->NamesSize = 0;
+  Own->Count = Own->Credited = Own->NamesSize = Own->Rearmed = 0;
   return Found;
 }
 
@@ -212,6 +220,15 @@ void Coverage::forgetAll() {
   for (uint32_t Block = 0; Block < Reached.size(); ++Block)
     if (Reached[Block].load(std::memory_order_relaxed))
       forget(Block);
+}
+
+void Coverage::repeat(ArrayRef<uint32_t> Blocks) {
+  prepareFork();
+  Blocks = Blocks.take_front(std::size(Own->Repeated));
+  Own->RepeatedCount = Blocks.size();
+  std::sort(Own->Repeated,
+            transform(Blocks, Own->Repeated,
+                      [&](uint32_t Block) { return Offsets[Block]; }));
 }
 
 bool Coverage::markReached(uint32_t Block) {
@@ -232,12 +249,54 @@ void Coverage::restore(StringRef Bits) {
   if (Bits.size() != divideCeil(Reached.size(), 8))
     return;
   for (size_t Block = 0; Block < Reached.size(); ++Block)
-    if ((Bits[Block / 8] >> Block % 8 & 1) && markReached(Block) &&
-        hasSites()) {
-      const MappedCode &Code = partAt(Offsets[Block]).Code;
-      Copy[Offsets[Block]] =
-          Code.Real[Offsets[Block] - Code.Pages.OffsetInCopy];
-    }
+    if ((Bits[Block / 8] >> Block % 8 & 1) && markReached(Block) && hasSites())
+      disarm(Offsets[Block]);
+}
+
+void Coverage::disarm(uint32_t Offset) {
+  const MappedCode &Code = partAt(Offset).Code;
+  Copy[Offset] = Code.Real[Offset - Code.Pages.OffsetInCopy];
+}
+
+bool Coverage::hasGoneOneWay(uint32_t Block) const {
+  if (!hasSites())
+    return false;
+  CodeSite Site = siteOf(Block);
+  return any_of(choicesAfter(Site), [&](uint32_t Address) {
+    return any_of(blocksIn(*Site.In, {Address, 1}),
+                  [&](uint32_t Next) { return !Reached[Next]; });
+  });
+}
+
+bool Coverage::watchComparisons(ArrayRef<uint32_t> Blocks) {
+  prepareFork();
+  for (uint32_t Block : Blocks) {
+    if (Own->WatchCount == std::size(Own->Watched))
+      break;
+    CodeSite Site = siteOf(Block);
+    std::optional<Comparison> Found = comparisonOf(Site);
+    if (!Found)
+      continue;
+    Found->Offset += Offsets[Block] - Site.Address;
+    // If the block only falls through to it, it is another block's.
+    if (Block + 1 < blockCount() && Found->Offset >= Offsets[Block + 1])
+      continue;
+    Own->Watched[Own->WatchCount++] = *Found;
+    Copy[Found->Offset] = Int3;
+  }
+  return Own->WatchCount;
+}
+
+std::vector<Comparison> Coverage::takeComparisons() {
+  std::vector<Comparison> Run;
+  for (const Comparison &Each :
+       ArrayRef(Own->Watched, std::exchange(Own->WatchCount, 0)))
+    if (Each.HasRun)
+      Run.push_back(Each);
+    // One that starts a block has no more than that block's breakpoint.
+    else if (!binary_search(Offsets, Each.Offset))
+      disarm(Each.Offset);
+  return Run;
 }
 
 void Coverage::onTrap(int Signal, siginfo_t *, void *Context) {
@@ -300,7 +359,13 @@ void Coverage::end() {
     exchangeCode(Each.Code, Each.CopyAside, Each.RealAside);
 }
 
-void Coverage::credit(StringRef Function) { creditUpTo(Own->Count, Function); }
+void Coverage::credit(StringRef Function) {
+  creditUpTo(Own->Count, Function);
+  if (Own->RepeatedCount)
+    for (const Part &Each : Parts)
+      rearm(Each.Code, *Own);
+  Own->Rearmed = Own->Count;
+}
 
 /// What follows "on" in a line of -debug-pass-manager is "f (3 instructions)",
 /// "(f) (1 node)", "(f, g) (2 nodes)" or "loop %l in function f". With

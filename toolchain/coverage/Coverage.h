@@ -36,8 +36,7 @@ class Coverage final : public Instrument {
 public:
   /// Fails, with the reason, where coverage of \p Tools cannot be had.
   static Expected<std::unique_ptr<Coverage>> open(const Compiler &Tools);
-  /// For the same code, with a record of its own, and no breakpoints but those
-  /// that forget() sets on \p Blocks.
+  /// For the same code, with a record of its own and breakpoints on \p Blocks.
   std::unique_ptr<Coverage> watchApart(ArrayRef<uint32_t> Blocks) const;
   Coverage(const Coverage &) = delete;
   Coverage &operator=(const Coverage &) = delete;
@@ -61,6 +60,16 @@ public:
   /// Makes \p Blocks count as new again.
   void forget(ArrayRef<uint32_t> Blocks);
   void forgetAll();
+  /// From now on \p Blocks, and no others, are found for each function that
+  /// reaches them and not only for the first.
+  void repeat(ArrayRef<uint32_t> Blocks);
+  /// Whether the branch that ends \p Block leads to one that has not run.
+  bool hasGoneOneWay(uint32_t Block) const;
+  /// Has the next run read what the branches of \p Blocks compare, as many as
+  /// there is room for. Gives whether any compares integers.
+  bool watchComparisons(ArrayRef<uint32_t> Blocks);
+  /// Those that have run since. The others are watched no longer.
+  std::vector<Comparison> takeComparisons();
   /// One bit for each block.
   std::string save() const;
   /// Counts the blocks of an earlier save() as reached.
@@ -101,6 +110,7 @@ private:
   Coverage() = default;
   Error setBreakpoints(ArrayRef<const Image *> Images);
   const Part &partAt(uint32_t Offset) const;
+  void disarm(uint32_t Offset);
   void creditUpTo(uint32_t Count, StringRef Function);
   bool markReached(uint32_t Block);
   static void onTrap(int Signal, siginfo_t *, void *Context);

@@ -211,6 +211,18 @@ int sigaction(int Signal, const struct sigaction *New,
               Old);
 }
 
+// A tool that logs its passes has come to another.
+ssize_t write(int File, const void *Bytes, size_t Size) {
+  static auto *Real = next(write, "write");
+  if (Hits && Hits->RepeatedCount && File == STDERR_FILENO) {
+    for (uint32_t Index = 0; Index < ImageCount; ++Index)
+      if (Images[Index].Copy)
+        rearm(Images[Index], *Hits);
+    Hits->Rearmed = Hits->Count;
+  }
+  return Real(File, Bytes, Size);
+}
+
 int pthread_sigmask(int How, const sigset_t *New, sigset_t *Old) noexcept {
   static auto *Real = next(pthread_sigmask, "pthread_sigmask");
   sigset_t Copy;

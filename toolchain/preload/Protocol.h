@@ -8,6 +8,8 @@
 #ifndef DISSENT_TOOLCHAIN_PRELOAD_PROTOCOL_H
 #define DISSENT_TOOLCHAIN_PRELOAD_PROTOCOL_H
 
+#include <algorithm>
+#include <bit>
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +23,48 @@ namespace dissent {
 
 constexpr uint8_t Int3 = 0xcc;
 constexpr size_t CodePageSize = 4096;
+
+/// An instruction of the compiler that compares two integers.
+struct Comparison {
+  struct Operand {
+    static constexpr int8_t None = -1;
+    /// Registers, numbered as x86 encodes them.
+    int8_t Base = None, Index = None;
+    uint8_t Scale = 0;
+    bool IsInMemory = false;
+    int64_t Displacement = 0;
+
+    bool isNumber() const { return Base == None && !IsInMemory; }
+  };
+
+  /// In the file of breakpoints.
+  uint32_t Offset;
+  uint8_t Bytes;
+  Operand Sides[2];
+  /// As they were when it first ran.
+  bool HasRun = false;
+  uint64_t Values[2] = {};
+
+  void read(const greg_t *Registers) {
+    static constexpr int Slots[] = {
+        REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
+        REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+    auto Held = [&](int8_t Number) {
+      return Number == Operand::None ? 0 : uint64_t(Registers[Slots[Number]]);
+    };
+    for (int Side = 0; Side < 2; ++Side) {
+      const Operand &Own = Sides[Side];
+      uint64_t Sum =
+          Held(Own.Base) + Own.Scale * Held(Own.Index) + Own.Displacement;
+      // Not with memcpy, which a sanitizer in the tool would watch.
+      const auto *From = std::bit_cast<const volatile uint8_t *>(
+          Own.IsInMemory ? Sum : std::bit_cast<uint64_t>(&Sum));
+      for (unsigned Byte = 0; Byte < Bytes; ++Byte)
+        Values[Side] |= uint64_t(From[Byte]) << 8 * Byte;
+    }
+    HasRun = true;
+  }
+};
 
 /// The breakpoints that one process's children have hit, in order.
 struct Tally {
@@ -38,6 +82,17 @@ struct Tally {
   /// a space, its name and a null byte.
   char Names[1 << 16];
   Hit Hits[1 << 20];
+  /// Those that have a breakpoint.
+  uint32_t WatchCount;
+  Comparison Watched[128];
+  /// The sorted offsets of the breakpoints that are set again for each pass,
+  /// and how many hits have been seen to.
+  uint32_t RepeatedCount, Rearmed;
+  uint32_t Repeated[1024];
+
+  bool repeats(uint32_t Offset) const {
+    return std::binary_search(Repeated, Repeated + RepeatedCount, Offset);
+  }
 
   void add(Hit New) {
     if (Count < sizeof(Hits) / sizeof(Hit))
@@ -68,10 +123,23 @@ inline bool takeTrap(void *Context, const MappedCode &Code, Tally &Into,
   if (At >= Code.Pages.Size || Code.Real[At] == Int3)
     return false;
   Code.Copy[At] = Code.Real[At];
-  Into.add({uint32_t(Code.Pages.OffsetInCopy + At),
-            uint32_t(Registers[REG_RSP]), Logged});
+  auto Offset = uint32_t(Code.Pages.OffsetInCopy + At);
+  Into.add({Offset, uint32_t(Registers[REG_RSP]), Logged});
+  for (uint32_t Index = 0; Index < Into.WatchCount; ++Index)
+    if (Comparison &Each = Into.Watched[Index];
+        Each.Offset == Offset && !Each.HasRun)
+      Each.read(Registers);
   --Registers[REG_RIP];
   return true;
+}
+
+/// Sets again those breakpoints of \p Code that repeat, and have been hit since
+/// Rearmed.
+inline void rearm(const MappedCode &Code, const Tally &From) {
+  for (uint32_t Index = From.Rearmed; Index < From.Count; ++Index)
+    if (uint32_t At = From.Hits[Index].Offset - Code.Pages.OffsetInCopy;
+        At < Code.Pages.Size && From.repeats(From.Hits[Index].Offset))
+      Code.Copy[At] = Int3;
 }
 
 /// Exchanges \p Bytes with the code at \p At, in this process alone.

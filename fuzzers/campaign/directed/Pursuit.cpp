@@ -1,6 +1,6 @@
 //===- Pursuit.cpp - Steers a worker towards the focus --------------------===//
 
-#include "fuzzers/campaign/Pursuit.h"
+#include "fuzzers/campaign/directed/Pursuit.h"
 #include "generators/Variants.h"
 
 using namespace dissent;

@@ -1,7 +1,7 @@
 //===- Focus.h - The code that a campaign is about --------------*- C++ -*-===//
 
-#ifndef DISSENT_FUZZERS_CAMPAIGN_FOCUS_H
-#define DISSENT_FUZZERS_CAMPAIGN_FOCUS_H
+#ifndef DISSENT_FUZZERS_CAMPAIGN_DIRECTED_FOCUS_H
+#define DISSENT_FUZZERS_CAMPAIGN_DIRECTED_FOCUS_H
 
 #include "toolchain/Compiler.h"
 #include "toolchain/binary/Lines.h"
@@ -33,8 +33,13 @@ public:
   /// How many branches lie between it and the code that is sought.
   unsigned distance(uint32_t Block) const { return at(Block).Distance; }
   void noteRun(uint32_t Block) const { Ran[at(Block).Number] = true; }
+  /// Whether any of the code that is sought has run.
+  bool hasBeenReached() const;
   /// Whether a branch leads from \p Block to one that has never run.
   bool isFrontier(uint32_t Block) const;
+  /// Those whose branch is near, or is on the way and has gone only one way.
+  /// The nearest come first.
+  std::vector<uint32_t> decisiveBlocks() const;
   /// The user has named it, and so wants little else.
   bool isNamed() const { return IsNamed; }
   /// By the path of a source file: the patch's lines, if those are known.

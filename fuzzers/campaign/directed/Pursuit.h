@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef DISSENT_FUZZERS_CAMPAIGN_PURSUIT_H
-#define DISSENT_FUZZERS_CAMPAIGN_PURSUIT_H
+#ifndef DISSENT_FUZZERS_CAMPAIGN_DIRECTED_PURSUIT_H
+#define DISSENT_FUZZERS_CAMPAIGN_DIRECTED_PURSUIT_H
 
-#include "fuzzers/campaign/Focus.h"
+#include "fuzzers/campaign/directed/Focus.h"
 #include "program/Case.h"
 #include "program/Choices.h"
 

@@ -7,11 +7,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef DISSENT_FUZZERS_CAMPAIGN_NEIGHBOURHOOD_H
-#define DISSENT_FUZZERS_CAMPAIGN_NEIGHBOURHOOD_H
+#ifndef DISSENT_FUZZERS_CAMPAIGN_DIRECTED_NEIGHBOURHOOD_H
+#define DISSENT_FUZZERS_CAMPAIGN_DIRECTED_NEIGHBOURHOOD_H
 
-#include "fuzzers/campaign/Scout.h"
-#include "fuzzers/campaign/TestOrder.h"
+#include "fuzzers/campaign/directed/Harvest.h"
+#include "fuzzers/campaign/directed/Survey.h"
 
 namespace dissent {
 
@@ -23,7 +23,7 @@ public:
   Neighbourhood(Workbench &Bench, const Compiler &Tools, unsigned Worker,
                 Costs &Spent);
 
-  bool hasTests() const { return !Tests.empty() || !Untried.empty(); }
+  bool hasTests() const { return !Tests.empty(); }
   bool hasSeeds() const { return !Pool.empty(); }
 
   /// Tries the next few tests.
@@ -33,24 +33,27 @@ public:
   /// With a focus: leaves of a generator's \p Draft what the patch compiles
   /// differently, perhaps under another setup. Gives how much it was worth.
   double sift(Case &Draft, Choices &Random);
-  /// Without one: takes seeds from \p C, which has been the first to reach
-  /// \p Found.
+  /// \p C has been judged whole, and has been the first to reach \p Found.
   void learn(const Case &C, const Discovery &Found);
 
 private:
-  enum class Source : uint8_t { Outside, Neighbour, Slice };
+  /// What has come of compiling a program.
+  struct Outcome {
+    /// Its functions that the two compilers make something else of.
+    Flags Differing;
+    /// They have ended differently, on any of its functions.
+    bool HasFailed = false;
+    /// How many it has given.
+    size_t Seeds = 0;
+  };
 
-  std::optional<Case> tryTest(const std::string &Path, const Setup &Line);
-  std::optional<Case> tryBatch(Case Batch, Source From, Choices &Random);
-  Flags compare(Case &Batch, Source From, unsigned Halvings);
-  void countHits(const Discovery &Found, const Setup &How);
-  bool wantsAny(const Discovery &Found, bool IsNeighbour) const;
-  Flags takeSeeds(const Case &C, const Discovery &Found, Source From);
-  void takeMoreSeeds(const Case &Test, Flags Taken);
-  std::optional<Case> narrow(const Case &C, uint32_t Block);
+  double tryTest(StringRef FileText, const Setup &Line,
+                 std::optional<Case> &ToJudge);
+  Outcome compare(Case &Batch, Ancestry From, unsigned Halvings = 3);
+  std::optional<Case> select(const Case &Batch, Outcome Seen, Choices &Random);
   std::optional<Case> keep(const Case &Batch, const Flags &Names);
-  void findClients(const Case &C, const Discovery &Found);
-  std::optional<Setup> pickClient(Choices &Random) const;
+  double countHits(const Discovery &Found, const Setup &How);
+  double splitPipeline(const Case &C, const Discovery &Found);
   void adoptClient(Case &C, Choices &Random) const;
 
   Workbench &Bench;
@@ -59,23 +62,12 @@ private:
   const SharedState::Work &Latest;
   Seeds Pool{Plan.Goal};
   Scout Ahead;
-  TestOrder Tests;
-  /// The other RUN lines of tests that have paid.
-  std::vector<std::pair<std::string, Setup>> Untried;
-  /// Tests without passes of their own, until there is a client.
-  Flags PutOff;
-  /// Of the test or the draft in hand.
-  double Worth = 0;
-  /// The two compilers have ended differently, on any of its functions.
-  bool HasFailed = false;
-
-  /// Passes that lead to the focus.
-  struct Client {
-    Setup How;
-    double Worth = 0;
-  };
-  std::map<std::string, Client> Clients;
+  Harvest Picked{Plan.Goal, Pool, Ahead};
+  Clients Leading;
+  Survey Tests;
   unsigned PipelinesToSplit = 3;
+  /// Of the survey, since it last gave a seed.
+  unsigned BarrenSteps = 0;
 };
 
 } // namespace dissent

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef DISSENT_FUZZERS_CAMPAIGN_TESTORDER_H
-#define DISSENT_FUZZERS_CAMPAIGN_TESTORDER_H
+#ifndef DISSENT_FUZZERS_CAMPAIGN_DIRECTED_TESTORDER_H
+#define DISSENT_FUZZERS_CAMPAIGN_DIRECTED_TESTORDER_H
 
 #include "program/Case.h"
 

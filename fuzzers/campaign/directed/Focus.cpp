@@ -1,6 +1,6 @@
 //===- Focus.cpp - The part of the compiler that a campaign is about ------===//
 
-#include "fuzzers/campaign/Focus.h"
+#include "fuzzers/campaign/directed/Focus.h"
 #include "program/Files.h"
 #include "toolchain/PatchLines.h"
 #include "llvm/ADT/SetOperations.h"
@@ -309,9 +309,27 @@ std::vector<uint32_t> Focus::blocks() const {
 
 void Focus::rearm() const { Probe->forget(blocks()); }
 
+bool Focus::hasBeenReached() const {
+  return any_of(Members, [&](const auto &Each) {
+    return !Each.second.Distance && Ran[Each.second.Number];
+  });
+}
+
 bool Focus::isFrontier(uint32_t Block) const {
   return any_of(at(Block).Choices,
                 [&](uint32_t Next) { return !hasRun(Next); });
+}
+
+std::vector<uint32_t> Focus::decisiveBlocks() const {
+  std::vector<uint32_t> Blocks;
+  for (const auto &[Block, Each] : Members)
+    if (hasRun(Block) && !Each.Choices.empty() &&
+        (Each.Distance <= Near || (Each.Distance < Far && isFrontier(Block))))
+      Blocks.push_back(Block);
+  sort(Blocks, [&](uint32_t A, uint32_t B) {
+    return std::pair(distance(A), A) < std::pair(distance(B), B);
+  });
+  return Blocks;
 }
 
 std::vector<Focus::Share> Focus::shares() const {

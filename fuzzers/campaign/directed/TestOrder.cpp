@@ -1,6 +1,6 @@
 //===- TestOrder.cpp - Which of LLVM's tests to try next ------------------===//
 
-#include "fuzzers/campaign/TestOrder.h"
+#include "fuzzers/campaign/directed/TestOrder.h"
 
 #include "llvm/Support/xxhash.h"
 

@@ -1,0 +1,250 @@
+//===- Neighbourhood.cpp - A search near what gets far --------------------===//
+
+#include "fuzzers/campaign/directed/Neighbourhood.h"
+#include "fuzzers/campaign/CaseRescue.h"
+#include "generators/RunLines.h"
+#include "generators/neighbours/Placeholders.h"
+#include "oracles/excuses/Compilable.h"
+#include "toolchain/Pipeline.h"
+
+using namespace dissent;
+
+static constexpr unsigned TestsInStep = 8;
+/// Of the functions that differ in one batch, or where none ever has.
+static constexpr size_t MostJudged = 60, JudgedAnyway = 2;
+/// On the price of a seed that only differs.
+static constexpr double ForNothingNew = 1.5;
+/// How often a draft, or a pair of edits, gets the passes of another program.
+static constexpr unsigned ClientPercent = 70;
+
+static bool mayBeCompiled(const Case &C) {
+  return !isForCodegen(C.Options) || whyNeverCompiled(*C.IR).empty();
+}
+
+Neighbourhood::Neighbourhood(Workbench &Bench, const Compiler &Tools,
+                             unsigned Worker, Costs &Spent)
+    : Bench(Bench), Tools(Tools), Latest(Bench.Shared.Latest[Worker]),
+      Ahead(Plan, Tools, Pool, Spent), Tests(Plan, Worker, Leading) {}
+
+void Neighbourhood::learn(const Case &C, const Discovery &Found) {
+  if (Plan.Goal) {
+    for (uint32_t Block : Found.Blocks)
+      if (Plan.Goal->contains(Block))
+        Plan.Goal->noteRun(Block);
+  } else if (C.IR && !C.hasMain() &&
+             !StringRef(C.Options.Passes).contains("polly")) {
+    Picked.take(C, Found, Ancestry::Outside);
+  }
+}
+
+/// Gives how much it was worth to reach \p Found.
+double Neighbourhood::countHits(const Discovery &Found, const Setup &How) {
+  if (!Plan.Goal || Found.Blocks.empty())
+    return std::sqrt(Found.Blocks.size());
+  double Gain = Pool.countHits(Found.Blocks);
+  Leading.credit(How, Gain);
+  return Gain;
+}
+
+/// Where a whole pipeline has led \p C to the focus, asks which of its passes
+/// do so alone. Gives how much those were worth.
+double Neighbourhood::splitPipeline(const Case &C, const Discovery &Found) {
+  const Function *F =
+      Found.Blocks.empty() ? nullptr : entryFor(C, Found.Functions.back());
+  if (!F || !isLongPipeline(C.Options.Passes) || !Plan.Fixed.Passes.empty() ||
+      !PipelinesToSplit || !Leading.areAllPipelines())
+    return 0;
+  --PipelinesToSplit;
+  std::optional<DialectText> IR =
+      expectedToOptional(Tools.encode(*C.only(F->getName().str()).IR));
+  StringSet<> Tried;
+  double Worth = 0;
+  for (const PipelineStep &Step : parsePipeline(
+           expectedToOptional(
+               Tools.withCoverage(nullptr).expandPipeline({C.Options.Passes}))
+               .value_or("")))
+    if (Setup How{printPipeline(Step)}; IR && Tried.insert(Step.name()).second)
+      Worth += countHits(Ahead.compile(IR->Text, How).Reached, How);
+  return Worth;
+}
+
+void Neighbourhood::adoptClient(Case &C, Choices &Random) const {
+  if (std::optional<Setup> How = Leading.pick(Random);
+      How && Random.chance(ClientPercent))
+    C.Options = Plan.Fixed.over(
+        expectedToOptional(adoptRunLine(Plan.Fixed, *How, Tools))
+            .value_or(*How)
+            .over({.LlcFlags = C.Options.LlcFlags,
+                   .CPU = C.Options.CPU,
+                   .Features = C.Options.Features}));
+}
+
+std::optional<Case> Neighbourhood::keep(const Case &Batch, const Flags &Names) {
+  Bench.Counts["neighbours/compared"] += double(Batch.entries().size());
+  Bench.Counts["neighbours/judged"] += double(Names.size());
+  if (Names.empty())
+    return std::nullopt;
+  Case Kept = Batch.only(Names);
+  Kept.OptimizerOnly = !isForCodegen(Batch.Options);
+  if (Kept.Generator.empty())
+    Kept.Generator = "mutate";
+  return Kept;
+}
+
+/// Has both compilers compile \p Batch, and takes seeds from it.
+Neighbourhood::Outcome Neighbourhood::compare(Case &Batch, Ancestry From,
+                                              unsigned Halvings) {
+  CaseInHand Guard(Plan, Latest, Batch);
+  keepExpressible(Batch, Tools.release());
+  std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Batch.IR));
+  if (!IR || !mayBeCompiled(Batch))
+    return {};
+  Setup How = Batch.setup();
+  Scout::Sighting Seen = Ahead.compile(IR->Text, How, Scout::Range::All);
+  if (Seen.Reached.Blocks.empty())
+    return {};
+  Compiled Old = Ahead.compileBefore(IR->Text, How);
+  if (Seen.Run.How != Old.How || Seen.Run.Signature != Old.Signature)
+    return {Batch.entryNames(), /*HasFailed=*/true};
+  Outcome Own;
+  if (Old.succeeded()) {
+    Own.Differing = Ahead.findDiffering(Batch, IR->Text, std::move(Seen.Run),
+                                        std::move(Old));
+    for (const std::string &Name : Own.Differing) {
+      Seen.Reached.Blocks.push_back(Seeds::Differs);
+      Seen.Reached.Functions.push_back(Name);
+    }
+    Own.Seeds = Picked.take(Batch, Seen.Reached, From).size();
+    return Own;
+  }
+  // One function that both fail on must not hide what the others do.
+  if (Flags Names = Batch.entryNames();
+      Halvings && Names.size() > 1 && Old.How != Compiled::Hung)
+    for (const Flags &Half : halveFunctions(std::move(Names), Old.Diagnostic)) {
+      Case Part = Batch.only(Half);
+      Outcome OfPart = compare(Part, From, Halvings - 1);
+      append_range(Own.Differing, OfPart.Differing);
+      Own.HasFailed |= OfPart.HasFailed;
+    }
+  return Own;
+}
+
+/// The functions of \p Batch to judge. Some of those become seeds.
+std::optional<Case> Neighbourhood::select(const Case &Batch, Outcome Seen,
+                                          Choices &Random) {
+  Flags &Names = Seen.Differing;
+  if (Seen.HasFailed)
+    return keep(Batch, Names);
+  // A run must judge something, even if nothing differs.
+  if (const Ledger &Counts = Bench.Counts;
+      Names.empty() &&
+      (!Counts.total("verdicts/agree") ||
+       !(Counts.total("changed") + Counts.total("compiled")))) {
+    Names = ArrayRef(Batch.entryNames()).take_front(JudgedAnyway);
+    Bench.Counts["neighbours/judged"] -= double(Names.size());
+    return keep(Batch, Names);
+  }
+  for (size_t Index : seq(Names.size()))
+    std::swap(Names[Index], Names[Random.below(Index + 1)]);
+  Names.resize(std::min(Names.size(), MostJudged));
+  // One goes on although it has reached nothing new, and so may come to where
+  // no block shows the way.
+  if (!Names.empty())
+    Pool.add(seedOf(Batch, Names.front()),
+             priceOf(*Batch.IR->getFunction(Names.front()), Batch.Options) *
+                 ForNothingNew,
+             Seeds::Differs, /*IsSliced=*/true);
+  return keep(Batch, Names);
+}
+
+double Neighbourhood::sift(Case &Draft, Choices &Random) {
+  adoptClient(Draft, Random);
+  keepExpressible(Draft, Tools.release());
+  Discovery Found = mayBeCompiled(Draft) ? Ahead.look(Draft) : Discovery();
+  double Worth = countHits(Found, Draft.Options);
+  Worth += splitPipeline(Draft, Found);
+  std::optional<Case> Kept = select(
+      Draft,
+      Found.Blocks.empty() ? Outcome() : compare(Draft, Ancestry::Outside),
+      Random);
+  Draft = Kept ? std::move(*Kept) : Draft.only({});
+  return Worth;
+}
+
+std::optional<Case> Neighbourhood::tryEdits(Choices &Random) {
+  auto [Batch, Kind] =
+      Pool.next(Random, [&](const Case &Seed, ArrayRef<uint32_t> Blocks) {
+        return Ahead.listen(Seed, Blocks);
+      });
+  Batch.Generator.clear();
+  if (!Plan.Goal) {
+    keepExpressible(Batch, Tools.release());
+    return keep(Batch, Batch.entryNames());
+  }
+  // A helper's other clients may make more of what it says.
+  if (Kind == EditKind::Pair && !isForCodegen(Batch.Options) &&
+      Random.chance(50))
+    adoptClient(Batch, Random);
+  return select(Batch, compare(Batch, Ancestry::Neighbour), Random);
+}
+
+/// Gives how much it was worth.
+double Neighbourhood::tryTest(StringRef FileText, const Setup &Line,
+                              std::optional<Case> &ToJudge) {
+  std::optional<Setup> How =
+      expectedToOptional(adoptRunLine(Plan.Fixed, Line, Tools));
+  if (!How || (isForCodegen(*How) && Plan.OptimizerOnly))
+    return 0;
+  // Most tests reach nothing new, and are never parsed here.
+  std::string Text = prepareTest(FileText, *How);
+  if (mayHoldAssembly(Text))
+    return 0;
+  Scout::Sighting Seen = Ahead.compile(Text, *How);
+  double Worth = countHits(Seen.Reached, *How);
+  // Those that a fold must leave alone reach nothing of their own.
+  Compiled Old = Plan.Goal && !Seen.Reached.Blocks.empty()
+                     ? Ahead.compileBefore(Text, *How)
+                     : Seen.Run;
+  bool Differs = Old.How != Seen.Run.How || Old.Output != Seen.Run.Output;
+  std::optional<Case> Test = Differs || Picked.wantsAny(Seen.Reached)
+                                 ? expectedToOptional(parseTest(Text, *How))
+                                 : std::nullopt;
+  if (!Test)
+    return Worth;
+  if (!Plan.Goal) {
+    CaseInHand Guard(Plan, Latest, *Test);
+    ToJudge = keep(*Test, Picked.take(*Test, Seen.Reached, Ancestry::Outside));
+    if (ToJudge)
+      addRunnableForms(*ToJudge->IR);
+    return Worth;
+  }
+  Worth += splitPipeline(*Test, Seen.Reached);
+  if (Differs)
+    Worth += Pool.countHits(Seeds::Differs);
+  else
+    *Test = Test->only(Picked.candidates(*Test, Seen.Reached));
+  addRunnableForms(*Test->IR);
+  Outcome Compared = compare(*Test, Ancestry::Outside);
+  if (Compared.Seeds)
+    BarrenSteps = 0;
+  Choices Random(Text.size());
+  ToJudge = select(*Test, std::move(Compared), Random);
+  return Worth;
+}
+
+std::optional<Case> Neighbourhood::survey(Choices &Random) {
+  std::optional<Case> ToJudge;
+  for (unsigned Left = TestsInStep; Left && !ToJudge && hasTests(); --Left)
+    Bench.Counts["neighbours/tests"] +=
+        Tests.step(Random, [&](StringRef Text, const Setup &Line) {
+          return tryTest(Text, Line, ToJudge);
+        });
+  // Once the patch runs, further tests get less time as long as they add
+  // nothing.
+  constexpr double Patience = 12, LeastShare = 0.2;
+  if (Plan.Goal && Plan.Goal->hasBeenReached())
+    Bench.Schedule.scaleShare(
+        Activity::Survey,
+        std::max(1 / (1 + ++BarrenSteps / Patience), LeastShare));
+  return ToJudge;
+}
