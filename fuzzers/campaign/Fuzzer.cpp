@@ -235,7 +235,7 @@ Discovery Fuzzer::learnFrom(Trial &Run, const Judgement &Result, Origin From) {
   Discovery All = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery(),
             Found = All;
   if (Near)
-    Near->learn(C, Found);
+    Near->learn(C, Result, Found);
   if (Chase)
     NewBlocks += WorthOfFocus * Chase->learn(Found, C, From == Origin::Pursued,
                                              !Run.object().empty());

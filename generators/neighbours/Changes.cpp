@@ -41,6 +41,10 @@ static void mapFlags(Instruction &I, function_ref<bool(bool)> New) {
   }
 }
 
+void dissent::setAllFlags(Instruction &I) {
+  mapFlags(I, [](bool) { return true; });
+}
+
 static bool toggleFlag(Instruction &I, Picker &Take) {
   bool Done = false;
   mapFlags(I, [&](bool Old) {
@@ -392,13 +396,13 @@ static constexpr bool (*InstructionEdits[])(Instruction &, Picker &) = {
     redirect,     leaveOut,        changeAccess,   changePromise};
 
 /// A pattern may ask for one flag on several instructions.
-static bool setAllFlags(Function &F, Picker &Take) {
+static bool changeAllFlags(Function &F, Picker &Take) {
   std::optional<size_t> On = Take.among(2);
   if (!On)
     return false;
   for (Instruction &I : instructions(F))
     if (*On)
-      mapFlags(I, [](bool) { return true; });
+      setAllFlags(I);
     else
       I.clearSubclassOptionalData();
   return true;
@@ -452,8 +456,8 @@ static TypeMap pickTypes(const Function &F, Picker &Take) {
 Function *dissent::change(Function &F, Picker &Take) {
   if (TypeMap Types = pickTypes(F, Take))
     return retype(F, Types);
-  if (setAllFlags(F, Take) || changeSharedConstant(F, Take) ||
-      changeAttribute(F, Take))
+  if (changeAllFlags(F, Take) || changeSharedConstant(F, Take) ||
+      changeRelated(F, Take) || changeAttribute(F, Take))
     return &F;
   for (auto *Edit : {toggleFlag, changeConstant, swapOperands, changePredicate,
                      changeOpcode})

@@ -48,6 +48,9 @@ using ConstantUses = SmallMapVector<Constant *, SmallVector<Use *, 2>, 8>;
 /// Those that an edit may replace.
 ConstantUses constantsOf(Function &F);
 
+/// Those that make poison, and nsz.
+void setAllFlags(Instruction &I);
+
 // Each gives what \p F has become: itself, or another function, or null.
 Function *slice(Function &F, Picker &Take);
 Function *change(Function &F, Picker &Take);
@@ -57,6 +60,7 @@ Function *grow(Function &F, Picker &Take);
 // Parts of those. Each gives whether it has made its edit.
 bool changePromise(Instruction &I, Picker &Take);
 bool changeAttribute(Function &F, Picker &Take);
+bool changeRelated(Function &F, Picker &Take);
 bool addGuard(Instruction &I, Picker &Take);
 
 } // namespace dissent

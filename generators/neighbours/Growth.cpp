@@ -57,6 +57,12 @@ static Value *wrapInteger(Inserter &B, Value *X, Picker &Take) {
       return B.CreateBinOp(Opcode, Operands->first, Operands->second);
   if (Ty->isIntOrIntVectorTy(1))
     return nullptr;
+  // Its upper bits become zeros, or copies of one below.
+  if (unsigned Bits = Ty->getScalarSizeInBits(); Bits > 2)
+    if (std::optional<size_t> IsSigned = Take.among(2))
+      return B.CreateIntCast(
+          B.CreateTrunc(X, integersLike(Ty, Bits > 8 ? 8 : Bits / 2)), Ty,
+          *IsSigned);
   for (ID Id : {smin, smax, umin, umax, sadd_sat, uadd_sat, ssub_sat, usub_sat})
     if (Take())
       return B.CreateIntrinsic(Id, Ty, {X, newParameter(Ty)});
@@ -241,13 +247,37 @@ static bool growAround(Inserter &B, Value &X, Picker &Take) {
   return false;
 }
 
+/// A pass that joins \p I with its like must keep only what both promise.
+static bool addLike(Instruction &I, Picker &Take) {
+  if (!isPureComputation(I) && !isa<LoadInst, GetElementPtrInst>(I))
+    return false;
+  std::optional<size_t> Form = Take.among(4);
+  if (!Form)
+    return false;
+  Instruction *Like = I.clone();
+  bool IsLater = *Form & 1, IsPlain = *Form & 2;
+  IsLater ? Like->insertAfter(&I) : Like->insertBefore(I.getIterator());
+  (IsPlain ? Like : &I)->dropPoisonGeneratingAnnotations();
+  setAllFlags(IsPlain ? I : *Like);
+  new StoreInst(Like, newParameter(PointerType::getUnqual(I.getContext())),
+                std::next(Like->getIterator()));
+  return true;
+}
+
 static bool growAfter(Instruction &I, Picker &Take) {
   std::optional<BasicBlock::iterator> After =
       I.getType()->isVoidTy() ? std::nullopt : I.getInsertionPointAfterDef();
   if (!After)
     return false;
   Inserter B((*After)->getParent(), *After);
-  return growAround(B, I, Take);
+  if (growAround(B, I, Take))
+    return true;
+  // A pass asks an analysis about a value only for the sake of a user.
+  Value *User = isPlainNumber(I.getType()) &&
+                        !(I.hasOneUse() && isa<ReturnInst>(I.user_back()))
+                    ? consume(B, &I, Take)
+                    : nullptr;
+  return User && B.CreateStore(User, newParameter(B.getPtrTy()));
 }
 
 /// What a pass must not move, drop or run more often.
@@ -277,7 +307,7 @@ Function *dissent::grow(Function &F, Picker &Take) {
     if (growAround(B, Each, Take))
       return &F;
   for (Instruction &I : instructions(F))
-    if (growAfter(I, Take) || addGuard(I, Take))
+    if (growAfter(I, Take) || addLike(I, Take) || addGuard(I, Take))
       return &F;
   if (editTwins(F, Take, growAfter))
     return &F;

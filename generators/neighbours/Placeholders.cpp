@@ -27,15 +27,25 @@ static bool isAddress(const Use &Operand) {
               : isa<LoadInst, GetElementPtrInst, MemIntrinsic, PHINode>(Owner));
 }
 
+/// Reducers leave null, and make arrays shorter than their accesses need.
+static bool isInObject(const Constant &Address, const DataLayout &Layout) {
+  APInt Offset(Layout.getIndexTypeSizeInBits(Address.getType()), 0);
+  const Value *Base = Address.stripAndAccumulateConstantOffsets(
+      Layout, Offset, /*AllowNonInbounds=*/true);
+  const auto *Variable = dyn_cast<GlobalVariable>(Base);
+  return Variable && Variable->getValueType()->isSized()
+             ? Offset.ult(Layout.getTypeAllocSize(Variable->getValueType())
+                              .getKnownMinValue())
+             : isa<GlobalValue, BlockAddress>(Base);
+}
+
 static bool isPlaceholder(const Use &Operand, Depth UpTo) {
   const auto *Number = dyn_cast<Constant>(Operand);
   const auto &Owner = *cast<Instruction>(Operand.getUser());
   if (!Number)
     return false;
   if (isAddress(Operand))
-    return !isa<GlobalValue, BlockAddress>(Number->stripInBoundsOffsets()) &&
-           (!isa<GEPOperator>(Number) ||
-            !isa<GlobalValue>(cast<GEPOperator>(Number)->getPointerOperand()));
+    return !isInObject(*Number, Owner.getDataLayout());
   if (!isReplaceable(Operand) || !isMutable(Owner) ||
       (Number->getType()->isVectorTy() &&
        isa<InsertElementInst, ShuffleVectorInst>(Owner)))
@@ -60,11 +70,17 @@ static SmallVector<Use *> placeholdersOf(Function &F, Depth UpTo) {
   return All;
 }
 
+static bool isUnusedResult(const Instruction &I) {
+  return I.use_empty() && isPlainNumber(I.getType()) &&
+         !I.mayHaveSideEffects() && !I.isTerminator();
+}
+
 bool dissent::hasPlaceholders(const Function &F) {
   return any_of(instructions(F), [](const Instruction &I) {
-    return !isa<PHINode>(I) && any_of(I.operands(), [](const Use &Operand) {
-      return isPlaceholder(Operand, Depth::Folded);
-    });
+    return isUnusedResult(I) ||
+           (!isa<PHINode>(I) && any_of(I.operands(), [](const Use &Operand) {
+             return isPlaceholder(Operand, Depth::Folded);
+           }));
   });
 }
 
@@ -91,7 +107,7 @@ static void replace(Function &F, ArrayRef<Use *> Placeholders) {
 static void showResults(Function &F) {
   SmallVector<Instruction *> Unused, Ends;
   for (Instruction &I : instructions(F))
-    if (I.use_empty() && isPlainNumber(I.getType()) && !I.isTerminator())
+    if (isUnusedResult(I))
       Unused.push_back(&I);
     // One that stands alone only says that a branch is not taken.
     else if (isa<UnreachableInst>(I) && I.getPrevNode() &&
@@ -116,7 +132,7 @@ void dissent::addRunnableForms(Module &M) {
         Test->getInstructionCount() > MostInstructions ||
         !hasPlaceholders(*Test))
       continue;
-    size_t Before = 0;
+    size_t Before = any_of(instructions(*Test), isUnusedResult) ? SIZE_MAX : 0;
     for (Depth UpTo : {Depth::Undefined, Depth::Folded, Depth::Zero}) {
       if (size_t Count = placeholdersOf(*Test, UpTo).size();
           std::exchange(Before, Count) == Count)

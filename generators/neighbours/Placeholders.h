@@ -13,7 +13,8 @@
 
 namespace dissent {
 
-/// Whether \p F has a constant where a run would need a real value.
+/// Whether \p F has a constant where a run would need a real value, or a result
+/// that no run would show.
 bool hasPlaceholders(const Function &F);
 /// Puts before each such function of \p M copies that have parameters there,
 /// and that store what they compute.

@@ -149,7 +149,8 @@ TEST(Neighbours, GrowInEachPlace) {
   Flags All = neighboursOf(parse(Fold), EditKind::Growth);
   for (const char *Edit :
        {"udiv i32 %s, 3", "xor i32 %m, -1", "sext i16 %0 to i32",
-        "icmp ult i8 %0, %1", "zext i1 %r to i8", "ret i8 %"})
+        "icmp ult i8 %0, %1", "zext i1 %r to i8", "ret i8 %",
+        "trunc i32 %s to i8", "= shl i32 %x, 31", "icmp sgt i32 %s, 0"})
     EXPECT_THAT(All, Contains(HasSubstr(Edit)));
 }
 
@@ -169,6 +170,18 @@ TEST(Neighbours, AnswerAComparison) {
                     Contains(HasSubstr("%m, 90211"))));
   EXPECT_THAT(neighboursOf(C, EditKind::Answer, Comparand{32, 47, true}),
               Contains(HasSubstr("shl nsw i47")));
+}
+
+TEST(Neighbours, KeepConstantsEvenlySpaced) {
+  Case C = parse(R"(
+    define i8 @f(i1 %c, i1 %d) {
+      %a = select i1 %c, i8 1, i8 2
+      %r = select i1 %d, i8 %a, i8 3
+      ret i8 %r
+    })");
+  EXPECT_THAT(
+      neighboursOf(C, EditKind::Change),
+      Contains(AllOf(HasSubstr("i8 -128, i8 -64"), HasSubstr("i8 %a, i8 0"))));
 }
 
 TEST(Neighbours, EditTwinsAlike) {
@@ -255,8 +268,9 @@ TEST(Neighbours, OfAnyFamilyAreValid) {
 
 TEST(Seeds, TheCheaperComesFirst) {
   Seeds Pool(nullptr);
-  Pool.add(parse("define i8 @small(i8 %x) { ret i8 %x }"), 6, 1, false);
-  Pool.add(parse(Fold), 10, 2, false);
+  Pool.add(parse("define i8 @small(i8 %x) { ret i8 %x }"), 6, 1,
+           Ancestry::Outside);
+  Pool.add(parse(Fold), 10, 2, Ancestry::Outside);
   Choices Random(testSeed());
   Flags Order;
   while (Order.size() < 2) {

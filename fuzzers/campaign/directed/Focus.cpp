@@ -223,6 +223,39 @@ Error Focus::addPatch(const Compiler &Tools) {
   return Error::success();
 }
 
+/// The blocks that the function at \p Entry reaches without \p Closed.
+static DenseSet<uint32_t> reachedWithout(ArrayRef<Edge> Edges, uint32_t Entry,
+                                         const Edge *Closed) {
+  DenseSet<uint32_t> Reached = {Entry};
+  for (size_t Before = 0;
+       std::exchange(Before, Reached.size()) < Reached.size();)
+    for (const Edge &Each : Edges)
+      if (&Each != Closed && Reached.contains(Each.From))
+        Reached.insert(Each.To);
+  return Reached;
+}
+
+/// What a condition of the patch guards is near it, however many branches lie
+/// between: there a program that it lets through by mistake is rewritten. That
+/// says less, the more it guards.
+static void nearWhatIsGuarded(ArrayRef<Edge> Edges, uint32_t Entry,
+                              DenseMap<uint32_t, unsigned> &Distances) {
+  constexpr size_t MostBranches = 100;
+  auto Branches = make_filter_range(Edges, [&](const Edge &Each) {
+    return Each.IsChoice && !Distances.lookup_or(Each.From, 1);
+  });
+  if (Branches.empty() || range_size(Branches) > MostBranches)
+    return;
+  DenseSet<uint32_t> All = reachedWithout(Edges, Entry, nullptr);
+  for (const Edge &Branch : Branches) {
+    DenseSet<uint32_t> Guarded =
+        set_difference(All, reachedWithout(Edges, Entry, &Branch));
+    for (uint32_t Block : Guarded)
+      Distances[Block] =
+          std::min(Distances[Block], 1 + Log2_64(Guarded.size()) / 4);
+  }
+}
+
 /// Adds the other blocks of \p Function as helpers, each with its distance, and
 /// those of its callers if they are few.
 void Focus::measure(CodeSite Function, unsigned CallersDeep) {
@@ -233,6 +266,7 @@ void Focus::measure(CodeSite Function, unsigned CallersDeep) {
     if (uint32_t Address = Probe->siteOf(Block).Address;
         !failsAssertion({&In, Address}))
       Before[Address] = After[Address] = join(Block).Distance;
+  nearWhatIsGuarded(Edges, Function.Address, After);
   for (bool Changed = true; std::exchange(Changed, false);)
     for (const Edge &Each : Edges)
       for (auto [Own, Other] : {std::pair(&Before[Each.From], Before[Each.To]),

@@ -119,8 +119,7 @@ Flags Harvest::take(const Case &C, const Discovery &Found, Ancestry From) {
     if (F) {
       Taken.push_back(F->getName().str());
       if (Goal || F->getInstructionCount() <= MostInstructions)
-        Pool.add(seedOf(C, Taken.back()), Price, Blocks,
-                 From != Ancestry::Outside);
+        Pool.add(seedOf(C, Taken.back()), Price, Blocks, From);
       continue;
     }
     // A pass on the whole module names no function. It runs the blocks that are
@@ -128,7 +127,7 @@ Flags Harvest::take(const Case &C, const Discovery &Found, Ancestry From) {
     if (std::optional<Case> Part =
             Goal && Pool.watches(Telling) ? narrow(C, Telling) : std::nullopt) {
       double OfPart = Seeds::priceOf(Part->size(), C.Options);
-      Pool.add(std::move(*Part), OfPart, Blocks, /*IsSliced=*/true);
+      Pool.add(std::move(*Part), OfPart, Blocks, From);
     }
   }
   return Taken;

@@ -7,6 +7,8 @@
 #include "oracles/excuses/Compilable.h"
 #include "toolchain/Pipeline.h"
 
+#include "llvm/Support/xxhash.h"
+
 using namespace dissent;
 
 static constexpr unsigned TestsInStep = 8;
@@ -26,8 +28,38 @@ Neighbourhood::Neighbourhood(Workbench &Bench, const Compiler &Tools,
     : Bench(Bench), Tools(Tools), Latest(Bench.Shared.Latest[Worker]),
       Ahead(Plan, Tools, Pool, Spent), Tests(Plan, Worker, Leading) {}
 
-void Neighbourhood::learn(const Case &C, const Discovery &Found) {
+/// One function goes on although it has reached nothing new, and so may come to
+/// where no block shows the way. A doubtful failure may be next to a firm one.
+void Neighbourhood::keepDiffering(const Case &C, const Judgement &Result) {
+  auto KeepOne = [&](uint32_t Block, Flags Names) {
+    erase_if(Names, [&](StringRef Name) {
+      return !Differing.contains(Name) || !C.IR->getFunction(Name);
+    });
+    if (Names.empty())
+      return;
+    Choices Random(xxh3_64bits(join(Names, "")) + C.size());
+    const std::string &Name = Random.pick(ArrayRef(Names));
+    Pool.add(seedOf(C, Name),
+             priceOf(*C.IR->getFunction(Name), C.Options) * ForNothingNew,
+             Block, DifferingFrom);
+  };
+  Flags Agreed, Doubted;
+  for (const FunctionVerdict &F : Result.Functions)
+    if (F.Result == Verdict::Agree)
+      Agreed.push_back(F.Name);
+  for (const Failure &Each : Result.Failures)
+    if (!Each.Doubt.empty())
+      Doubted.push_back(Each.Function);
+  KeepOne(Seeds::Differs, std::move(Agreed));
+  KeepOne(Seeds::Doubted, std::move(Doubted));
+  Differing.clear();
+}
+
+void Neighbourhood::learn(const Case &C, const Judgement &Result,
+                          const Discovery &Found) {
   if (Plan.Goal) {
+    if (C.IR)
+      keepDiffering(C, Result);
     for (uint32_t Block : Found.Blocks)
       if (Plan.Goal->contains(Block))
         Plan.Goal->noteRun(Block);
@@ -95,6 +127,7 @@ std::optional<Case> Neighbourhood::keep(const Case &Batch, const Flags &Names) {
 Neighbourhood::Outcome Neighbourhood::compare(Case &Batch, Ancestry From,
                                               unsigned Halvings) {
   CaseInHand Guard(Plan, Latest, Batch);
+  DifferingFrom = From;
   keepExpressible(Batch, Tools.release());
   std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Batch.IR));
   if (!IR || !mayBeCompiled(Batch))
@@ -129,7 +162,7 @@ Neighbourhood::Outcome Neighbourhood::compare(Case &Batch, Ancestry From,
   return Own;
 }
 
-/// The functions of \p Batch to judge. Some of those become seeds.
+/// The functions of \p Batch to judge.
 std::optional<Case> Neighbourhood::select(const Case &Batch, Outcome Seen,
                                           Choices &Random) {
   Flags &Names = Seen.Differing;
@@ -147,13 +180,7 @@ std::optional<Case> Neighbourhood::select(const Case &Batch, Outcome Seen,
   for (size_t Index : seq(Names.size()))
     std::swap(Names[Index], Names[Random.below(Index + 1)]);
   Names.resize(std::min(Names.size(), MostJudged));
-  // One goes on although it has reached nothing new, and so may come to where
-  // no block shows the way.
-  if (!Names.empty())
-    Pool.add(seedOf(Batch, Names.front()),
-             priceOf(*Batch.IR->getFunction(Names.front()), Batch.Options) *
-                 ForNothingNew,
-             Seeds::Differs, /*IsSliced=*/true);
+  Differing = StringSet<>(from_range, Names);
   return keep(Batch, Names);
 }
 

@@ -12,6 +12,7 @@
 
 #include "fuzzers/campaign/directed/Harvest.h"
 #include "fuzzers/campaign/directed/Survey.h"
+#include "oracles/Judge.h"
 
 namespace dissent {
 
@@ -34,7 +35,7 @@ public:
   /// differently, perhaps under another setup. Gives how much it was worth.
   double sift(Case &Draft, Choices &Random);
   /// \p C has been judged whole, and has been the first to reach \p Found.
-  void learn(const Case &C, const Discovery &Found);
+  void learn(const Case &C, const Judgement &Result, const Discovery &Found);
 
 private:
   /// What has come of compiling a program.
@@ -47,6 +48,7 @@ private:
     size_t Seeds = 0;
   };
 
+  void keepDiffering(const Case &C, const Judgement &Result);
   double tryTest(StringRef FileText, const Setup &Line,
                  std::optional<Case> &ToJudge);
   Outcome compare(Case &Batch, Ancestry From, unsigned Halvings = 3);
@@ -65,6 +67,9 @@ private:
   Harvest Picked{Plan.Goal, Pool, Ahead};
   Clients Leading;
   Survey Tests;
+  /// Of the batch that is being judged.
+  StringSet<> Differing;
+  Ancestry DifferingFrom = Ancestry::Outside;
   unsigned PipelinesToSplit = 3;
   /// Of the survey, since it last gave a seed.
   unsigned BarrenSteps = 0;

@@ -1,6 +1,7 @@
 //===- Seeds.cpp - Whose neighbours to try next ---------------------------===//
 
 #include "fuzzers/campaign/directed/Seeds.h"
+#include "oracles/compare/Reference.h"
 #include "toolchain/Pipeline.h"
 
 using namespace dissent;
@@ -32,7 +33,7 @@ Seeds::Seeds(const Focus *Goal) : Goal(Goal) {
 }
 
 unsigned Seeds::distance(uint32_t Block) const {
-  return !Goal || Block == Differs ? 0
+  return !Goal || Block >= Doubted ? 0
          : Goal->contains(Block)   ? Goal->distance(Block)
                                    : Elsewhere;
 }
@@ -50,7 +51,8 @@ double Seeds::worthOf(const Seed &Own) const {
     Best = std::max(Best, Each);
     Sum += Each;
   }
-  return (Best + Sum / 4) / Own.Price;
+  return (Best + Sum / 4) / Own.Price /
+         std::sqrt(1 + TurnsOfFamily[Own.Family] / 4.0);
 }
 
 double Seeds::countHits(ArrayRef<uint32_t> Blocks) {
@@ -116,11 +118,39 @@ Seeds::Seed *Seeds::findBest(EditKind Kind, Choices &Random) {
   return Best;
 }
 
+static bool canBeJudged(const Case &Program) {
+  Case Copy = Program.clone();
+  return any_of(runReference(Copy, Effort::quick(),
+                             [](const Function &) { return true; }),
+                [](const ReferenceFunction &Each) {
+                  return Each.Standing.Result == Verdict::Agree;
+                });
+}
+
+/// Most neighbours of one that is undefined, or never ends, are so too. They
+/// could only crash the compiler.
+Seeds::Seed *Seeds::findBestThatRuns(EditKind Kind, Choices &Random) {
+  constexpr double ForNoVerdict = 8;
+  Seed *Best = findBest(Kind, Random);
+  for (; Best && !std::exchange(Best->HasBeenRun, true) &&
+         !canBeJudged(Best->Program);
+       Best = findBest(Kind, Random))
+    Best->Price *= ForNoVerdict;
+  return Best;
+}
+
 void Seeds::add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
-                bool IsSliced) {
+                Ancestry From) {
   size_t Size = Program.size();
   if (!Size || Size > MaxSeedSize)
     return;
+  size_t Family = LatestFamily;
+  if (!Goal || From == Ancestry::Outside || any_of(Blocks, [&](uint32_t Block) {
+        return distance(Block) < Elsewhere && !Leads.lookup(Block).Kept;
+      })) {
+    Family = TurnsOfFamily.size();
+    TurnsOfFamily.push_back(0);
+  }
   for (uint32_t Block : Goal ? Blocks : ArrayRef<uint32_t>()) {
     Lead &Own = Leads[Block];
     Own.Cheapest = Own.Kept++ ? std::min(Own.Cheapest, Price) : Price;
@@ -135,17 +165,18 @@ void Seeds::add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
                        !(!Goal && Each[EditKind::Change].IsDone));
     All.erase(std::next(All.begin(), min_element(Worths) - Worths.begin()));
   }
-  All.push_back({std::move(Program), std::move(Best), Price});
+  All.push_back({std::move(Program), std::move(Best), Price, Family});
   // Only a focus can say whether a slice still reaches a block.
-  All.back()[EditKind::Slice].IsDone = !Goal || IsSliced || Size <= SmallSize;
+  All.back()[EditKind::Slice].IsDone =
+      !Goal || From == Ancestry::Neighbour || Size <= SmallSize;
 }
 
 Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
   auto Kind = EditKind(Random.weighted(Goal ? WithFocus : WithoutFocus));
-  Seed *Own = findBest(Kind, Random);
+  Seed *Own = findBestThatRuns(Kind, Random);
   // There are always more pairs.
   while (!Own)
-    Own = findBest(Kind = EditKind(size_t(Kind) + 1), Random);
+    Own = findBestThatRuns(Kind = EditKind(size_t(Kind) + 1), Random);
   if (!(*Own)[EditKind::Slice].IsDone)
     Kind = EditKind::Slice;
   auto &[Untried, Turns, IsDone] = (*Own)[Kind];
@@ -173,6 +204,8 @@ Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
       Untried.pop_back();
   }
   ++Turns;
+  LatestFamily = Own->Family;
+  TurnsOfFamily[LatestFamily] += Goal != nullptr;
   IsDone = IsNumbered && Untried.empty();
   for (uint32_t Block : Goal ? Own->Blocks : ArrayRef<uint32_t>())
     ++Leads[Block].Turns;

@@ -21,8 +21,9 @@ enum class Ancestry : uint8_t { Outside, Neighbour };
 
 class Seeds {
 public:
-  /// Stands for a block that only what a patch compiles differently reaches.
-  static constexpr uint32_t Differs = ~0U - 2;
+  /// They stand for blocks that only what a patch compiles differently reaches,
+  /// and only what it may compile wrongly.
+  static constexpr uint32_t Differs = ~0U - 2, Doubted = ~0U - 3;
 
   /// Without a \p Goal, each block is seen only once.
   explicit Seeds(const Focus *Goal);
@@ -42,8 +43,9 @@ public:
   /// How much it says of a program to reach \p Block.
   double worthOf(uint32_t Block) const;
   unsigned distance(uint32_t Block) const;
+  /// A neighbour is of the latest batch.
   void add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
-           bool IsSliced);
+           Ancestry From);
 
   bool empty() const { return All.empty(); }
   struct Batch {
@@ -69,8 +71,10 @@ private:
     /// Those that it was kept for.
     SmallVector<uint32_t> Blocks;
     double Price;
+    size_t Family;
     std::array<Progress, EditKindCount> Edits;
     std::vector<Comparand> Heard;
+    bool HasBeenRun = false;
 
     Progress &operator[](EditKind Kind) { return Edits[size_t(Kind)]; }
   };
@@ -83,10 +87,15 @@ private:
 
   double worthOf(const Seed &Own) const;
   Seed *findBest(EditKind Kind, Choices &Random);
+  Seed *findBestThatRuns(EditKind Kind, Choices &Random);
 
   const Focus *Goal;
   std::vector<uint32_t> NearBlocks;
   std::list<Seed> All;
+  /// By family: a seed, and those that descend from it and have come no further
+  /// in the focus. Else the smallest test would soon have all the time.
+  std::vector<unsigned> TurnsOfFamily;
+  size_t LatestFamily = 0;
   /// By block.
   DenseMap<uint32_t, Lead> Leads;
 };
