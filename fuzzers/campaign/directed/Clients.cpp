@@ -8,6 +8,20 @@
 
 using namespace dissent;
 
+void dissent::encourage(Setup &How) {
+  // An ordinary campaign leaves the vectorizers their cost models, since users
+  // do.
+  StringRef Passes = How.Passes;
+  Flags More = Passes.contains("slp-vectorizer") ? Flags{"-slp-threshold=-100"}
+               : Passes.contains("loop-vectorize")
+                   ? Flags{"-force-vector-width=4"}
+                   : encouragementFor(Passes);
+  auto NameOf = [](StringRef Option) { return Option.split('=').first; };
+  for (const std::string &Option : More)
+    if (!is_contained(map_range(How.OptFlags, NameOf), NameOf(Option)))
+      How.OptFlags.push_back(Option);
+}
+
 bool Clients::areAllPipelines() const {
   return all_of(make_first_range(All), isLongPipeline);
 }
@@ -28,7 +42,8 @@ std::optional<Setup> Clients::pick(Choices &Random) const {
     return std::nullopt;
   const Setup &How =
       std::next(All.begin(), ptrdiff_t(Random.weighted(Weights)))->second.How;
-  Flags Options = encouragementFor(How.Passes);
-  return Setup{How.Passes, Options.empty() ? How.OptFlags : Options,
+  Setup Picked{How.Passes, How.OptFlags,
                isForCodegen(How) ? Flags{"-O2"} : Flags()};
+  encourage(Picked);
+  return Picked;
 }

@@ -13,6 +13,10 @@
 
 namespace dissent {
 
+/// Adds the options with which its passes act wherever they may, and not only
+/// where it pays.
+void encourage(Setup &How);
+
 class Clients {
 public:
   bool empty() const { return All.empty(); }

@@ -1,6 +1,7 @@
 //===- Harvest.cpp - Taking seeds from what has been compiled -------------===//
 
 #include "fuzzers/campaign/directed/Harvest.h"
+#include "generators/RunLines.h"
 #include "generators/neighbours/Placeholders.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -30,7 +31,14 @@ const Function *dissent::entryFor(const Case &C, StringRef Name) {
 double dissent::priceOf(const Function &F, const Setup &How) {
   // Few of its neighbours can be judged.
   constexpr double ForPlaceholders = 3;
-  return Seeds::priceOf(F.getInstructionCount(), How) *
+  // Wide types are slow to split into registers, and have too many values to
+  // try.
+  double BitsOfOne = isForCodegen(How) ? 64 : 256, Size = 0;
+  for (const Instruction &I : instructions(F))
+    Size +=
+        1 + double(I.getType()->getPrimitiveSizeInBits().getKnownMinValue()) /
+                BitsOfOne;
+  return Seeds::priceOf(size_t(Size), How) *
          (hasPlaceholders(F) ? ForPlaceholders : 1);
 }
 

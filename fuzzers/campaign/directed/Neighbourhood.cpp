@@ -16,7 +16,7 @@ static constexpr unsigned TestsInStep = 8;
 static constexpr size_t MostJudged = 60, JudgedAnyway = 2;
 /// On the price of a seed that only differs.
 static constexpr double ForNothingNew = 1.5;
-/// How often a draft, or a pair of edits, gets the passes of another program.
+/// How often a batch gets other passes or options than it came with.
 static constexpr unsigned ClientPercent = 70;
 
 static bool mayBeCompiled(const Case &C) {
@@ -147,7 +147,7 @@ Neighbourhood::Outcome Neighbourhood::compare(Case &Batch, Ancestry From,
       Seen.Reached.Blocks.push_back(Seeds::Differs);
       Seen.Reached.Functions.push_back(Name);
     }
-    Own.Seeds = Picked.take(Batch, Seen.Reached, From).size();
+    Picked.take(Batch, Seen.Reached, From);
     return Own;
   }
   // One function that both fail on must not hide what the others do.
@@ -208,6 +208,9 @@ std::optional<Case> Neighbourhood::tryEdits(Choices &Random) {
     keepExpressible(Batch, Tools.release());
     return keep(Batch, Batch.entryNames());
   }
+  // Most edits make a test's rewrite unprofitable.
+  if (Plan.Fixed.OptFlags.empty() && Random.chance(ClientPercent))
+    encourage(Batch.Options);
   // A helper's other clients may make more of what it says.
   if (Kind == EditKind::Pair && !isForCodegen(Batch.Options) &&
       Random.chance(50))
@@ -251,11 +254,10 @@ double Neighbourhood::tryTest(StringRef FileText, const Setup &Line,
   else
     *Test = Test->only(Picked.candidates(*Test, Seen.Reached));
   addRunnableForms(*Test->IR);
-  Outcome Compared = compare(*Test, Ancestry::Outside);
-  if (Compared.Seeds)
+  if (Worth > Survey::Rewarding)
     BarrenSteps = 0;
   Choices Random(Text.size());
-  ToJudge = select(*Test, std::move(Compared), Random);
+  ToJudge = select(*Test, compare(*Test, Ancestry::Outside), Random);
   return Worth;
 }
 

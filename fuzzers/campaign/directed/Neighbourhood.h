@@ -44,8 +44,6 @@ private:
     Flags Differing;
     /// They have ended differently, on any of its functions.
     bool HasFailed = false;
-    /// How many it has given.
-    size_t Seeds = 0;
   };
 
   void keepDiffering(const Case &C, const Judgement &Result);
@@ -71,7 +69,7 @@ private:
   StringSet<> Differing;
   Ancestry DifferingFrom = Ancestry::Outside;
   unsigned PipelinesToSplit = 3;
-  /// Of the survey, since it last gave a seed.
+  /// Of the survey, since a test was last rewarding.
   unsigned BarrenSteps = 0;
 };
 
