@@ -305,8 +305,9 @@ void Focus::addMatchers() {
           Call.From == Site.Address && Distance <= NearEnough &&
           StringRef(nameFunctionAt(Callee).Function).contains("PatternMatch::"))
         for (uint32_t Block : Probe->blocksIn(*Site.In, *Callee.function())) {
-          unsigned &Nearest = join(Block).Distance;
-          Nearest = std::min(Nearest, std::max(Distance, 1U));
+          Member &Inner = join(Block);
+          Inner.Distance = std::min(Inner.Distance, std::max(Distance, 1U));
+          Inner.IsInMatcher = Inner.Function.empty();
         }
   }
   for (CodeSite Function : make_first_range(Calls))

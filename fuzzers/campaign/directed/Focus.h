@@ -30,6 +30,8 @@ public:
   bool contains(uint32_t Block) const { return Members.contains(Block); }
   /// Whether \p Block, which it contains, only shows the way to the others.
   bool isHelper(uint32_t Block) const { return at(Block).Function.empty(); }
+  /// Whether it is in a pattern matcher, which any pass may share.
+  bool isInMatcher(uint32_t Block) const { return at(Block).IsInMatcher; }
   /// How many branches lie between it and the code that is sought.
   unsigned distance(uint32_t Block) const { return at(Block).Distance; }
   void noteRun(uint32_t Block) const { Ran[at(Block).Number] = true; }
@@ -67,6 +69,7 @@ private:
     /// Where its branch leads, and the line of that if it is in focus.
     SmallVector<uint32_t, 2> Choices;
     unsigned LineOfChoice = 0;
+    bool IsInMatcher = false;
     /// Empty for a helper.
     std::string Function, File;
     SmallVector<unsigned, 2> Lines;

@@ -5,6 +5,7 @@
 #include "generators/RunLines.h"
 #include "generators/neighbours/Placeholders.h"
 #include "oracles/excuses/Compilable.h"
+#include "program/CaseFile.h"
 #include "toolchain/Pipeline.h"
 
 #include "llvm/Support/xxhash.h"
@@ -14,6 +15,8 @@ using namespace dissent;
 static constexpr unsigned TestsInStep = 8;
 /// Of the functions that differ in one batch, or where none ever has.
 static constexpr size_t MostJudged = 60, JudgedAnyway = 2;
+/// Of a draft for a whole pipeline or a back end.
+static constexpr size_t MostIfSlow = 32;
 /// On the price of a seed that only differs.
 static constexpr double ForNothingNew = 1.5;
 /// How often a batch gets other passes or options than it came with.
@@ -78,26 +81,55 @@ double Neighbourhood::countHits(const Discovery &Found, const Setup &How) {
   return Gain;
 }
 
-/// Where a whole pipeline has led \p C to the focus, asks which of its passes
-/// do so alone. Gives how much those were worth.
+/// Where a whole pipeline has led \p C to the focus, runs it a pass at a time.
+/// What one of those is given makes a far cheaper seed. Gives how much the
+/// passes were worth.
 double Neighbourhood::splitPipeline(const Case &C, const Discovery &Found) {
-  const Function *F =
-      Found.Blocks.empty() ? nullptr : entryFor(C, Found.Functions.back());
-  if (!F || !isLongPipeline(C.Options.Passes) || !Plan.Fixed.Passes.empty() ||
-      !PipelinesToSplit || !Leading.areAllPipelines())
+  constexpr size_t MostFunctions = 8;
+  if (!isLongPipeline(C.Options.Passes) || !Plan.Fixed.Passes.empty() ||
+      !PipelinesToSplit)
+    return 0;
+  Flags Names = Picked.candidates(C, Found);
+  if (Names.empty())
     return 0;
   --PipelinesToSplit;
-  std::optional<DialectText> IR =
-      expectedToOptional(Tools.encode(*C.only(F->getName().str()).IR));
-  StringSet<> Tried;
+  std::string IR =
+      expectedToOptional(
+          Tools.encode(
+              *seedOf(C, ArrayRef(Names).take_front(MostFunctions)).IR))
+          .value_or(DialectText())
+          .Text;
   double Worth = 0;
   for (const PipelineStep &Step : parsePipeline(
            expectedToOptional(
                Tools.withCoverage(nullptr).expandPipeline({C.Options.Passes}))
-               .value_or("")))
-    if (Setup How{printPipeline(Step)}; IR && Tried.insert(Step.name()).second)
-      Worth += countHits(Ahead.compile(IR->Text, How).Reached, How);
+               .value_or(""))) {
+    Setup How{printPipeline(Step), C.Options.OptFlags};
+    Scout::Sighting Seen = Ahead.compile(IR, How);
+    Worth += countHits(Seen.Reached, How);
+    if (std::optional<Case> Given = Picked.wantsAny(Seen.Reached)
+                                        ? expectedToOptional(parseCase(IR, ""))
+                                        : std::nullopt) {
+      Given->Options = How;
+      Picked.take(*Given, Seen.Reached, Ancestry::Outside);
+    }
+    if (!Seen.Run.succeeded() || interrupted())
+      break;
+    IR = std::move(Seen.Run.Output);
+  }
   return Worth;
+}
+
+/// Once the patch runs, further programs from outside get less time as long as
+/// they add nothing. Without tests, the generators have their time too.
+void Neighbourhood::pace(double Worth) {
+  constexpr double Patience = 12, LeastShare = 0.2, InPlaceOfTests = 5;
+  BarrenSteps = Worth > Survey::Rewarding || !Plan.Goal->hasBeenReached()
+                    ? 0
+                    : BarrenSteps + 1;
+  double Share = std::max(1 / (1 + BarrenSteps / Patience), LeastShare);
+  Bench.Schedule.scaleShare(hasTests() ? Activity::Survey : Activity::Pipelines,
+                            hasTests() ? Share : Share * InPlaceOfTests);
 }
 
 void Neighbourhood::adoptClient(Case &C, Choices &Random) const {
@@ -186,10 +218,16 @@ std::optional<Case> Neighbourhood::select(const Case &Batch, Outcome Seen,
 
 double Neighbourhood::sift(Case &Draft, Choices &Random) {
   adoptClient(Draft, Random);
+  // Each family should have its turn within seconds.
+  if (isLongPipeline(Draft.Options.Passes) || isForCodegen(Draft.Options))
+    Draft = Draft.only(ArrayRef(Draft.entryNames()).take_front(MostIfSlow));
   keepExpressible(Draft, Tools.release());
   Discovery Found = mayBeCompiled(Draft) ? Ahead.look(Draft) : Discovery();
   double Worth = countHits(Found, Draft.Options);
-  Worth += splitPipeline(Draft, Found);
+  if (Worth > Survey::Rewarding || Leading.areAllPipelines())
+    Worth += splitPipeline(Draft, Found);
+  if (!hasTests())
+    pace(Worth);
   std::optional<Case> Kept = select(
       Draft,
       Found.Blocks.empty() ? Outcome() : compare(Draft, Ancestry::Outside),
@@ -248,14 +286,13 @@ double Neighbourhood::tryTest(StringRef FileText, const Setup &Line,
       addRunnableForms(*ToJudge->IR);
     return Worth;
   }
-  Worth += splitPipeline(*Test, Seen.Reached);
+  if (Leading.areAllPipelines())
+    Worth += splitPipeline(*Test, Seen.Reached);
   if (Differs)
     Worth += Pool.countHits(Seeds::Differs);
   else
     *Test = Test->only(Picked.candidates(*Test, Seen.Reached));
   addRunnableForms(*Test->IR);
-  if (Worth > Survey::Rewarding)
-    BarrenSteps = 0;
   Choices Random(Text.size());
   ToJudge = select(*Test, compare(*Test, Ancestry::Outside), Random);
   return Worth;
@@ -263,17 +300,15 @@ double Neighbourhood::tryTest(StringRef FileText, const Setup &Line,
 
 std::optional<Case> Neighbourhood::survey(Choices &Random) {
   std::optional<Case> ToJudge;
+  double Most = 0;
   for (unsigned Left = TestsInStep; Left && !ToJudge && hasTests(); --Left)
     Bench.Counts["neighbours/tests"] +=
         Tests.step(Random, [&](StringRef Text, const Setup &Line) {
-          return tryTest(Text, Line, ToJudge);
+          double Worth = tryTest(Text, Line, ToJudge);
+          Most = std::max(Most, Worth);
+          return Worth;
         });
-  // Once the patch runs, further tests get less time as long as they add
-  // nothing.
-  constexpr double Patience = 12, LeastShare = 0.2;
-  if (Plan.Goal && Plan.Goal->hasBeenReached())
-    Bench.Schedule.scaleShare(
-        Activity::Survey,
-        std::max(1 / (1 + ++BarrenSteps / Patience), LeastShare));
+  if (Plan.Goal)
+    pace(Most);
   return ToJudge;
 }

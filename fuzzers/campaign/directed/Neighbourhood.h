@@ -54,6 +54,7 @@ private:
   std::optional<Case> keep(const Case &Batch, const Flags &Names);
   double countHits(const Discovery &Found, const Setup &How);
   double splitPipeline(const Case &C, const Discovery &Found);
+  void pace(double Worth);
   void adoptClient(Case &C, Choices &Random) const;
 
   Workbench &Bench;
@@ -68,8 +69,8 @@ private:
   /// Of the batch that is being judged.
   StringSet<> Differing;
   Ancestry DifferingFrom = Ancestry::Outside;
-  unsigned PipelinesToSplit = 3;
-  /// Of the survey, since a test was last rewarding.
+  unsigned PipelinesToSplit = 6;
+  /// Since a test or a draft was last rewarding.
   unsigned BarrenSteps = 0;
 };
 

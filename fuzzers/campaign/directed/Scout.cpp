@@ -70,8 +70,15 @@ Scout::Sighting Scout::compile(StringRef IR, const Setup &How, Range Wanted) {
     Probe.repeat(Pool.blocksToRepeat());
   Sighting Seen{Tools.withCoverage(&Probe).run(stepFor(How), IR, How),
                 Probe.takeDiscovery()};
-  if (Goal)
-    Seen.Reached = keepRelevant(Seen.Reached, Probe);
+  if (!Goal)
+    return Seen;
+  if (any_of(Seen.Reached.Blocks, [&](uint32_t Block) {
+        return Goal->contains(Block) && !Goal->isInMatcher(Block);
+      }))
+    PassesThatLead.insert(How.Passes);
+  Seen.Reached = keepRelevant(Seen.Reached, Probe);
+  if (!PassesThatLead.contains(How.Passes))
+    Seen.Reached = {};
   return Seen;
 }
 

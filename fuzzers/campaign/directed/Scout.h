@@ -57,6 +57,8 @@ private:
   /// By Range. Another worker must not use up the breakpoints that this one
   /// goes by.
   std::array<std::unique_ptr<Coverage>, 2> OwnProbes;
+  /// Others come to the focus only in the matchers that they share with it.
+  StringSet<> PassesThatLead;
   /// How often a block has been reached by a function that ran no patch.
   DenseMap<uint32_t, unsigned> Wasted;
 };
