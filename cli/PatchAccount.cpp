@@ -71,15 +71,18 @@ static void printFocus(const CampaignPlan &Plan, const Stats &Run) {
 }
 
 void dissent::printPatchAccount(const CampaignPlan &Plan, const Stats &Run) {
+  // A worker that replaces another starts its tests again.
+  double Tried =
+      std::min(Run.get("neighbours/tests"), double(Plan.Tests.size()));
   if (!Plan.Goal && !Plan.Tests.empty())
     outs() << formatv("Tried {0:f0} of {1} tests under their RUN lines.\n",
-                      Run.get("neighbours/tests"), Plan.Tests.size());
+                      Tried, Plan.Tests.size());
   if (Plan.comparesWithBaseline())
     outs() << formatv(
         "Tried {0:f0} of {1} tests. Of {2:f0} functions near what "
         "reaches the focus, {3:f0} differed or crashed, and were judged.\n",
-        Run.get("neighbours/tests"), Plan.Tests.size(),
-        Run.get("neighbours/compared"), Run.get("neighbours/judged"));
+        Tried, Plan.Tests.size(), Run.get("neighbours/compared"),
+        Run.get("neighbours/judged"));
   if (Plan.hasNamedBaseline())
     outs() << formatv(
         "{0:f0} of {1:f0} cases were compiled differently by the baseline.\n",

@@ -86,7 +86,8 @@ bool dissent::isReplaceable(const Use &Operand) {
   if (!isPlainNumber(Operand->getType()))
     return false;
   if (const auto *Call = dyn_cast<CallBase>(Owner))
-    return !Call->paramHasAttr(Index, Attribute::ImmArg);
+    return Call->isArgOperand(&Operand) &&
+           !Call->paramHasAttr(Index, Attribute::ImmArg);
   if (isa<GetElementPtrInst>(Owner))
     return !std::next(gep_type_begin(Owner), Index - 1).isStruct();
   return !isa<SwitchInst>(Owner) || Index == 0;

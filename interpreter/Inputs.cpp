@@ -82,10 +82,11 @@ void InputChooser::learnFrom(const Function &Body) {
     if (const auto *Switch = dyn_cast<SwitchInst>(&I))
       for (const auto &Arm : Switch->cases())
         remember(Arm.getCaseValue());
-    if (isa<LoadInst>(I) && !I.getType()->isAggregateType() &&
-        I.getType()->getScalarType()->isSized() &&
+    if (Type *Scalar = I.getType()->getScalarType();
+        isa<LoadInst>(I) &&
+        (Scalar->isIntOrPtrTy() || Scalar->isFloatingPointTy()) &&
         !isa<AllocaInst>(I.getOperand(0)))
-      Loaded.push_back(I.getType()->getScalarType());
+      Loaded.push_back(Scalar);
     if (isa<LoadInst, StoreInst>(I) &&
         !isa<AllocaInst>(getLoadStorePointerOperand(&I)))
       MostAligned = std::max(MostAligned, getLoadStoreAlignment(&I));

@@ -33,7 +33,8 @@ const Finding *Examiner::nextUnfinished() const {
   // A cure takes seconds, and those are the change's as long as time is short.
   auto CanWait = [&](const Finding &F) {
     return Plan.testsAChange() && !Plan.Cases &&
-           (F.Baseline == PreExisting || F.Baseline == FixedSinceBaseline);
+           (F.isDoubtful() || F.Baseline == PreExisting ||
+            F.Baseline == FixedSinceBaseline);
   };
   const Finding *Best = nullptr;
   for (const KnownBug &Bug : Findings.bugs())

@@ -108,12 +108,27 @@ Function *Neighbours::edit(Function &F, EditKind Kind, size_t Number) const {
   return Edited ? &completeSignature(*Edited) : nullptr;
 }
 
+static bool needsCopy(const GlobalVariable &G) {
+  return G.hasLocalLinkage() && !G.isConstant();
+}
+
+size_t dissent::sizeOfNeighbour(const Module &M) {
+  constexpr uint64_t BytesOfOne = 128;
+  size_t Size = M.getInstructionCount();
+  for (const GlobalVariable &G : make_filter_range(M.globals(), needsCopy))
+    Size += M.getDataLayout()
+                .getTypeAllocSize(G.getValueType())
+                .getKnownMinValue() /
+            BytesOfOne;
+  return Size;
+}
+
 Neighbours::Neighbours(Module &M, ArrayRef<Comparand> Heard) : Heard(Heard) {
   for (Function &F : M)
     if (!F.isDeclaration())
       Functions.push_back(&F);
   for (GlobalVariable &G : M.globals())
-    if (G.hasLocalLinkage() && !G.isConstant())
+    if (needsCopy(G))
       Variables.push_back(&G);
 }
 

@@ -34,6 +34,9 @@ struct Comparand {
   bool IsFixed;
 };
 
+/// In instructions: what one neighbour of the program \p M takes.
+size_t sizeOfNeighbour(const Module &M);
+
 /// Fills a module with edited copies of the program that it holds. They stand
 /// in the order in which they were made, and the program itself last.
 class Neighbours {

@@ -165,14 +165,27 @@ static Symbols readSymbols(const Image &Code) {
   return All;
 }
 
-std::string dissent::plainName(const std::string &Mangled) {
+/// Gives back what is not the mangled name of a function.
+static std::string demangleFunction(const std::string &Mangled) {
   ItaniumPartialDemangler Parser;
-  std::string Name = StringRef(Mangled).split('.').first.str();
-  if (!Parser.partialDemangle(Name.c_str()))
-    if (char *Text = Parser.getFunctionName(nullptr, nullptr)) {
-      Name = Text;
-      std::free(Text);
-    }
+  char *Text = Parser.partialDemangle(Mangled.c_str())
+                   ? nullptr
+                   : Parser.getFunctionName(nullptr, nullptr);
+  std::string Name = Text ? Text : Mangled;
+  std::free(Text);
+  return Name;
+}
+
+std::string dissent::plainName(const std::string &Mangled) {
+  std::string Name =
+      demangleFunction(StringRef(Mangled).split('.').first.str());
+  // LLVM cannot demangle some generic lambdas. The function around one comes
+  // first in its name, and ends with an E.
+  for (size_t End = 3; Name.starts_with("_ZZ") &&
+                       (End = Name.find('E', End + 1)) != std::string::npos;)
+    if (std::string Around = demangleFunction("_Z" + Name.substr(3, End - 3));
+        !Around.starts_with("_Z"))
+      Name = Around;
   std::string Plain;
   unsigned Depth = 0;
   for (StringRef Rest = Name; !Rest.empty() && (Depth || Rest.front() != '(' ||

@@ -2,6 +2,7 @@
 
 #include "toolchain/compilers/ToolCompiler.h"
 #include "toolchain/Pipeline.h"
+#include "toolchain/Sanitizers.h"
 #include "toolchain/coverage/Coverage.h"
 #include "toolchain/process/ToolServer.h"
 
@@ -68,8 +69,11 @@ static std::optional<Compiled> runInServer(const Compiler &Tools,
     Run.Probe->prepareFork();
     Run.Probe->credit("");
   }
+  ProcessLimits Limits = Tools.limits();
+  if (provedSanitized(Run.Tool))
+    admitSanitizers(Limits);
   std::optional<ProcessResult> Ended =
-      runInToolServer(Run, Arguments, Tools.limits(), IR);
+      runInToolServer(Run, Arguments, Limits, IR);
   if (Logs && Ended)
     Ended->Errors = Run.Probe->creditByLog(Ended->Errors);
   return Ended ? std::optional(classifyCompile(std::move(*Ended)))

@@ -66,6 +66,8 @@ void ToolServer::becomeTool(const ToolRun &Run,
   for (int File : {Socket, Run.Probe ? Run.Probe->breakpointFile() : -1,
                    Run.Probe ? Run.Probe->tallyFile() : -1})
     fcntl(File, F_SETFD, 0);
+  for (const auto &[Name, Text] : Limits.Environment)
+    setenv(Name.c_str(), Text.c_str(), 1);
   setenv("LD_PRELOAD", ("/proc/self/fd/" + itostr(Library)).c_str(), 1);
   // Or each fork would look up the same symbols again.
   setenv("LD_BIND_NOW", "1", 1);

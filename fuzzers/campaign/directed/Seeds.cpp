@@ -142,7 +142,7 @@ Seeds::Seed *Seeds::findBestThatRuns(EditKind Kind, Choices &Random) {
 void Seeds::add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
                 Ancestry From) {
   size_t Size = Program.size();
-  if (!Size || Size > MaxSeedSize)
+  if (!Size || sizeOfNeighbour(*Program.IR) > MaxSeedSize)
     return;
   size_t Family = LatestFamily;
   if (!Goal || From == Ancestry::Outside || any_of(Blocks, [&](uint32_t Block) {
@@ -191,6 +191,7 @@ Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
     for (size_t Index : seq(Kind == EditKind::Slice ? 0 : Untried.size()))
       std::swap(Untried[Index], Untried[Random.below(Index + 1)]);
   }
+  size_t Size = sizeOfNeighbour(*Own->Program.IR);
   for (size_t Left = BatchFunctions, Instructions = 0;
        Left && Instructions < BatchInstructions &&
        (!IsNumbered || !Untried.empty());
@@ -199,7 +200,7 @@ Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
         IsNumbered ? Near.add(Kind, Untried.back()) : Near.addPair(Random);
     Instructions += !New                      ? 0
                     : Kind == EditKind::Slice ? New->getInstructionCount()
-                                              : Own->Program.size();
+                                              : Size;
     if (IsNumbered)
       Untried.pop_back();
   }
