@@ -45,7 +45,7 @@ static std::optional<Operand> takeOperand(char Form,
 
 std::optional<Comparison> dissent::comparisonOf(CodeSite Block) {
   const Jump *End = jumpAfter(Block);
-  if (!End || !End->IsConditional || End->Compare < Block.Address)
+  if (!End || End->Compare < Block.Address)
     return std::nullopt;
   MCInst I = Disassembler::get().instructionAt({Block.In, End->Compare});
   // Such as CMP64rm or CMP32mi8. CMP32i32 is of the accumulator.

@@ -10,7 +10,7 @@ namespace dissent {
 
 /// Where the first jump from \p Block on may lead, if it is conditional.
 SmallVector<uint32_t, 2> choicesAfter(CodeSite Block);
-/// The comparison that decides it, if it is one of two integers that a handler
+/// The comparison before that jump, if it is one of two integers that a handler
 /// can read. Its offset is its address.
 std::optional<Comparison> comparisonOf(CodeSite Block);
 

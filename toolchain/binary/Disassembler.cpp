@@ -23,7 +23,7 @@ DecodedFunction Disassembler::decode(const Image &Code,
                                      Image::Range Function) const {
   ArrayRef<uint8_t> Bytes = Code.code(Function);
   DecodedFunction Result{{}, std::vector<bool>(Bytes.size())};
-  uint32_t Compare = 0;
+  uint32_t Compare = 0, Kept = 0;
   for (uint64_t At = 0, Size = 0; At < Bytes.size(); At += Size) {
     uint32_t Address = Function.Address + At;
     MCInst I;
@@ -39,6 +39,9 @@ DecodedFunction Disassembler::decode(const Image &Code,
                          To - Function.Address >= Function.Size)
       Result.Calls.emplace_back(Address, To);
     const MCInstrDesc &Kind = Instructions->get(I.getOpcode());
+    // A matcher returns its last comparison, and does not branch on it.
+    if (nameOf(I).starts_with("SETCC"))
+      Kept = Compare;
     // Whatever sets the flags does so implicitly.
     if (Kind.isCall() || !Kind.implicit_defs().empty())
       Compare = nameOf(I).starts_with("CMP") ? Address : 0;
@@ -50,10 +53,11 @@ DecodedFunction Disassembler::decode(const Image &Code,
     if (Analysis->isReturn(I) ||
         !Analysis->evaluateBranch(I, Address, Size, To))
       To = 0;
-    Result.Jumps.push_back({Address, uint32_t(Size), uint32_t(To),
-                            uint32_t(Address + Size),
-                            Analysis->isConditionalBranch(I),
-                            Analysis->isReturn(I), std::exchange(Compare, 0)});
+    Result.Jumps.push_back(
+        {Address, uint32_t(Size), uint32_t(To), uint32_t(Address + Size),
+         Analysis->isConditionalBranch(I), Analysis->isReturn(I),
+         Compare && Analysis->isConditionalBranch(I) ? Compare : Kept});
+    Compare = Kept = 0;
   }
   return Result;
 }

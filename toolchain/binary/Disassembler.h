@@ -25,7 +25,8 @@ struct Jump {
   /// The next instruction that is not padding.
   uint32_t Next;
   bool IsConditional, IsReturn;
-  /// The comparison whose flags it tests, or zero.
+  /// The comparison whose flags it tests, or else one before it whose result is
+  /// kept; or zero.
   uint32_t Compare;
 };
 

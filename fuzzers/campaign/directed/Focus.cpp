@@ -358,7 +358,7 @@ bool Focus::isFrontier(uint32_t Block) const {
 std::vector<uint32_t> Focus::decisiveBlocks() const {
   std::vector<uint32_t> Blocks;
   for (const auto &[Block, Each] : Members)
-    if (hasRun(Block) && !Each.Choices.empty() &&
+    if (hasRun(Block) &&
         (Each.Distance <= Near || (Each.Distance < Far && isFrontier(Block))))
       Blocks.push_back(Block);
   sort(Blocks, [&](uint32_t A, uint32_t B) {
