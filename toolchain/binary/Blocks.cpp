@@ -35,8 +35,9 @@ static uint64_t hashOfName(CodeSite Function) {
 }
 
 std::vector<uint64_t> dissent::hashFunctions(const Image &Code, bool ByNames) {
+  // Raise the number with any change to the hash, or to the names in it.
   return cached<uint64_t>(
-      "hashes-4-" + Code.id() + (ByNames ? "-named" : ""), [&] {
+      "hashes-5-" + Code.id() + (ByNames ? "-named" : ""), [&] {
         DenseMap<uint32_t, uint64_t> Callees;
         auto HashOfCallee = [&](uint32_t Address) {
           auto [Known, IsNew] = Callees.try_emplace(Address);
