@@ -226,11 +226,16 @@ static bool changeIntrinsic(IntrinsicInst &Call, Picker &Take) {
                Intrinsic::getBaseName(Id).starts_with("llvm.vector.reduce.") ||
                Intrinsic::getBaseName(Id).ends_with(".with.overflow");
       }));
+  // Neither its signature nor the verifier keeps integers from fmaximum.
+  auto LacksFloats = [&](Intrinsic::ID Id) {
+    return !Call.getType()->isFloatingPointTy() &&
+           Intrinsic::getBaseName(Id).starts_with("llvm.vector.reduce.f");
+  };
   for (Intrinsic::ID Other : is_contained(Known, Call.getIntrinsicID())
                                  ? ArrayRef(Known)
                                  : ArrayRef<Intrinsic::ID>())
     if (SmallVector<Type *> Overloads;
-        Other != Call.getIntrinsicID() &&
+        Other != Call.getIntrinsicID() && !LacksFloats(Other) &&
         Intrinsic::getIntrinsicSignature(Other, Call.getFunctionType(),
                                          Overloads) &&
         Take()) {

@@ -68,7 +68,9 @@ static constexpr Reduction Reductions[] = {
 std::optional<Lanes> VectorCall::reduce(Intrinsic::ID Id, ArrayRef<Lane> Row) {
   const auto *Kind =
       find_if(Reductions, [&](const Reduction &R) { return R.Id == Id; });
-  if (Kind == std::end(Reductions))
+  // The verifier lets fminimum and fmaximum have integers.
+  if (Kind == std::end(Reductions) ||
+      Kind->Integer.has_value() != Call.getType()->isIntegerTy())
     return std::nullopt;
   FloatOperator Op = FloatOperator::make(Kind->Float, Ty, Ty, math());
   // The lanes of a minimum may be taken in any order, and a signaling NaN

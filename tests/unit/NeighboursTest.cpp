@@ -145,6 +145,17 @@ TEST(Neighbours, KeepTheirPointersScalar) {
   EXPECT_THAT(All, Not(Contains(HasSubstr("x i64>"))));
 }
 
+TEST(Neighbours, ReduceIntegersAsIntegers) {
+  Case C = parse(R"(
+    define i8 @f(<4 x i8> %v) {
+      %r = call i8 @llvm.vector.reduce.add(<4 x i8> %v)
+      ret i8 %r
+    })");
+  EXPECT_THAT(neighboursOf(C, EditKind::Change),
+              AllOf(Contains(HasSubstr("reduce.umax")),
+                    Not(Contains(HasSubstr("reduce.f")))));
+}
+
 TEST(Neighbours, GrowInEachPlace) {
   Flags All = neighboursOf(parse(Fold), EditKind::Growth);
   for (const char *Edit :
