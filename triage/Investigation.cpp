@@ -2,6 +2,7 @@
 
 #include "triage/Investigation.h"
 #include "program/CaseFile.h"
+#include "triage/identity/OlderBug.h"
 #include "triage/report/Reach.h"
 
 using namespace dissent;
@@ -59,6 +60,16 @@ void Investigation::reduce(unsigned ToolJobs) {
   Traced.reset();
   WhyNoCure.clear();
   Lang.reduce(Subject, Blamed, ToolJobs);
+  if (isRegression() && Tools.baseline()->IsNamed && !Subject.outOfTime()) {
+    if (moveToOlderForm(Subject)) {
+      Relation = PreExisting;
+      Lang.reduce(Subject, Blamed, ToolJobs);
+    } else if (assertsNearby(Subject)) {
+      Relation = BaselineUnknown;
+      WhyNoBaseline =
+          "it fails the same assertion on a program that is one edit away";
+    }
+  }
   Why = Lang.describe(Subject, Blamed, /*Reduced=*/!Subject.outOfTime());
 }
 

@@ -73,6 +73,15 @@ bool dissent::namesFeature(const Module &M, const Setup &How, StringRef Names) {
          });
 }
 
+/// LangRef forbids that for musttail. Only the back end knows how much its
+/// registers hold.
+static bool mayReturnThroughMemory(const BasicBlock &Block) {
+  const CallInst *Call = Block.getTerminatingMustTailCall();
+  return Call &&
+         (Call->getType()->isAggregateType() ||
+          Call->getType()->getPrimitiveSizeInBits().getKnownMinValue() > 64);
+}
+
 std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
                                       StringRef Signature) {
   const Triple &Target = Source.getTargetTriple();
@@ -85,6 +94,9 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
         (Unselected || Name.split('.').second.split('.').first !=
                            Triple::getArchTypePrefix(Target.getArch())))
       return ("this target or CPU may lack @" + Name).str();
+    if (Signature.contains("marked musttail") &&
+        any_of(F, mayReturnThroughMemory))
+      return "the result of a musttail call may need an sret pointer";
     if (F.hasGC() || Name.starts_with("llvm.experimental.guard") ||
         Name.starts_with("llvm.experimental.widenable") ||
         Name.starts_with("llvm.experimental.deoptimize") ||
