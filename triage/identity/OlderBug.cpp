@@ -8,6 +8,12 @@
 #include "toolchain/Pipeline.h"
 #include "triage/reduce/Edits.h"
 
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
 using namespace dissent;
 
 /// In instructions, and in passes. More has not been reduced.
@@ -21,32 +27,16 @@ static bool isWorthAsking(const FailingCase &Reduced) {
          Found.What < Symptom::Hang;
 }
 
-/// The functions that the optimizer has made of \p Failing, without names.
-static std::string outputOf(const FailingCase &Failing) {
-  LLVMContext Context;
-  std::unique_ptr<Module> M =
-      expectedToOptional(parseModule(Failing.optimized(), Context))
-          .value_or(nullptr);
-  if (!M)
-    return Failing.optimized();
-  std::string Text;
-  raw_string_ostream OS(Text);
-  for (Function &F : *M) {
-    for (Instruction &I : instructions(F))
-      I.setName("");
-    for (const Instruction &I : instructions(F))
-      OS << I << '\n';
-  }
-  return Text;
+/// The same failure, of \p Form. It has yet to be seen there.
+static FailingCase standIn(const FailingCase &Reduced, Case Form) {
+  return {Reduced.tools(), std::move(Form), Reduced.failure(),
+          wallSeconds() + Reduced.secondsLeft()};
 }
 
-/// With \p KeepsOutput, only if the wrong output is the same as before.
-static bool tryForm(FailingCase &Reduced, Case Form, bool KeepsOutput = false) {
-  FailingCase Other(Reduced.tools(), Reduced.current().clone(),
-                    Reduced.failure(), wallSeconds() + Reduced.secondsLeft());
+static bool tryForm(FailingCase &Reduced, Case Form) {
+  FailingCase Other = standIn(Reduced, Reduced.current().clone());
   if (!Other.adopt(std::move(Form)) ||
       Other.failure().Mechanism != Reduced.failure().Mechanism ||
-      (KeepsOutput && outputOf(Other) != outputOf(Reduced)) ||
       !showsOnBaseline(Other.tools(), Other.current(), Other.failure())
            .failure())
     return false;
@@ -73,22 +63,75 @@ static bool tryLaterPasses(FailingCase &Reduced) {
   return false;
 }
 
-static bool tryWithout(FailingCase &Reduced, const Instruction &I,
-                       Constant *Seen) {
+/// What is wrong for any value was wrong for that of \p I, and the baseline has
+/// escaped by luck.
+static bool tryParameter(FailingCase &Reduced, const Instruction &I,
+                         Constant *Seen) {
   const Function &F = *I.getFunction();
-  // What is wrong for any value was wrong for this one, and the baseline has
-  // escaped by luck.
-  CaseEditor General(Reduced.current());
-  Function *New = General.reshape(General[&F], F.getReturnType(),
-                                  to_vector(seq<unsigned>(F.arg_size())), Seen);
-  General.replace(General[&I], New->getArg(F.arg_size()));
-  if (tryForm(Reduced, General.finish()))
-    return true;
-  // The patch may have folded it. If the output differs, it has rather widened
-  // a wrong fold of constants.
-  CaseEditor Folded(Reduced.current());
-  Folded.replace(Folded[&I], Seen);
-  return tryForm(Reduced, Folded.finish(), /*KeepsOutput=*/true);
+  if (!Seen || !F.use_empty())
+    return false;
+  CaseEditor Edited(Reduced.current());
+  Function *New = Edited.reshape(Edited[&F], F.getReturnType(),
+                                 to_vector(seq<unsigned>(F.arg_size())), Seen);
+  Edited.replace(Edited[&I], New->getArg(F.arg_size()));
+  return tryForm(Reduced, Edited.finish());
+}
+
+/// Moves what follows \p I in its block to a function that no pass changes.
+static Function *hideRest(Instruction &I) {
+  BasicBlock *Block = I.getParent();
+  if (isa<PHINode>(I.getNextNode()) || Block->isEHPad() ||
+      Block->getTerminatingMustTailCall())
+    return nullptr;
+  BasicBlock *Rest = Block->splitBasicBlock(I.getNextNode());
+  Rest->splitBasicBlock(Rest->getTerminator());
+  Function *Hidden = CodeExtractor(Rest).extractCodeRegion(
+      CodeExtractorAnalysisCache(*I.getFunction()));
+  if (Hidden) {
+    Hidden->setLinkage(GlobalValue::ExternalLinkage);
+    Hidden->setAttributes({});
+    Hidden->addFnAttr(Attribute::NoInline);
+    Hidden->addFnAttr(Attribute::OptimizeNone);
+  }
+  return Hidden;
+}
+
+/// Undoes that, once its caller has been optimized.
+static bool restoreRest(Function *Hidden) {
+  auto *Call = Hidden && Hidden->hasOneUse()
+                   ? dyn_cast<CallInst>(Hidden->user_back())
+                   : nullptr;
+  if (!Call)
+    return false;
+  Function &F = *Call->getFunction();
+  SmallVector<AllocaInst *> Results;
+  for (Value *Given : Call->args())
+    if (auto *Slot = dyn_cast<AllocaInst>(Given);
+        Slot && !is_contained(Results, Slot))
+      Results.push_back(Slot);
+  if (InlineFunctionInfo Info; !InlineFunction(*Call, Info).isSuccess())
+    return false;
+  Hidden->eraseFromParent();
+  erase_if(Results, std::not_fn(isAllocaPromotable));
+  DominatorTree Tree(F);
+  PromoteMemToReg(Results, Tree);
+  for (BasicBlock &Block : make_early_inc_range(F))
+    MergeBlockIntoPredecessor(&Block);
+  return true;
+}
+
+/// Has the passes work up to \p I only. If the baseline then does the wrong
+/// rewrite, the patch came before that.
+static bool tryHalfway(FailingCase &Reduced, const Instruction &I) {
+  CaseEditor Edited(Reduced.current());
+  const Function *Hidden = hideRest(*Edited[&I]);
+  if (!Hidden || !verifierComplaint(*Edited.Copy.IR).empty())
+    return false;
+  std::string Name = Hidden->getName().str();
+  std::optional<Case> Form = standIn(Reduced, std::move(Edited.Copy))
+                                 .after(Reduced.current().Options.Passes);
+  return Form && restoreRest(Form->IR->getFunction(Name)) &&
+         tryForm(Reduced, std::move(*Form));
 }
 
 bool dissent::moveToOlderForm(FailingCase &Reduced) {
@@ -99,9 +142,10 @@ bool dissent::moveToOlderForm(FailingCase &Reduced) {
   Observations Seen = observe(Reduced.current(), Reduced.effort().MainSteps);
   for (const Function *F : Reduced.current().entries())
     for (const Instruction &I : instructions(*F))
-      if (Constant *Own = Seen.Values.lookup(&I);
-          Own && F->use_empty() && !I.use_empty() && !I.isTerminator() &&
-          !I.isEHPad() && tryWithout(Reduced, I, Own))
+      if (!I.use_empty() && I.getType()->isSized() && !I.isTerminator() &&
+          !I.isEHPad() &&
+          (tryParameter(Reduced, I, Seen.Values.lookup(&I)) ||
+           tryHalfway(Reduced, I)))
         return true;
   return false;
 }

@@ -15,8 +15,8 @@
 namespace dissent {
 
 /// Moves \p Reduced on to a form that the baseline fails on too, and says
-/// whether there is one: what its first passes make of it, or it with a
-/// parameter or a constant for one instruction.
+/// whether there is one: what the patched compiler has made of it on the way,
+/// or it with a parameter for one instruction.
 bool moveToOlderForm(FailingCase &Reduced);
 
 /// Whether the baseline fails the same assertion one edit away. That says less,
