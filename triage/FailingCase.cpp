@@ -126,9 +126,8 @@ Case FailingCase::withSetup(Setup How) const {
 
 std::optional<Case> FailingCase::after(const std::string &Passes) const {
   std::optional<DialectText> IR = expectedToOptional(Tools.encode(*Current.IR));
-  Setup How = Current.Options;
+  Setup How = Current.setup();
   How.Passes = Passes;
-  How.Triple = Current.IR->getTargetTriple().str();
   Compiled Run =
       IR ? Tools.optimize(IR->Text, How) : Compiled{Compiled::Rejected};
   std::optional<std::unique_ptr<Module>> M =

@@ -33,8 +33,7 @@ const Finding *Examiner::nextUnfinished() const {
   // A cure takes seconds, and those are the change's as long as time is short.
   auto CanWait = [&](const Finding &F) {
     return Plan.testsAChange() && !Plan.Cases &&
-           (F.isDoubtful() || F.Baseline == PreExisting ||
-            F.Baseline == FixedSinceBaseline);
+           gravityOf(F) <= gravityOf({.Baseline = PreExisting.str()});
   };
   const Finding *Best = nullptr;
   for (const KnownBug &Bug : Findings.bugs())

@@ -307,8 +307,7 @@ static bool addUse(Instruction &I, Picker &Take) {
       I.isTerminator() || !Take())
     return false;
   if (std::optional<BasicBlock::iterator> After = I.getInsertionPointAfterDef())
-    new StoreInst(&I, newParameter(PointerType::getUnqual(I.getContext())),
-                  *After);
+    storeForCaller(&I, *After);
   return true;
 }
 
@@ -318,8 +317,7 @@ static bool useAtEnd(Instruction &I, Picker &Take) {
     return false;
   for (BasicBlock &Block : *I.getFunction())
     if (isa<ReturnInst>(Block.back()) && &Block != I.getParent() && Take()) {
-      new StoreInst(&I, newParameter(PointerType::getUnqual(I.getContext())),
-                    Block.back().getIterator());
+      storeForCaller(&I, Block.back().getIterator());
       return true;
     }
   return false;

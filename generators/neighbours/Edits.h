@@ -30,6 +30,12 @@ struct Picker {
 /// That also gets the type of whatever it then returns.
 inline Value *newParameter(Type *Ty) { return new Argument(Ty); }
 
+/// Through a new parameter, so that a run shows \p V.
+inline void storeForCaller(Value *V, BasicBlock::iterator Before) {
+  new StoreInst(V, newParameter(PointerType::getUnqual(V->getContext())),
+                Before);
+}
+
 inline FunctionCallee declareMayNotReturn(Module &M) {
   return M.getOrInsertFunction("may.not.return",
                                Type::getVoidTy(M.getContext()));

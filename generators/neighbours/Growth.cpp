@@ -259,8 +259,7 @@ static bool addLike(Instruction &I, Picker &Take) {
   IsLater ? Like->insertAfter(&I) : Like->insertBefore(I.getIterator());
   (IsPlain ? Like : &I)->dropPoisonGeneratingAnnotations();
   setAllFlags(IsPlain ? I : *Like);
-  new StoreInst(Like, newParameter(PointerType::getUnqual(I.getContext())),
-                std::next(Like->getIterator()));
+  storeForCaller(Like, std::next(Like->getIterator()));
   return true;
 }
 

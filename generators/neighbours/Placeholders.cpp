@@ -116,8 +116,7 @@ static void showResults(Function &F) {
   for (Instruction *I : Unused)
     if (std::optional<BasicBlock::iterator> After =
             I->getInsertionPointAfterDef())
-      new StoreInst(I, newParameter(PointerType::getUnqual(F.getContext())),
-                    *After);
+      storeForCaller(I, *After);
   for (Instruction *End : Ends) {
     Type *Result = F.getReturnType();
     IRBuilder<>(End).CreateRet(

@@ -4,7 +4,6 @@
 #include "generators/Generator.h"
 #include "generators/neighbours/Neighbours.h"
 #include "oracles/baseline/Baseline.h"
-#include "program/CaseFile.h"
 #include "toolchain/Pipeline.h"
 #include "triage/reduce/Edits.h"
 
@@ -67,13 +66,10 @@ static bool tryLaterPasses(FailingCase &Reduced) {
 /// escaped by luck.
 static bool tryParameter(FailingCase &Reduced, const Instruction &I,
                          Constant *Seen) {
-  const Function &F = *I.getFunction();
-  if (!Seen || !F.use_empty())
+  if (!Seen || !I.getFunction()->use_empty())
     return false;
   CaseEditor Edited(Reduced.current());
-  Function *New = Edited.reshape(Edited[&F], F.getReturnType(),
-                                 to_vector(seq<unsigned>(F.arg_size())), Seen);
-  Edited.replace(Edited[&I], New->getArg(F.arg_size()));
+  Edited.passIn(Edited[&I], Seen);
   return tryForm(Reduced, Edited.finish());
 }
 

@@ -210,8 +210,7 @@ std::string dissent::blamePollyPhases(FailingCase &S) {
 /// The IR pass of llc after which the IR is wrong; or "". Some of
 /// them cannot be left out by a bisect limit.
 static std::string blameIRPassOfLlc(FailingCase &S) {
-  Setup How = S.current().Options;
-  How.Triple = S.current().IR->getTargetTriple().str();
+  Setup How = S.current().setup();
   append_range(How.LlcFlags, Flags{"-print-after-all", "-print-module-scope"});
   Compiled Dumping = S.tools().generateCode(S.optimized(), How);
   Case Plain = S.current().clone();

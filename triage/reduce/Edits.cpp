@@ -97,6 +97,13 @@ Function *CaseEditor::reshape(Function *F, Type *Result,
   return New;
 }
 
+void CaseEditor::passIn(Instruction *I, Constant *Passed) {
+  Function *Old = I->getFunction();
+  Function *New = reshape(Old, Old->getReturnType(),
+                          to_vector(seq<unsigned>(Old->arg_size())), Passed);
+  replace(I, New->getArg(New->arg_size() - 1));
+}
+
 Case CaseEditor::finish() {
   // Only what the edits made dead goes: other dead code may be part of the bug.
   for (WeakTrackingVH &V : Released)

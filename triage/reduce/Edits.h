@@ -43,6 +43,8 @@ public:
   /// parameters, followed by one for each of \p Added. Its inputs follow suit.
   Function *reshape(Function *F, Type *Result, ArrayRef<unsigned> Kept,
                     ArrayRef<Constant *> Added = {});
+  /// Replaces \p I by a new parameter, for which the inputs give \p Passed.
+  void passIn(Instruction *I, Constant *Passed);
   /// Clears away what the edits have left dead.
   Case finish();
 

@@ -83,12 +83,8 @@ static void computationsToParameters(const Case &C, const Observations &Seen,
         continue;
       if (!Passed)
         Passed = Constant::getNullValue(I.getType());
-      Out.emplace_back([&I, Passed](CaseEditor &D) {
-        Function *Old = D[&I]->getFunction();
-        Function *New =
-            D.reshape(Old, Old->getReturnType(), allParameters(*Old), Passed);
-        D.replace(D[&I], New->getArg(New->arg_size() - 1));
-      });
+      Out.emplace_back(
+          [&I, Passed](CaseEditor &D) { D.passIn(D[&I], Passed); });
     }
 }
 

@@ -221,7 +221,6 @@ double Neighbourhood::sift(Case &Draft, Choices &Random) {
   // Each family should have its turn within seconds.
   if (isLongPipeline(Draft.Options.Passes) || isForCodegen(Draft.Options))
     Draft = Draft.only(ArrayRef(Draft.entryNames()).take_front(MostIfSlow));
-  keepExpressible(Draft, Tools.release());
   Discovery Found = mayBeCompiled(Draft) ? Ahead.look(Draft) : Discovery();
   double Worth = countHits(Found, Draft.Options);
   if (Worth > Survey::Rewarding || Leading.areAllPipelines())
