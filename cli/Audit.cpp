@@ -105,6 +105,8 @@ JudgeOptions Auditor::optionsFor(const Setup &How) const {
   JudgeOptions Options = JudgeOptions::quick(
       {&InterpreterOracle, &OptAcceptsOracle, &SameIROracle});
   Options.MustJudge = {isForCodegen(How) ? Stage::Codegen : Stage::Opt};
+  if (isForAnalyses(How))
+    Options.Asks.push_back(&AnalysisOracle);
   if (isForCodegen(How)) {
     append_range(Options.Asks,
                  ArrayRef{&NativeOracle, &LlcAcceptsOracle, &SameCodeOracle});

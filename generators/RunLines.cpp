@@ -5,6 +5,7 @@
 #include "program/Targets.h"
 #include "toolchain/Pipeline.h"
 #include "toolchain/RecordedOptions.h"
+#include "toolchain/analysis/Claims.h"
 
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/Regex.h"
@@ -81,7 +82,10 @@ static Setup setupOfCommand(ArrayRef<std::string> Words) {
              std::erase_if(Steps, [](const PipelineStep &Step) {
                return listsName("print* debugify check-debugify", Step.Pass);
              })) {
-    How.Passes = Steps.empty() ? "" : printPipeline(Steps);
+    How.Passes = !Steps.empty() ? printPipeline(Steps)
+                 : StringRef(How.Passes).contains(EvolutionPrinter)
+                     ? AnalysesOnly.str()
+                     : "";
   }
   return How;
 }

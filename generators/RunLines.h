@@ -17,6 +17,12 @@ inline bool isForCodegen(const Setup &How) {
   return How.Passes == "verify" && !How.LlcFlags.empty();
 }
 
+/// Stands for a line that only prints ScalarEvolution.
+constexpr StringLiteral AnalysesOnly = "require<scalar-evolution>";
+inline bool isForAnalyses(const Setup &How) {
+  return How.Passes == AnalysesOnly;
+}
+
 /// \p Given over \p Line, without the options that \p Tools lacks. Fails if it
 /// has passes that a file may not ask for.
 Expected<Setup> adoptRunLine(const Setup &Given, Setup Line,

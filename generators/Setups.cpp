@@ -50,19 +50,30 @@ static constexpr Variation VectorizerVariations[] = {
     {10, "-slp-vectorize-non-power-of-2"},
     {30, "-slp-threshold=-20"}};
 
+namespace {
+struct Encouragement {
+  StringLiteral Pass, Options;
+  /// They take the place of a cost model, on which users rely.
+  bool Forces = false;
+};
+} // namespace
+
 /// Without these, a pass seldom finds our small programs worth its while. They
 /// leave its checks for legality alone.
-static constexpr std::pair<StringLiteral, StringLiteral> Encouragements[] = {
+static constexpr Encouragement Encouragements[] = {
     {"indvars", "-replexitval=always"},
     {"loop-interchange", "-loop-interchange-profitabilities=ignore"},
     {"loop-distribute", "-enable-loop-distribute"},
     {"loop-unroll-and-jam", "-allow-unroll-and-jam -unroll-and-jam-count=2"},
-    {"ipsccp", "-force-specialization"}};
+    {"ipsccp", "-force-specialization"},
+    {"slp-vectorizer", "-slp-threshold=-100", true},
+    {"loop-vectorize", "-force-vector-width=4", true}};
 
-Flags dissent::encouragementFor(StringRef Pass) {
-  for (auto [Own, Options] : Encouragements)
-    if (Own == Pass)
-      return splitFlags(Options);
+Flags dissent::encouragementFor(StringRef Passes, bool MayForce) {
+  for (const Encouragement &Row : Encouragements)
+    if (MayForce ? Passes.contains(Row.Pass)
+                 : Passes == Row.Pass && !Row.Forces)
+      return splitFlags(Row.Options);
   return {};
 }
 
@@ -226,7 +237,7 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
   if (Passes.contains("infer-address-spaces") && !Target.isGPU())
     How.OptFlags.emplace_back("-assume-default-is-flat-addrspace");
   if (Kind == PipelineKind::Single && OldestRelease >= 22)
-    append_range(How.OptFlags, encouragementFor(Passes));
+    append_range(How.OptFlags, encouragementFor(Passes, /*MayForce=*/false));
   vary(How.OptFlags, OptVariations, Random);
   if (Tools.hasAssertions())
     vary(How.OptFlags, OptVariationsWithAssertions, Random);

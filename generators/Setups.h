@@ -26,8 +26,8 @@ enum class PipelineKind : uint8_t {
 /// As stats.json has it.
 StringRef name(PipelineKind Kind);
 
-/// The options with which \p Pass does more. Older releases lack some.
-Flags encouragementFor(StringRef Pass);
+/// The options with which \p Passes do more. Older releases lack some.
+Flags encouragementFor(StringRef Passes, bool MayForce);
 
 class SetupChooser {
 public:

@@ -29,7 +29,7 @@ enum class Capability : uint8_t {
   Reprint,
   /// Its code can be given breakpoints and patches.
   Patching,
-  /// Its analyses can be asked.
+  /// ScalarEvolution can be asked, and with InProcess the other analyses.
   Analyses,
   /// It reads and writes just the IR that we do, and has our passes.
   SameIR,

@@ -2,6 +2,7 @@
 
 #include "triage/Investigation.h"
 #include "program/CaseFile.h"
+#include "toolchain/analysis/Claims.h"
 #include "triage/identity/OlderBug.h"
 #include "triage/report/Reach.h"
 
@@ -152,8 +153,8 @@ void Investigation::surveyReleases(Finding &F, const ReportInput &Shown) const {
   const Failure &Found = Shown.Found;
   F.Releases[Tools.version()] = "fails";
   // Each try of a hang would take the whole time limit.
-  if (Found.What == Symptom::Hang || Found.Where == Stage::Analysis ||
-      Found.By->JudgesChange || Shown.IsLate)
+  if (Found.What == Symptom::Hang || Found.By->JudgesChange || Shown.IsLate ||
+      (Found.Where == Stage::Analysis && Found.Pass != EvolutionName))
     return;
   // A plugin is built for one release.
   for (unsigned Release : Compiler::installedReleases())
@@ -190,7 +191,7 @@ static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
       return std::nullopt;
     Copy = std::move(*Read);
   }
-  // The tools may lack the sanitizer that we have, and none asks the analyses.
+  // The tools may lack the sanitizer that we have, and ask only one analysis.
   Compiler Fresh =
       needsSanitizer(Like.Signature) || Like.Where == Stage::Analysis
           ? Tools

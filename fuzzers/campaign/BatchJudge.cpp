@@ -2,6 +2,7 @@
 
 #include "fuzzers/campaign/BatchJudge.h"
 #include "fuzzers/campaign/directed/Focus.h"
+#include "generators/RunLines.h"
 #include "languages/Languages.h"
 
 using namespace dissent;
@@ -64,7 +65,7 @@ static bool mayBeOfChange(Trial &Run, const Failure &Found) {
   if (!Found.isMiscompile() || languageOf(Run.testCase()).isSlow())
     return Found.What == Symptom::Hang ||
            !showsOnBaseline(Run.compiler(), Run.testCase(), Found).failure();
-  if (Found.Where == Stage::Analysis || Found.By->NeedsSource)
+  if (Found.By->NeedsSource)
     return true;
   Flags Differing = Run.shared<BaselineTrial>().differingFunctions(Found.Where);
   return Found.Where == Stage::Opt ? is_contained(Differing, Found.Function)
@@ -135,7 +136,10 @@ void BatchJudge::compareWithBaseline(Trial &Run, const Judgement &Result) {
     Different = mayBeOfChange(Run, *Worst) ? Result.Functions.size() : 0;
   else if (!Run.optimizerOutput().empty())
     Different =
-        Run.shared<BaselineTrial>().differingFunctions(Stage::Codegen).size();
+        Run.shared<BaselineTrial>()
+            .differingFunctions(isForAnalyses(C.Options) ? Stage::Analysis
+                                                         : Stage::Codegen)
+            .size();
   // A front end's programs are not compared, and may all be different.
   else if (languageOf(C).isSlow())
     Different = Bench.Plan.Tools.binFolder() !=

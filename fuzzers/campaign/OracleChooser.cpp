@@ -1,6 +1,7 @@
 //===- OracleChooser.cpp - Which oracles a batch gets ---------------------===//
 
 #include "fuzzers/campaign/OracleChooser.h"
+#include "generators/RunLines.h"
 #include "languages/Languages.h"
 
 using namespace dissent;
@@ -11,8 +12,8 @@ static constexpr unsigned NativePercentForPasses = 5;
 /// The hostile inputs that the functions which a patch has changed share.
 static constexpr size_t InputsForDiffering = 2000;
 
-static bool isForCodegen(const CampaignPlan &Plan, const Case &C, Origin From,
-                         Choices &Random) {
+static bool needsCode(const CampaignPlan &Plan, const Case &C, Origin From,
+                      Choices &Random) {
   if (From >= Origin::Pursued)
     return !C.OptimizerOnly && (Plan.Tools.options().Plugins.empty() ||
                                 Random.chance(NativePercentForPasses));
@@ -29,7 +30,7 @@ JudgeOptions dissent::chooseOracles(const Workbench &Bench, const Case &C,
                                     Choices &Random) {
   const CampaignPlan &Plan = Bench.Plan;
   bool NeedsCode =
-      isForCodegen(Plan, C, From, Random) || Bench.Counts.OutputIsUnreadable;
+      needsCode(Plan, C, From, Random) || Bench.Counts.OutputIsUnreadable;
   // Until then, running code would only make a run that tests nothing look
   // busy.
   bool PassesDidSomething = Bench.Counts.total("changed") > 0;
@@ -62,6 +63,8 @@ JudgeOptions dissent::chooseOracles(const Workbench &Bench, const Case &C,
     if (Row == &AnalysisOracle &&
         (!Plan.Tools.can(Capability::Analyses) || !Plan.Fixed.Passes.empty()))
       return false;
+    if (Row == &AnalysisOracle && From >= Origin::Differing)
+      return isForAnalyses(C.Options) || (!Plan.Goal && Draw < Row->Percent);
     if ((Row->NeedsSource && !Plan.Fixed.DriverFlags.empty()) ||
         (Row == &NativeOracle && NeedsCode))
       return true;

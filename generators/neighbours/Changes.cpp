@@ -110,27 +110,49 @@ static Constant *splatAs(Type *Ty, Constant *Scalar) {
                 : Scalar;
 }
 
+/// A constant of the scalar type \p Ty whose value no fold can know.
+static Constant *addressAs(Type *Ty, Module &M) {
+  Type *Byte = Type::getInt8Ty(M.getContext());
+  Constant *Global = M.getOrInsertGlobal("somewhere", Byte, [&] {
+    return new GlobalVariable(M, Byte, false, GlobalValue::ExternalLinkage,
+                              Constant::getNullValue(Byte), "somewhere");
+  });
+  return ConstantExpr::getBitCast(
+      ConstantExpr::getPtrToInt(
+          Global, Type::getIntNTy(M.getContext(), Ty->getScalarSizeInBits())),
+      Ty);
+}
+
+/// One of \p Numbers, or a constant of their type that is no number; or null.
+static Constant *pickScalar(ArrayRef<Constant *> Numbers, Module &M,
+                            Picker &Take) {
+  if (std::optional<size_t> Index = Take.among(Numbers.size()))
+    return Numbers[*Index];
+  Type *Ty = Numbers.front()->getType();
+  std::optional<size_t> Form = Take.among(3);
+  return !Form        ? nullptr
+         : *Form == 0 ? PoisonValue::get(Ty)
+         : *Form == 1 ? UndefValue::get(Ty)
+                      : addressAs(Ty, M);
+}
+
 /// Another value for all of \p Old, or for its first or last lane; or null.
-static Constant *pickConstant(Constant *Old, Picker &Take) {
+static Constant *pickConstant(Constant *Old, Module &M, Picker &Take) {
   auto *Vector = dyn_cast<FixedVectorType>(Old->getType());
   Constant *First = Vector ? Old->getAggregateElement(0U) : Old;
   if (!First)
     return nullptr;
-  SmallVector<Constant *, 16> Others = scalarsFor(First);
-  if (std::optional<size_t> Index = Take.among(Others.size()))
-    return splatAs(Old->getType(), Others[*Index]);
+  if (Constant *New = pickScalar(scalarsFor(First), M, Take))
+    return splatAs(Old->getType(), New);
   if (!Vector)
     return nullptr;
-  for (unsigned Odd : {0U, Vector->getNumElements() - 1}) {
-    Others = scalarsFor(Old->getAggregateElement(Odd));
-    Others.push_back(PoisonValue::get(First->getType()));
-    if (std::optional<size_t> Index = Take.among(Others.size()))
+  for (unsigned Odd : {0U, Vector->getNumElements() - 1})
+    if (Constant *New =
+            pickScalar(scalarsFor(Old->getAggregateElement(Odd)), M, Take))
       return ConstantVector::get(
           map_to_vector(seq(Vector->getNumElements()), [&](unsigned Lane) {
-            return Lane == Odd ? Others[*Index]
-                               : Old->getAggregateElement(Lane);
+            return Lane == Odd ? New : Old->getAggregateElement(Lane);
           }));
-  }
   return nullptr;
 }
 
@@ -138,7 +160,7 @@ static bool changeConstant(Instruction &I, Picker &Take) {
   for (Use &Operand : I.operands())
     if (auto *Old = dyn_cast<Constant>(Operand);
         Old && (isReplaceable(Operand) || Old->getType()->isIntegerTy(1)))
-      if (Constant *New = pickConstant(Old, Take)) {
+      if (Constant *New = pickConstant(Old, *I.getModule(), Take)) {
         Operand.set(New);
         return true;
       }
@@ -267,6 +289,34 @@ static bool changeOpcode(Instruction &I, Picker &Take) {
   return false;
 }
 
+/// A cast starts from another type.
+static bool changeSource(Instruction &I, Picker &Take) {
+  auto *Cast = dyn_cast<CastInst>(&I);
+  if (!Cast || !isPureComputation(I))
+    return false;
+  Type *Old = Cast->getSrcTy();
+  unsigned Bits = Old->getScalarSizeInBits(),
+           Whole = Old->getPrimitiveSizeInBits();
+  IRBuilder<> B(I.getContext());
+  SmallSetVector<Type *, 8> Others;
+  for (Type *Lane : std::initializer_list<Type *>{
+           B.getInt1Ty(), B.getIntNTy(Bits + 1),
+           B.getIntNTy(divideCeil(Bits, 2)), B.getIntNTy(2 * Bits),
+           B.getHalfTy(), B.getFloatTy(), B.getDoubleTy()}) {
+    Others.insert(Old->getWithNewType(Lane));
+    if (unsigned Lanes = Whole / Lane->getScalarSizeInBits(); Lanes > 1)
+      Others.insert(FixedVectorType::get(Lane, Lanes));
+  }
+  for (Type *Other : Others)
+    if (Other != Old && isPlainNumber(Other) &&
+        CastInst::castIsValid(Cast->getOpcode(), Other, I.getType()) &&
+        Take()) {
+      I.setOperand(0, newParameter(Other));
+      return true;
+    }
+  return false;
+}
+
 /// The select hides poison in its second operand, and `and` and `or` do not.
 static bool makeLogical(Instruction &I, Picker &Take) {
   bool IsAnd = I.getOpcode() == Instruction::And;
@@ -327,11 +377,13 @@ static bool changeCase(Instruction &I, Picker &Take) {
   auto *Switch = dyn_cast<SwitchInst>(&I);
   if (!Switch)
     return false;
-  for (auto &Case : Switch->cases())
-    if (Constant *New = pickConstant(Case.getCaseValue(), Take)) {
-      Case.setValue(cast<ConstantInt>(New));
+  for (auto &Case : Switch->cases()) {
+    SmallVector<Constant *, 16> Others = scalarsFor(Case.getCaseValue());
+    if (std::optional<size_t> Index = Take.among(Others.size())) {
+      Case.setValue(cast<ConstantInt>(Others[*Index]));
       return true;
     }
+  }
   return false;
 }
 
@@ -393,10 +445,10 @@ static bool changeAccess(Instruction &I, Picker &Take) {
 }
 
 static constexpr bool (*InstructionEdits[])(Instruction &, Picker &) = {
-    toggleFlag,   clearFlags,      changeConstant, changeOperand,
-    swapOperands, changePredicate, changeOpcode,   makeLogical,
-    changeMask,   addUse,          useAtEnd,       changeCase,
-    redirect,     leaveOut,        changeAccess,   changePromise};
+    toggleFlag,      clearFlags,   changeConstant, changeOperand, swapOperands,
+    changePredicate, changeOpcode, makeLogical,    changeMask,    addUse,
+    useAtEnd,        changeCase,   redirect,       leaveOut,      changeAccess,
+    changePromise,   changeSource};
 
 /// A pattern may ask for one flag on several instructions.
 static bool changeAllFlags(Function &F, Picker &Take) {
@@ -423,7 +475,8 @@ ConstantUses dissent::constantsOf(Function &F) {
 /// Or for one constant in several places.
 static bool changeSharedConstant(Function &F, Picker &Take) {
   for (auto &[Old, Own] : constantsOf(F))
-    if (Constant *New = Own.size() > 1 ? pickConstant(Old, Take) : nullptr) {
+    if (Constant *New = Own.size() > 1 ? pickConstant(Old, *F.getParent(), Take)
+                                       : nullptr) {
       for (Use *Operand : Own)
         Operand->set(New);
       return true;
@@ -443,11 +496,18 @@ static TypeMap pickTypes(const Function &F, Picker &Take) {
                    : Ty;
       };
   LLVMContext &Context = F.getContext();
-  SmallVector<Type *> Others = {Type::getHalfTy(Context),
-                                Type::getFloatTy(Context),
-                                Type::getDoubleTy(Context)};
+  SmallSetVector<Type *, 16> Others;
+  Others.insert_range(ArrayRef{Type::getHalfTy(Context),
+                               Type::getFloatTy(Context),
+                               Type::getDoubleTy(Context)});
   for (unsigned Bits : {1, 2, 3, 8, 16, 32, 64, 128})
-    Others.push_back(Type::getIntNTy(Context, Bits));
+    Others.insert(Type::getIntNTy(Context, Bits));
+  // Just too narrow for the sum or the product of two values of another type.
+  for (Type *Own : numberTypesOf(F))
+    if (unsigned Bits = Own->getScalarSizeInBits();
+        Own->isIntegerTy() && Bits > 1 && Bits <= 64)
+      for (unsigned Near : {Bits + 1, 2 * Bits - 1})
+        Others.insert(Type::getIntNTy(Context, Near));
   for (Type *Old : numberTypesOf(F))
     for (Type *New : Others)
       if (New != Old && New->isIntegerTy() == Old->isIntegerTy() &&

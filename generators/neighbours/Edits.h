@@ -11,17 +11,28 @@
 
 #include "generators/neighbours/Neighbours.h"
 #include "llvm/ADT/MapVector.h"
+#include <source_location>
 
 namespace dissent {
 
 struct Picker {
+  using Place = std::source_location;
+  /// Edits that are offered in one place of our code are of one sort.
+  using Sort = std::pair<const char *, unsigned>;
+
   /// By default it takes none, and so counts them.
   size_t Wanted = SIZE_MAX / 2, Seen = 0;
+  /// If given, it gets that of each edit.
+  std::vector<Sort> *Sorts = nullptr;
 
-  bool operator()() { return Seen++ == Wanted; }
+  bool operator()(Place At = Place::current()) {
+    return among(1, At).has_value();
+  }
   /// One of \p Count edits, if that is taken.
-  std::optional<size_t> among(size_t Count) {
+  std::optional<size_t> among(size_t Count, Place At = Place::current()) {
     size_t Index = Wanted - std::exchange(Seen, Seen + Count);
+    if (Sorts)
+      Sorts->resize(Seen, {At.file_name(), At.line()});
     return Index < Count ? std::optional(Index) : std::nullopt;
   }
 };
@@ -68,6 +79,11 @@ bool changePromise(Instruction &I, Picker &Take);
 bool changeAttribute(Function &F, Picker &Take);
 bool changeRelated(Function &F, Picker &Take);
 bool addGuard(Instruction &I, Picker &Take);
+bool addLag(Function &F, Picker &Take);
+
+/// Stores several comparisons of the values of \p F, so that what a pass
+/// believes of those shows.
+void addQuestions(Function &F, Choices &Random);
 
 } // namespace dissent
 

@@ -57,6 +57,15 @@ static Value *wrapInteger(Inserter &B, Value *X, Picker &Take) {
       return B.CreateBinOp(Opcode, Operands->first, Operands->second);
   if (Ty->isIntOrIntVectorTy(1))
     return nullptr;
+  // Many a pattern asks for a flag at once, and shows no step towards it.
+  for (auto Opcode : {Op::Add, Op::Sub, Op::Mul, Op::Or, Op::Shl, Op::LShr,
+                      Op::AShr, Op::UDiv, Op::SDiv})
+    if (std::optional<size_t> Form = Take.among(2)) {
+      auto *New = cast<Instruction>(B.CreateBinOp(
+          Opcode, X, *Form ? someConstant(Ty) : newParameter(Ty)));
+      setAllFlags(*New);
+      return New;
+    }
   // Its upper bits become zeros, or copies of one below.
   if (unsigned Bits = Ty->getScalarSizeInBits(); Bits > 2)
     if (std::optional<size_t> IsSigned = Take.among(2))
@@ -308,7 +317,7 @@ Function *dissent::grow(Function &F, Picker &Take) {
   for (Instruction &I : instructions(F))
     if (growAfter(I, Take) || addLike(I, Take) || addGuard(I, Take))
       return &F;
-  if (editTwins(F, Take, growAfter))
+  if (editTwins(F, Take, growAfter) || addLag(F, Take))
     return &F;
   for (Instruction &I : instructions(F))
     if ((I.isTerminator() || I.mayReadOrWriteMemory()) && !I.isEHPad()) {

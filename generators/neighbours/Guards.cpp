@@ -9,7 +9,9 @@
 #include "generators/neighbours/Edits.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/NoFolder.h"
+#include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace dissent;
@@ -41,28 +43,51 @@ static SmallVector<Value *> sourcesOf(Instruction &I) {
   return to_vector(All.getArrayRef().drop_front().take_front(Most));
 }
 
+/// What the instruction \p Made says of its own result, if anything.
+static std::optional<Fact> factOf(const Value &Made) {
+  if (!isa<Instruction>(Made) || !Made.getType()->isIntegerTy() ||
+      Made.getType()->isIntegerTy(1))
+    return std::nullopt;
+  APInt Most = computeKnownBits(&Made, cast<Instruction>(Made).getDataLayout())
+                   .getMaxValue();
+  if (Most.isAllOnes())
+    return std::nullopt;
+  return Fact(CmpInst::ICMP_ULE, ConstantInt::get(Made.getType(), Most));
+}
+
+static void guard(Instruction &I, Value *About, Fact Holds, bool IsAssumed) {
+  IRBuilder<NoFolder> B(&I);
+  if (IsAssumed) {
+    // Or it would hold for what comes before, too.
+    B.CreateCall(declareMayNotReturn(*I.getModule()));
+    B.CreateAssumption(B.CreateCmp(Holds.first, About, Holds.second));
+    return;
+  }
+  Instruction *End = SplitBlockAndInsertIfElse(
+      B.CreateCmp(Holds.first, About, Holds.second), &I, /*Unreachable=*/true);
+  Type *Result = I.getFunction()->getReturnType();
+  IRBuilder<>(End).CreateRet(
+      Result->isVoidTy() ? nullptr : Constant::getNullValue(Result));
+  End->eraseFromParent();
+}
+
 bool dissent::addGuard(Instruction &I, Picker &Take) {
   if (!isMutable(I) || isa<PHINode>(I) || I.isTerminator())
     return false;
-  for (Value *About : sourcesOf(I))
-    for (auto [Predicate, Bound] : factsFor(About->getType())) {
-      std::optional<size_t> IsAssumed = Take.among(2);
-      if (!IsAssumed)
-        continue;
-      IRBuilder<NoFolder> B(&I);
-      if (*IsAssumed) {
-        // Or it would hold for what comes before, too.
-        B.CreateCall(declareMayNotReturn(*I.getModule()));
-        B.CreateAssumption(B.CreateCmp(Predicate, About, Bound));
+  for (Value *About : sourcesOf(I)) {
+    for (Fact Each : factsFor(About->getType()))
+      if (std::optional<size_t> IsAssumed = Take.among(2)) {
+        guard(I, About, Each, *IsAssumed);
         return true;
       }
-      Instruction *End = SplitBlockAndInsertIfElse(
-          B.CreateCmp(Predicate, About, Bound), &I, /*Unreachable=*/true);
-      Type *Result = I.getFunction()->getReturnType();
-      IRBuilder<>(End).CreateRet(
-          Result->isVoidTy() ? nullptr : Constant::getNullValue(Result));
-      End->eraseFromParent();
-      return true;
-    }
+    // What has held everywhere, and has let a fold happen, now holds only here.
+    if (std::optional<Fact> Own = factOf(*About))
+      if (std::optional<size_t> IsAssumed = Take.among(2)) {
+        Value *Unknown = newParameter(About->getType());
+        About->replaceAllUsesWith(Unknown);
+        guard(I, Unknown, *Own, *IsAssumed);
+        return true;
+      }
+  }
   return false;
 }

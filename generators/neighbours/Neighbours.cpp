@@ -50,16 +50,48 @@ static Function *apply(Function &F, EditKind Kind, Picker &Take,
     return answer(F, Take, Heard);
   case EditKind::Growth:
     return grow(F, Take);
-  case EditKind::Pair:
+  case EditKind::Mix:
     break;
   }
-  llvm_unreachable("pairs have no numbers");
+  llvm_unreachable("mixes have no numbers");
 }
 
 size_t Neighbours::countEdits(Function &F, EditKind Kind) const {
   Picker Take;
   apply(F, Kind, Take, Heard);
   return Take.Seen;
+}
+
+/// There are hundreds of other constants for each other opcode or flag, but
+/// they are not worth hundreds of times as much.
+std::vector<unsigned> Neighbours::weigh(ArrayRef<Function *> In,
+                                        EditKind Kind) const {
+  constexpr double OfOnlyOne = 1000;
+  std::vector<Picker::Sort> Sorts;
+  Picker Take{.Sorts = &Sorts};
+  for (Function *F : In)
+    apply(*F, Kind, Take, Heard);
+  SmallDenseMap<Picker::Sort, unsigned, 64> OfSort;
+  for (Picker::Sort Each : Sorts)
+    ++OfSort[Each];
+  for (unsigned &Count : make_second_range(OfSort))
+    Count = unsigned(std::ceil(OfOnlyOne / std::pow(Count, 2.0 / 3)));
+  std::vector<unsigned> Weights;
+  Weights.reserve(Sorts.size());
+  for (Picker::Sort Each : Sorts)
+    Weights.push_back(OfSort[Each]);
+  return Weights;
+}
+
+std::vector<size_t> Neighbours::shuffle(EditKind Kind, Choices &Random) const {
+  constexpr uint64_t Steps = 1 << 16;
+  // Each waits for a random time, which is the shorter the more it weighs.
+  std::vector<std::pair<double, size_t>> Waits;
+  for (auto [Number, Weight] : enumerate(weigh(Functions, Kind)))
+    Waits.emplace_back(
+        -std::log(double(1 + Random.below(Steps)) / Steps) / Weight, Number);
+  sort(Waits);
+  return {make_second_range(Waits).begin(), make_second_range(Waits).end()};
 }
 
 Function &dissent::completeSignature(Function &F) {
@@ -196,16 +228,21 @@ Function *Neighbours::add(EditKind Kind, size_t Number) {
   return keepIfValid(Copies, Copies[Index]);
 }
 
-Function *Neighbours::addPair(Choices &Random) {
-  constexpr unsigned GrowthPercent = 30;
+Function *Neighbours::addMix(Choices &Random) {
+  constexpr unsigned GrowthPercent = 30, QuestionPercent = 20;
   SmallVector<Function *> Copies = copy();
   Function *&F = Copies[Random.below(Copies.size())];
-  for (unsigned Left = 2; Left && F && (Left == 2 || !verifyFunction(*F));
-       --Left) {
+  bool IsValid = true;
+  for (unsigned Left = Random.pick({2, 2, 3, 4}); Left && IsValid; --Left) {
     EditKind Kind =
         Random.chance(GrowthPercent) ? EditKind::Growth : EditKind::Change;
-    if (size_t Count = countEdits(*F, Kind))
-      F = edit(*F, Kind, Random.below(Count));
+    if (std::vector<unsigned> Weights = weigh(F, Kind); !Weights.empty())
+      F = edit(*F, Kind, Random.weighted(Weights));
+    IsValid = F && !verifyFunction(*F);
+  }
+  if (IsValid && F->use_empty() && Random.chance(QuestionPercent)) {
+    addQuestions(*F, Random);
+    F = &completeSignature(*F);
   }
   return keepIfValid(Copies, F);
 }

@@ -22,10 +22,10 @@ enum class EditKind : uint8_t {
   Answer,
   /// One more instruction.
   Growth,
-  /// Two edits at once. These are too many to number.
-  Pair
+  /// Several edits at once. These are too many to number.
+  Mix
 };
-constexpr size_t EditKindCount = size_t(EditKind::Pair) + 1;
+constexpr size_t EditKindCount = size_t(EditKind::Mix) + 1;
 
 /// On a program, the compiler has compared a number with another.
 struct Comparand {
@@ -44,13 +44,16 @@ public:
   explicit Neighbours(Module &M, ArrayRef<Comparand> Heard = {});
 
   size_t count(EditKind Kind) const;
+  /// Their numbers, in an order in which each sort of edit comes early.
+  std::vector<size_t> shuffle(EditKind Kind, Choices &Random) const;
   /// Gives the edited function, or null if that would not be valid.
   Function *add(EditKind Kind, size_t Number);
-  /// The same for two edits at once.
-  Function *addPair(Choices &Random);
+  /// The same for several edits at once.
+  Function *addMix(Choices &Random);
 
 private:
   size_t countEdits(Function &F, EditKind Kind) const;
+  std::vector<unsigned> weigh(ArrayRef<Function *> In, EditKind Kind) const;
   Function *edit(Function &F, EditKind Kind, size_t Number) const;
   SmallVector<Function *> copy();
   Function *keepIfValid(ArrayRef<Function *> Copies, Function *Edited);

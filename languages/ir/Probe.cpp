@@ -17,11 +17,10 @@ static constexpr StringLiteral Askers[] = {
 /// Stores, where the claim was made, whether the value is the one that refutes
 /// it.
 static void addProbe(const Refutation &Shown) {
-  auto *At = const_cast<Instruction *>(Shown.At);
-  auto *Of = const_cast<Value *>(Shown.Of);
+  auto *At = const_cast<Instruction *>(Shown.Made->At);
+  auto *Of = const_cast<Value *>(Shown.Made->Of);
   std::optional<BasicBlock::iterator> After = At->getInsertionPointAfterDef();
-  if (Shown.Made->Is > Claim::NotPoison || !After ||
-      Of->getType()->isAggregateType())
+  if (!Shown.Made->isOfValue() || !After || Of->getType()->isAggregateType())
     return;
   IRBuilder<NoFolder> B((*After)->getParent(), *After);
   Type *Ty = Of->getType();
@@ -48,7 +47,7 @@ std::optional<WrongFold> dissent::findWrongFold(const Compiler &Tools,
   Case Probed = Refuting.clone();
   Compiled Asked =
       Tools.analyze(cantFail(Tools.encode(*Probed.IR)).Text, Probed.Options);
-  Claims All = parseClaims(Asked.Output).value_or(Claims());
+  Claims All = parseClaims(Asked.Output, *Probed.IR).value_or(Claims());
   const Function *F = Probed.IR->getFunction(Found.Function);
   std::optional<Refutation> Shown =
       ClaimChecker(*Probed.IR, All)

@@ -7,6 +7,7 @@
 #include "program/CaseFile.h"
 #include "program/Text.h"
 #include "toolchain/Pipeline.h"
+#include "toolchain/analysis/Claims.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -229,7 +230,7 @@ static void addOutput(Finding &F, IRReportInput &Shown) {
             Shown.Reduced.Options);
 }
 
-/// No stock tool asks the analyses, so a fold has to stand in for them.
+/// No stock tool refutes a claim, so a fold has to stand in for that.
 static void describeFalseClaim(raw_ostream &OS, Finding &F,
                                const IRReportInput &Shown) {
   const Failure &Found = Shown.Found;
@@ -239,6 +240,9 @@ static void describeFalseClaim(raw_ostream &OS, Finding &F,
        << fenced("", Found.Diagnostic.substr(0, ShownDiagnostic));
     return;
   }
+  if (Found.Pass == EvolutionName)
+    OS << fenced("sh", "opt -disable-output -passes=" +
+                           shellQuote(EvolutionPrinter) + " reduced.ll");
   OS << fenced("", "input:   " + Found.Call + "\nabout:   " + Found.Place +
                        "\nclaimed: " + Found.Expected +
                        "\nactual:  " + Found.Actual)

@@ -18,32 +18,31 @@ static Failure describeRefutation(const Refutation &Shown) {
   const Claim &Made = *Shown.Made;
   std::string Subject;
   raw_string_ostream OS(Subject);
-  if (Made.Is == Claim::MostBackEdges || Made.Is == Claim::BackEdges) {
-    Shown.At->getParent()->printAsOperand(OS << "the loop at ",
-                                          /*PrintType=*/false);
+  if (Made.isOfLoop()) {
+    Made.At->getParent()->printAsOperand(OS << "the loop at ",
+                                         /*PrintType=*/false);
   } else {
-    if (Made.Is >= Claim::NoAlias)
-      OS << "`" << printed(*Shown.Of) << "` and ";
-    else if (Shown.Of != Shown.At)
-      Shown.Of->printAsOperand(OS, /*PrintType=*/false);
-    OS << (Made.Is < Claim::NoAlias && Shown.Of != Shown.At ? " at " : "")
-       << describeInstruction(*Shown.At);
+    if (Made.isOfAccesses())
+      OS << "`" << printed(*Made.Of) << "` and ";
+    else if (Made.Of != Made.At)
+      Made.Of->printAsOperand(OS, /*PrintType=*/false);
+    OS << (Made.isOfValue() && Made.Of != Made.At ? " at " : "")
+       << describeInstruction(*Made.At);
   }
   return {.What = Symptom::FalseClaim,
           .Where = Stage::Analysis,
           .Doubt = Shown.OpenRule.empty()
                        ? ""
                        : ("it rests on an open rule: " + Shown.OpenRule).str(),
-          .Place = "what " + Made.Analysis + " says of " + Subject,
+          .Place = "what " + Made.Analysis.str() + " says of " + Subject,
           .Expected = Shown.Claimed,
           .Actual = Shown.Seen,
-          .Pass = Made.Analysis};
+          .Pass = Made.Analysis.str()};
 }
 
 static Opinion judgeAnalyses(Trial &Run) {
   if (!Run.compiler().can(Capability::Analyses))
-    return Unknown{Drop::MissingTool,
-                   "only the analyses of the linked LLVM can be asked"};
+    return Unknown{Drop::MissingTool, "it takes opt to ask the analyses"};
   if (std::optional<Unknown> Why = Run.needEncoding())
     return *Why;
   MutableArrayRef<ReferenceFunction> Entries = Run.reference();
@@ -52,10 +51,11 @@ static Opinion judgeAnalyses(Trial &Run) {
   if (!Run.analysisRun().succeeded())
     return Run.judgeRun(Run.analysisRun(), Stage::Analysis);
   ScopedTimer Timer(Run.costs().Interpret);
-  std::optional<Claims> All = parseClaims(Run.analysisRun().Output);
+  std::optional<Claims> All =
+      parseClaims(Run.analysisRun().Output, Run.source());
   if (!All)
     return Unknown{Drop::UnreadableOutput,
-                   "the analyses have printed something of their own"};
+                   "what the analyses have printed cannot be read"};
 
   ClaimChecker Checker(Run.source(), *All);
   Opinion Result;

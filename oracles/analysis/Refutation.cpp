@@ -1,23 +1,25 @@
 //===- Refutation.cpp - Holds the claims of analyses to a run -------------===//
 
 #include "oracles/analysis/Refutation.h"
-#include "interpreter/values/IntegerOps.h"
+#include "oracles/analysis/Evaluation.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Dominators.h"
 
 using namespace dissent;
 
 /// The claims about one function.
 struct ClaimChecker::Body {
-  std::vector<const Value *> Values;
-  DenseMap<const Value *, SmallVector<const Claim *, 4>> At;
-};
+  explicit Body(const Function &F) : Tree(const_cast<Function &>(F)) {}
 
-/// One claim about a loop, since that was last entered.
-struct ClaimChecker::LoopState {
-  const Claim *Made;
-  const Instruction *Start;
-  uint64_t BackEdges = 0;
-  std::optional<APInt> Expected;
+  DominatorTree Tree;
+  LoopInfo Nest{Tree};
+  DenseMap<const Value *, SmallVector<const Claim *, 4>> All;
+
+  ArrayRef<const Claim *> at(const Value &V) const {
+    auto Own = All.find(&V);
+    return Own == All.end() ? ArrayRef<const Claim *>() : Own->second;
+  }
 };
 
 /// Whether one call of \p F can start while another runs.
@@ -58,17 +60,14 @@ static bool mayBeRewritten(const Instruction &I) {
 
 ClaimChecker::ClaimChecker(const Module &M, const Claims &All)
     : Runner(M, Mode::Witness) {
-  for (const auto &[Name, Own] : All) {
-    const Function *F = M.getFunction(Name);
-    if (!F || mayRecurse(*F) ||
-        any_of(instructions(F), [](const Instruction &I) {
+  for (const auto &[F, Own] : All) {
+    if (mayRecurse(*F) || any_of(instructions(F), [](const Instruction &I) {
           return any_of(I.operand_values(), holdsUndef) || mayBeRewritten(I);
         }))
       continue;
-    Body &New = *(Bodies[F] = std::make_unique<Body>(numberValues(*F)));
+    Body &New = *(Bodies[F] = std::make_unique<Body>(*F));
     for (const Claim &Each : Own)
-      if (std::max(Each.At, Each.Of) < New.Values.size())
-        New.At[New.Values[Each.At]].push_back(&Each);
+      New.All[Each.At].push_back(&Each);
   }
 }
 
@@ -121,6 +120,41 @@ static std::string describeClaim(const Claim &Made) {
   }
 }
 
+/// The latest of a value counts only where it dominates.
+std::optional<APInt> ClaimChecker::valueOf(const Value &Named,
+                                           const Instruction &At) const {
+  const DominatorTree &Tree = Bodies.at(At.getFunction())->Tree;
+  if (const auto *Header = dyn_cast<BasicBlock>(&Named)) {
+    auto Own = Loops.find(Header);
+    if (Own == Loops.end() || !Tree.dominates(Header, At.getParent()))
+      return std::nullopt;
+    return APInt(64, Own->second.BackEdges);
+  }
+  auto Seen = Latest.find(&Named);
+  if (Seen == Latest.end() || !Seen->second.front().isFixed() ||
+      !Tree.dominates(&Named, &At))
+    return std::nullopt;
+  return Seen->second.front().Bits;
+}
+
+std::optional<Refutation> ClaimChecker::checkFormula(const Claim &Made,
+                                                     const Lane &Seen) const {
+  auto ValueOf = [&](const Value &Named) { return valueOf(Named, *Made.At); };
+  Evaluation Run{ValueOf};
+  std::optional<APInt> Claimed =
+      Seen.isFixed() ? Run.evaluate(Made.Says) : std::nullopt;
+  if (Claimed && *Claimed != Seen.Bits)
+    return {{&Made,
+             formatv("{0}{1}, which is {2}",
+                     Made.Is == Claim::AtExit ? "as the loop ends, " : "",
+                     Made.Says.Text, printed(*Claimed)),
+             printed(Seen.Bits), Seen}};
+  if (Claimed && Run.Wrapped && Made.Is == Claim::Equals)
+    return {{&Made, formatv("{0} holds of {1}", Run.Flag, Run.Wrapped->Text),
+             "that wraps", Seen}};
+  return std::nullopt;
+}
+
 void ClaimChecker::onValue(const Value &V, ArrayRef<Lane> Row) {
   SawUndef |= any_of(Row, [](const Lane &L) { return L.isUndef(); });
   const auto *At = dyn_cast<Instruction>(&V);
@@ -128,99 +162,77 @@ void ClaimChecker::onValue(const Value &V, ArrayRef<Lane> Row) {
   if (In == Bodies.end() || First)
     return;
   Latest[&V].assign(Row.begin(), Row.end());
-  auto Own = In->second->At.find(&V);
-  for (const Claim *Made :
-       Own == In->second->At.end() ? ArrayRef<const Claim *>() : Own->second) {
-    const Value *Of = In->second->Values[Made->Of];
-    auto Seen = Latest.find(Of);
-    if (Made->Is > Claim::NotPoison || Seen == Latest.end())
+  for (const Claim *Made : In->second->at(V)) {
+    auto Seen = Latest.find(Made->Of);
+    if (!Made->isOfValue() || Seen == Latest.end())
       continue;
-    Type *Ty = Of->getType()->getScalarType();
-    for (auto [Index, L] : enumerate(Seen->second))
-      if (!L.isUndef() && !holds(*Made, L, Ty))
-        refute({Made, Of, At, describeClaim(*Made),
-                describeValue(Seen->second, Of->getType()), L,
-                unsigned(Index)});
-  }
-}
-
-/// Nothing if it needs poison, or a value that has not been computed.
-static std::optional<APInt>
-evaluate(ArrayRef<Claim::Step> Formula,
-         function_ref<const Lane *(uint64_t)> ValueOf) {
-  // From Claim::Step::Add on.
-  static constexpr IntOp Operations[] = {
-      IntOp::Add,  IntOp::Mul,  IntOp::UDiv, IntOp::Trunc, IntOp::ZExt,
-      IntOp::SExt, IntOp::SMin, IntOp::SMax, IntOp::UMin,  IntOp::UMax};
-  SmallVector<APInt> Stack;
-  for (const auto &[Is, Operand] : Formula) {
-    if (Is <= Claim::Step::Value) {
-      const Lane *Known =
-          Is == Claim::Step::Value ? ValueOf(Operand.getZExtValue()) : nullptr;
-      if (Is == Claim::Step::Value && (!Known || !Known->isFixed()))
-        return std::nullopt;
-      Stack.push_back(Known ? Known->Bits : Operand);
-      continue;
+    Type *Ty = Made->Of->getType();
+    if (Made->Is < Claim::Equals) {
+      for (auto [Index, L] : enumerate(Seen->second))
+        if (!L.isUndef() && !holds(*Made, L, Ty->getScalarType()))
+          refute({Made, describeClaim(*Made), describeValue(Seen->second, Ty),
+                  L, unsigned(Index)});
+    } else if (std::optional<Refutation> Shown = checkFormula(*Made, Row[0])) {
+      if (Made->Is == Claim::Equals)
+        refute(std::move(*Shown));
+      else if (const Loop *Around =
+                   In->second->Nest.getLoopFor(Made->At->getParent()))
+        Loops[Around->getHeader()].IfLast = std::move(Shown);
     }
-    IntOperator Op{Operations[Is - Claim::Step::Add], Operand.getBitWidth()};
-    size_t Count = Is >= Claim::Step::Trunc && Is <= Claim::Step::SExt ? 1 : 2;
-    if (Stack.size() < Count)
-      return std::nullopt;
-    ArrayRef<APInt> X = ArrayRef(Stack).take_back(Count);
-    // A patched analysis may have got the widths wrong.
-    bool Fits =
-        Count == 2 ? X[0].getBitWidth() == X[1].getBitWidth()
-                   : (Op.Op == IntOp::Trunc) == (Op.Width < X[0].getBitWidth());
-    if (!Fits || (Op.isDivision() && X[1].isZero()))
-      return std::nullopt;
-    APInt Result = compute(Op, X);
-    Stack.pop_back_n(Count);
-    Stack.push_back(Result);
   }
-  return Stack.size() == 1 ? std::optional(Stack[0]) : std::nullopt;
 }
 
-void ClaimChecker::leaveLoop(LoopState &Left) {
-  if (Left.Made->Is != Claim::BackEdges || !Left.Expected)
-    return;
-  if (Left.Expected->getLimitedValue() != Left.BackEdges)
-    refute({Left.Made, Left.Start, Left.Start,
-            "the back edge is taken " +
-                toString(*Left.Expected, 10, /*Signed=*/false) + " times",
-            utostr(Left.BackEdges) + " times"});
+static std::string describeCount(const Claim &Made, const APInt &Count) {
+  std::string Number = toString(Count, 10, /*Signed=*/false);
+  if (Made.Is == Claim::TripMultiple)
+    return "the trip count is a multiple of " + Number;
+  return formatv(
+      "the back edge is taken {0}{1} times{2}",
+      Made.Is == Claim::MostBackEdges ? "at most " : "", Number,
+      Made.Says.Is == Formula::Number ? "" : ", by " + Made.Says.Text.str());
+}
+
+void ClaimChecker::onBackEdge(const BasicBlock &Header) {
+  LoopState &Own = Loops[&Header];
+  ++Own.BackEdges;
+  Own.IfLast.reset();
+  for (const auto &[Made, Count] : Own.Counts)
+    if (Made->Is != Claim::TripMultiple && Count.ult(Own.BackEdges))
+      refute({Made, describeCount(*Made, Count), "more often"});
+}
+
+void ClaimChecker::leaveLoop(const BasicBlock &Header) {
+  LoopState &Own = Loops[&Header];
+  for (const auto &[Made, Count] : Own.Counts)
+    if (Made->Is == Claim::BackEdges
+            ? Count != Own.BackEdges
+            : Made->Is == Claim::TripMultiple && !Count.isZero() &&
+                  (Own.BackEdges + 1) % Count.getZExtValue())
+      refute({Made, describeCount(*Made, Count),
+              "the back edge is taken " + utostr(Own.BackEdges) + " times"});
+  if (Own.IfLast)
+    refute(std::move(*Own.IfLast));
 }
 
 void ClaimChecker::onEdge(const BasicBlock &From, const BasicBlock &To) {
   auto In = Bodies.find(To.getParent());
-  if (In == Bodies.end())
+  if (In == Bodies.end() || First)
     return;
-  ArrayRef<const Value *> Values = In->second->Values;
-  for (const Claim *Made : In->second->At.lookup(&To.front())) {
-    if (Made->Is != Claim::MostBackEdges && Made->Is != Claim::BackEdges)
-      continue;
-    auto Own = find_if(
-        Loops, [&](const LoopState &Each) { return Each.Made == Made; });
-    if (any_of(Made->Details, [&](unsigned Latch) {
-          return Latch < Values.size() && Values[Latch] == From.getTerminator();
-        })) {
-      if (Own != Loops.end() && Made->First.ult(++Own->BackEdges) &&
-          Made->Is == Claim::MostBackEdges)
-        refute({Made, Own->Start, Own->Start,
-                "the back edge is taken at most " +
-                    toString(Made->First, 10, /*Signed=*/false) + " times",
-                "more often"});
-      continue;
-    }
-    if (Own != Loops.end())
-      leaveLoop(*Own);
-    (Own == Loops.end() ? Loops.emplace_back() : *Own) = {
-        Made, &To.front(), 0,
-        evaluate(Made->Formula, [&](uint64_t Number) -> const Lane * {
-          auto Seen = Number < Values.size() ? Latest.find(Values[Number])
-                                             : Latest.end();
-          return Seen == Latest.end() ? nullptr : &Seen->second.front();
-        })};
-  }
+  const LoopInfo &Nest = In->second->Nest;
+  for (const Loop *Left = Nest.getLoopFor(&From); Left && !Left->contains(&To);
+       Left = Left->getParentLoop())
+    leaveLoop(*Left->getHeader());
+  if (!Nest.isLoopHeader(&To))
+    return;
+  if (Nest.getLoopFor(&To)->contains(&From))
+    return onBackEdge(To);
+  auto ValueOf = [&](const Value &Named) { return valueOf(Named, To.front()); };
+  Loops[&To] = {};
+  for (const Claim *Made : In->second->at(To.front()))
+    if (std::optional<APInt> Count =
+            Made->isOfLoop() ? Evaluation{ValueOf}.evaluate(Made->Says)
+                             : std::nullopt)
+      Loops[&To].Counts.emplace_back(Made, std::move(*Count));
 }
 
 void ClaimChecker::onAccess(const Instruction &By, const Placement &In,
@@ -229,10 +241,9 @@ void ClaimChecker::onAccess(const Instruction &By, const Placement &In,
   if (Own == Bodies.end())
     return;
   Accesses[&By] = {In.Serial, Offset, Size};
-  for (const Claim *Made : Own->second->At.lookup(&By)) {
-    const auto *Of = dyn_cast<Instruction>(Own->second->Values[Made->Of]);
-    auto Earlier = Accesses.find(Of);
-    if (Made->Is < Claim::NoAlias || Earlier == Accesses.end())
+  for (const Claim *Made : Own->second->at(By)) {
+    auto Earlier = Accesses.find(dyn_cast<Instruction>(Made->Of));
+    if (!Made->isOfAccesses() || Earlier == Accesses.end())
       continue;
     const Touched &Other = Earlier->second;
     bool Overlaps = Other.Object == In.Serial &&
@@ -241,8 +252,7 @@ void ClaimChecker::onAccess(const Instruction &By, const Placement &In,
     if (Made->Is == Claim::NoAlias
             ? Overlaps
             : Size && Other.Size && (!Overlaps || Offset != Other.Offset))
-      refute({Made, Of, &By,
-              Made->Is == Claim::NoAlias ? "NoAlias" : "MustAlias",
+      refute({Made, Made->Is == Claim::NoAlias ? "NoAlias" : "MustAlias",
               Other.Object != In.Serial
                   ? "two objects"
                   : formatv("{0} bytes at offset {1}, and {2} at offset {3}, "
@@ -275,10 +285,6 @@ ClaimChecker::check(const Function &F, const Input &In, uint64_t StepLimit) {
                             .Observe = Value,
                             .OnEdge = Edge,
                             .OnAccess = Access});
-  // A program that exits may do so in the middle of a loop.
-  if (Run.How == Ending::Returned)
-    for (LoopState &Left : Loops)
-      leaveLoop(Left);
   if (!First || !Run.finished())
     return std::nullopt;
   First->OpenRule = Run.OpenRule;

@@ -11,9 +11,6 @@ namespace dissent {
 /// A claim, and what a run has shown instead.
 struct Refutation {
   const Claim *Made;
-  /// What it is about, and where. For a loop, the first of its header.
-  const Value *Of;
-  const Instruction *At;
   std::string Claimed, Seen;
   /// For a claim about a value: the lane that refutes it, and its index.
   Lane Witness;
@@ -35,13 +32,16 @@ public:
 
 private:
   struct Body;
-  struct LoopState;
 
   void onValue(const Value &V, ArrayRef<Lane> Row);
   void onEdge(const BasicBlock &From, const BasicBlock &To);
   void onAccess(const Instruction &By, const Placement &In, uint64_t Offset,
                 uint64_t Size);
-  void leaveLoop(LoopState &Left);
+  std::optional<APInt> valueOf(const Value &Named, const Instruction &At) const;
+  std::optional<Refutation> checkFormula(const Claim &Made,
+                                         const Lane &Seen) const;
+  void onBackEdge(const BasicBlock &Header);
+  void leaveLoop(const BasicBlock &Header);
   void refute(Refutation New);
 
   Interpreter Runner;
@@ -53,7 +53,15 @@ private:
     uint64_t Object, Offset, Size;
   };
   DenseMap<const Instruction *, Touched> Accesses;
-  std::vector<LoopState> Loops;
+  /// Since it was last entered.
+  struct LoopState {
+    uint64_t BackEdges = 0;
+    SmallVector<std::pair<const Claim *, APInt>, 4> Counts;
+    /// What this iteration has shown, should it be the last.
+    std::optional<Refutation> IfLast;
+  };
+  /// By header.
+  DenseMap<const BasicBlock *, LoopState> Loops;
   std::optional<Refutation> First;
   /// An analysis may have picked another value for it than the run has.
   bool SawUndef = false;

@@ -7,6 +7,7 @@
 #include "program/CaseFile.h"
 #include "toolchain/ObjectCode.h"
 #include "toolchain/Pipeline.h"
+#include "toolchain/analysis/Claims.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
@@ -60,7 +61,18 @@ static std::string outputAsText(Trial &Run) {
   return Text;
 }
 
+Flags BaselineTrial::differingInClaims() {
+  if (!Old.compiler().can(Capability::Analyses) || Old.needEncoding() ||
+      New.needEncoding())
+    return New.testCase().entryNames();
+  return dissent::differingFunctions(
+      claimsByFunction(New.analysisRun().Output),
+      claimsByFunction(Old.analysisRun().Output));
+}
+
 Flags BaselineTrial::differingFunctions(Stage UpTo) {
+  if (UpTo == Stage::Analysis)
+    return differingInClaims();
   std::vector<Function *> Entries = New.testCase().entries();
   Flags Names, InCode;
   bool HasCode = UpTo == Stage::Codegen && !New.object().empty() &&
@@ -126,10 +138,11 @@ bool dissent::baselineFinishes(Trial &Run, const Failure &Hang) {
 }
 
 /// Machine code may give anything where it has gone wrong, so only the
-/// interpreter is held to its wrong value.
+/// interpreter is held to its wrong value. One false claim leads to others.
 static bool failsAlike(const Failure &Old, const Failure &New) {
   return Old.What == New.What && Old.Signature == New.Signature &&
-         Old.Doubt.empty() >= New.Doubt.empty() && Old.Place == New.Place &&
+         Old.Doubt.empty() >= New.Doubt.empty() &&
+         (Old.Place == New.Place || New.What == Symptom::FalseClaim) &&
          (New.By != &InterpreterOracle || New.What != Symptom::WrongValue ||
           (Old.Actual == New.Actual && Old.Printed == New.Printed));
 }

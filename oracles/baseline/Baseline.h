@@ -19,13 +19,16 @@ public:
 
   /// The functions that the two compilers have made something else of, in
   /// their optimizers or, if the tested one has got that far, in their code.
-  /// All, if the baseline gives nothing to compare with.
+  /// All, if the baseline gives nothing to compare with. For the analyses,
+  /// those of which they claim something else.
   Flags differingFunctions(Stage UpTo);
 
   Case Restated;
   Trial Old;
 
 private:
+  Flags differingInClaims();
+
   Trial &New;
   std::optional<bool> HasSameText;
 };

@@ -38,6 +38,8 @@ TEST(RunLines, GivePasses) {
                        "; RUN: opt -passes='print<loops>,gvn' %s\n"
                        "; RUN: opt -passes=gvn -S %s"),
               ElementsAre("loop-reduce", "gvn"));
+  EXPECT_THAT(passesOf("; RUN: opt '-passes=print<scalar-evolution>' %s 2>&1"),
+              ElementsAre(AnalysesOnly));
   for (StringRef Text : {"; RUN: opt -S %s | opt -passes=gvn",
                          "; RUN: opt -passes='print<loops>' %s",
                          "; RUN: opt -passes", "; opt -passes=gvn"})
@@ -126,7 +128,8 @@ TEST(Neighbours, HoldEachKindOfChange) {
        {"shl i32 %x, 31", "shl nuw nsw", "shl nsw i32 %x, 30", "ashr i32 %x",
         "llvm.umin", "icmp ule", "slt i32 31, %m", "(i32 %x, i1 %c",
         "select i1 %c, i1 %t, i1 false", "(i32 %s, i32 %0)", "store i32 %s",
-        "shl nsw i8 %", "llvm.smax.v2i32"})
+        "shl nsw i8 %", "llvm.smax.v2i32", "%m, undef",
+        "%m, ptrtoint (ptr @somewhere"})
     EXPECT_THAT(All, Contains(HasSubstr(Edit)));
   EXPECT_THAT(All, Contains(AllOf(HasSubstr("shl nsw i8"), HasSubstr(", 7\n"),
                                   Not(HasSubstr("31")))));
@@ -161,7 +164,8 @@ TEST(Neighbours, GrowInEachPlace) {
   for (const char *Edit :
        {"udiv i32 %s, 3", "xor i32 %m, -1", "sext i16 %0 to i32",
         "icmp ult i8 %0, %1", "zext i1 %r to i8", "ret i8 %",
-        "trunc i32 %s to i8", "= shl i32 %x, 31", "icmp sgt i32 %s, 0"})
+        "trunc i32 %s to i8", "= shl i32 %x, 31", "icmp sgt i32 %s, 0",
+        "lshr exact i32 %m, 3"})
     EXPECT_THAT(All, Contains(HasSubstr(Edit)));
 }
 
@@ -171,6 +175,77 @@ TEST(Neighbours, KnowAFactOnlyFromSomePointOn) {
                                   HasSubstr("ret i1 false"))));
   EXPECT_THAT(All, Contains(AllOf(HasSubstr("@may.not.return"),
                                   HasSubstr("@llvm.assume"))));
+}
+
+TEST(Neighbours, MoveAKnownBoundToLater) {
+  Case C = parse(R"(
+    define i8 @f(i32 %x) {
+      %low = and i32 %x, 63
+      %q = udiv i32 200, %low
+      %r = trunc i32 %q to i8
+      ret i8 %r
+    })");
+  EXPECT_THAT(
+      neighboursOf(C, EditKind::Growth),
+      Contains(testing::ContainsRegex("udiv i32 200, %0\n.*ule i32 %0, 63")));
+}
+
+TEST(Neighbours, UseTheIterationBefore) {
+  Case C = parse(R"(
+    define void @f(ptr %p) {
+    entry:
+      br label %loop
+    loop:
+      %node = load ptr, ptr %p
+      %last = load i1, ptr %node
+      br i1 %last, label %done, label %loop
+    done:
+      ret void
+    })");
+  EXPECT_THAT(neighboursOf(C, EditKind::Growth),
+              Contains(AllOf(HasSubstr("[ %node, %loop ]"),
+                             Not(HasSubstr("ptr %node")))));
+}
+
+TEST(Neighbours, CastFromOtherWidths) {
+  Case C = parse(R"(
+    define i32 @f(i8 %x) {
+      %r = zext i8 %x to i32
+      ret i32 %r
+    })");
+  EXPECT_THAT(neighboursOf(C, EditKind::Change),
+              AllOf(Contains(HasSubstr("zext i4 %0 to i32")),
+                    Contains(HasSubstr("zext i15 %0 to i32"))));
+}
+
+TEST(Neighbours, RareSortsOfEditComeEarly) {
+  Case C = parse(Fold);
+  Neighbours Near(*C.IR);
+  Choices Random(testSeed());
+  double Place = 0, Tries = 0, Count = double(Near.count(EditKind::Change));
+  std::vector<size_t> Logical;
+  for (size_t Number : seq(size_t(Count)))
+    if (Function *New = Near.add(EditKind::Change, Number);
+        New && StringRef(printed(*New)).contains("select"))
+      Logical.push_back(Number);
+  for (unsigned Left = 50; Left; --Left) {
+    std::vector<size_t> Order = Near.shuffle(EditKind::Change, Random);
+    ASSERT_EQ(std::set(Order.begin(), Order.end()).size(), Count);
+    for (size_t Number : Logical) {
+      Place += double(find(Order, Number) - Order.begin());
+      ++Tries;
+    }
+  }
+  EXPECT_LT(Place / Tries, Count / 3);
+}
+
+TEST(Neighbours, SomeMixesAskQuestions) {
+  Case C = parse(Fold);
+  Neighbours Near(*C.IR);
+  Choices Random(testSeed());
+  for (unsigned Left = 100; Left; --Left)
+    Near.addMix(Random);
+  EXPECT_THAT(printed(*C.IR), HasSubstr("store volatile i8"));
 }
 
 TEST(Neighbours, AnswerAComparison) {
@@ -269,7 +344,7 @@ TEST(Neighbours, OfAnyFamilyAreValid) {
       for (size_t Edits = Near.count(Each), Left = EditsTried; Left && Edits;
            --Left, ++Tried) {
         Made += Near.add(Each, Random.below(Edits)) != nullptr;
-        Near.addPair(Random);
+        Near.addMix(Random);
       }
     EXPECT_EQ(toString(parseCase(printModule(*C.IR), "").takeError()), "")
         << Kind->Name.str();

@@ -5,9 +5,7 @@
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/DomConditionCache.h"
 #include "llvm/Analysis/LazyValueInfo.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -17,7 +15,7 @@
 using namespace dissent;
 
 /// Each access is paired with this many before it.
-static constexpr size_t AccessesPaired = 16, MaxFormulaSteps = 64;
+static constexpr size_t AccessesPaired = 16;
 
 namespace {
 class Questioner {
@@ -26,8 +24,6 @@ public:
       : F(F), Tree(Analyses.getResult<DominatorTreeAnalysis>(F)),
         Assumptions(Analyses.getResult<AssumptionAnalysis>(F)),
         Values(Analyses.getResult<LazyValueAnalysis>(F)),
-        Evolution(Analyses.getResult<ScalarEvolutionAnalysis>(F)),
-        Loops(Analyses.getResult<LoopAnalysis>(F)),
         Aliases(Analyses.getResult<AAManager>(F)),
         Query(F.getDataLayout(), &Analyses.getResult<TargetLibraryAnalysis>(F),
               &Tree, &Assumptions, nullptr, /*UseInstrInfo=*/true,
@@ -37,20 +33,15 @@ public:
 
 private:
   void askAboutValue(Value &V, Instruction &At);
-  void askAboutLoop(const Loop &L);
   void askAboutAccesses();
-  bool addFormula(const SCEV *S, SmallVectorImpl<Claim::Step> &Steps) const;
 
   Function &F;
   DominatorTree &Tree;
   AssumptionCache &Assumptions;
   LazyValueInfo &Values;
-  ScalarEvolution &Evolution;
-  LoopInfo &Loops;
   AAResults &Aliases;
   DomConditionCache Conditions;
   SimplifyQuery Query;
-  DenseMap<const Value *, unsigned> Numbers;
   std::vector<Claim> All;
 };
 } // namespace
@@ -60,8 +51,7 @@ void Questioner::askAboutValue(Value &V, Instruction &At) {
   SimplifyQuery Here = Query.getWithInstruction(&At);
   auto Add = [&](Claim::Kind Is, StringRef Analysis, APInt First = APInt(),
                  APInt Second = APInt()) {
-    All.push_back({Is, Analysis.str(), Numbers[&At], Numbers[&V],
-                   std::move(First), std::move(Second)});
+    All.push_back({Is, Analysis, &At, &V, std::move(First), std::move(Second)});
   };
   auto AddRange = [&](StringRef Analysis, const ConstantRange &Range) {
     if (!Range.isFullSet())
@@ -93,69 +83,6 @@ void Questioner::askAboutValue(Value &V, Instruction &At) {
                                   &Assumptions, &At, &Tree));
   AddRange("LazyValueInfo",
            Values.getConstantRange(&V, &At, /*UndefAllowed=*/false));
-  if (&V == &At && Evolution.isSCEVable(Ty)) {
-    AddRange("ScalarEvolution",
-             Evolution.getUnsignedRange(Evolution.getSCEV(&V)));
-    AddRange("ScalarEvolution",
-             Evolution.getSignedRange(Evolution.getSCEV(&V)));
-  }
-}
-
-/// False if it needs a pointer, or the iteration of another loop.
-bool Questioner::addFormula(const SCEV *S,
-                            SmallVectorImpl<Claim::Step> &Steps) const {
-  using enum Claim::Step::Kind;
-  static constexpr std::pair<SCEVTypes, Claim::Step::Kind> Operations[] = {
-      {scAddExpr, Add},
-      {scMulExpr, Mul},
-      {scUDivExpr, UDiv},
-      {scTruncate, Trunc},
-      {scZeroExtend, ZExt},
-      {scSignExtend, SExt},
-      {scSMinExpr, SMin},
-      {scSMaxExpr, SMax},
-      {scUMinExpr, UMin},
-      {scUMaxExpr, UMax},
-      {scSequentialUMinExpr, UMin}};
-  if (isa<SCEVCouldNotCompute>(S) || !S->getType()->isIntegerTy() ||
-      Steps.size() > MaxFormulaSteps)
-    return false;
-  if (const auto *Known = dyn_cast<SCEVConstant>(S)) {
-    Steps.push_back({Number, Known->getAPInt()});
-    return true;
-  }
-  if (const auto *Opaque = dyn_cast<SCEVUnknown>(S)) {
-    Steps.push_back({Value, APInt(32, Numbers.lookup(Opaque->getValue()))});
-    return Numbers.contains(Opaque->getValue());
-  }
-  const auto *Row = find_if(Operations, [&](const auto &Each) {
-    return Each.first == S->getSCEVType();
-  });
-  if (Row == std::end(Operations))
-    return false;
-  for (auto [Index, Operand] : enumerate(S->operands())) {
-    if (!addFormula(Operand, Steps))
-      return false;
-    if (Index || S->operands().size() == 1)
-      Steps.push_back(
-          {Row->second, APInt::getZero(S->getType()->getIntegerBitWidth())});
-  }
-  return true;
-}
-
-void Questioner::askAboutLoop(const Loop &L) {
-  Claim New{Claim::MostBackEdges, "ScalarEvolution",
-            Numbers[&L.getHeader()->front()]};
-  SmallVector<BasicBlock *> Latches;
-  L.getLoopLatches(Latches);
-  for (const BasicBlock *Latch : Latches)
-    New.Details.push_back(Numbers[Latch->getTerminator()]);
-  if (const auto *Most = dyn_cast<SCEVConstant>(
-          Evolution.getConstantMaxBackedgeTakenCount(&L)))
-    All.emplace_back(New).First = Most->getAPInt();
-  New.Is = Claim::BackEdges;
-  if (addFormula(Evolution.getBackedgeTakenCount(&L), New.Formula))
-    All.push_back(std::move(New));
 }
 
 void Questioner::askAboutAccesses() {
@@ -178,15 +105,13 @@ void Questioner::askAboutAccesses() {
            (isa<StoreInst>(I) || isa<StoreInst>(Other))))
         All.push_back(
             {Given == AliasResult::NoAlias ? Claim::NoAlias : Claim::MustAlias,
-             "AliasAnalysis", Numbers[&I], Numbers[Other]});
+             "AliasAnalysis", &I, Other});
     }
     Earlier.push_back(&I);
   }
 }
 
 std::vector<Claim> Questioner::run() {
-  for (auto [Number, V] : enumerate(numberValues(F)))
-    Numbers[V] = Number;
   for (BasicBlock &Block : F)
     if (auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
         Branch && Branch->isConditional())
@@ -203,19 +128,20 @@ std::vector<Claim> Questioner::run() {
       for (Value *Operand : isa<PHINode>(I)
                                 ? SmallVector<Value *>()
                                 : SmallVector<Value *>(I.operand_values()))
-        if (Numbers.contains(Operand) && Asked.insert(Operand).second)
+        if (isa<Instruction, Argument>(Operand) && Asked.insert(Operand).second)
           askAboutValue(*Operand, I);
       Asked.insert(&I);
       askAboutValue(I, I);
     }
   }
-  for (const Loop *L : Loops.getLoopsInPreorder())
-    askAboutLoop(*L);
   askAboutAccesses();
   return std::move(All);
 }
 
-std::vector<Claim> dissent::askAnalyses(Function &F,
-                                        FunctionAnalysisManager &Analyses) {
-  return Questioner(F, Analyses).run();
+std::string dissent::askAnalyses(Function &F,
+                                 FunctionAnalysisManager &Analyses) {
+  std::string Text = printClaims(F, Questioner(F, Analyses).run());
+  raw_string_ostream OS(Text);
+  Analyses.getResult<ScalarEvolutionAnalysis>(F).print(OS);
+  return Text;
 }

@@ -8,9 +8,9 @@
 
 namespace dissent {
 
-/// All that the analyses claim of \p F, the most basic first. Only the
-/// compiler's own process calls this.
-std::vector<Claim> askAnalyses(Function &F, FunctionAnalysisManager &Analyses);
+/// All that the analyses claim of \p F, for parseClaims(), the most basic
+/// first. Only the compiler's own process calls this.
+std::string askAnalyses(Function &F, FunctionAnalysisManager &Analyses);
 
 } // namespace dissent
 

@@ -3,12 +3,11 @@
 #ifndef DISSENT_TOOLCHAIN_ANALYSIS_CLAIMS_H
 #define DISSENT_TOOLCHAIN_ANALYSIS_CLAIMS_H
 
-#include "program/LLVM.h"
+#include "toolchain/analysis/Formula.h"
 
 namespace dissent {
 
-/// One statement about one function. Values are numbered: its arguments, and
-/// then its instructions.
+/// One statement about one function.
 struct Claim {
   enum Kind : uint8_t {
     // Of each lane of Of that is not poison, when At has run.
@@ -19,54 +18,46 @@ struct Claim {
     /// It is of one of the floating-point classes in First.
     Classes,
     NotPoison,
-    // Of the loop whose header starts with At, and whose back edges leave by
-    // the
-    // terminators in Details.
-    /// It takes them at most First times in a row.
+    /// It is what Says gives, and no part of that wraps against its flags.
+    Equals,
+    /// In the last iteration of its loop, it is what Says gives.
+    AtExit,
+    // Of the loop whose header starts with At, and of what Says gives as that
+    // is entered.
     MostBackEdges,
-    /// It takes them as often as Formula gives.
     BackEdges,
+    TripMultiple,
     // Of the access At, and the latest Of, which dominates it.
     NoAlias,
     MustAlias
   } Is;
   /// As LLVM calls it.
-  std::string Analysis;
-  unsigned At = 0, Of = 0;
+  StringRef Analysis;
+  const Instruction *At = nullptr;
+  const Value *Of = nullptr;
   APInt First = APInt(), Second = APInt();
-  SmallVector<unsigned, 0> Details;
+  Formula Says = Formula();
 
-  /// One step of a formula, in postfix order.
-  struct Step {
-    enum Kind : uint8_t {
-      Number,
-      Value,
-      Add,
-      Mul,
-      UDiv,
-      Trunc,
-      ZExt,
-      SExt,
-      SMin,
-      SMax,
-      UMin,
-      UMax
-    } Is;
-    /// The number, or the value's index; otherwise only its width counts.
-    APInt Operand;
-  };
-  SmallVector<Step, 0> Formula;
+  bool isOfValue() const { return Is <= AtExit; }
+  bool isOfAccesses() const { return Is >= NoAlias; }
+  bool isOfLoop() const { return !isOfValue() && !isOfAccesses(); }
 };
 
-/// By function.
-using Claims = std::map<std::string, std::vector<Claim>>;
+using Claims = DenseMap<const Function *, std::vector<Claim>>;
 
-/// A line for each function, with its name in hex and then its claims.
-std::string printClaims(const Claims &All);
-/// Nothing if \p Text is damaged.
-std::optional<Claims> parseClaims(StringRef Text);
+/// The analysis that any opt can be asked, and the pass that does so.
+constexpr StringLiteral EvolutionName = "ScalarEvolution",
+                        EvolutionPrinter = "print<scalar-evolution>";
 
-/// In the order of their numbers.
+/// The heading that this pass would give \p F, and a line for each of \p All,
+/// which have no formulas. What ScalarEvolution prints may follow.
+std::string printClaims(const Function &F, ArrayRef<Claim> All);
+/// By function: the text under its heading.
+std::map<std::string, StringRef> claimsByFunction(StringRef Text);
+/// They refer to \p Text. Nothing if that is damaged.
+std::optional<Claims> parseClaims(StringRef Text, const Module &M);
+
+/// Its arguments, and then its instructions.
 std::vector<const Value *> numberValues(const Function &F);
 
 } // namespace dissent

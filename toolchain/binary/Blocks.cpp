@@ -159,24 +159,26 @@ std::vector<Edge> dissent::callsIn(CodeSite Site) {
   return All;
 }
 
-std::vector<Edge> dissent::callsOf(CodeSite Site, size_t Most) {
-  constexpr uint8_t Call = 0xe8, TailCall = 0xe9;
+DenseMap<uint32_t, SmallVector<uint32_t>>
+dissent::referencesTo(const Image &Code, ArrayRef<uint32_t> Functions) {
+  constexpr uint8_t Call = 0xe8, TailCall = 0xe9, Lea = 0x8d, ModAndBase = 0xc7,
+                    FromHere = 5;
   constexpr uint32_t Size = 5;
-  uint32_t Start = Site.function()->Address, Base = Site.In->text().Address;
+  DenseMap<uint32_t, SmallVector<uint32_t>> All;
+  for (uint32_t Function : Functions)
+    All.try_emplace(Function);
   // Decoding all the code would take seconds, so the bytes say where to.
-  ArrayRef<uint8_t> Bytes = Site.In->code(Site.In->text());
-  std::set<uint32_t> Callers;
-  for (uint32_t At = 0; At + Size <= Bytes.size() && Callers.size() <= Most;
-       ++At)
-    if (Base + At + Size + support::endian::read32le(&Bytes[At + 1]) == Start &&
-        is_contained({Call, TailCall}, Bytes[At]))
-      if (const Image::Range *Caller = Site.In->functionAt(Base + At))
-        Callers.insert(Caller->Address);
-  std::vector<Edge> All;
-  for (uint32_t Caller : Callers)
-    copy_if(callsIn({Site.In, Caller}), std::back_inserter(All),
-            [&](const Edge &Each) { return Each.To == Start; });
-  return All.size() > Most ? std::vector<Edge>() : All;
+  ArrayRef<uint8_t> Bytes = Code.code(Code.text());
+  uint32_t Base = Code.text().Address;
+  for (uint32_t At = 1; At + Size <= Bytes.size() && !All.empty(); ++At)
+    if (Bytes[At] == Call || Bytes[At] == TailCall ||
+        (Bytes[At - 1] == Lea && (Bytes[At] & ModAndBase) == FromHere))
+      if (uint32_t To =
+              Base + At + Size + support::endian::read32le(&Bytes[At + 1]);
+          To - Base < Bytes.size() && All.contains(To) &&
+          Code.functionAt(Base + At))
+        All[To].push_back(Base + At);
+  return All;
 }
 
 /// By what two blocks compare and call, where one leads to the other: the

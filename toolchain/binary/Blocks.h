@@ -24,8 +24,10 @@ struct Edge {
 std::vector<Edge> edgesOf(CodeSite Site);
 /// Its direct calls of functions of the same image.
 std::vector<Edge> callsIn(CodeSite Site);
-/// The direct calls of it. None if there are more than \p Most.
-std::vector<Edge> callsOf(CodeSite Site, size_t Most);
+/// For each of \p Functions, the places that call it or take its address, as
+/// for a lambda. It reads all of \p Code, so ask for many at once.
+DenseMap<uint32_t, SmallVector<uint32_t>>
+referencesTo(const Image &Code, ArrayRef<uint32_t> Functions);
 /// The blocks of \p New that compare or call otherwise than those of \p Old,
 /// the same function of another build, as far as machine code can tell.
 std::vector<uint32_t> findNewBlocks(CodeSite New, CodeSite Old);

@@ -1,5 +1,6 @@
 //===- ExternalCompiler.cpp - An LLVM through its tools -------------------===//
 
+#include "toolchain/analysis/Claims.h"
 #include "toolchain/compilers/ToolCompiler.h"
 
 using namespace dissent;
@@ -8,6 +9,11 @@ namespace {
 class ExternalCompiler final : public ToolCompiler {
   Command commandFor(const Compiler &Tools, CompilerStep Step,
                      const Setup &How) const override {
+    if (Step == CompilerStep::Analyze) {
+      Flags Arguments = Tools.optArguments({EvolutionPrinter.str()});
+      Arguments.emplace_back("-disable-output");
+      return {.Tool = "opt", .Arguments = Arguments, .OnlyPrints = true};
+    }
     bool IsOpt = Step == CompilerStep::Optimize;
     Flags Arguments =
         IsOpt ? Tools.optArguments(How) : Compiler::llcArguments(How);
@@ -27,6 +33,7 @@ class ExternalCompiler final : public ToolCompiler {
     switch (Wanted) {
     case Capability::AnyPipeline:
     case Capability::Reprint:
+    case Capability::Analyses:
       return "";
     case Capability::GenerateCode:
       return Needs("llc");
@@ -34,7 +41,6 @@ class ExternalCompiler final : public ToolCompiler {
       return Needs("lli");
     case Capability::Patching:
       return toString(codeFiles(Tools).takeError());
-    case Capability::Analyses:
     case Capability::SameIR:
     case Capability::OurSanitizers:
     case Capability::InProcess:
@@ -46,6 +52,11 @@ class ExternalCompiler final : public ToolCompiler {
   Compiled optimize(const Compiler &Tools, StringRef IR,
                     const Setup &How) const override {
     return run(Tools, commandFor(Tools, CompilerStep::Optimize, How), IR);
+  }
+
+  Compiled analyze(const Compiler &Tools, StringRef IR,
+                   const Setup &How) const override {
+    return run(Tools, commandFor(Tools, CompilerStep::Analyze, How), IR);
   }
 
   Compiled generateCode(const Compiler &Tools, StringRef IR,

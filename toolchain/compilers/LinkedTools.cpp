@@ -227,18 +227,18 @@ int dissent::linkedAnalyses(StringRef IR, const Flags &Arguments,
                             Instrument *Probe) {
   LinkedRun Run(IR, Arguments);
   Managers With(Run);
-  Claims All;
+  std::string All;
   if (Probe)
     Probe->begin();
   for (Function &F : *Run.M)
     if (!F.isDeclaration() && F.hasName()) {
-      All[F.getName().str()] = askAnalyses(F, With.Functions);
+      All += askAnalyses(F, With.Functions);
       if (Probe)
         Probe->credit(F.getName());
     }
   if (Probe)
     Probe->end();
-  outs() << printClaims(All);
+  outs() << All;
   return 0;
 }
 

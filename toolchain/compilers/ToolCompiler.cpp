@@ -87,11 +87,12 @@ Compiled ToolCompiler::run(const Compiler &Tools, const Command &Given,
       !Tools.can(Capability::InProcess))
     if (std::optional<Compiled> Served = runInServer(
             Tools, Given.Tool, Given.Arguments, IR, {.Probe = Tools.probe()}))
-      return std::move(*Served);
+      return Given.complete(std::move(*Served));
   if (Given.NeedsServer)
     return {.How = Compiled::Missing,
             .Signature = "nothing can be preloaded into " + Given.Tool.str()};
-  return classifyCompile(Tools.runTool(Given.Tool, Given.Arguments, IR));
+  return Given.complete(
+      classifyCompile(Tools.runTool(Given.Tool, Given.Arguments, IR)));
 }
 
 std::vector<Compiled>
@@ -105,7 +106,7 @@ ToolCompiler::runPatched(const Compiler &Tools,
         {.Changes = Run.Changes, .DumpsStack = Run.DumpsStack});
     if (!Served)
       break;
-    Results.push_back(std::move(*Served));
+    Results.push_back(Given.complete(std::move(*Served)));
   }
   return Results;
 }

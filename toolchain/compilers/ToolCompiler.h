@@ -21,6 +21,14 @@ protected:
     Flags Arguments;
     /// Only the preloaded library understands it.
     bool NeedsServer = false;
+    /// What it has to give goes to standard error.
+    bool OnlyPrints = false;
+
+    Compiled complete(Compiled Run) const {
+      if (OnlyPrints && Run.succeeded())
+        Run.Output = std::exchange(Run.Diagnostic, "");
+      return Run;
+    }
   };
   virtual Command commandFor(const Compiler &Tools, CompilerStep Step,
                              const Setup &How) const = 0;

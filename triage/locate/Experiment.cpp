@@ -5,6 +5,7 @@
 #include "oracles/compare/Unchanged.h"
 #include "program/CaseFile.h"
 #include "toolchain/ObjectCode.h"
+#include "toolchain/analysis/Claims.h"
 #include "llvm/Support/xxhash.h"
 #include <unistd.h>
 
@@ -159,15 +160,6 @@ bool Experiment::isRight(const Compiled &Run, const Failure &Found) {
          (!Found.isMiscompile() || Given.Right.contains(Found.Function));
 }
 
-/// The claims of analyses have a line for each function.
-static FunctionBytes claimsIn(StringRef Text) {
-  std::map<std::string, StringRef> Lines;
-  for (StringRef Line : split(Text, '\n'))
-    if (std::string Name; tryGetFromHex(Line.split(' ').first, Name))
-      Lines[Name] = Line;
-  return Lines;
-}
-
 static Flags changedFunctions(const Module &Before, StringRef Bitcode) {
   std::unique_ptr<Module> After;
   consumeError(parseModule(Bitcode, Before.getContext()).moveInto(After));
@@ -189,7 +181,7 @@ Flags Experiment::changedBy(const Compiled &Run) const {
     auto Before = expectedToOptional(parseModule(Plain.Output, Context));
     return Before ? changedFunctions(**Before, Run.Output) : Flags();
   }
-  auto *Split = Step == CompilerStep::Analyze ? claimsIn : functionsIn;
+  auto *Split = Step == CompilerStep::Analyze ? claimsByFunction : functionsIn;
   return differingFunctions(Split(Plain.Output), Split(Run.Output));
 }
 

@@ -92,7 +92,8 @@ std::string dissent::scriptRechecking(const ReportInput &Shown,
           ? "# Only a sanitized build shows this bug.\n" +
                 shellQuote(sys::fs::getMainExecutable(nullptr, nullptr)) +
                 " recheck "
-      : Shown.Found.Where == Stage::Analysis
+      : Shown.Found.Where == Stage::Analysis &&
+              Shown.Tools.can(Capability::InProcess)
           ? "# This asks the analyses of the LLVM that Dissent is linked with, "
             "whatever\n# LLVM_BIN says. test.ll, if there is one, takes only "
             "stock tools.\ndissent recheck "

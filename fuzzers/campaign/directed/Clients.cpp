@@ -9,15 +9,9 @@
 using namespace dissent;
 
 void dissent::encourage(Setup &How) {
-  // An ordinary campaign leaves the vectorizers their cost models, since users
-  // do.
-  StringRef Passes = How.Passes;
-  Flags More = Passes.contains("slp-vectorizer") ? Flags{"-slp-threshold=-100"}
-               : Passes.contains("loop-vectorize")
-                   ? Flags{"-force-vector-width=4"}
-                   : encouragementFor(Passes);
   auto NameOf = [](StringRef Option) { return Option.split('=').first; };
-  for (const std::string &Option : More)
+  for (const std::string &Option :
+       encouragementFor(How.Passes, /*MayForce=*/true))
     if (!is_contained(map_range(How.OptFlags, NameOf), NameOf(Option)))
       How.OptFlags.push_back(Option);
 }

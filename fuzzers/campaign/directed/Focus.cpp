@@ -4,6 +4,7 @@
 #include "program/Files.h"
 #include "toolchain/PatchLines.h"
 #include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Regex.h"
 #include <sys/mman.h>
 
@@ -17,6 +18,7 @@ static constexpr StringLiteral LoadingFunctions =
     "__static_initialization*";
 /// The way to a patch is followed through so many callers, of so many calls.
 static constexpr unsigned CallersFollowed = 2, MostCalls = 6;
+static constexpr unsigned CalleesFollowed = 2;
 /// Matchers count only this near.
 static constexpr unsigned NearEnough = 8;
 
@@ -220,6 +222,8 @@ Error Focus::addPatch(const Compiler &Tools) {
   for (CodeSite Start : *Changed)
     if (Member &Entry = join(blockAt(Start)); Entry.Distance >= Far)
       Entry.Distance = Near;
+  for (unsigned Distance : seq(CalleesFollowed))
+    addCallees(Distance);
   return Error::success();
 }
 
@@ -281,12 +285,46 @@ void Focus::measure(CodeSite Function, unsigned CallersDeep) {
   unsigned AtEntry = Before.lookup_or(Function.Address, Far) + 1;
   if (!CallersDeep || AtEntry >= Far)
     return;
-  for (const Edge &Call : callsOf(Function, MostCalls))
-    if (unsigned &Own = join(blockAt({&In, Call.From})).Distance;
-        AtEntry < Own) {
+  SmallVector<uint32_t> Calls =
+      referencesTo(In, Function.Address).lookup(Function.Address);
+  for (uint32_t Call : Calls.size() <= MostCalls ? Calls : ArrayRef<uint32_t>())
+    if (unsigned &Own = join(blockAt({&In, Call})).Distance; AtEntry < Own) {
       Own = AtEntry;
-      measure({&In, In.functionAt(Call.From)->Address}, CallersDeep - 1);
+      measure({&In, In.functionAt(Call)->Address}, CallersDeep - 1);
     }
+}
+
+/// What the patch asks of a helper may be what is wrong. Adds those helpers
+/// that the blocks at \p Distance call and that few others do, one further.
+void Focus::addCallees(unsigned Distance) {
+  constexpr size_t MostCallees = 24;
+  std::set<CodeSite> Callers;
+  for (const auto &[Block, Each] : Members)
+    if (CodeSite Site = Probe->siteOf(Block);
+        Each.Distance == Distance && Each.IsInCallee == (Distance > 0))
+      Callers.insert({Site.In, Site.function()->Address});
+  MapVector<const Image *, SetVector<uint32_t>> Callees;
+  for (CodeSite Caller : Callers)
+    for (const Edge &Call : callsIn(Caller))
+      if (uint32_t From = blockAt({Caller.In, Call.From});
+          contains(From) && distance(From) == Distance &&
+          !contains(blockAt({Caller.In, Call.To})) &&
+          isOwnWork(nameFunctionAt({Caller.In, Call.To})))
+        Callees[Caller.In].insert(Call.To);
+  for (auto &[In, Own] : Callees) {
+    auto Calls = referencesTo(*In, Own.getArrayRef());
+    // In a shared library, one that seems to have no caller has a stub.
+    Own.remove_if([&](uint32_t Callee) {
+      return Calls[Callee].empty() || Calls[Callee].size() > MostCalls;
+    });
+    for (uint32_t Callee : Own.getArrayRef().take_front(MostCallees))
+      for (uint32_t Block : Probe->blocksIn(*In, *In->functionAt(Callee)))
+        if (!contains(Block) && !failsAssertion(Probe->siteOf(Block))) {
+          Member &New = join(Block);
+          New.Distance = Distance + 1;
+          New.IsInCallee = true;
+        }
+  }
 }
 
 /// How near a program comes to a pattern shows only inside its matcher, which

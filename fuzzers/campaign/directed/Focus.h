@@ -69,7 +69,7 @@ private:
     /// Where its branch leads, and the line of that if it is in focus.
     SmallVector<uint32_t, 2> Choices;
     unsigned LineOfChoice = 0;
-    bool IsInMatcher = false;
+    bool IsInMatcher = false, IsInCallee = false;
     /// Empty for a helper.
     std::string Function, File;
     SmallVector<unsigned, 2> Lines;
@@ -86,6 +86,7 @@ private:
   void addLines(const Image &In, ArrayRef<LineRow> Rows);
   Error addPlugins(const Compiler &Tools);
   void measure(CodeSite Function, unsigned CallersDeep);
+  void addCallees(unsigned Distance);
   void addMatchers();
 
   Coverage *Probe = nullptr;

@@ -17,7 +17,7 @@ static constexpr unsigned TestsInStep = 8;
 static constexpr size_t MostJudged = 60, JudgedAnyway = 2;
 /// Of a draft for a whole pipeline or a back end.
 static constexpr size_t MostIfSlow = 32;
-/// On the price of a seed that only differs.
+/// On the price of a seed that has reached nothing new.
 static constexpr double ForNothingNew = 1.5;
 /// How often a batch gets other passes or options than it came with.
 static constexpr unsigned ClientPercent = 70;
@@ -31,30 +31,29 @@ Neighbourhood::Neighbourhood(Workbench &Bench, const Compiler &Tools,
     : Bench(Bench), Tools(Tools), Latest(Bench.Shared.Latest[Worker]),
       Ahead(Plan, Tools, Pool, Spent), Tests(Plan, Worker, Leading) {}
 
-/// One function goes on although it has reached nothing new, and so may come to
-/// where no block shows the way. A doubtful failure may be next to a firm one.
+/// One of \p Names goes on although it has reached nothing new, and so may come
+/// to where no block shows the way.
+void Neighbourhood::keepOne(const Case &C, Flags Names, uint32_t Block) {
+  erase_if(Names, [&](StringRef Name) { return !entryFor(C, Name); });
+  if (Names.empty())
+    return;
+  Choices Random(xxh3_64bits(join(Names, "")) + C.size());
+  const Function &F = *entryFor(C, Random.pick(ArrayRef(Names)));
+  Pool.add(seedOf(C, F.getName().str()), priceOf(F, C.Options) * ForNothingNew,
+           Block, DifferingFrom);
+}
+
+/// A doubtful failure may be next to a firm one.
 void Neighbourhood::keepDiffering(const Case &C, const Judgement &Result) {
-  auto KeepOne = [&](uint32_t Block, Flags Names) {
-    erase_if(Names, [&](StringRef Name) {
-      return !Differing.contains(Name) || !C.IR->getFunction(Name);
-    });
-    if (Names.empty())
-      return;
-    Choices Random(xxh3_64bits(join(Names, "")) + C.size());
-    const std::string &Name = Random.pick(ArrayRef(Names));
-    Pool.add(seedOf(C, Name),
-             priceOf(*C.IR->getFunction(Name), C.Options) * ForNothingNew,
-             Block, DifferingFrom);
-  };
   Flags Agreed, Doubted;
   for (const FunctionVerdict &F : Result.Functions)
-    if (F.Result == Verdict::Agree)
+    if (F.Result == Verdict::Agree && Differing.contains(F.Name))
       Agreed.push_back(F.Name);
   for (const Failure &Each : Result.Failures)
-    if (!Each.Doubt.empty())
+    if (!Each.Doubt.empty() && Differing.contains(Each.Function))
       Doubted.push_back(Each.Function);
-  KeepOne(Seeds::Differs, std::move(Agreed));
-  KeepOne(Seeds::Doubted, std::move(Doubted));
+  keepOne(C, std::move(Agreed), Seeds::Differs);
+  keepOne(C, std::move(Doubted), Seeds::Doubted);
   Differing.clear();
 }
 
@@ -120,6 +119,25 @@ double Neighbourhood::splitPipeline(const Case &C, const Discovery &Found) {
   return Worth;
 }
 
+/// A slip in an analysis shows sooner in what that claims than in what a pass
+/// makes of it. Finds out whether the claims lead to the focus too.
+void Neighbourhood::tryAnalyses(const Case &C, const Discovery &Found) {
+  constexpr size_t MostFunctions = 8;
+  if (isForAnalyses(C.Options) || isForCodegen(C.Options) ||
+      !Plan.Fixed.Passes.empty() || !Tools.can(Capability::Analyses) ||
+      !AnalysesToTry)
+    return;
+  Flags Names = Picked.candidates(C, Found);
+  if (Names.empty())
+    return;
+  Case Few = seedOf(C, ArrayRef(Names).take_front(MostFunctions));
+  Few.Options = {AnalysesOnly.str()};
+  Discovery Reached = Ahead.look(Few);
+  AnalysesToTry -= Reached.Blocks.empty();
+  countHits(Reached, Few.Options);
+  Picked.take(Few, Reached, Ancestry::Outside);
+}
+
 /// Once the patch runs, further programs from outside get less time as long as
 /// they add nothing. Without tests, the generators have their time too.
 void Neighbourhood::pace(double Worth) {
@@ -180,6 +198,15 @@ Neighbourhood::Outcome Neighbourhood::compare(Case &Batch, Ancestry From,
       Seen.Reached.Functions.push_back(Name);
     }
     Picked.take(Batch, Seen.Reached, From);
+    if (std::optional<uint32_t> Anchor = Pool.takeAnchor();
+        Anchor && From == Ancestry::Neighbour) {
+      Flags Names;
+      for (auto [Block, Name] :
+           zip(Seen.Reached.Blocks, Seen.Reached.Functions))
+        if (Block == *Anchor)
+          Names.push_back(Name);
+      keepOne(Batch, std::move(Names), *Anchor);
+    }
     return Own;
   }
   // One function that both fail on must not hide what the others do.
@@ -225,6 +252,8 @@ double Neighbourhood::sift(Case &Draft, Choices &Random) {
   double Worth = countHits(Found, Draft.Options);
   if (Worth > Survey::Rewarding || Leading.areAllPipelines())
     Worth += splitPipeline(Draft, Found);
+  if (Worth > Survey::Rewarding)
+    tryAnalyses(Draft, Found);
   if (!hasTests())
     pace(Worth);
   std::optional<Case> Kept = select(
@@ -249,7 +278,7 @@ std::optional<Case> Neighbourhood::tryEdits(Choices &Random) {
   if (Plan.Fixed.OptFlags.empty() && Random.chance(ClientPercent))
     encourage(Batch.Options);
   // A helper's other clients may make more of what it says.
-  if (Kind == EditKind::Pair && !isForCodegen(Batch.Options) &&
+  if (Kind == EditKind::Mix && !isForCodegen(Batch.Options) &&
       Random.chance(50))
     adoptClient(Batch, Random);
   return select(Batch, compare(Batch, Ancestry::Neighbour), Random);
@@ -287,6 +316,8 @@ double Neighbourhood::tryTest(StringRef FileText, const Setup &Line,
   }
   if (Leading.areAllPipelines())
     Worth += splitPipeline(*Test, Seen.Reached);
+  if (Worth > Survey::Rewarding)
+    tryAnalyses(*Test, Seen.Reached);
   if (Differs)
     Worth += Pool.countHits(Seeds::Differs);
   else

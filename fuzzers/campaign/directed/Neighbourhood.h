@@ -46,6 +46,7 @@ private:
     bool HasFailed = false;
   };
 
+  void keepOne(const Case &C, Flags Names, uint32_t Block);
   void keepDiffering(const Case &C, const Judgement &Result);
   double tryTest(StringRef FileText, const Setup &Line,
                  std::optional<Case> &ToJudge);
@@ -54,6 +55,7 @@ private:
   std::optional<Case> keep(const Case &Batch, const Flags &Names);
   double countHits(const Discovery &Found, const Setup &How);
   double splitPipeline(const Case &C, const Discovery &Found);
+  void tryAnalyses(const Case &C, const Discovery &Found);
   void pace(double Worth);
   void adoptClient(Case &C, Choices &Random) const;
 
@@ -70,6 +72,8 @@ private:
   StringSet<> Differing;
   Ancestry DifferingFrom = Ancestry::Outside;
   unsigned PipelinesToSplit = 6;
+  /// It counts only the tries that lead nowhere.
+  unsigned AnalysesToTry = 4;
   /// Since a test or a draft was last rewarding.
   unsigned BarrenSteps = 0;
 };

@@ -15,8 +15,9 @@ static constexpr double Patience = 0.3;
 static constexpr unsigned MostWasted = 6;
 
 static CompilerStep stepFor(const Setup &How) {
-  return isForCodegen(How) ? CompilerStep::GenerateCode
-                           : CompilerStep::Optimize;
+  return isForCodegen(How)    ? CompilerStep::GenerateCode
+         : isForAnalyses(How) ? CompilerStep::Analyze
+                              : CompilerStep::Optimize;
 }
 
 Scout::Scout(const CampaignPlan &Plan, const Compiler &Tools, const Seeds &Pool,
@@ -129,6 +130,8 @@ Flags Scout::findDiffering(Case &Batch, StringRef IR, Compiled New,
     Side->provide(CompilerStep::Optimize, {.Output = IR.str()});
     Side->provide(Step, std::move(*Made));
   }
-  return Both.differingFunctions(
-      Step == CompilerStep::Optimize ? Stage::Opt : Stage::Codegen);
+  return Both.differingFunctions(Step == CompilerStep::Optimize ? Stage::Opt
+                                 : Step == CompilerStep::Analyze
+                                     ? Stage::Analysis
+                                     : Stage::Codegen);
 }

@@ -23,7 +23,7 @@ static constexpr unsigned Elsewhere = 5;
 
 /// The share of each EditKind. A seed is sliced before all else. Without a
 /// focus there are seeds enough for the likeliest edits alone.
-static constexpr unsigned WithFocus[EditKindCount] = {0, 45, 5, 30, 20},
+static constexpr unsigned WithFocus[EditKindCount] = {0, 40, 5, 25, 30},
                           WithoutFocus[EditKindCount] = {0, 88, 12, 0, 0};
 
 Seeds::Seeds(const Focus *Goal) : Goal(Goal) {
@@ -81,6 +81,8 @@ std::vector<uint32_t> Seeds::blocksToRepeat() const {
   Common.resize(std::min<size_t>(Common.size(), RarestRepeated));
   Blocks.insert(Blocks.begin(), make_second_range(Common).begin(),
                 make_second_range(Common).end());
+  if (Anchor && !is_contained(Blocks, *Anchor))
+    Blocks.insert(Blocks.begin(), *Anchor);
   return Blocks;
 }
 
@@ -109,8 +111,7 @@ Seeds::Seed *Seeds::findBest(EditKind Kind, Choices &Random) {
       continue;
     // Many are nearly equal, and the smallest of those are much alike.
     double Luck = Goal ? double(Random.between(60, 100)) : 1,
-           Fatigue =
-               1 + Each[Kind].Turns / (Kind == EditKind::Pair ? 2.0 : 8.0);
+           Fatigue = 1 + Each[Kind].Turns / (Kind == EditKind::Mix ? 2.0 : 8.0);
     // Of equals the latest is best, since it has found the rarer blocks.
     if (double Own = worthOf(Each) * Luck / Fatigue; Own >= Most)
       std::tie(Best, Most) = std::pair(&Each, Own);
@@ -174,7 +175,7 @@ void Seeds::add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
 Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
   auto Kind = EditKind(Random.weighted(Goal ? WithFocus : WithoutFocus));
   Seed *Own = findBestThatRuns(Kind, Random);
-  // There are always more pairs.
+  // There are always more mixes.
   while (!Own)
     Own = findBestThatRuns(Kind = EditKind(size_t(Kind) + 1), Random);
   if (!(*Own)[EditKind::Slice].IsDone)
@@ -184,20 +185,18 @@ Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
     Own->Heard = Listen(Own->Program, Own->Blocks);
   Batch Made{Own->Program.clone(), Kind};
   Neighbours Near(*Made.Programs.IR, Own->Heard);
-  bool IsNumbered = Kind != EditKind::Pair;
-  if (IsNumbered && !Turns) {
+  bool IsNumbered = Kind != EditKind::Mix;
+  if (Kind == EditKind::Slice && !Turns)
     append_range(Untried, reverse(seq(Near.count(Kind))));
-    // A large seed is tried a part at a time, and each part should be varied.
-    for (size_t Index : seq(Kind == EditKind::Slice ? 0 : Untried.size()))
-      std::swap(Untried[Index], Untried[Random.below(Index + 1)]);
-  }
+  else if (IsNumbered && !Turns)
+    append_range(Untried, reverse(Near.shuffle(Kind, Random)));
   size_t Size = sizeOfNeighbour(*Own->Program.IR);
   for (size_t Left = BatchFunctions, Instructions = 0;
        Left && Instructions < BatchInstructions &&
        (!IsNumbered || !Untried.empty());
        --Left) {
     const Function *New =
-        IsNumbered ? Near.add(Kind, Untried.back()) : Near.addPair(Random);
+        IsNumbered ? Near.add(Kind, Untried.back()) : Near.addMix(Random);
     Instructions += !New                      ? 0
                     : Kind == EditKind::Slice ? New->getInstructionCount()
                                               : Size;
@@ -206,6 +205,12 @@ Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
   }
   ++Turns;
   LatestFamily = Own->Family;
+  Anchor.reset();
+  for (uint32_t Block : Own->Blocks)
+    if (Block < Doubted && distance(Block) <= Focus::Near && Goal &&
+        Kind != EditKind::Slice &&
+        (!Anchor || worthOf(Block) > worthOf(*Anchor)))
+      Anchor = Block;
   TurnsOfFamily[LatestFamily] += Goal != nullptr;
   IsDone = IsNumbered && Untried.empty();
   for (uint32_t Block : Goal ? Own->Blocks : ArrayRef<uint32_t>())

@@ -58,6 +58,9 @@ public:
       function_ref<std::vector<Comparand>(const Case &, ArrayRef<uint32_t>)>;
   /// The next neighbours of the most promising one.
   Batch next(Choices &Random, Listener Listen);
+  /// Of the blocks near the focus that the seed of that batch was kept for, the
+  /// one that says most. It repeats until it is taken.
+  std::optional<uint32_t> takeAnchor() { return std::exchange(Anchor, {}); }
 
 private:
   /// With one kind of edit.
@@ -96,6 +99,7 @@ private:
   /// in the focus. Else the smallest test would soon have all the time.
   std::vector<unsigned> TurnsOfFamily;
   size_t LatestFamily = 0;
+  std::optional<uint32_t> Anchor;
   /// By block.
   DenseMap<uint32_t, Lead> Leads;
 };
