@@ -20,6 +20,7 @@ static constexpr DropRow Rows[] = {
   {Drop::LinkError, "link_error", "the compiled code needs what the runtime lacks", Local},
   {Drop::NoReference, "no_reference", "no run of the source is defined and modelled"},
   {Drop::NotModelled, "not_modelled", "it holds something that an oracle does not model"},
+  {Drop::TooDeep, "too_deep", "an expression is too deep for ScalarEvolution to print", Local},
   {Drop::Undecided, "undecided", "two results could not be compared"},
   {Drop::Excused, "excused", "the source may have brought the difference on itself"},
   {Drop::EarlierFailure, "earlier_failure", "something else went wrong first"},

@@ -21,6 +21,7 @@ enum class Drop : uint8_t {
   LinkError,
   NoReference,
   NotModelled,
+  TooDeep,
   Undecided,
   Excused,
   EarlierFailure,

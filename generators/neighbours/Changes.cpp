@@ -292,7 +292,7 @@ static bool changeOpcode(Instruction &I, Picker &Take) {
 /// A cast starts from another type.
 static bool changeSource(Instruction &I, Picker &Take) {
   auto *Cast = dyn_cast<CastInst>(&I);
-  if (!Cast || !isPureComputation(I))
+  if (!Cast || !isPureComputation(I) || !I.getFunction()->use_empty())
     return false;
   Type *Old = Cast->getSrcTy();
   unsigned Bits = Old->getScalarSizeInBits(),

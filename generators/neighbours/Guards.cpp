@@ -81,7 +81,8 @@ bool dissent::addGuard(Instruction &I, Picker &Take) {
         return true;
       }
     // What has held everywhere, and has let a fold happen, now holds only here.
-    if (std::optional<Fact> Own = factOf(*About))
+    if (std::optional<Fact> Own =
+            I.getFunction()->use_empty() ? factOf(*About) : std::nullopt)
       if (std::optional<size_t> IsAssumed = Take.among(2)) {
         Value *Unknown = newParameter(About->getType());
         About->replaceAllUsesWith(Unknown);

@@ -86,6 +86,16 @@ static std::string moduleText(const Module &M, const Compiler &Tools) {
   return Text ? Text->Text : printModule(M);
 }
 
+/// The file to give the tested tools. reduced.ll is as the linked LLVM writes
+/// it, which an older one may not read.
+static std::string fileForTools(Finding &F, const IRReportInput &Shown) {
+  std::string Text = moduleText(*Shown.Reduced.IR, Shown.Tools);
+  if (F.reducedName() != "reduced.ll" || Text == printModule(*Shown.Reduced.IR))
+    return F.reducedName();
+  F.Files["input.ll"] = std::move(Text);
+  return "input.ll";
+}
+
 static std::string command(const IRReportInput &Shown, StringRef File) {
   const Setup &How = Shown.Reduced.Options;
 
@@ -165,12 +175,12 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
     OS << "For Alive2 (`alive-tv`):\n\n" << fenced("llvm", Pair);
 }
 
-static void describeFailure(raw_ostream &OS, const Finding &F,
+static void describeFailure(raw_ostream &OS, Finding &F,
                             const IRReportInput &Shown) {
   const Failure &Found = Shown.Found;
   OS << fencedFile("llvm", moduleText(*Shown.Reduced.IR, Shown.Tools),
                    F.reducedName())
-     << fenced("sh", command(Shown, F.reducedName()));
+     << fenced("sh", command(Shown, fileForTools(F, Shown)));
   if (Found.isMiscompile())
     describeMiscompile(OS, Shown);
   else if (Found.What == Symptom::Irreproducible)
@@ -241,8 +251,9 @@ static void describeFalseClaim(raw_ostream &OS, Finding &F,
     return;
   }
   if (Found.Pass == EvolutionName)
-    OS << fenced("sh", "opt -disable-output -passes=" +
-                           shellQuote(EvolutionPrinter) + " reduced.ll");
+    OS << fenced("sh",
+                 "opt -disable-output -passes=" + shellQuote(EvolutionPrinter) +
+                     " " + fileForTools(F, Shown));
   OS << fenced("", "input:   " + Found.Call + "\nabout:   " + Found.Place +
                        "\nclaimed: " + Found.Expected +
                        "\nactual:  " + Found.Actual)

@@ -7,6 +7,7 @@
 
 #include "oracles/Trial.h"
 #include "oracles/analysis/Refutation.h"
+#include "toolchain/analysis/Evolution.h"
 
 using namespace dissent;
 
@@ -48,6 +49,13 @@ static Opinion judgeAnalyses(Trial &Run) {
   MutableArrayRef<ReferenceFunction> Entries = Run.reference();
   if (Entries.size() == 1 && Entries[0].Calls.empty())
     return Entries[0].whyNoCalls();
+  // The linked LLVM leaves out such a function by itself.
+  if (!Run.compiler().can(Capability::InProcess) &&
+      any_of(Run.source(), isTooDeepToPrint))
+    return Unknown{Drop::TooDeep, "its expressions are too deep to print"};
+  if (is_contained({Compiled::Hung, Compiled::OutOfMemory},
+                   Run.analysisRun().How))
+    return Unknown{Drop::OutOfTime, "the claims take too long to print"};
   if (!Run.analysisRun().succeeded())
     return Run.judgeRun(Run.analysisRun(), Stage::Analysis);
   ScopedTimer Timer(Run.costs().Interpret);

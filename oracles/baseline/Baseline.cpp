@@ -138,11 +138,10 @@ bool dissent::baselineFinishes(Trial &Run, const Failure &Hang) {
 }
 
 /// Machine code may give anything where it has gone wrong, so only the
-/// interpreter is held to its wrong value. One false claim leads to others.
+/// interpreter is held to its wrong value.
 static bool failsAlike(const Failure &Old, const Failure &New) {
   return Old.What == New.What && Old.Signature == New.Signature &&
-         Old.Doubt.empty() >= New.Doubt.empty() &&
-         (Old.Place == New.Place || New.What == Symptom::FalseClaim) &&
+         Old.Doubt.empty() >= New.Doubt.empty() && Old.Place == New.Place &&
          (New.By != &InterpreterOracle || New.What != Symptom::WrongValue ||
           (Old.Actual == New.Actual && Old.Printed == New.Printed));
 }
@@ -165,6 +164,10 @@ Answer dissent::showsOnBaseline(const Compiler &Tools, const Case &C,
                             ? !failsAlike(*Given.failure(), Found)
                             : Given.unknown() && !Found.isMiscompile() &&
                                   Given.unknown()->Why == Drop::EarlierFailure;
+  // One false claim leads to others.
+  if (FailsOtherwise && Found.What == Symptom::FalseClaim && Given.failure() &&
+      Given.failure()->What == Symptom::FalseClaim)
+    return Unknown{Drop::Undecided, "it makes another false claim"};
   if (!FailsOtherwise && Given.failure() &&
       Given.failure()->Printed != Found.Printed)
     return Unknown{Drop::Undecided,
@@ -173,7 +176,7 @@ Answer dissent::showsOnBaseline(const Compiler &Tools, const Case &C,
 }
 
 /// Moves \p Shared on to an input on which only the changed compiler fails as
-/// it does, and says whether there is one.
+/// it does, and says whether there is one. It notes one that may be so.
 static bool findUnsharedInput(Incident &Shared) {
   const std::string &Name = Shared.Found.Function;
   const Function *F =
@@ -201,7 +204,10 @@ static bool findUnsharedInput(Incident &Shared) {
     Failure *Found = Next.failure();
     if (!Found || Found->Doubt.empty() < Shared.Found.Doubt.empty())
       return false;
-    if (showsOnBaseline(Tools, Left, *Found).passes()) {
+    Answer Before = showsOnBaseline(Tools, Left, *Found);
+    if (Before.unknown() && Before.unknown()->Why == Drop::Undecided)
+      Shared.WhyUnknown = Before.unknown()->Detail + ", on " + Found->Call;
+    if (Before.passes()) {
       Shared.Shown = std::move(Left);
       Shared.Found = std::move(*Found);
       return true;
@@ -249,11 +255,12 @@ Incident dissent::relateToBaseline(const Compiler &Tools, const Case &C,
   if (const Unknown *Why = Before.unknown()) {
     Result.Relation = BaselineUnknown;
     Result.WhyUnknown = Why->Detail;
+  } else if (Before.passes() || findUnsharedInput(Result) ||
+             findUnsharedCode(Result)) {
+    Result.Relation = Regression;
+    Result.WhyUnknown.clear();
   } else {
-    Result.Relation =
-        Before.passes() || findUnsharedInput(Result) || findUnsharedCode(Result)
-            ? Regression
-            : PreExisting;
+    Result.Relation = Result.WhyUnknown.empty() ? PreExisting : BaselineUnknown;
   }
   return Result;
 }

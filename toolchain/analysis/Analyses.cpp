@@ -1,6 +1,7 @@
 //===- Analyses.cpp - Asks LLVM's analyses --------------------------------===//
 
 #include "toolchain/analysis/Analyses.h"
+#include "toolchain/analysis/Evolution.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/DomConditionCache.h"
@@ -142,6 +143,7 @@ std::string dissent::askAnalyses(Function &F,
                                  FunctionAnalysisManager &Analyses) {
   std::string Text = printClaims(F, Questioner(F, Analyses).run());
   raw_string_ostream OS(Text);
-  Analyses.getResult<ScalarEvolutionAnalysis>(F).print(OS);
+  if (!isTooDeepToPrint(F))
+    Analyses.getResult<ScalarEvolutionAnalysis>(F).print(OS);
   return Text;
 }

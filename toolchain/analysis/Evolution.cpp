@@ -1,6 +1,7 @@
 //===- Evolution.cpp - What ScalarEvolution prints ------------------------===//
 
 #include "toolchain/analysis/Evolution.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 
 using namespace dissent;
@@ -75,6 +76,38 @@ void Reader::readLoop(StringRef Line) {
         Said.consumeInteger(10, Width);
       addFormula(Is, Header->front(), Said.ltrim(), Width);
     }
+}
+
+/// Whether ScalarEvolution may look through \p I.
+static bool mayBeExpression(const Instruction &I) {
+  if (!I.getType()->isIntOrPtrTy())
+    return false;
+  if (I.isBitwiseLogicOp() || I.isShift())
+    return isa<Constant>(I.getOperand(1)) || I.getType()->isIntegerTy(1) ||
+           I.hasPoisonGeneratingFlags();
+  return isa<BinaryOperator, CastInst, GetElementPtrInst, SelectInst,
+             IntrinsicInst, PHINode>(I) &&
+         I.getOpcode() != Instruction::SDiv &&
+         I.getOpcode() != Instruction::SRem;
+}
+
+bool dissent::isTooDeepToPrint(const Function &F) {
+  constexpr uint64_t MostLeaves = 4096;
+  if (F.isDeclaration())
+    return false;
+  DenseMap<const Value *, uint64_t> Leaves;
+  for (const BasicBlock *Block : ReversePostOrderTraversal(&F))
+    for (const Instruction &I : make_filter_range(*Block, mayBeExpression)) {
+      uint64_t Own = 0;
+      for (const Value *Operand : I.operand_values())
+        Own = isa<PHINode>(I) ? std::max(Own, Leaves.lookup_or(Operand, 1))
+                              : Own + Leaves.lookup_or(Operand, 1);
+      // A remainder is written with its quotient.
+      Leaves[&I] = Own <<= I.getOpcode() == Instruction::URem;
+      if (Own > MostLeaves)
+        return true;
+    }
+  return false;
 }
 
 std::vector<Claim> dissent::readEvolution(const Function &F, StringRef Printed,

@@ -12,6 +12,10 @@
 
 namespace dissent {
 
+/// ScalarEvolution prints a shared operand once for each use, so a few dozen
+/// rounds of a hash would take it for ever.
+bool isTooDeepToPrint(const Function &F);
+
 /// The claims about \p F in \p Printed. It passes over what it does not know.
 std::vector<Claim> readEvolution(const Function &F, StringRef Printed,
                                  ModuleSlotTracker &Slots);
