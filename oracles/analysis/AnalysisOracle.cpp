@@ -46,9 +46,6 @@ static Opinion judgeAnalyses(Trial &Run) {
     return Unknown{Drop::MissingTool, "it takes opt to ask the analyses"};
   if (std::optional<Unknown> Why = Run.needEncoding())
     return *Why;
-  MutableArrayRef<ReferenceFunction> Entries = Run.reference();
-  if (Entries.size() == 1 && Entries[0].Calls.empty())
-    return Entries[0].whyNoCalls();
   // The linked LLVM leaves out such a function by itself.
   if (!Run.compiler().can(Capability::InProcess) &&
       any_of(Run.source(), isTooDeepToPrint))
@@ -58,6 +55,9 @@ static Opinion judgeAnalyses(Trial &Run) {
     return Unknown{Drop::OutOfTime, "the claims take too long to print"};
   if (!Run.analysisRun().succeeded())
     return Run.judgeRun(Run.analysisRun(), Stage::Analysis);
+  MutableArrayRef<ReferenceFunction> Entries = Run.reference();
+  if (Entries.size() == 1 && Entries[0].Calls.empty())
+    return Entries[0].whyNoCalls();
   ScopedTimer Timer(Run.costs().Interpret);
   std::optional<Claims> All =
       parseClaims(Run.analysisRun().Output, Run.source());

@@ -155,6 +155,12 @@ Answer dissent::showsOnBaseline(const Compiler &Tools, const Case &C,
   if (Found.By->JudgesChange || Found.What >= Symptom::Hang)
     return Found.Doubt.empty() ? Answer(Passes()) : Found;
   Case Old = restate(Before, C);
+  // That the analyses finish takes no run of the source, which may have none.
+  if (Found.Where == Stage::Analysis && !Found.isMiscompile())
+    if (Trial Run(Before.Tools.withForkServer(), Old);
+        Before.Tools.can(Capability::Analyses) && !Run.needEncoding() &&
+        Run.analysisRun().succeeded())
+      return Passes();
   if (auto Own = Old.Inputs.find(Found.Function);
       Found.isMiscompile() && Own != Old.Inputs.end())
     Own->second = {Own->second[Found.InputIndex]};
