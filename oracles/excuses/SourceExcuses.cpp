@@ -41,6 +41,26 @@ static bool keepAccesses(const Mismatch &M) {
   return true;
 }
 
+static bool isNarrowAtomic(const Instruction &I) {
+  constexpr unsigned WordBits = 32;
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(I) &&
+         I.getDataLayout().getTypeSizeInBits(I.getOperand(1)->getType()) <
+             WordBits;
+}
+
+static std::string whyAtomicMayWiden(const Mismatch &M) {
+  return M.Found.What == Symptom::NewUB &&
+                 StringRef(M.Found.Actual).starts_with("an access of") &&
+                 StringRef(M.Shown.Options.Passes).contains("atomic-expand") &&
+                 any_of(*M.Shown.IR,
+                        [](const Function &F) {
+                          return any_of(instructions(F), isNarrowAtomic);
+                        })
+             ? "atomic-expand may take the whole word around a narrow atomic, "
+               "which machine code allows"
+             : "";
+}
+
 static std::string whyInputIsUnprepared(const Mismatch &M) {
   bool Switches = any_of(*M.Shown.IR, [](const Function &F) {
     return any_of(
@@ -232,6 +252,7 @@ ArrayRef<ExcuseRow> dissent::sourceExcuses() {
     {"library_name",       Excuses, whyTakenForLibrary,  renameDefinitions, OfWholeModule},
     {"byval",              Excuses, whyByValIsOpen,      spellOutByVal,     OfWholeModule},
     {"speculatable",       Excuses, whyNotSpeculatable,  dropSpeculatable,  OfWholeModule},
+    {"widened_atomic",     Doubts,  whyAtomicMayWiden,   keepAccesses},
     {"cxx_runtime",        Doubts,  whySuspectRuntime,   nullptr},
     {"unchecked_promise",  Doubts,  whySuspectPromise,   dropPromises}};
   // clang-format on
