@@ -1,11 +1,11 @@
 //===- Changes.cpp - Edits that keep the shape of a function --------------===//
 
 #include "generators/MutationSite.h"
+#include "generators/neighbours/Constants.h"
 #include "generators/neighbours/Edits.h"
 #include "generators/neighbours/Retype.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -62,100 +62,6 @@ static bool clearFlags(Instruction &I, Picker &Take) {
   return true;
 }
 
-/// The edges of the scalar type \p Ty. The first four are the likeliest to
-/// matter.
-static SmallVector<Constant *, 16> edgesOf(Type *Ty) {
-  SmallVector<Constant *, 16> All;
-  if (Ty->isIntegerTy()) {
-    unsigned Bits = Ty->getIntegerBitWidth();
-    for (const APInt &N :
-         {APInt::getZero(Bits), APInt(Bits, 1), APInt::getAllOnes(Bits),
-          APInt::getSignedMinValue(Bits), APInt::getSignedMaxValue(Bits),
-          APInt(Bits, Bits - 1), APInt(Bits, Bits), APInt(Bits, 1).shl(1),
-          APInt::getAllOnes(Bits).shl(1)})
-      All.push_back(ConstantInt::get(Ty, N));
-    return All;
-  }
-  const fltSemantics &Kind = Ty->getFltSemantics();
-  for (const APFloat &N :
-       {APFloat::getZero(Kind), APFloat::getInf(Kind), APFloat::getOne(Kind),
-        APFloat::getQNaN(Kind), APFloat::getLargest(Kind),
-        APFloat::getSmallest(Kind)})
-    All.append({ConstantFP::get(Ty, N), ConstantFP::get(Ty, -N)});
-  return All;
-}
-
-/// The edges, and what lies next to the scalar \p Old.
-static SmallVector<Constant *, 16> scalarsFor(Constant *Old) {
-  Type *Ty = Old->getType();
-  SmallSetVector<Constant *, 16> All(from_range, edgesOf(Ty));
-  if (const auto *Integer = dyn_cast<ConstantInt>(Old))
-    for (const APInt &N = Integer->getValue();
-         const APInt &Near : {N + 1, N - 1, -N, ~N, N.shl(1), N.lshr(1),
-                              N ^ APInt::getSignMask(N.getBitWidth())})
-      All.insert(ConstantInt::get(Ty, Near));
-  if (const auto *Float = dyn_cast<ConstantFP>(Old)) {
-    APFloat Next = Float->getValue();
-    Next.next(/*nextDown=*/false);
-    All.insert(ConstantFP::get(Ty, Next));
-    All.insert(ConstantFP::get(Ty, -Float->getValue()));
-  }
-  All.remove(Old);
-  return All.takeVector();
-}
-
-static Constant *splatAs(Type *Ty, Constant *Scalar) {
-  const auto *Vector = dyn_cast<VectorType>(Ty);
-  return Vector ? ConstantVector::getSplat(Vector->getElementCount(), Scalar)
-                : Scalar;
-}
-
-/// A constant of the scalar type \p Ty whose value no fold can know.
-static Constant *addressAs(Type *Ty, Module &M) {
-  Type *Byte = Type::getInt8Ty(M.getContext());
-  Constant *Global = M.getOrInsertGlobal("somewhere", Byte, [&] {
-    return new GlobalVariable(M, Byte, false, GlobalValue::ExternalLinkage,
-                              Constant::getNullValue(Byte), "somewhere");
-  });
-  return ConstantExpr::getBitCast(
-      ConstantExpr::getPtrToInt(
-          Global, Type::getIntNTy(M.getContext(), Ty->getScalarSizeInBits())),
-      Ty);
-}
-
-/// One of \p Numbers, or a constant of their type that is no number; or null.
-static Constant *pickScalar(ArrayRef<Constant *> Numbers, Module &M,
-                            Picker &Take) {
-  if (std::optional<size_t> Index = Take.among(Numbers.size()))
-    return Numbers[*Index];
-  Type *Ty = Numbers.front()->getType();
-  std::optional<size_t> Form = Take.among(3);
-  return !Form        ? nullptr
-         : *Form == 0 ? PoisonValue::get(Ty)
-         : *Form == 1 ? UndefValue::get(Ty)
-                      : addressAs(Ty, M);
-}
-
-/// Another value for all of \p Old, or for its first or last lane; or null.
-static Constant *pickConstant(Constant *Old, Module &M, Picker &Take) {
-  auto *Vector = dyn_cast<FixedVectorType>(Old->getType());
-  Constant *First = Vector ? Old->getAggregateElement(0U) : Old;
-  if (!First)
-    return nullptr;
-  if (Constant *New = pickScalar(scalarsFor(First), M, Take))
-    return splatAs(Old->getType(), New);
-  if (!Vector)
-    return nullptr;
-  for (unsigned Odd : {0U, Vector->getNumElements() - 1})
-    if (Constant *New =
-            pickScalar(scalarsFor(Old->getAggregateElement(Odd)), M, Take))
-      return ConstantVector::get(
-          map_to_vector(seq(Vector->getNumElements()), [&](unsigned Lane) {
-            return Lane == Odd ? New : Old->getAggregateElement(Lane);
-          }));
-  return nullptr;
-}
-
 static bool changeConstant(Instruction &I, Picker &Take) {
   for (Use &Operand : I.operands())
     if (auto *Old = dyn_cast<Constant>(Operand);
@@ -191,7 +97,7 @@ static bool changeOperand(Instruction &I, Picker &Take) {
       return true;
     }
     if (!isa<Constant>(Operand) && isPlainNumber(Ty)) {
-      SmallVector<Constant *, 16> Scalars = edgesOf(Ty->getScalarType());
+      SmallVector<Constant *, 16> Scalars = edgeValuesOf(Ty->getScalarType());
       for (Constant *Scalar : ArrayRef(Scalars).take_front(Edges))
         Others.push_back(splatAs(Ty, Scalar));
     }
