@@ -27,17 +27,17 @@ static std::vector<T> cached(const std::string &Name,
 }
 
 static uint64_t hashOfName(CodeSite Function) {
-  CodeName Name = nameFunctionAt(Function);
+  StringRef Name = symbolOf(Function);
   // One more lambda renumbers those after it.
-  return xxh3_64bits(Name.Mangled.contains("$_") || Name.Mangled.contains("Ul")
-                         ? StringRef(Name.Function)
-                         : Name.Mangled.split('.').first);
+  return Name.contains("$_") || Name.contains("Ul")
+             ? xxh3_64bits(plainName(Name.str()))
+             : xxh3_64bits(Name.split('.').first);
 }
 
 std::vector<uint64_t> dissent::hashFunctions(const Image &Code, bool ByNames) {
   // Raise the number with any change to the hash, or to the names in it.
   return cached<uint64_t>(
-      "hashes-5-" + Code.id() + (ByNames ? "-named" : ""), [&] {
+      "hashes-6-" + Code.id() + (ByNames ? "-named" : ""), [&] {
         DenseMap<uint32_t, uint64_t> Callees;
         auto HashOfCallee = [&](uint32_t Address) {
           auto [Known, IsNew] = Callees.try_emplace(Address);
@@ -81,7 +81,8 @@ static std::vector<uint32_t> findBlocks(const Image &Code) {
   for (Image::Range Function : Code.functions())
     append_range(Blocks, blocksOf(Code, Function,
                                   Disassembler::get().decode(Code, Function)));
-  sort(Blocks);
+  if (!is_sorted(Blocks))
+    sort(Blocks);
   Blocks.erase(unique(Blocks), Blocks.end());
   return Blocks;
 }

@@ -19,44 +19,99 @@ const Target &Disassembler::findX86(const Triple &Machine) {
   return *Found;
 }
 
+/// Code that is not position-independent has addresses as numbers.
+static bool isAddress(const Image &Code, int64_t Number) {
+  constexpr int64_t LowestAddress = 0x200000;
+  return Number >= LowestAddress &&
+         Number - LowestAddress <= int64_t(Code.file().getData().size()) &&
+         cast<object::ELFObjectFileBase>(Code.file()).getEType() ==
+             ELF::ET_EXEC;
+}
+
+InstructionFacts Disassembler::describe(const Image &Code,
+                                        ArrayRef<uint8_t> Bytes) const {
+  MCInst I;
+  uint64_t Size = 0, To = 0;
+  if (Decoder->getInstruction(I, Size, Bytes, 0, nulls()) !=
+      MCDisassembler::Success)
+    return {};
+  const MCInstrDesc &Kind = Instructions->get(I.getOpcode());
+  StringRef Name = nameOf(I);
+  InstructionFacts Own{
+      .Hash = I.getOpcode(),
+      .Size = uint8_t(Size),
+      .HasTarget = Analysis->evaluateBranch(I, 0, Size, To),
+      .IsBranch = Analysis->isBranch(I),
+      .IsConditional = Analysis->isConditionalBranch(I),
+      .IsReturn = Analysis->isReturn(I),
+      .IsPadding = Name.starts_with("NOOP"),
+      .IsSetCC = Name.starts_with("SETCC"),
+      // Whatever sets the flags does so implicitly.
+      .SetsFlags = Kind.isCall() || !Kind.implicit_defs().empty(),
+      .IsCmp = Name.starts_with("CMP"),
+      .ComparesWithNumber = Kind.isCompare() && I.getNumOperands() &&
+                            std::prev(I.end())->isImm()};
+  auto EndsIn = [&](int64_t Distance) {
+    return Size > sizeof(int32_t) &&
+           int32_t(support::endian::read32le(&Bytes[Size - sizeof(int32_t)])) ==
+               Distance;
+  };
+  if (Own.HasTarget) {
+    Own.Number = int32_t(To - Size);
+    Own.EndsInDistance = EndsIn(Own.Number);
+    return Own;
+  }
+  if (Own.ComparesWithNumber)
+    Own.Number = int32_t(std::prev(I.end())->getImm());
+  // An address is a base, a scale, an index, a distance and a segment.
+  const auto *Base = find_if(I, [&](const MCOperand &Each) {
+    return Each.isReg() && Each.getReg() == Registers->getProgramCounter();
+  });
+  Own.EndsInDistance = I.end() - Base >= 5 &&
+                       count_if(I, std::mem_fn(&MCOperand::isImm)) == 2 &&
+                       EndsIn(Base[3].getImm());
+  for (const MCOperand &Each : I)
+    if (Each.isReg())
+      Own.Hash = scramble(Own.Hash + Each.getReg().id());
+    else if (Each.isImm() && (Base == I.end() || &Each != Base + 3) &&
+             !isAddress(Code, Each.getImm()))
+      Own.Hash = scramble(Own.Hash + Each.getImm());
+  return Own;
+}
+
 DecodedFunction Disassembler::decode(const Image &Code,
                                      Image::Range Function) const {
   ArrayRef<uint8_t> Bytes = Code.code(Function);
+  InstructionMemo &Memo = Memos[&Code];
   DecodedFunction Result{{}, std::vector<bool>(Bytes.size())};
   uint32_t Compare = 0, Kept = 0;
-  for (uint64_t At = 0, Size = 0; At < Bytes.size(); At += Size) {
-    uint32_t Address = Function.Address + At;
-    MCInst I;
-    if (Decoder->getInstruction(I, Size, Bytes.drop_front(At), Address,
-                                nulls()) != MCDisassembler::Success)
+  for (uint32_t At = 0; At < Bytes.size();) {
+    ArrayRef<uint8_t> Rest = Bytes.drop_front(At);
+    InstructionFacts I = Memo.get(Rest, [&] { return describe(Code, Rest); });
+    if (!I.Size)
       return {};
     Result.IsInstruction[At] = true;
+    uint32_t Address = Function.Address + At, Next = Address + I.Size,
+             To = I.HasTarget ? Next + I.Number : 0;
+    At += I.Size;
     // A jump table leads past the padding that aligns its targets.
-    if (!Result.Jumps.empty() && Result.Jumps.back().Next == Address &&
-        nameOf(I).starts_with("NOOP"))
-      Result.Jumps.back().Next += Size;
-    if (uint64_t To = 0; Analysis->evaluateBranch(I, Address, Size, To) &&
-                         To - Function.Address >= Function.Size)
+    if (I.IsPadding && !Result.Jumps.empty() &&
+        Result.Jumps.back().Next == Address)
+      Result.Jumps.back().Next = Next;
+    if (I.HasTarget && To - Function.Address >= Function.Size)
       Result.Calls.emplace_back(Address, To);
-    const MCInstrDesc &Kind = Instructions->get(I.getOpcode());
     // A matcher returns its last comparison, and does not branch on it.
-    if (nameOf(I).starts_with("SETCC"))
+    if (I.IsSetCC)
       Kept = Compare;
-    // Whatever sets the flags does so implicitly.
-    if (Kind.isCall() || !Kind.implicit_defs().empty())
-      Compare = nameOf(I).starts_with("CMP") ? Address : 0;
-    if (Kind.isCompare() && I.getNumOperands() && std::prev(I.end())->isImm())
-      Result.Comparisons.emplace_back(Address, std::prev(I.end())->getImm());
-    if (!Analysis->isBranch(I) && !Analysis->isReturn(I))
+    if (I.SetsFlags)
+      Compare = I.IsCmp ? Address : 0;
+    if (I.ComparesWithNumber)
+      Result.Comparisons.emplace_back(Address, I.Number);
+    if (!I.IsBranch && !I.IsReturn)
       continue;
-    uint64_t To = 0;
-    if (Analysis->isReturn(I) ||
-        !Analysis->evaluateBranch(I, Address, Size, To))
-      To = 0;
-    Result.Jumps.push_back(
-        {Address, uint32_t(Size), uint32_t(To), uint32_t(Address + Size),
-         Analysis->isConditionalBranch(I), Analysis->isReturn(I),
-         Compare && Analysis->isConditionalBranch(I) ? Compare : Kept});
+    Result.Jumps.push_back({Address, I.Size, To, Next, I.IsConditional,
+                            I.IsReturn,
+                            Compare && I.IsConditional ? Compare : Kept});
     Compare = Kept = 0;
   }
   return Result;
@@ -86,14 +141,14 @@ DenseMap<uint32_t, uint32_t> Disassembler::readStubs(const Image &Code) const {
 }
 
 /// Each takes __LINE__ as its third argument.
-static constexpr StringLiteral FailureFunctions =
-    "__assert_fail _ZN4llvm25llvm_unreachable_internalEPKcS1_j";
+static constexpr StringLiteral FailureFunctions[] = {
+    "__assert_fail", "_ZN4llvm25llvm_unreachable_internalEPKcS1_j"};
 
 DenseSet<uint64_t> Disassembler::findFailures(const Image &Code) const {
   const auto &File = cast<object::ELFObjectFileBase>(Code.file());
   auto IsFailure = [](object::SymbolRef Each) {
-    return listsName(FailureFunctions,
-                     expectedToOptional(Each.getName()).value_or(""));
+    return is_contained(FailureFunctions,
+                        expectedToOptional(Each.getName()).value_or(""));
   };
   DenseSet<uint64_t> Addresses;
   for (const object::ELFPltEntry &Each : File.getPltEntries(*Subtarget))
@@ -133,43 +188,21 @@ bool Disassembler::leadsTo(const Image &Code, Image::Range Function,
 uint64_t Disassembler::hash(const Image &Code, Image::Range Function,
                             function_ref<uint64_t(uint32_t)> HashOfCallee,
                             const DenseSet<uint64_t> &Failures) const {
-  // Code that is not position-independent starts here, and has addresses as
-  // numbers.
-  constexpr int64_t LowestAddress = 0x200000;
-  int64_t FirstAddress =
-      cast<object::ELFObjectFileBase>(Code.file()).getEType() == ELF::ET_EXEC
-          ? LowestAddress
-          : INT64_MAX;
   ArrayRef<uint8_t> Bytes = Code.code(Function);
+  InstructionMemo &Memo = Memos[&Code];
   uint64_t Hash = 0;
-  MCInst I;
-  for (uint64_t At = 0, Size = 0;
-       At < Bytes.size() &&
-       Decoder->getInstruction(I, Size, Bytes.drop_front(At),
-                               Function.Address + At,
-                               nulls()) == MCDisassembler::Success;
-       At += Size, I.clear()) {
-    Hash = scramble(Hash + I.getOpcode());
-    if (uint64_t To = 0;
-        Analysis->evaluateBranch(I, Function.Address + At, Size, To)) {
-      Hash += To - Function.Address < Function.Size ? To - Function.Address
-                                                    : HashOfCallee(To);
-      continue;
-    }
+  for (uint32_t At = 0; At < Bytes.size();) {
+    ArrayRef<uint8_t> Rest = Bytes.drop_front(At);
+    InstructionFacts I = Memo.get(Rest, [&] { return describe(Code, Rest); });
+    if (!I.Size)
+      break;
     // One inserted line moves each assertion below it.
-    if (constexpr uint8_t MoveToEdx = 0xba;
-        Bytes[At] == MoveToEdx && leadsTo(Code, Function, At, Failures))
-      continue;
-    bool IsRelative = any_of(I, [&](const MCOperand &Each) {
-      return Each.isReg() && Each.getReg() == Registers->getProgramCounter();
-    });
-    for (const MCOperand &Each : I)
-      if (Each.isReg() || (Each.isImm() && !IsRelative &&
-                           (Each.getImm() < FirstAddress ||
-                            Each.getImm() - FirstAddress >
-                                int64_t(Code.file().getData().size()))))
-        Hash = scramble(Hash +
-                        (Each.isReg() ? Each.getReg().id() : Each.getImm()));
+    constexpr uint8_t MoveToEdx = 0xba;
+    bool IsLine = Rest[0] == MoveToEdx && leadsTo(Code, Function, At, Failures);
+    Hash = scramble(Hash + (IsLine ? 0 : I.Hash));
+    At += I.Size;
+    if (uint32_t To = At + I.Number; I.HasTarget)
+      Hash += To < Function.Size ? To : HashOfCallee(Function.Address + To);
   }
   return Hash;
 }

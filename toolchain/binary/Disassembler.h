@@ -4,6 +4,7 @@
 #define DISSENT_TOOLCHAIN_BINARY_DISASSEMBLER_H
 
 #include "toolchain/binary/Image.h"
+#include "toolchain/binary/InstructionMemo.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -47,6 +48,8 @@ public:
     return Instance;
   }
 
+  /// Of the instruction that \p Bytes of \p Code start with.
+  InstructionFacts describe(const Image &Code, ArrayRef<uint8_t> Bytes) const;
   DecodedFunction decode(const Image &Code, Image::Range Function) const;
   /// The instruction at \p Site, which decode() has found to be one.
   MCInst instructionAt(CodeSite Site) const;
@@ -82,6 +85,7 @@ private:
       X86.createMCDisassembler(*Subtarget, Context)};
   std::unique_ptr<MCInstrAnalysis> Analysis{
       X86.createMCInstrAnalysis(Instructions.get())};
+  mutable std::map<const Image *, InstructionMemo> Memos;
 };
 
 /// Those of the function that holds \p Block.

@@ -218,13 +218,23 @@ std::optional<CodeSite> dissent::findFunction(const Image &Code,
   return std::nullopt;
 }
 
-CodeName dissent::nameFunctionAt(CodeSite Site) {
+static const Symbol *findSymbol(CodeSite Site) {
   const Symbols &Table = symbolsOf(*Site.In);
   const Image::Range *Function = Site.function();
   auto Found = Function ? Table.find(Function->Address) : Table.end();
-  if (Found == Table.end())
+  return Found == Table.end() ? nullptr : &Found->second;
+}
+
+StringRef dissent::symbolOf(CodeSite Site) {
+  const Symbol *Own = findSymbol(Site);
+  return Own ? StringRef(Own->Mangled) : "";
+}
+
+CodeName dissent::nameFunctionAt(CodeSite Site) {
+  const Symbol *Found = findSymbol(Site);
+  if (!Found)
     return {};
-  const Symbol &Own = Found->second;
+  const Symbol &Own = *Found;
   CodeName Name{.Function = plainName(Own.Mangled),
                 .File = Own.Member,
                 .Archive = Own.Archive,

@@ -28,6 +28,9 @@ std::string plainName(const std::string &Mangled);
 /// archives beside it.
 CodeName nameFunctionAt(CodeSite Site);
 
+/// Only its mangled name, which takes far less time.
+StringRef symbolOf(CodeSite Site);
+
 /// The function of \p Code that has the symbol \p Mangled, if any.
 std::optional<CodeSite> findFunction(const Image &Code, StringRef Mangled);
 
