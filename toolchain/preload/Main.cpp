@@ -22,6 +22,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utility>
 
 using namespace dissent;
 
@@ -38,11 +39,47 @@ template <typename T> static T *next(T &, const char *Name) {
   return reinterpret_cast<T *>(dlsym(RTLD_NEXT, Name));
 }
 
+static ssize_t realWrite(int File, const void *Bytes, size_t Size) {
+  static auto *Real = next(write, "write");
+  return Real(File, Bytes, Size);
+}
+
+/// LLVM writes to its standard error a word at a time, and where it logs its
+/// passes or prints an analysis, those calls take longer than the work. A whole
+/// line is never held back, so a crash loses none. Only the first thread holds
+/// any.
+static thread_local bool IsHoldingLines;
+static struct {
+  size_t Size;
+  char Bytes[4096];
+} HeldLine;
+/// How much is in the standard error, or -1 if that has to be asked again.
+static off_t Logged = -1;
+
+static void flushLine() {
+  realWrite(STDERR_FILENO, HeldLine.Bytes, std::exchange(HeldLine.Size, 0));
+}
+
+static void writeError(const char *Bytes, size_t Size) {
+  Logged = -1;
+  for (const char *End = Bytes + Size; Bytes != End;) {
+    size_t Taken =
+        std::min<size_t>(End - Bytes, sizeof(HeldLine.Bytes) - HeldLine.Size);
+    bool EndsLine = memchr(Bytes, '\n', Taken);
+    memcpy(HeldLine.Bytes + HeldLine.Size, Bytes, Taken);
+    HeldLine.Size += Taken;
+    Bytes += Taken;
+    if (EndsLine || HeldLine.Size == sizeof(HeldLine.Bytes))
+      flushLine();
+  }
+}
+
 static void onTrap(int Signal, siginfo_t *, void *Context) {
-  auto Logged = uint32_t(lseek(STDERR_FILENO, 0, SEEK_CUR));
+  if (Logged < 0)
+    Logged = lseek(STDERR_FILENO, 0, SEEK_CUR);
   for (uint32_t Index = 0; Index < ImageCount; ++Index)
     if (Images[Index].Running &&
-        takeTrap(Context, Images[Index], *Hits, Logged))
+        takeTrap(Context, Images[Index], *Hits, uint32_t(Logged)))
       return;
   signal(Signal, SIG_DFL);
   raise(Signal);
@@ -140,14 +177,20 @@ static void limit(__itimer_which Timer, double Seconds) {
   if (Request.FilterBytes && !loadFilter(Patch, Request.FilterBytes))
     raise(SIGKILL);
   CrashesQuietly = Request.PatchCount && !Request.DumpsStack;
+  Logged = -1;
+  IsHoldingLines = true;
+  atexit(flushLine);
 
   static char *Words[MaxMessage / 2 + 2] = {Program};
   int Count = 1;
   for (char *Word = reinterpret_cast<char *>(Patch) + Request.FilterBytes;
        Word < End; Word += strlen(Word) + 1)
     Words[Count++] = Word;
-  if (Count > 1 && !strcmp(Words[1], LibraryOptFlag))
-    _exit(libraryOpt(Count - 1, Words + 1));
+  if (Count > 1 && !strcmp(Words[1], LibraryOptFlag)) {
+    int Status = libraryOpt(Count - 1, Words + 1);
+    flushLine();
+    _exit(Status);
+  }
   exit(RealMain(Count, Words, environ));
 }
 
@@ -211,16 +254,18 @@ int sigaction(int Signal, const struct sigaction *New,
               Old);
 }
 
-// A tool that logs its passes has come to another.
 ssize_t write(int File, const void *Bytes, size_t Size) {
-  static auto *Real = next(write, "write");
-  if (Hits && Hits->RepeatedCount && File == STDERR_FILENO) {
+  if (File != STDERR_FILENO || !IsHoldingLines)
+    return realWrite(File, Bytes, Size);
+  writeError(static_cast<const char *>(Bytes), Size);
+  // A tool that logs its passes has come to another.
+  if (Hits && Hits->RepeatedCount && !HeldLine.Size) {
     for (uint32_t Index = 0; Index < ImageCount; ++Index)
       if (Images[Index].Copy)
         rearm(Images[Index], *Hits);
     Hits->Rearmed = Hits->Count;
   }
-  return Real(File, Bytes, Size);
+  return ssize_t(Size);
 }
 
 int pthread_sigmask(int How, const sigset_t *New, sigset_t *Old) noexcept {
