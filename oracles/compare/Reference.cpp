@@ -33,6 +33,9 @@ Answer ReferenceFunction::attribute(Answer Given,
 }
 
 Unknown ReferenceFunction::whyNoCalls() const {
+  if (Standing.Result == Verdict::Agree)
+    return {Drop::NoReference,
+            "each defined run takes poison or makes a free choice"};
   return {Drop::NoReference,
           "the source is " + name(Standing.Result).str() + ": " + Standing.Why};
 }
@@ -135,7 +138,9 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
     for (const Region &Seen : Run.Memory)
       KeptBytes += Seen.Written ? Paths.size() * Seen.Data->size() : 0;
     Entry.Calls.push_back({Index, &In, std::move(Paths)});
-    if ((OneCallSuffices && Standing.Result == Verdict::Agree) ||
+    // A trial may not take a call with poison.
+    if ((OneCallSuffices && Standing.Result == Verdict::Agree &&
+         !In.hasPoisonArgument()) ||
         KeptBytes > MaxKeptBytes)
       break;
   }

@@ -33,9 +33,9 @@ static std::string damageTo(const GlobalValue &Before,
              *New = dyn_cast<GlobalVariable>(After);
   if (!Old)
     return "";
-  bool BecomesConstant = any_of(Old->users(), [](const User *Each) {
-    const auto *Call = dyn_cast<IntrinsicInst>(Each);
-    return Call && Call->getIntrinsicID() == Intrinsic::invariant_start;
+  // A constructor may declare it invariant, through any number of calls.
+  bool BecomesConstant = any_of(*Before.getParent(), [](const Function &F) {
+    return F.getIntrinsicID() == Intrinsic::invariant_start && !F.use_empty();
   });
   if (New->isConstant() > (Old->isConstant() || BecomesConstant) ||
       New->isThreadLocal() != Old->isThreadLocal())
@@ -50,7 +50,11 @@ static std::string damageTo(const GlobalValue &Before,
 static std::string describe(const GlobalValue *G) {
   if (!G || G->isDeclarationForLinker() || G->hasLocalLinkage())
     return "no external definition";
-  return "@" + G->getName().str() + ", of type " + printed(*G->getValueType());
+  const auto *Variable = dyn_cast<GlobalVariable>(G);
+  return "@" + G->getName().str() +
+         (Variable && Variable->isConstant() ? ", constant" : "") +
+         (G->isThreadLocal() ? ", thread-local" : "") + ", of type " +
+         printed(*G->getValueType());
 }
 
 static Opinion judgeDefinitions(Trial &Run) {

@@ -48,17 +48,32 @@ static bool isNarrowAtomic(const Instruction &I) {
              WordBits;
 }
 
-static std::string whyAtomicMayWiden(const Mismatch &M) {
-  return M.Found.What == Symptom::NewUB &&
-                 StringRef(M.Found.Actual).starts_with("an access of") &&
-                 StringRef(M.Shown.Options.Passes).contains("atomic-expand") &&
-                 any_of(*M.Shown.IR,
-                        [](const Function &F) {
-                          return any_of(instructions(F), isNarrowAtomic);
-                        })
-             ? "atomic-expand may take the whole word around a narrow atomic, "
-               "which machine code allows"
-             : "";
+/// Machine code may touch a page that holds a byte which the source touches.
+static std::string whyAccessMayWiden(const Mismatch &M) {
+  StringRef Passes = M.Shown.Options.Passes, Access = M.Found.Actual;
+  if (M.Found.What != Symptom::NewUB || !Access.starts_with("an access of"))
+    return "";
+  if (Passes.contains("atomic-expand") &&
+      any_of(*M.Shown.IR, [](const Function &F) {
+        return any_of(instructions(F), isNarrowAtomic);
+      }))
+    return "atomic-expand may take the whole word around a narrow atomic, "
+           "which machine code allows";
+  if (Passes.contains("loop-idiom-vectorize") &&
+      (Access.contains("@llvm.masked.load") ||
+       Access.contains("@llvm.vp.load")))
+    return "loop-idiom-vectorize reads on to the end of a page, which machine "
+           "code allows";
+  return "";
+}
+
+static bool dropWideningPasses(const Mismatch &M) {
+  std::vector<PipelineStep> Steps = parsePipeline(M.Shown.Options.Passes);
+  std::erase_if(Steps, [](const PipelineStep &Step) {
+    return listsName("atomic-expand loop-idiom-vectorize", Step.name());
+  });
+  M.Shown.Options.Passes = printPipeline(Steps);
+  return true;
 }
 
 static std::string whyInputIsUnprepared(const Mismatch &M) {
@@ -252,7 +267,7 @@ ArrayRef<ExcuseRow> dissent::sourceExcuses() {
     {"library_name",       Excuses, whyTakenForLibrary,  renameDefinitions, OfWholeModule},
     {"byval",              Excuses, whyByValIsOpen,      spellOutByVal,     OfWholeModule},
     {"speculatable",       Excuses, whyNotSpeculatable,  dropSpeculatable,  OfWholeModule},
-    {"widened_atomic",     Doubts,  whyAtomicMayWiden,   keepAccesses},
+    {"widened_access",     Doubts,  whyAccessMayWiden,   dropWideningPasses},
     {"cxx_runtime",        Doubts,  whySuspectRuntime,   nullptr},
     {"unchecked_promise",  Doubts,  whySuspectPromise,   dropPromises}};
   // clang-format on
