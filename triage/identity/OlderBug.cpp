@@ -124,9 +124,12 @@ static bool tryHalfway(FailingCase &Reduced, const Instruction &I) {
   if (!Hidden || !verifierComplaint(*Edited.Copy.IR).empty())
     return false;
   std::string Name = Hidden->getName().str();
-  std::optional<Case> Form = standIn(Reduced, std::move(Edited.Copy))
-                                 .after(Reduced.current().Options.Passes);
+  FailingCase Half = standIn(Reduced, std::move(Edited.Copy));
+  std::optional<Case> Form = Half.after(Reduced.current().Options.Passes);
+  // What has gone wrong so far is the patch's own doing.
   return Form && restoreRest(Form->IR->getFunction(Name)) &&
+         !Half.recheck(Half.current().clone(), FailingCase::Related)
+              .failure() &&
          tryForm(Reduced, std::move(*Form));
 }
 
