@@ -70,11 +70,12 @@ static constexpr Encouragement Encouragements[] = {
     {"loop-vectorize", "-force-vector-width=4", true}};
 
 Flags dissent::encouragementFor(StringRef Passes, bool MayForce) {
+  Flags Options;
   for (const Encouragement &Row : Encouragements)
     if (MayForce ? Passes.contains(Row.Pass)
                  : Passes == Row.Pass && !Row.Forces)
-      return splitFlags(Row.Options);
-  return {};
+      append_range(Options, splitFlags(Row.Options));
+  return Options;
 }
 
 StringRef dissent::name(PipelineKind Kind) {

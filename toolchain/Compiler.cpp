@@ -195,6 +195,8 @@ Flags Compiler::optArguments(const Setup &How) const {
   for (const std::string &Plugin : Options.Plugins)
     Arguments.push_back("-load-pass-plugin=" + Plugin);
   Arguments.push_back("-passes=" + spellPipeline(How.pipeline(), Release));
+  if (Release < 20 && StringRef(How.Passes).contains("scalarizer<load-store>"))
+    Arguments.emplace_back("-scalarize-load-store");
   append_range(Arguments, targetArguments(How));
   for (const std::string &Word : How.OptFlags)
     Arguments.push_back(spellOption(Word, Release));

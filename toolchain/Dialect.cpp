@@ -301,6 +301,8 @@ static StringRef spellPass(StringRef Name, unsigned Release) {
     return "instcombine";
   if (Name == "instcombine" && Release >= 18)
     return "instcombine<no-verify-fixpoint>";
+  if (Name == "scalarizer<load-store>" && Release < 20)
+    return "scalarizer";
   if (Name == "polly" && Release < 22)
     return "function(polly-prepare,scop(polly-simplify,polly-optree,"
            "polly-delicm,polly-simplify,polly-prune-unprofitable,"
