@@ -4,6 +4,7 @@
 #include "program/CaseFile.h"
 #include "toolchain/analysis/Claims.h"
 #include "triage/identity/OlderBug.h"
+#include "triage/locate/Suspects.h"
 #include "triage/report/Reach.h"
 
 using namespace dissent;
@@ -263,11 +264,18 @@ std::variant<Finding, Unknown> Investigation::finish(bool WithFiles,
   if (!WithFiles)
     return F;
 
+  if (Remedy && F.Callers.empty())
+    F.Suspects = rankSuspects(*Remedy, Traced->traceWithCallers());
+  if (!F.Suspects.empty())
+    std::tie(F.Function, F.Location) =
+        std::pair(F.Suspects[0].Function, F.Suspects[0].Location);
+
   ReportInput Shown{Tools,     Reduced, Found,
                     Optimized, {},      SmallSource ? &*SmallSource : nullptr};
   Shown.IsLate = Hurries;
+  Shown.Remedy = Remedy ? &*Remedy : nullptr;
   surveyReleases(F, Shown);
-  findHighestForm(F, Shown, Original, Remedy ? &*Remedy : nullptr);
+  findHighestForm(F, Shown, Original);
   F.Files["original" + Original.Format->extension().str()] =
       printCase(Original);
   F.Files["reduced" + Reduced.Format->extension().str()] = printCase(Reduced);

@@ -230,27 +230,29 @@ StringRef dissent::symbolOf(CodeSite Site) {
   return Own ? StringRef(Own->Mangled) : "";
 }
 
+static bool isPlumbingName(StringRef Function) {
+  return listsName(PlumbingNames, Function) ||
+         any_of(CostModelWords,
+                [&](StringRef Word) { return Function.contains(Word); });
+}
+
 CodeName dissent::nameFunctionAt(CodeSite Site) {
-  const Symbol *Found = findSymbol(Site);
-  if (!Found)
+  const Symbol *Own = findSymbol(Site);
+  if (!Own)
     return {};
-  const Symbol &Own = *Found;
-  CodeName Name{.Function = plainName(Own.Mangled),
-                .File = Own.Member,
-                .Archive = Own.Archive,
-                .Mangled = Own.Mangled};
-  Name.IsPlumbing = listsName(PlumbingNames, Name.Function) ||
-                    listsName(PlumbingArchives, Own.Archive) ||
-                    any_of(CostModelWords, [&](StringRef Word) {
-                      return StringRef(Name.Function).contains(Word);
-                    });
+  CodeName Name{.Function = plainName(Own->Mangled),
+                .File = Own->Member,
+                .Archive = Own->Archive,
+                .Mangled = Own->Mangled};
+  Name.IsPlumbing = isPlumbingName(Name.Function) ||
+                    listsName(PlumbingArchives, Own->Archive);
   return Name;
 }
 
-CodeName dissent::namePlace(CodeSite Site) {
-  CodeName Name = nameFunctionAt(Site);
+std::vector<CodeName> dissent::nameFrames(CodeSite Site) {
+  CodeName Whole = nameFunctionAt(Site);
   if (!Site.In->section(".debug_line") && !Site.In->section(".gnu_debuglink"))
-    return Name;
+    return {Whole};
   static symbolize::LLVMSymbolizer Symbolizer([] {
     symbolize::LLVMSymbolizer::Options Options;
     Options.Demangle = Options.UseSymbolTable = false;
@@ -266,15 +268,30 @@ CodeName dissent::namePlace(CodeSite Site) {
     Frames = expectedToOptional(
                  Symbolizer.symbolizeInlinedCode(Site.In->file(), {At}))
                  .value_or(DIInliningInfo());
+  std::vector<CodeName> All;
   for (unsigned Index = 0; Index < Frames.getNumberOfFrames(); ++Index) {
     const DILineInfo &Frame = Frames.getFrame(Index);
+    if (!Frame.Line || Frame.FunctionName == DILineInfo::BadString)
+      continue;
+    bool IsWhole =
+        Index + 1 == Frames.getNumberOfFrames() && !Whole.Function.empty();
+    CodeName &Own = All.emplace_back(
+        IsWhole ? Whole : CodeName{plainName(Frame.FunctionName)});
+    Own.File = sys::path::filename(Frame.FileName);
+    Own.Line = Frame.Line;
     // What a header inlines is an accessor or a container, not a fold.
-    if (Frame.Line && Frame.FunctionName != DILineInfo::BadString &&
-        !StringRef(Frame.FunctionName).starts_with("operator") &&
-        (!StringRef(Frame.FileName).contains("/include/") ||
-         Index + 1 == Frames.getNumberOfFrames()))
-      return {plainName(Frame.FunctionName),
-              sys::path::filename(Frame.FileName).str(), Frame.Line};
+    StringRef Path = Frame.FileName;
+    Own.IsPlumbing |=
+        isPlumbingName(Own.Function) ||
+        Path.contains(IsWhole ? "/include/llvm/" : "/include/") ||
+        Path.contains("llvm/lib/Support/") ||
+        (Path.contains("llvm/lib/IR/") && Own.File != "ConstantFold.cpp");
   }
-  return Name;
+  return All.empty() ? std::vector{Whole} : All;
+}
+
+CodeName dissent::namePlace(CodeSite Site) {
+  std::vector<CodeName> Frames = nameFrames(Site);
+  auto Own = find_if_not(Frames, std::mem_fn(&CodeName::IsPlumbing));
+  return Own == Frames.end() ? Frames.back() : *Own;
 }

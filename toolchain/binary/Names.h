@@ -34,6 +34,10 @@ StringRef symbolOf(CodeSite Site);
 /// The function of \p Code that has the symbol \p Mangled, if any.
 std::optional<CodeSite> findFunction(const Image &Code, StringRef Mangled);
 
+/// The function at \p Site and those that it is inlined into, innermost first.
+/// Without debug information, only the last.
+std::vector<CodeName> nameFrames(CodeSite Site);
+
 /// As nameFunctionAt(), but by debug information where there is any: the
 /// innermost inlined function that is no plumbing. This takes longer.
 CodeName namePlace(CodeSite Site);

@@ -5,6 +5,7 @@
 #include "toolchain/Compiler.h"
 #include "toolchain/binary/Blocks.h"
 #include "toolchain/binary/Comparisons.h"
+#include "toolchain/preload/Callers.h"
 #include "llvm/Support/xxhash.h"
 #include <link.h>
 #include <unistd.h>
@@ -156,10 +157,14 @@ const Coverage::Part &Coverage::partAt(uint32_t Offset) const {
   })[-1];
 }
 
+CodeSite Coverage::siteAt(uint32_t Offset) const {
+  const Part &Holder = partAt(Offset);
+  return {Holder.In,
+          Offset - Holder.Code.Pages.OffsetInCopy + Holder.Code.Pages.Address};
+}
+
 CodeSite Coverage::siteOf(uint32_t Block) const {
-  const Part &Holder = partAt(Offsets[Block]);
-  return {Holder.In, Offsets[Block] - Holder.Code.Pages.OffsetInCopy +
-                         Holder.Code.Pages.Address};
+  return siteAt(Offsets[Block]);
 }
 
 iota_range<uint32_t> Coverage::blocksIn(const Image &In,
@@ -202,10 +207,24 @@ Discovery Coverage::takeDiscovery() {
       Found.Blocks.push_back(Block);
       Found.Stacks.push_back(Hit.Stack);
       Found.Functions.push_back(Name.str());
+      if (Own->KeepsCallers)
+        Found.Callers.emplace_back();
+      if (Own->KeepsCallers && Index < std::size(Own->Callers))
+        for (uint32_t Call :
+             ArrayRef(Own->Callers[Index]).take_while([](uint32_t At) {
+               return At;
+             }))
+          Found.Callers.back().push_back(siteAt(Call));
     }
   }
+  Own->KeepsCallers = false;
   Own->Count = Own->Credited = Own->NamesSize = Own->Rearmed = 0;
   return Found;
+}
+
+void Coverage::keepCallers() {
+  prepareFork();
+  Own->KeepsCallers = hasSites();
 }
 
 void Coverage::forget(ArrayRef<uint32_t> Blocks) {
@@ -301,8 +320,15 @@ std::vector<Comparison> Coverage::takeComparisons() {
 
 void Coverage::onTrap(int Signal, siginfo_t *, void *Context) {
   for (const Part &Each : Active->Parts)
-    if (takeTrap(Context, Each.Code, *Active->Own))
+    if (takeTrap(Context, Each.Code, *Active->Own)) {
+      noteCallers(*Active->Own, [](uintptr_t Address) -> uint32_t {
+        for (const Part &Holder : Active->Parts)
+          if (uint32_t Offset = Holder.Code.offsetOf(Address))
+            return Offset;
+        return 0;
+      });
       return;
+    }
   std::signal(Signal, SIG_DFL);
   std::raise(Signal);
 }

@@ -29,6 +29,9 @@ struct Discovery {
   /// For each, the function that was being compiled, or "" if that is not
   /// known.
   std::vector<std::string> Functions;
+  /// After keepCallers(), for each: the calls that it ran under, innermost
+  /// first.
+  std::vector<std::vector<CodeSite>> Callers;
 };
 
 /// All processes forked after open() share one record of what has run.
@@ -57,6 +60,8 @@ public:
   void prepareFork();
   /// What this process's children have found since the last call.
   Discovery takeDiscovery();
+  /// Has runs record their call stacks, which takes time, until that is taken.
+  void keepCallers();
   /// Makes \p Blocks count as new again.
   void forget(ArrayRef<uint32_t> Blocks);
   void forgetAll();
@@ -110,6 +115,7 @@ private:
   Coverage() = default;
   Error setBreakpoints(ArrayRef<const Image *> Images);
   const Part &partAt(uint32_t Offset) const;
+  CodeSite siteAt(uint32_t Offset) const;
   void disarm(uint32_t Offset);
   void creditUpTo(uint32_t Count, StringRef Function);
   bool markReached(uint32_t Block);

@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "toolchain/preload/Callers.h"
 #include "toolchain/preload/LibraryOpt.h"
-#include "toolchain/preload/Protocol.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -74,13 +74,22 @@ static void writeError(const char *Bytes, size_t Size) {
   }
 }
 
+static uint32_t offsetOf(uintptr_t Address) {
+  for (uint32_t Index = 0; Index < ImageCount; ++Index)
+    if (uint32_t Offset = Images[Index].offsetOf(Address))
+      return Offset;
+  return 0;
+}
+
 static void onTrap(int Signal, siginfo_t *, void *Context) {
   if (Logged < 0)
     Logged = lseek(STDERR_FILENO, 0, SEEK_CUR);
   for (uint32_t Index = 0; Index < ImageCount; ++Index)
     if (Images[Index].Running &&
-        takeTrap(Context, Images[Index], *Hits, uint32_t(Logged)))
+        takeTrap(Context, Images[Index], *Hits, uint32_t(Logged))) {
+      noteCallers(*Hits, offsetOf);
       return;
+    }
   signal(Signal, SIG_DFL);
   raise(Signal);
 }

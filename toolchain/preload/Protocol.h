@@ -89,6 +89,10 @@ struct Tally {
   /// and how many hits have been seen to.
   uint32_t RepeatedCount, Rearmed;
   uint32_t Repeated[1024];
+  /// With KeepsCallers, for each of the first hits: the calls that it ran
+  /// under, innermost first, and then zeros.
+  bool KeepsCallers;
+  uint32_t Callers[1 << 16][24];
 
   bool repeats(uint32_t Offset) const {
     return std::binary_search(Repeated, Repeated + RepeatedCount, Offset);
@@ -111,6 +115,12 @@ struct MappedCode {
   uint8_t *Running;
   const uint8_t *Real;
   uint8_t *Copy;
+
+  /// In the file of breakpoints, or 0 if \p Address is not in this code.
+  uint32_t offsetOf(uintptr_t Address) const {
+    uintptr_t At = Address - reinterpret_cast<uintptr_t>(Running);
+    return Running && At < Pages.Size ? uint32_t(Pages.OffsetInCopy + At) : 0;
+  }
 };
 
 /// In a handler of SIGTRAP. If one of our breakpoints raised it, removes that

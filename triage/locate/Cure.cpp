@@ -127,7 +127,7 @@ std::string dissent::fingerprint(const Case &C) {
 Expected<Cure> CureTrial::findCure(double Deadline, StringRef Hint) {
   std::vector<const Image *> Images = cantFail(Tools.images());
   std::string Name =
-      "cures-5/" + buildIdOf(Images) + "-" + fingerprint(Run.testCase());
+      "cures-6/" + buildIdOf(Images) + "-" + fingerprint(Run.testCase());
   if (std::optional<std::string> Cached = readCache(Name)) {
     std::optional<Cure> Known = parseCure(*Cached, Images);
     if (!Known)
@@ -176,6 +176,11 @@ CodeSite CureTrial::ownerOf(CodeSite Block) const {
   return Block;
 }
 
+Trace CureTrial::traceWithCallers() const {
+  Tracer->keepCallers();
+  return Run.trace(*Tracer);
+}
+
 Flags CureTrial::callersOf(CodeSite Block) const {
   constexpr size_t Shown = 3;
   // LLVM names the exported functions on its stack when it meets ud2.
@@ -199,11 +204,13 @@ std::string dissent::printCure(const Cure &Known) {
          (Known.Rarest ? " " + printSite(*Known.Rarest) : "") + "\n" +
          join(map_range(Known.Others, printSite), " ") + Line(Known.Path) +
          Line(Known.InCallers) + Line(Known.InHelpers) +
-         (Known.IsOneFold ? "\nfold" : "\ngate");
+         (Known.IsOneFold ? "\nfold" : "\ngate") +
+         (Known.Weights.empty() ? "" : Line(Known.Weights));
 }
 
 std::string dissent::printBriefCure(Cure Known) {
   Known.Others.clear();
+  Known.Weights.clear();
   Known.Path.clear();
   return printCure(Known);
 }
@@ -220,8 +227,11 @@ std::optional<Cure> dissent::parseCure(StringRef Text,
   };
   SmallVector<StringRef> Lines;
   Text.split(Lines, '\n');
+  // A brief one has no weights.
+  if (Lines.size() == 6)
+    Lines.emplace_back();
   std::optional<CodeSite> Block =
-      Lines.size() == 6 ? Parse(Lines[0].split(' ').first) : std::nullopt;
+      Lines.size() == 7 ? Parse(Lines[0].split(' ').first) : std::nullopt;
   if (!Block)
     return std::nullopt;
   Cure Known{.Block = *Block,
@@ -232,7 +242,8 @@ std::optional<Cure> dissent::parseCure(StringRef Text,
       Known.Others.push_back(*Other);
   for (auto [Line, Into] : {std::pair(Lines[2], &Known.Path),
                             {Lines[3], &Known.InCallers},
-                            {Lines[4], &Known.InHelpers}})
+                            {Lines[4], &Known.InHelpers},
+                            {Lines[6], &Known.Weights}})
     for (StringRef Word : split(Line, ' '))
       if (uint32_t Address = 0; to_integer(Word, Address))
         Into->push_back(Address);

@@ -24,6 +24,8 @@ struct Cure {
   std::optional<CodeSite> Rarest;
   /// The other blocks that were seen to cure that case.
   std::vector<CodeSite> Others;
+  /// How much Block, and then each of those, says of where the fault is.
+  std::vector<uint32_t> Weights;
   /// Where the compiler went once the block's function had returned, if that
   /// may be a mere matcher that several folds share. Otherwise empty.
   std::vector<uint32_t> InCallers;
@@ -61,6 +63,8 @@ public:
   std::optional<Cure> restoreCure(StringRef Brief);
   /// \p Block, or if that is in a matcher, the block that called the matcher.
   CodeSite ownerOf(CodeSite Block) const;
+  /// Runs the step once more, for the callers of each block.
+  Trace traceWithCallers() const;
   /// The named functions that were running when \p Block was entered, innermost
   /// first.
   Flags callersOf(CodeSite Block) const;

@@ -36,6 +36,11 @@ static constexpr size_t MaxMatcherBlocks = 4;
 /// A fold that is right this often without a helper's branch, and never wrong,
 /// has been misled by it.
 static constexpr size_t RightWithoutHelper = 3;
+/// What ordinary programs run too says little of this one. That a helper has
+/// misled the fold rests on other programs as well, and outweighs a fold.
+static constexpr uint32_t
+    WeightByRarity[OrdinaryPrograms::Unreached + 1] = {1, 4, 7, 10},
+                                                 WeightOfMisleading = 80;
 /// A cure has to hold on more than the one input that showed the failure.
 static constexpr unsigned FurtherInputs = 16;
 
@@ -394,9 +399,15 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
           Ordinary.rarity(Each.At.Block) >= Ordinary.rarity(Found.Block))
         Found.InHelpers.push_back(Each.At.Block.Address);
   }
+  auto WeightOf = [&](const Candidate &Each) {
+    return WeightByRarity[Ordinary.rarity(Each.At.Block)];
+  };
+  Found.Weights = {IsInHelper ? WeightOfMisleading : WeightOf(Best)};
   for (const Candidate &Each : reverse(All))
-    if (Each.Cures == true && &Each != &Best)
+    if (Each.Cures == true && &Each != &Best) {
       Found.Others.push_back(Each.At.Block);
+      Found.Weights.push_back(WeightOf(Each));
+    }
   return Found;
 }
 

@@ -65,6 +65,8 @@ static Trace takeTrace(Coverage &Tracer, bool Rearms) {
         {Tracer.siteOf(Block), int32_t(Found.Stacks.front() - Stack)});
     Result.Blocks.insert(Tracer.siteOf(Block));
   }
+  for (auto [Step, Callers] : zip(Result.Steps, Found.Callers))
+    Step.Callers = std::move(Callers);
   if (Rearms)
     Tracer.forget(Found.Blocks);
   return Result;

@@ -14,6 +14,8 @@ struct Trace {
     CodeSite Block;
     /// Bytes of stack in use, from an arbitrary start.
     int32_t Depth;
+    /// Innermost first, if they were asked for.
+    std::vector<CodeSite> Callers;
   };
 
   std::vector<Step> Steps;

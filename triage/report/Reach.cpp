@@ -5,6 +5,7 @@
 #include "program/CaseFile.h"
 #include "program/Targets.h"
 #include "toolchain/Pipeline.h"
+#include "triage/locate/Cure.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
@@ -20,9 +21,9 @@ enum Rank : uint8_t { Source = 1, DefaultPipeline, OnePass, OffByDefault };
 
 class FormSearch {
 public:
-  FormSearch(const Finding &F, const ReportInput &Shown, const Cure *Remedy)
+  FormSearch(const Finding &F, const ReportInput &Shown)
       : Tools(Shown.Tools.withForkServer()), Found(Shown.Found),
-        Remedy(Remedy) {
+        Remedy(Shown.Remedy) {
     std::optional<std::string> Passes = expectedToOptional(
         Tools.expandPipeline({}, Shown.Reduced.IR->getTargetTriple().str()));
     IsOutsideDefaults = Found.Where == Stage::Opt && Passes &&
@@ -93,7 +94,7 @@ static bool needsOptions(const Setup &How) {
 }
 
 void dissent::findHighestForm(Finding &F, ReportInput &Shown,
-                              const Case &Original, const Cure *Remedy) {
+                              const Case &Original) {
   const Case &Reduced = Shown.Reduced;
   if (!Reduced.Source.empty()) {
     F.Rank = Reduced.Options.FirPasses.empty() ? Source : OnePass;
@@ -107,7 +108,7 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown,
       is_contained({Stage::Analysis, Stage::RoundTrip}, Shown.Found.Where))
     return;
 
-  FormSearch Search(F, Shown, Remedy);
+  FormSearch Search(F, Shown);
   auto Reach = [&](const Case &C, const Twine &Remark) {
     F.Rank = std::min<int64_t>(F.Rank, !C.Source.empty() ? Source
                                        : usesUndef(C)    ? OffByDefault

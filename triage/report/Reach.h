@@ -3,17 +3,13 @@
 #ifndef DISSENT_TRIAGE_REPORT_REACH_H
 #define DISSENT_TRIAGE_REPORT_REACH_H
 
-#include "triage/locate/Cure.h"
 #include "triage/report/Report.h"
 
 namespace dissent {
 
 /// Tries the default pipelines on the reduced case and on the \p Original, with
-/// other CPUs too. Gives \p F its rank, and \p Shown what to say of that. With
-/// a
-/// \p Remedy, only a failure that it cures counts as this bug.
-void findHighestForm(Finding &F, ReportInput &Shown, const Case &Original,
-                     const Cure *Remedy);
+/// other CPUs too. Gives \p F its rank, and \p Shown what to say of that.
+void findHighestForm(Finding &F, ReportInput &Shown, const Case &Original);
 
 } // namespace dissent
 

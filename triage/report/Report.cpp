@@ -59,19 +59,20 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   if (!F.Part.empty())
     OS << "; the part to blame is " << F.Part;
   OS << ".\n\n";
-  if (!F.Function.empty())
-    OS << "The output is right once one branch is closed in `" << F.Function
-       << "`" << (F.Location.empty() ? "" : " (" + F.Location + ")")
+  OS << Body.take_front(LongestReport - 4000);
+  if (!F.Suspects.empty())
+    OS << "Where to look, likeliest first:\n\n";
+  for (const Suspect &Each : F.Suspects)
+    OS << "1. `" << Each.Function << "`"
+       << (Each.Location.empty() ? "" : " (" + Each.Location + ")") << ": "
+       << Each.Evidence << ".\n"
+       << (&Each == &F.Suspects.back() ? "\n" : "");
+  if (F.Suspects.empty() && !F.Function.empty())
+    OS << "The output is right once one branch is closed at `" << F.Function
        << (F.Callers.empty()
                ? ""
-               : ", which runs under `" + join(F.Callers, "`, `") + "`")
-       << (F.Cure.empty()
-               ? ". Much code lies behind that branch, so the fault may be "
-                 "further in"
-               : ". The fault is there, inlined code included, or that branch "
-                 "leads to it")
-       << ".\n\n";
-  OS << Body.take_front(LongestReport - 4000);
+               : "`, which runs under `" + join(F.Callers, "`, `"))
+       << "`.\n\n";
   for (const auto &[Version, Result] : F.Releases)
     OS << "- LLVM " << Version << ": " << Result << "\n";
   if (!F.WhyNoCulprit.empty())

@@ -8,6 +8,8 @@
 
 namespace dissent {
 
+struct Cure;
+
 /// What a report is written from, besides the finding's own fields.
 struct ReportInput {
   const Compiler &Tools;
@@ -21,6 +23,8 @@ struct ReportInput {
   const Case *Source = nullptr;
   /// There is no time to try other releases, levels or tools.
   bool IsLate = false;
+  /// Where there is one, a failure is this bug only if that cures it.
+  const Cure *Remedy = nullptr;
 };
 
 /// How much of a compiler's messages a report shows.

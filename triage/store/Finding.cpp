@@ -95,6 +95,10 @@ static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] =
      {"cure", &Finding::Cure},
      {"cure_record", &Finding::CureRecord},
      {"fingerprint", &Finding::Fingerprint},
+     {"source_flags", &Finding::SourceFlags},
+     {"workaround", &Finding::Workaround},
+     {"why_no_source", &Finding::WhyNoSource},
+     {"known_as", &Finding::KnownAs},
      {"possibly_same_as", &Finding::PossiblySameAs}};
 
 /// The same for lists of them.
@@ -102,6 +106,21 @@ static constexpr std::pair<StringLiteral, Flags Finding::*> ListFields[] = {
     {"plugins", &Finding::Plugins},       {"reached_by", &Finding::ReachedBy},
     {"callers", &Finding::Callers},       {"other_cures", &Finding::OtherCures},
     {"not_same_as", &Finding::NotSameAs}, {"aliases", &Finding::Aliases}};
+
+namespace dissent {
+static json::Value toJSON(const Suspect &Own) {
+  return json::Object{{"function", json::fixUTF8(Own.Function)},
+                      {"location", json::fixUTF8(Own.Location)},
+                      {"evidence", json::fixUTF8(Own.Evidence)}};
+}
+
+static bool fromJSON(const json::Value &Json, Suspect &Own, json::Path Path) {
+  json::ObjectMapper Fields(Json, Path);
+  return Fields && Fields.map("function", Own.Function) &&
+         Fields.mapOptional("location", Own.Location) &&
+         Fields.mapOptional("evidence", Own.Evidence);
+}
+} // namespace dissent
 
 std::string dissent::printFinding(const Finding &F) {
   json::Object Releases, HitsBy;
@@ -118,6 +137,7 @@ std::string dissent::printFinding(const Finding &F) {
                       {"hits_by", std::move(HitsBy)},
                       {"instructions", F.Instructions},
                       {"rank", F.Rank},
+                      {"suspects", F.Suspects},
                       {"unfinished", F.IsUnfinished},
                       {"releases", std::move(Releases)}};
   for (auto [Name, Field] : TextFields)
@@ -145,6 +165,7 @@ static Error parseFinding(StringRef Text, Finding &F) {
   bool Read = Fields.map("cause", F.Why) && Fields.map("hits", F.Hits) &&
               Fields.map("instructions", F.Instructions) &&
               Fields.mapOptional("rank", F.Rank) &&
+              Fields.mapOptional("suspects", F.Suspects) &&
               Fields.mapOptional("unfinished", F.IsUnfinished) &&
               Fields.mapOptional("hits_by", F.HitsBy) &&
               Fields.mapOptional("releases", F.Releases);

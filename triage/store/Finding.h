@@ -8,6 +8,11 @@
 
 namespace dissent {
 
+/// A function of the compiler that may be the one to mend.
+struct Suspect {
+  std::string Function, Location, Evidence;
+};
+
 /// The fields of finding.json, and the files beside it.
 struct Finding {
   std::string Id, Title;
@@ -22,6 +27,8 @@ struct Finding {
   /// The compiler's function that holds the cure, and where in the source that
   /// is. Symbol is the function that it is inlined into, or itself.
   std::string Function, Location, Symbol, WhyNoCure;
+  /// Up to three, best first.
+  std::vector<Suspect> Suspects;
   /// Where Function has no name: the nearest callers that have.
   Flags Callers;
   /// The block whose closing cures it, if that is the way into one fold, and
@@ -40,6 +47,11 @@ struct Finding {
   /// Who can be hit, from 1: source at -O2, IR through a default pipeline, one
   /// pass alone, or only forms with undef or options that are off by default.
   int64_t Rank = 0;
+  /// What Clang gets source.c wrong with, and what makes it right again; or
+  /// why there is no such file.
+  std::string SourceFlags, Workaround, WhyNoSource;
+  /// The finding that comes with Dissent and is this bug, if any.
+  std::string KnownAs;
   /// The phases of Polly or the machine pass, within the culprit.
   std::string Part;
   uint64_t Hits = 1, Instructions = 0;
