@@ -88,6 +88,26 @@ bool Reducer::apply(ArrayRef<Reduction> Table, size_t Runs) {
   return Changed;
 }
 
+/// Cuts each buffer of the one input as short as it can be.
+static void shortenBuffers(FailingCase &S) {
+  const std::string Name = S.failure().Function;
+  auto Own = S.current().Inputs.find(Name);
+  if (!S.failure().isMiscompile() || Own == S.current().Inputs.end() ||
+      Own->second.size() != 1)
+    return;
+  for (size_t Index : seq(Own->second[0].Buffers.size()))
+    for (size_t Size = 8; !S.outOfTime(); Size *= 2) {
+      Case Shorter = S.current().clone();
+      Buffer &Cut = Shorter.Inputs[Name][0].Buffers[Index];
+      if (Size >= Cut.Bytes.size() || !Cut.Global.empty())
+        break;
+      Cut.Bytes.resize(Size);
+      Cut.States.resize(std::min(Cut.States.size(), Size));
+      if (S.adopt(std::move(Shorter)))
+        break;
+    }
+}
+
 static void tidyNames(FailingCase &S) {
   Case Tidy = S.current().clone();
   for (Function &F : *Tidy.IR) {
@@ -137,6 +157,7 @@ void dissent::reduceModule(FailingCase &S) {
     Changed |= R.apply(reshapings().drop_front(), ~size_t(0));
     Changed |= R.apply(simplifications(), ~size_t(0));
   }
+  shortenBuffers(S);
   tidyNames(S);
 }
 
