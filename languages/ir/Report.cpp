@@ -2,13 +2,16 @@
 
 #include "languages/ir/Report.h"
 #include "languages/ir/Probe.h"
+#include "languages/ir/Title.h"
 #include "languages/ir/ToolOutput.h"
+#include "languages/ir/source/Search.h"
 #include "oracles/Oracle.h"
 #include "program/CaseFile.h"
 #include "program/Text.h"
 #include "toolchain/Pipeline.h"
 #include "toolchain/analysis/Claims.h"
 
+#include "llvm/Support/Base64.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
@@ -21,64 +24,6 @@ struct IRReportInput : ReportInput {
   std::string WrongText;
 };
 } // namespace
-
-/// What the culprit does, as in "keeps `nsw`".
-static std::string describeFault(const IRReportInput &Shown) {
-  static constexpr StringLiteral PoisonFlags =
-      "nuw nsw exact disjoint nneg samesign inbounds nusw nnan ninf";
-  const Failure &Found = Shown.Found;
-  std::string Source = printModule(*Shown.Reduced.IR);
-  Flags Kept, Added;
-  for (StringRef Word : split(Found.Origin, ' '))
-    if (!Word.empty() && listsName(PoisonFlags, Word))
-      (StringRef(Source).contains((" " + Word + " ").str()) ? Kept : Added)
-          .push_back(Word.str());
-  if (!StringRef(Found.Promise).contains("flag") ||
-      Kept.size() + Added.size() == 0)
-    return "gives " +
-           std::string(Found.What == Symptom::WrongValue ? "a " : "") +
-           name(Found.What).str();
-  return (Added.empty() ? "keeps `" : "adds `") +
-         join(Added.empty() ? Kept : Added, " ") + "`";
-}
-
-/// Without its namespaces, and without its class unless the name says little.
-static std::string shortName(StringRef Qualified) {
-  auto [Scope, Name] = Qualified.rsplit("::");
-  StringRef Class = Scope.substr(Scope.rfind(':') + 1);
-  if (Name.empty())
-    return Qualified.str();
-  return Class == "llvm" || Name.size() > 12 ? Name.str()
-                                             : (Class + "::" + Name).str();
-}
-
-static std::string writeTitle(const Finding &F, const IRReportInput &Shown) {
-  const Failure &Found = Shown.Found;
-  std::string Title = titleTag(
-      Found.Where != Stage::Codegen || !F.WhyNoCulprit.empty() ? F.Why.Culprit
-      : F.Part.empty()                                         ? "CodeGen"
-                                                               : F.Part);
-  if (!Found.isMiscompile())
-    return Title + Found.Signature;
-  if (Found.Where == Stage::Analysis)
-    return Title + "False claim for " + join(F.Why.Source, ", ") +
-           (F.Symbol.empty() ? "" : ", by way of " + shortName(F.Function));
-  std::string Fault = describeFault(Shown);
-  std::string Place = !F.Callers.empty()
-                          ? "code under " + shortName(F.Callers.front())
-                      : F.Symbol.empty() ? ""
-                                         : shortName(F.Function);
-  // A gate, or a step of instruction selection, mostly just leads to the fault.
-  bool Accuses = !Place.empty() && !F.Cure.empty() && Found.Where == Stage::Opt;
-  Title +=
-      Accuses ? Place + " " + Fault : toUpper(Fault.front()) + Fault.substr(1);
-  Operations Rewritten;
-  for (StringRef Token : F.Why.Removed.empty() ? F.Why.Source : F.Why.Removed)
-    Rewritten.insert(Token.split('[').first.str());
-  if (!Rewritten.empty())
-    Title += " for " + join(Rewritten, ", ");
-  return Accuses || Place.empty() ? Title : Title + ", by way of " + Place;
-}
 
 static std::string moduleText(const Module &M, const Compiler &Tools) {
   std::optional<DialectText> Text =
@@ -149,38 +94,124 @@ static bool usesValueChangingFlags(const Module &M) {
   return false;
 }
 
-static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
+/// Only the functions that \p M defines, without what surrounds them.
+static std::string bodiesOf(const Module &M) {
+  std::string Text;
+  for (const Function &F : M)
+    if (!F.isDeclaration())
+      Text += printed(F);
+  return Text;
+}
+
+/// The rewrite, if that is short, and the run that tells the two apart.
+static void describeDifference(raw_ostream &OS, const IRReportInput &Shown) {
+  constexpr size_t MostLines = 40;
   const Failure &Found = Shown.Found;
-  if (Shown.After)
-    OS << "Output:\n\n"
-       << fenced("llvm", moduleText(*Shown.After, Shown.Tools));
-  else if (!Shown.WrongText.empty())
-    OS << "Output:\n\n" << fenced("asm", Shown.WrongText);
+  if (std::string Both = Shown.After
+                             ? "; Before\n" + bodiesOf(*Shown.Reduced.IR) +
+                                   "\n; After\n" + bodiesOf(*Shown.After)
+                             : "";
+      !Both.empty() && StringRef(Both).count('\n') <= MostLines)
+    OS << fenced("llvm", Both);
   std::string Lines = "input:    " + Found.Call + "\n";
   if (!Found.Place.empty())
     Lines += "differs:  " + Found.Place + "\n";
   Lines += "expected: " + Found.Expected + "\nactual:   " + Found.Actual + "\n";
   if (!Found.Origin.empty())
     Lines += "the poison begins at " + Found.Origin + "\n";
-  OS << fenced("", Lines)
-     << "The source is defined on this input: an interpreter that tracks "
-        "poison, "
-        "undef, provenance and attributes ran it without undefined behaviour, "
-        "and "
-        "no choice that LangRef leaves free gives the actual result. That "
-        "result "
-        "comes from "
-     << Found.By->Evidence << ".\n\n";
+  OS << fenced("", Lines);
+}
+
+static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
+  if (Shown.After)
+    OS << "Output:\n\n"
+       << fenced("llvm", moduleText(*Shown.After, Shown.Tools));
+  else if (!Shown.WrongText.empty())
+    OS << "Output:\n\n" << fenced("asm", Shown.WrongText);
+  OS << "The source is defined on the input above: an interpreter that tracks "
+        "poison, undef, provenance and attributes ran it without undefined "
+        "behaviour, and no choice that LangRef leaves free gives the actual "
+        "result. That result comes from "
+     << Shown.Found.By->Evidence << ".\n\n";
   if (std::string Pair = Shown.After ? alivePair(Shown) : ""; !Pair.empty())
     OS << "For Alive2 (`alive-tv`):\n\n" << fenced("llvm", Pair);
+}
+
+/// The link holds the program itself, so making it takes no network.
+static std::string explorerLink(StringRef Language, StringRef Text,
+                                StringRef Tool, const Flags &Arguments) {
+  constexpr size_t LongestLink = 7000;
+  json::Object Session{
+      {"id", 1},
+      {"language", Language},
+      {"source", json::fixUTF8(Text)},
+      {"compilers",
+       json::Array{json::Object{
+           {"id", Tool}, {"options", json::fixUTF8(joinFlags(Arguments))}}}}};
+  std::string State = encodeBase64(printed(json::Value(
+      json::Object{{"sessions", json::Array{std::move(Session)}}})));
+  std::ranges::replace(State, '+', '-');
+  std::ranges::replace(State, '/', '_');
+  return State.size() > LongestLink
+             ? ""
+             : "[On Compiler Explorer](https://godbolt.org/clientstate/" +
+                   State + "), with trunk.\n\n";
+}
+
+static std::string explorerLink(const IRReportInput &Shown) {
+  const Setup &How = Shown.Reduced.Options;
+  std::string Text = printModule(*Shown.Reduced.IR);
+  if (!Shown.Tools.options().Plugins.empty())
+    return "";
+  if (Shown.Found.Where == Stage::Opt)
+    return explorerLink("llvm", Text, "opttrunk",
+                        Shown.Tools.optArguments(How));
+  return Shown.Found.Where == Stage::Codegen && How.Passes == "verify"
+             ? explorerLink("llvm", Text, "llctrunk",
+                            Compiler::llcArguments(How))
+             : "";
+}
+
+/// Seeks C that shows the miscompile, and says what has come of that.
+static void describeSource(raw_ostream &OS, Finding &F,
+                           const ReportInput &Shown, Flags &Remarks) {
+  Expected<WrongSource> Found = findWrongSource(Shown);
+  if (!Found) {
+    F.WhyNoSource = toString(Found.takeError());
+    Remarks.push_back("No C was found that shows it: " + F.WhyNoSource + ".");
+    return;
+  }
+  F.Rank = 1;
+  F.SourceFlags = Found->Level;
+  F.Workaround = Found->Workaround;
+  F.Files["source.c"] = Found->Text;
+  OS << "## In C\n\n"
+     << fencedFile("c", Found->Text, "source.c")
+     << fenced("sh", "clang " + Found->Level + " source.c -lm && ./a.out")
+     << "It should exit with 0, and ends with " << Found->Ending
+     << ". The interpreter finds no undefined behaviour in it, and it is right "
+        "with "
+     << join(Found->Vouchers, ", with ") << "."
+     << (F.Workaround.empty()
+             ? ""
+             : " Adding `" + F.Workaround + "` avoids the bug.")
+     << "\n\n"
+     << (Shown.Tools.options().Plugins.empty()
+             ? explorerLink("c", Found->Text, "cclang_trunk", {Found->Level})
+             : "");
 }
 
 static void describeFailure(raw_ostream &OS, Finding &F,
                             const IRReportInput &Shown) {
   const Failure &Found = Shown.Found;
+  if (Found.isMiscompile()) {
+    describeDifference(OS, Shown);
+    OS << "## To reproduce\n\n";
+  }
   OS << fencedFile("llvm", moduleText(*Shown.Reduced.IR, Shown.Tools),
                    F.reducedName())
-     << fenced("sh", command(Shown, fileForTools(F, Shown)));
+     << fenced("sh", command(Shown, fileForTools(F, Shown)))
+     << explorerLink(Shown);
   if (Found.isMiscompile())
     describeMiscompile(OS, Shown);
   else if (Found.What == Symptom::Irreproducible)
@@ -273,8 +304,9 @@ static void describeFalseClaim(raw_ostream &OS, Finding &F,
           .Output;
   IRReportInput OfFold{{Shown.Tools, Fold->Shown, Fold->Found, Optimized}};
   addOutput(F, OfFold);
-  OS << "## A fold that goes wrong\n\n"
-     << fenced("llvm", moduleText(*Fold->Shown.IR, Shown.Tools))
+  OS << "## A fold that goes wrong\n\n";
+  describeDifference(OS, OfFold);
+  OS << fenced("llvm", moduleText(*Fold->Shown.IR, Shown.Tools))
      << fenced("sh", command(OfFold, "test.ll"));
   describeMiscompile(OS, OfFold);
   F.Files["test.ll"] = writeLitTest(OfFold);
@@ -299,7 +331,7 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
                         Shown.Reduced.Options, Found.Where);
         !Said.empty())
       Remarks.push_back(Said);
-  F.Title = oneLine(writeTitle(F, Shown));
+  F.Title = oneLine(writeTitle(F, Found, *Shown.Reduced.IR, Shown.After.get()));
   std::string Body;
   raw_string_ostream OS(Body);
   if (Found.Where == Stage::Analysis) {
@@ -307,6 +339,8 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
   } else {
     describeFailure(OS, F, Shown);
     F.Files["test.ll"] = writeLitTest(Shown);
+    if (Found.isMiscompile() && !Shown.IsLate && F.Rank > 1 && !F.isDoubtful())
+      describeSource(OS, F, Shown, Remarks);
   }
   if (const Case *Source = Shown.Source) {
     std::string Name = "reduced" + Source->Format->extension().str();

@@ -1,0 +1,227 @@
+//===- Sketch.cpp - IR as LLVM's comments write a fold --------------------===//
+
+#include "languages/ir/Sketch.h"
+
+#include "llvm/ADT/SetOperations.h"
+
+using namespace dissent;
+
+using Promises = std::set<std::string>;
+
+static constexpr unsigned Deepest = 5;
+
+static Promises promisesOf(AttributeSet Attributes) {
+  Promises All;
+  for (Attribute Each : Attributes)
+    if (!Each.isStringAttribute())
+      All.insert(Each.getAsString());
+  return All;
+}
+
+/// Those that stand after its opcode.
+static Flags flagsOf(const Instruction &I) {
+  std::string Text = printed(I);
+  // A constant address among its operands has flags of its own.
+  Text.resize(std::min(Text.size(), Text.find(" ptr ")));
+  Flags All;
+  for (StringRef Word : split(Text, ' '))
+    if (!Word.empty() &&
+        listsName("nuw nsw exact disjoint nneg samesign inbounds nusw nnan "
+                  "ninf nsz arcp contract afn reassoc fast volatile atomic",
+                  Word))
+      All.push_back(Word.str());
+  return All;
+}
+
+static Promises promisesOf(const Instruction &I) {
+  Promises All;
+  for (const std::string &Flag : flagsOf(I))
+    All.insert(Flag);
+  if (isa<LoadInst, StoreInst>(I))
+    All.insert("align " + utostr(getLoadStoreAlignment(&I).value()));
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    for (AttributeSet Each : Call->getAttributes())
+      All.merge(promisesOf(Each));
+  if (const auto *Call = dyn_cast<CallInst>(&I); Call && Call->isTailCall())
+    All.insert("tail");
+  SmallVector<StringRef> Kinds;
+  SmallVector<std::pair<unsigned, MDNode *>> Attached;
+  I.getContext().getMDKindNames(Kinds);
+  I.getAllMetadataOtherThanDebugLoc(Attached);
+  for (unsigned Kind : make_first_range(Attached))
+    All.insert("!" + Kinds[Kind].str());
+  return All;
+}
+
+static std::string headOf(const Instruction &I, bool WithFlags) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  Intrinsic::ID Id = Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  Flags Words = {Id ? Intrinsic::getBaseName(Id).split('.').second.str()
+                    : I.getOpcodeName()};
+  if (WithFlags)
+    append_range(Words, flagsOf(I));
+  if (Call && !Id && Call->getCalledFunction())
+    Words.push_back("@" + Call->getCalledFunction()->getName().str());
+  if (const auto *Compare = dyn_cast<CmpInst>(&I))
+    Words.emplace_back(CmpInst::getPredicateName(Compare->getPredicate()));
+  if (isa<CastInst>(I) && !isa<Instruction>(I.getOperand(0)))
+    Words.push_back(printed(*I.getOperand(0)->getType()));
+  if (isa<LoadInst>(I))
+    Words.push_back(printed(*I.getType()));
+  return join(Words, " ");
+}
+
+static SmallVector<const Value *> operandsOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  SmallVector<const Value *> All;
+  for (const Use &Each : Call ? Call->args() : I.operands())
+    if (!isa<BasicBlock, MetadataAsValue>(Each) && !isa<AllocaInst>(I))
+      All.push_back(Each);
+  return All;
+}
+
+static std::string leafOf(const Value &V, bool IsExact) {
+  constexpr size_t Longest = 12;
+  if (const auto *Parameter = dyn_cast<Argument>(&V))
+    return {"XYZWVUTS"[Parameter->getArgNo() % 8]};
+  const auto *Whole = dyn_cast<Constant>(&V);
+  const Value *Own =
+      Whole && V.getType()->isVectorTy() && Whole->getSplatValue()
+          ? Whole->getSplatValue()
+          : &V;
+  SmallString<32> Text;
+  raw_svector_ostream OS(Text);
+  if (const auto *Float = dyn_cast<ConstantFP>(Own))
+    Float->getValue().toString(Text, /*FormatPrecision=*/4);
+  else
+    Own->printAsOperand(OS, /*PrintType=*/false);
+  return IsExact || Text.size() <= Longest ? Text.str().str() : "C";
+}
+
+/// If \p IsExact, it is for comparing and not for reading.
+static std::string write(const Value &V, unsigned Depth, bool IsExact) {
+  const auto *I = dyn_cast<Instruction>(&V);
+  if (!I)
+    return leafOf(V, IsExact);
+  std::string Text = headOf(*I, /*WithFlags=*/true);
+  if (IsExact)
+    Text += join(promisesOf(*I), " ") + printed(*I->getType());
+  if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(I); Shuffle && IsExact)
+    Text += printed(*Shuffle->getShuffleMaskForBitcode());
+  // A phi leads back to itself.
+  if (!Depth || (isa<PHINode>(I) && Depth < Deepest && !IsExact))
+    return Text;
+  ListSeparator Comma;
+  Text += operandsOf(*I).empty() ? "" : " ";
+  for (const Value *Operand : operandsOf(*I)) {
+    std::string Own = write(*Operand, Depth - 1, IsExact);
+    Text += StringRef(Comma).str() +
+            (StringRef(Own).contains(' ') ? "(" + Own + ")" : Own);
+  }
+  return Text;
+}
+
+std::string dissent::sketch(const Value &V) {
+  constexpr size_t Longest = 64;
+  std::string Text;
+  for (unsigned Depth = Deepest; Depth; --Depth)
+    if ((Text = write(V, Depth, /*IsExact=*/false)).size() <= Longest)
+      break;
+  return "`" + Text + "`";
+}
+
+static std::string keyOf(const Value *V) {
+  return write(*V, Deepest, /*IsExact=*/true);
+}
+
+/// What \p M does that a caller may see, and \p Other does not.
+static SmallVector<const Instruction *> onlyIn(const Module &M,
+                                               const Module &Other) {
+  auto RootsOf = [](const Module &Own) {
+    SmallVector<const Instruction *> All;
+    for (const Function &F : Own)
+      for (const Instruction &I : instructions(F))
+        if (I.mayHaveSideEffects() || isa<UnreachableInst>(I) ||
+            (I.isTerminator() && !operandsOf(I).empty()))
+          All.push_back(&I);
+    return All;
+  };
+  StringMap<int> Shared;
+  for (const Instruction *Each : RootsOf(Other))
+    ++Shared[keyOf(Each)];
+  SmallVector<const Instruction *> Own = RootsOf(M);
+  erase_if(Own, [&](const Instruction *I) { return Shared[keyOf(I)]-- > 0; });
+  return Own;
+}
+
+static std::string describeChange(const Value &Old, const Value &New,
+                                  unsigned Depth = 2 * Deepest) {
+  const auto *From = dyn_cast<Instruction>(&Old),
+             *To = dyn_cast<Instruction>(&New);
+  if (From && To && Depth && Old.getType() == New.getType() &&
+      headOf(*From, false) == headOf(*To, false) &&
+      operandsOf(*From).size() == operandsOf(*To).size()) {
+    SmallVector<std::pair<const Value *, const Value *>> Differing;
+    for (auto [Before, After] : zip(operandsOf(*From), operandsOf(*To)))
+      if (keyOf(Before) != keyOf(After))
+        Differing.emplace_back(Before, After);
+    Promises Added = set_difference(promisesOf(*To), promisesOf(*From));
+    if (Differing.empty() && !Added.empty())
+      return "Adds `" + join(Added, " ") + "` to " + sketch(Old);
+    // Other flags may be what makes the new operand wrong.
+    if (Differing.size() == 1 && isa<Instruction>(Differing[0].first) &&
+        (From->getType()->isVoidTy() ||
+         (flagsOf(*From).empty() && Added.empty() &&
+          isa<Instruction>(Differing[0].second))))
+      return describeChange(*Differing[0].first, *Differing[0].second,
+                            Depth - 1);
+  }
+  if (sketch(Old) == sketch(New))
+    return "Rewrites " + sketch(Old);
+  return sketch(Old) +
+         (Old.getType()->isVoidTy() ? " becomes " : " is folded to ") +
+         sketch(New);
+}
+
+static std::string describeInference(const Function &Old, const Function &New) {
+  for (unsigned Index : New.getAttributes().indexes()) {
+    Promises Added =
+        set_difference(promisesOf(New.getAttributes().getAttributes(Index)),
+                       promisesOf(Old.getAttributes().getAttributes(Index)));
+    if (Added.empty() || Index == AttributeList::FunctionIndex)
+      continue;
+    const auto *Return = dyn_cast<ReturnInst>(&Old.back().back());
+    if (Index == AttributeList::ReturnIndex)
+      return "Infers `" + join(Added, " ") + "` for a return" +
+             (Return ? " of " + sketch(*Return->getOperand(0)) : "");
+  }
+  for (const Argument &Each : New.args())
+    if (Promises Added = set_difference(
+            promisesOf(New.getAttributes().getParamAttrs(Each.getArgNo())),
+            promisesOf(Old.getAttributes().getParamAttrs(Each.getArgNo())));
+        !Added.empty() && !Each.use_empty())
+      return "Infers `" + join(Added, " ") + "` for " + sketch(Each) + " of " +
+             sketch(*Each.user_back());
+  return "";
+}
+
+std::string dissent::describeRewrite(const Module &Before,
+                                     const Module &After) {
+  SmallVector<const Instruction *> Gone = onlyIn(Before, After),
+                                   New = onlyIn(After, Before);
+  // Of several changes, most are right.
+  if (Gone.size() > 1 || New.size() > 1)
+    return "";
+  if (!Gone.empty())
+    return New.empty() ? "Removes " + sketch(*Gone[0])
+                       : describeChange(*Gone[0], *New[0]);
+  if (!New.empty())
+    return "Introduces " + sketch(*New[0]);
+  for (const Function &F : Before)
+    if (const Function *Other = After.getFunction(F.getName());
+        Other && !F.isDeclaration() &&
+        Other->getFunctionType() == F.getFunctionType())
+      if (std::string Text = describeInference(F, *Other); !Text.empty())
+        return Text;
+  return "";
+}

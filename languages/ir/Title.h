@@ -1,0 +1,17 @@
+//===- Title.h - What goes wrong, in one line -------------------*- C++ -*-===//
+
+#ifndef DISSENT_LANGUAGES_IR_TITLE_H
+#define DISSENT_LANGUAGES_IR_TITLE_H
+
+#include "triage/store/Finding.h"
+
+namespace dissent {
+
+/// It says which rewrite makes \p After of \p Before, and what that breaks.
+/// \p After is null where the failure leaves no IR.
+std::string writeTitle(const Finding &F, const Failure &Found,
+                       const Module &Before, const Module *After);
+
+} // namespace dissent
+
+#endif

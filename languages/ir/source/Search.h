@@ -1,0 +1,33 @@
+//===- Search.h - C that shows a miscompile of IR ---------------*- C++ -*-===//
+//
+// The reduced case is written back as C in several forms, until Clang gets one
+// wrong. What the program should give is what it gives at -O0, so nothing rests
+// on the translation being faithful: the reference, the sanitizers and GCC
+// vouch for the C itself, and the cure says that the bug is the same.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef DISSENT_LANGUAGES_IR_SOURCE_SEARCH_H
+#define DISSENT_LANGUAGES_IR_SOURCE_SEARCH_H
+
+#include "triage/report/Report.h"
+
+namespace dissent {
+
+struct WrongSource {
+  /// A whole program, which exits with 0 if it is compiled rightly.
+  std::string Text;
+  /// Such as "-O2", and how the program then ends.
+  std::string Level, Ending;
+  /// What to add to that.
+  std::string Workaround;
+  /// Who else has run it and found nothing wrong.
+  Flags Vouchers;
+};
+
+/// Fails with what stands in the way.
+Expected<WrongSource> findWrongSource(const ReportInput &Shown);
+
+} // namespace dissent
+
+#endif
