@@ -192,8 +192,8 @@ static void describeSource(raw_ostream &OS, Finding &F,
      << ". The interpreter finds no undefined behaviour in it, and it is right "
         "with "
      << join(Found->Vouchers, ", with ") << "."
-     << (F.Workaround.empty()
-             ? ""
+     << (F.Workaround.empty() || F.Workaround == "-O0"
+             ? " No flag that keeps optimization on was seen to avoid the bug."
              : " Adding `" + F.Workaround + "` avoids the bug.")
      << "\n\n"
      << (Shown.Tools.options().Plugins.empty()

@@ -60,6 +60,13 @@ static std::string headOf(const Instruction &I, bool WithFlags) {
                     : I.getOpcodeName()};
   if (WithFlags)
     append_range(Words, flagsOf(I));
+  for (Attribute::AttrKind Kind : {Attribute::Range, Attribute::NoFPClass})
+    if (Call && WithFlags && Call->getAttributes().hasAttrSomewhere(Kind))
+      Words.emplace_back(Attribute::getNameFromAttrKind(Kind));
+  if (const auto *Slot = dyn_cast<AllocaInst>(&I))
+    Words.push_back(printed(*Slot->getAllocatedType()));
+  if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
+    Words.push_back(printed(*Address->getSourceElementType()));
   if (Call && !Id && Call->getCalledFunction())
     Words.push_back("@" + Call->getCalledFunction()->getName().str());
   if (const auto *Compare = dyn_cast<CmpInst>(&I))
@@ -109,7 +116,7 @@ static std::string write(const Value &V, unsigned Depth, bool IsExact) {
   if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(I); Shuffle && IsExact)
     Text += printed(*Shuffle->getShuffleMaskForBitcode());
   // A phi leads back to itself.
-  if (!Depth || (isa<PHINode>(I) && Depth < Deepest && !IsExact))
+  if (!Depth || (isa<PHINode>(I) && Depth + 2 * IsExact < Deepest))
     return Text;
   ListSeparator Comma;
   Text += operandsOf(*I).empty() ? "" : " ";
@@ -121,13 +128,18 @@ static std::string write(const Value &V, unsigned Depth, bool IsExact) {
   return Text;
 }
 
+std::string dissent::asCode(std::string Text) {
+  std::ranges::replace(Text, '`', '\'');
+  return "`" + Text + "`";
+}
+
 std::string dissent::sketch(const Value &V) {
   constexpr size_t Longest = 64;
   std::string Text;
   for (unsigned Depth = Deepest; Depth; --Depth)
     if ((Text = write(V, Depth, /*IsExact=*/false)).size() <= Longest)
       break;
-  return "`" + Text + "`";
+  return asCode(Text);
 }
 
 static std::string keyOf(const Value *V) {
@@ -167,7 +179,7 @@ static std::string describeChange(const Value &Old, const Value &New,
         Differing.emplace_back(Before, After);
     Promises Added = set_difference(promisesOf(*To), promisesOf(*From));
     if (Differing.empty() && !Added.empty())
-      return "Adds `" + join(Added, " ") + "` to " + sketch(Old);
+      return "Adds " + asCode(join(Added, " ")) + " to " + sketch(Old);
     // Other flags may be what makes the new operand wrong.
     if (Differing.size() == 1 && isa<Instruction>(Differing[0].first) &&
         (From->getType()->isVoidTy() ||
@@ -183,7 +195,7 @@ static std::string describeChange(const Value &Old, const Value &New,
          sketch(New);
 }
 
-static std::string describeInference(const Function &Old, const Function &New) {
+static std::string inferredFor(const Function &Old, const Function &New) {
   for (unsigned Index : New.getAttributes().indexes()) {
     Promises Added =
         set_difference(promisesOf(New.getAttributes().getAttributes(Index)),
@@ -192,7 +204,7 @@ static std::string describeInference(const Function &Old, const Function &New) {
       continue;
     const auto *Return = dyn_cast<ReturnInst>(&Old.back().back());
     if (Index == AttributeList::ReturnIndex)
-      return "Infers `" + join(Added, " ") + "` for a return" +
+      return "Infers " + asCode(join(Added, " ")) + " for a return" +
              (Return ? " of " + sketch(*Return->getOperand(0)) : "");
   }
   for (const Argument &Each : New.args())
@@ -200,8 +212,8 @@ static std::string describeInference(const Function &Old, const Function &New) {
             promisesOf(New.getAttributes().getParamAttrs(Each.getArgNo())),
             promisesOf(Old.getAttributes().getParamAttrs(Each.getArgNo())));
         !Added.empty() && !Each.use_empty())
-      return "Infers `" + join(Added, " ") + "` for " + sketch(Each) + " of " +
-             sketch(*Each.user_back());
+      return "Infers " + asCode(join(Added, " ")) + " for " + sketch(Each) +
+             " of " + sketch(*Each.user_back());
   return "";
 }
 
@@ -217,11 +229,16 @@ std::string dissent::describeRewrite(const Module &Before,
                        : describeChange(*Gone[0], *New[0]);
   if (!New.empty())
     return "Introduces " + sketch(*New[0]);
+  return describeInference(Before, After);
+}
+
+std::string dissent::describeInference(const Module &Before,
+                                       const Module &After) {
   for (const Function &F : Before)
     if (const Function *Other = After.getFunction(F.getName());
         Other && !F.isDeclaration() &&
         Other->getFunctionType() == F.getFunctionType())
-      if (std::string Text = describeInference(F, *Other); !Text.empty())
+      if (std::string Text = inferredFor(F, *Other); !Text.empty())
         return Text;
   return "";
 }

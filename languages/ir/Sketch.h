@@ -15,6 +15,13 @@ std::string sketch(const Value &V);
 /// `nsw` to `A`". "" if no one expression or promise tells them apart.
 std::string describeRewrite(const Module &Before, const Module &After);
 
+/// The same for what a function has come to promise of its result or a
+/// parameter.
+std::string describeInference(const Module &Before, const Module &After);
+
+/// In backquotes, which no name in \p Text can end.
+std::string asCode(std::string Text);
+
 } // namespace dissent
 
 #endif

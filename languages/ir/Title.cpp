@@ -43,7 +43,7 @@ static std::string gistOf(const Module &M) {
                                               : I.getType();
         Best = std::move(Own);
         if (Ty->isSingleValueType() && !Ty->isPointerTy())
-          Best += " on `" + printed(*Ty) + "`";
+          Best += " on " + asCode(printed(*Ty));
       }
   return Best.empty() ? "a function that only returns" : Best;
 }
@@ -60,6 +60,14 @@ static std::string valuesOf(const Failure &Found) {
              : (Wrong + " instead of " + Right).str();
 }
 
+/// \p Text may hold a stranger's names.
+static std::string withoutMarkup(StringRef Text) {
+  std::string Plain;
+  copy_if(Text, std::back_inserter(Plain),
+          [](char C) { return !StringRef("`[]<>").contains(C); });
+  return Plain;
+}
+
 /// With \p NamesInstruction, also where in \p After that is.
 static std::string describeHarm(const Failure &Found, const Module *After,
                                 bool NamesInstruction) {
@@ -68,13 +76,19 @@ static std::string describeHarm(const Failure &Found, const Module *After,
   StringRef Place = Found.Place;
   switch (Found.What) {
   case Symptom::NewPoison:
+    if (!Place.contains("the result"))
+      return Place.starts_with("byte")
+                 ? "memory is less defined than it was"
+                 : "a value that others see is less defined than it was";
+    if (!StringRef(Found.Actual).contains("poison"))
+      return "the result can be undef where it was not";
     return Origin && NamesInstruction && !Origin->isTerminator()
                ? sketch(*Origin) + " makes the result poison"
                : "the result can be poison where it was not";
   case Symptom::NewUB:
     return "new undefined behaviour" +
            (At && NamesInstruction ? " at " + sketch(*At) : "") + " (" +
-           StringRef(Found.Actual).split(", at `").first.str() + ")";
+           withoutMarkup(StringRef(Found.Actual).split(", at `").first) + ")";
   case Symptom::Endless:
     return "the function no longer ends";
   case Symptom::ChangedEffects:
@@ -100,7 +114,8 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found,
   if (Found.Where == Stage::Analysis) {
     const Instruction *About = quotedIn(Found.Place, &Before);
     return Tag + "False claim about " +
-           (About ? sketch(*About) : gistOf(Before)) + ": " + Found.Expected;
+           (About ? sketch(*About) : gistOf(Before)) + ": " +
+           asCode(Found.Expected);
   }
   if (!After)
     return Tag + "Wrong " + Before.getTargetTriple().getArchName().str() +
@@ -110,7 +125,13 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found,
   bool Vectorizes = StringRef(F.Why.Culprit).contains("vectorize"),
        Rebuilds = Vectorizes ||
                   (hasLoop(Before) && blocksIn(Before) != blocksIn(*After));
-  std::string Rewrite = Rebuilds ? "" : describeRewrite(Before, *After);
+  // A return goes wrong by what has been inferred of it.
+  bool IsAtReturn =
+      isa_and_present<ReturnInst>(quotedIn(Found.Actual, After)) ||
+      isa_and_present<ReturnInst>(quotedIn(Found.Origin, After));
+  std::string Rewrite = IsAtReturn ? describeInference(Before, *After) : "";
+  if (Rewrite.empty() && !Rebuilds)
+    Rewrite = describeRewrite(Before, *After);
   bool IsVague = Rewrite.empty() || StringRef(Rewrite).starts_with("Rewrites");
   if (Rewrite.empty())
     Rewrite = (Vectorizes ? "Vectorizes " : "Rewrites ") +

@@ -55,3 +55,13 @@ TEST(CProgram, ComputesWhatTheReferenceDoes) {
   }
   EXPECT_GE(Compared, 15U);
 }
+
+TEST(CProgram, WritesALongChainAsOneExpression) {
+  std::string Body;
+  for (unsigned Index : seq(70))
+    Body += formatv("%v{0} = xor i32 %v{1}, {0}\n", Index + 1, Index);
+  Case C = parse("define i32 @f(i32 %v0) {\n" + Body + "ret i32 %v70\n}");
+  Input In{.Arguments = {{ConstantInt::get(*C.Context, APInt(32, 1))}}};
+  EXPECT_THAT(CProgram(*C.IR->getFunction("f"), In, true).printing(),
+              testing::HasSubstr("^ 69u) ^ 70u;"));
+}

@@ -31,3 +31,10 @@ TEST(Sketch, DoesNotGuessWhichOfTwoChangesIsWrong) {
       rewrite("store i8 1, ptr %p ret i8 %x", "store i8 2, ptr %p ret i8 0"),
       "");
 }
+
+TEST(Sketch, KeepsANameInsideItsQuotes) {
+  Case C = parse(R"ir(declare i8 @"a`[b](c)`"()
+    define i8 @f() { %r = call i8 @"a`[b](c)`"() ret i8 %r })ir");
+  EXPECT_EQ(sketch(C.IR->getFunction("f")->front().front()),
+            "`call @a'[b](c)'`");
+}

@@ -22,7 +22,7 @@ static constexpr StringLiteral PlumbingNames =
     "llvm::iplist* llvm::ilist* llvm::IRBuilder* llvm::Use::* llvm::User::* "
     "llvm::Value::* "
     "llvm::Type::* llvm::DataLayout::* llvm::PassManager* "
-    "llvm::AnalysisManager* llvm::PassInstrumentation* "
+    "llvm::AnalysisManager* llvm::PassInstrumentation* llvm::PassBuilder::* "
     "llvm::MC* llvm::EVT::* llvm::MVT::* llvm::isa* llvm::dyn_cast* "
     "llvm::cast* llvm::CastInfo* "
     "llvm::any_of llvm::all_of llvm::none_of llvm::function_ref* "

@@ -41,12 +41,13 @@ static std::vector<CodeName> functionsAround(const Trace::Step &Step) {
 
 static std::string describe(const Votes &For) {
   if (For.Times.empty())
-    return "it calls `" + For.Callee + "`, where the output can be put right";
-  return "the output is right once " +
+    return "it calls `" + For.Callee +
+           "`, in which taking a branch the other way makes the output right";
+  return "the output is right if " +
          (For.Times.size() == 1
               ? "one of its branches"
-              : "any of " + utostr(For.Times.size()) + " of its branches") +
-         " is closed" +
+              : "any one of " + utostr(For.Times.size()) + " branches in it") +
+         " goes the other way" +
          (For.Caller.empty() ? "" : "; it runs under `" + For.Caller + "`");
 }
 

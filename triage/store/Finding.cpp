@@ -98,7 +98,6 @@ static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] =
      {"source_flags", &Finding::SourceFlags},
      {"workaround", &Finding::Workaround},
      {"why_no_source", &Finding::WhyNoSource},
-     {"known_as", &Finding::KnownAs},
      {"possibly_same_as", &Finding::PossiblySameAs}};
 
 /// The same for lists of them.

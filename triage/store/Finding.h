@@ -50,8 +50,6 @@ struct Finding {
   /// What Clang gets source.c wrong with, and what makes it right again; or
   /// why there is no such file.
   std::string SourceFlags, Workaround, WhyNoSource;
-  /// The finding that comes with Dissent and is this bug, if any.
-  std::string KnownAs;
   /// The phases of Polly or the machine pass, within the culprit.
   std::string Part;
   uint64_t Hits = 1, Instructions = 0;

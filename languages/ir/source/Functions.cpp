@@ -90,17 +90,23 @@ static bool isExpression(const Instruction &I) {
              InsertElementInst, ShuffleVectorInst>(I);
 }
 
+/// A comparison of floats may write its operands twice.
+static bool fitsIntoItsUser(const Instruction &I) {
+  const Instruction *User = I.hasOneUse() ? I.user_back() : nullptr;
+  return User && isExpression(I) && User->getParent() == I.getParent() &&
+         !isa<PHINode, FCmpInst>(User) && !I.getType()->isVectorTy() &&
+         !User->getType()->isVectorTy();
+}
+
 /// The arm of a select is then computed only if it is chosen. Speculating that
 /// is how C comes to have poison.
 static bool goesIntoItsUser(const Value *V) {
   const auto *I = dyn_cast<Instruction>(V);
-  const Instruction *User = I && I->hasOneUse() ? I->user_back() : nullptr;
-  if (!User || !isExpression(*I) || User->getParent() != I->getParent() ||
-      isa<PHINode>(User) || I->getType()->isVectorTy() ||
-      User->getType()->isVectorTy())
+  if (!I || !fitsIntoItsUser(*I))
     return false;
   // The pragma of what it goes into would hold for it too.
-  while (!needsFastMath(*User) && goesIntoItsUser(User))
+  const Instruction *User = I->user_back();
+  while (!needsFastMath(*User) && fitsIntoItsUser(*User))
     User = User->user_back();
   return !needsFastMath(*User) || !isa<FPMathOperator>(I) || needsFastMath(*I);
 }

@@ -192,8 +192,10 @@ std::optional<WrongSource> SourceSearch::tryCase(const Case &C,
   for (StringRef CPU : CPUs)
     for (StringRef Level : Levels) {
       std::string AllForms = Program.checking(Right->Output, Forms, CPU);
-      if (!build(AllForms, {Clang, Level.str()}))
+      if (!build(AllForms, {Clang, Level.str()})) {
+        giveUpFor("Clang fails on it as C, with " + Level);
         continue;
+      }
       std::vector<CallForm> Wrong;
       for (auto [Index, Form] : enumerate(Forms))
         if (Wrong.size() + Confirmed < MostConfirmed && isWrong(run(Index)))
@@ -307,7 +309,7 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
   }
   if (!Tried)
     return failure("only poison, undef or a call that does not return shows "
-                   "it, and C has no way to give those");
+                   "it, and Dissent writes no C that gives those");
   return failure(Search.Obstacle.empty()
                      ? "Clang compiles each C form of it that was tried rightly"
                      : Search.Obstacle);
