@@ -408,6 +408,13 @@ Cure CureSearch::describe(const Candidate &Best, bool IsInHelper) {
       Found.Others.push_back(Each.At.Block);
       Found.Weights.push_back(WeightOf(Each));
     }
+  // Ordinary programs run little of a plugin, so there rarity tells no fold
+  // from its helpers, and the cure that other programs have vouched for leads.
+  std::vector<const Image *> Images = cantFail(Traced.Tools.images());
+  if (is_contained(
+          ArrayRef(Images).take_back(Traced.Tools.options().Plugins.size()),
+          Found.Block.In))
+    Found.Weights.front() = sum_of(Found.Weights);
   return Found;
 }
 
