@@ -32,11 +32,16 @@ static std::string whyEffectsMayChange(const Mismatch &M) {
              : "";
 }
 
+static void dropSteps(Setup &How,
+                      function_ref<bool(const PipelineStep &)> IsDropped) {
+  std::vector<PipelineStep> Steps = parsePipeline(How.Passes);
+  if (std::erase_if(Steps, IsDropped))
+    How.Passes = printPipeline(Steps);
+}
+
 static bool keepAccesses(const Mismatch &M) {
   Setup &How = M.Shown.Options;
-  std::vector<PipelineStep> Steps = parsePipeline(How.Passes);
-  if (std::erase_if(Steps, changesAccesses))
-    How.Passes = printPipeline(Steps);
+  dropSteps(How, changesAccesses);
   erase_if(How.OptFlags, promisesOneThread);
   return true;
 }
@@ -68,11 +73,9 @@ static std::string whyAccessMayWiden(const Mismatch &M) {
 }
 
 static bool dropWideningPasses(const Mismatch &M) {
-  std::vector<PipelineStep> Steps = parsePipeline(M.Shown.Options.Passes);
-  std::erase_if(Steps, [](const PipelineStep &Step) {
+  dropSteps(M.Shown.Options, [](const PipelineStep &Step) {
     return listsName("atomic-expand loop-idiom-vectorize", Step.name());
   });
-  M.Shown.Options.Passes = printPipeline(Steps);
   return true;
 }
 
