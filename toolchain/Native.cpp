@@ -159,8 +159,8 @@ ProcessResult dissent::linkProgram(const Triple &Target, const Flags &Objects,
     return runProgram(Command, {});
   // Loading lld and starting its threads take several times as long as a link.
   Command.emplace_back("--threads=1");
-  std::optional<ProcessResult> Served =
+  std::vector<ProcessResult> Served =
       runInToolServer({.Tool = Command.front()},
                       Flags(Command.begin() + 1, Command.end()), {}, "");
-  return Served ? *Served : runProgram(Command, {});
+  return Served.empty() ? runProgram(Command, {}) : Served.front();
 }

@@ -50,13 +50,13 @@ Expected<Flags> ToolCompiler::codeFiles(const Compiler &Tools) const {
 }
 
 /// Nothing if there can be no server.
-static std::optional<Compiled> runInServer(const Compiler &Tools,
-                                           StringRef Tool, Flags Arguments,
-                                           StringRef IR, ToolRun Run) {
+static std::vector<ProcessResult> runInServer(const Compiler &Tools,
+                                              StringRef Tool, Flags Arguments,
+                                              StringRef IR, ToolRun Run) {
   std::optional<std::vector<const Image *>> Images =
       expectedToOptional(Tools.images());
   if (!Images)
-    return std::nullopt;
+    return {};
   Run.Tool = Tools.tool(Tool);
   Run.Images = *Images;
   Run.PluginCount = Tool == "llc" ? 0 : Tools.options().Plugins.size();
@@ -72,12 +72,11 @@ static std::optional<Compiled> runInServer(const Compiler &Tools,
   ProcessLimits Limits = Tools.limits();
   if (provedSanitized(Run.Tool))
     admitSanitizers(Limits);
-  std::optional<ProcessResult> Ended =
+  std::vector<ProcessResult> Ended =
       runInToolServer(Run, Arguments, Limits, IR);
-  if (Logs && Ended)
-    Ended->Errors = Run.Probe->creditByLog(Ended->Errors);
-  return Ended ? std::optional(classifyCompile(std::move(*Ended)))
-               : std::nullopt;
+  if (Logs && !Ended.empty())
+    Ended[0].Errors = Run.Probe->creditByLog(Ended[0].Errors);
+  return Ended;
 }
 
 Compiled ToolCompiler::run(const Compiler &Tools, const Command &Given,
@@ -85,9 +84,10 @@ Compiled ToolCompiler::run(const Compiler &Tools, const Command &Given,
   // The linked LLVM comes here only for an option of the tool's own.
   if ((Tools.usesForkServer() || Tools.probe() || Given.NeedsServer) &&
       !Tools.can(Capability::InProcess))
-    if (std::optional<Compiled> Served = runInServer(
-            Tools, Given.Tool, Given.Arguments, IR, {.Probe = Tools.probe()}))
-      return Given.complete(std::move(*Served));
+    if (std::vector<ProcessResult> Served = runInServer(
+            Tools, Given.Tool, Given.Arguments, IR, {.Probe = Tools.probe()});
+        !Served.empty())
+      return Given.complete(classifyCompile(std::move(Served[0])));
   if (Given.NeedsServer)
     return {.How = Compiled::Missing,
             .Signature = "nothing can be preloaded into " + Given.Tool.str()};
@@ -99,14 +99,21 @@ std::vector<Compiled>
 ToolCompiler::runPatched(const Compiler &Tools,
                          ArrayRef<PatchedRun> Runs) const {
   std::vector<Compiled> Results;
-  for (const PatchedRun &Run : Runs) {
-    Command Given = commandFor(Tools, Run.Step, Run.How);
-    std::optional<Compiled> Served = runInServer(
-        Tools.withTimeout(Run.Seconds), Given.Tool, Given.Arguments, Run.IR,
-        {.Changes = Run.Changes, .DumpsStack = Run.DumpsStack});
-    if (!Served)
+  while (!Runs.empty()) {
+    const PatchedRun &First = Runs.front();
+    ToolRun Series{.DumpsStack = First.DumpsStack};
+    // Runs of one experiment share its very input and setup.
+    while (!Runs.empty() && Runs.front().IR.data() == First.IR.data() &&
+           &Runs.front().How == &First.How)
+      Series.Changes.push_back(&Runs.consume_front().Changes);
+    Command Given = commandFor(Tools, First.Step, First.How);
+    std::vector<ProcessResult> Served =
+        runInServer(Tools.withTimeout(First.Seconds), Given.Tool,
+                    Given.Arguments, First.IR, std::move(Series));
+    if (Served.empty())
       break;
-    Results.push_back(Given.complete(std::move(*Served)));
+    for (ProcessResult &Each : Served)
+      Results.push_back(Given.complete(classifyCompile(std::move(Each))));
   }
   return Results;
 }

@@ -8,9 +8,9 @@
 
 #include "toolchain/preload/Callers.h"
 #include "toolchain/preload/LibraryOpt.h"
+#include "toolchain/preload/Series.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
@@ -34,6 +34,7 @@ static uint32_t ImageCount;
 static Tally *Hits;
 /// Printing the stack takes longer than most runs.
 static bool CrashesQuietly;
+static Series Forks;
 
 template <typename T> static T *next(T &, const char *Name) {
   return reinterpret_cast<T *>(dlsym(RTLD_NEXT, Name));
@@ -82,16 +83,25 @@ static uint32_t offsetOf(uintptr_t Address) {
 }
 
 static void onTrap(int Signal, siginfo_t *, void *Context) {
+  if (Forks.takeTrap(Context))
+    return;
   if (Logged < 0)
     Logged = lseek(STDERR_FILENO, 0, SEEK_CUR);
   for (uint32_t Index = 0; Index < ImageCount; ++Index)
-    if (Images[Index].Running &&
+    if (Images[Index].Copy &&
         takeTrap(Context, Images[Index], *Hits, uint32_t(Logged))) {
       noteCallers(*Hits, offsetOf);
       return;
     }
   signal(Signal, SIG_DFL);
   raise(Signal);
+}
+
+static void catchTraps() {
+  struct sigaction Action = {};
+  Action.sa_sigaction = onTrap;
+  Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigaction(SIGTRAP, &Action, nullptr);
 }
 
 /// Where the file \p Path has been loaded, less its own addresses.
@@ -149,10 +159,7 @@ static void setUp(int Socket) {
   if (read(Socket, &Setup, sizeof(Setup)) != sizeof(Setup))
     _exit(1);
   if (Setup.TallyFile >= 0) {
-    struct sigaction Action = {};
-    Action.sa_sigaction = onTrap;
-    Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    sigaction(SIGTRAP, &Action, nullptr);
+    catchTraps();
     Hits = reinterpret_cast<Tally *>(map(nullptr, sizeof(Tally),
                                          PROT_READ | PROT_WRITE, MAP_SHARED,
                                          Setup.TallyFile, 0));
@@ -170,30 +177,76 @@ static void limit(__itimer_which Timer, double Seconds) {
   setitimer(Timer, &When, nullptr);
 }
 
-/// In the fork.
-[[noreturn]] static void run(char *Message, char *End, char *Program) {
+alignas(ServerRequest) static char Message[MaxMessage];
+
+static const ServerRequest &request() {
+  return *reinterpret_cast<ServerRequest *>(Message);
+}
+
+static std::span<PatchRecord> patches() {
+  return {reinterpret_cast<PatchRecord *>(Message + sizeof(ServerRequest)),
+          request().PatchCount};
+}
+
+static char *filter() {
+  return Message + sizeof(ServerRequest) + patches().size_bytes();
+}
+
+static void confine() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  auto &Request = *reinterpret_cast<ServerRequest *>(Message);
-  auto *Patch = reinterpret_cast<PatchRecord *>(&Request + 1);
-  for (uint32_t Left = Request.PatchCount; Left; --Left, ++Patch)
-    if (const MappedCode &Code = Images[Patch->Image];
-        Code.Running &&
-        !exchangeBytes(Code.Running + (Patch->Address - Code.Pages.Address),
-                       Patch->Bytes, Patch->Size))
-      raise(SIGKILL);
-  limit(ITIMER_PROF, Request.Seconds);
-  limit(ITIMER_REAL, 10 * Request.Seconds + 5);
-  if (Request.FilterBytes && !loadFilter(Patch, Request.FilterBytes))
+  limit(ITIMER_PROF, request().Seconds);
+  limit(ITIMER_REAL, 10 * request().Seconds + 5);
+  if (request().FilterBytes && !loadFilter(filter(), request().FilterBytes))
     raise(SIGKILL);
-  CrashesQuietly = Request.PatchCount && !Request.DumpsStack;
+}
+
+/// Null if it is in the other tool.
+static uint8_t *placeOf(const PatchRecord &Patch) {
+  const MappedCode &Code = Images[Patch.Image];
+  return Code.Running ? Code.Running + (Patch.Address - Code.Pages.Address)
+                      : nullptr;
+}
+
+static void startSeries(int Socket) {
+  constexpr double ForEachFork = 0.05;
+  static Series::Site Sites[MaxMessage / sizeof(PatchRecord)];
+  size_t Count = 0;
+  for (const PatchRecord &Patch : patches())
+    if (uint8_t *At = placeOf(Patch))
+      Sites[Count++] = {&Patch, At, 0, false};
+  for (const MappedCode &Code : std::span(Images, ImageCount))
+    if (Code.Running && mprotect(Code.Running, Code.Pages.Size,
+                                 PROT_READ | PROT_WRITE | PROT_EXEC))
+      raise(SIGKILL);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  limit(ITIMER_PROF, request().Seconds + ForEachFork * double(Count));
+  catchTraps();
+  Forks = {std::span(Sites, Count), Socket, confine};
+  Forks.arm();
+  // The destructors of LLVM's options would touch many pages, for nothing.
+  on_exit([](int Status, void *) { _exit(Status); }, nullptr);
+}
+
+/// In the fork.
+[[noreturn]] static void run(int Socket, char *End, char *Program) {
+  if (request().IsSeries) {
+    startSeries(Socket);
+  } else {
+    for (PatchRecord &Patch : patches())
+      if (uint8_t *At = placeOf(Patch);
+          At && !exchangeBytes(At, Patch.Bytes, Patch.Size))
+        raise(SIGKILL);
+    confine();
+  }
+  CrashesQuietly = request().PatchCount && !request().DumpsStack;
   Logged = -1;
   IsHoldingLines = true;
   atexit(flushLine);
 
   static char *Words[MaxMessage / 2 + 2] = {Program};
   int Count = 1;
-  for (char *Word = reinterpret_cast<char *>(Patch) + Request.FilterBytes;
-       Word < End; Word += strlen(Word) + 1)
+  for (char *Word = filter() + request().FilterBytes; Word < End;
+       Word += strlen(Word) + 1)
     Words[Count++] = Word;
   if (Count > 1 && !strcmp(Words[1], LibraryOptFlag)) {
     int Status = libraryOpt(Count - 1, Words + 1);
@@ -213,14 +266,13 @@ static int serve(int Count, char **Words, char **Variables) {
   unsetenv("LD_BIND_NOW");
   setUp(Socket);
   ServerReply Reply = {};
-  alignas(ServerRequest) static char Message[MaxMessage];
   while (send(Socket, &Reply, sizeof(Reply), MSG_NOSIGNAL) > 0) {
     ssize_t Size = read(Socket, Message, sizeof(Message));
     pid_t Child = Size > 0 ? fork() : -1;
     if (Child < 0)
       break;
     if (!Child)
-      run(Message, Message + Size, Words[0]);
+      run(Socket, Message + Size, Words[0]);
     while (waitpid(Child, &Reply.Status, 0) < 0 && errno == EINTR)
       continue;
     Reply.TotalSeconds = 0;
@@ -238,7 +290,7 @@ static int serve(int Count, char **Words, char **Variables) {
 /// A breakpoint kills a process that blocks its signal.
 static const sigset_t *withoutTrap(int How, const sigset_t *Given,
                                    sigset_t &Copy) {
-  if (!Hits || !Given || How == SIG_UNBLOCK)
+  if ((!Hits && Forks.Sites.empty()) || !Given || How == SIG_UNBLOCK)
     return Given;
   Copy = *Given;
   sigdelset(&Copy, SIGTRAP);

@@ -192,23 +192,28 @@ struct ImageMessage {
 };
 
 struct PatchRecord {
-  uint32_t Image, Address;
+  uint32_t Run, Image, Address;
   uint8_t Size, Bytes[7];
 };
 
-/// One run. The patches follow, then the filter, then the arguments, each of
-/// which ends in a null byte.
+/// One run, or a series (see Series.h). The patches follow, then the filter,
+/// then the arguments, each of which ends in a null byte.
 struct ServerRequest {
   double Seconds;
   uint32_t PatchCount, FilterBytes;
   /// Whether a patched tool still prints its stack when it crashes.
   bool DumpsStack;
+  bool IsSeries;
 };
 
 struct ServerReply {
   /// As waitpid gives it.
   int Status;
   double TotalSeconds;
+  /// One of a series, whose output has to be read and answered. The last reply
+  /// is that of the plain run.
+  static constexpr uint32_t Last = UINT32_MAX;
+  uint32_t Run = Last;
 };
 
 } // namespace dissent

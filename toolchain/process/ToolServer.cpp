@@ -18,7 +18,8 @@ class ToolServer {
 public:
   /// False if the library did not answer.
   bool start(const ToolRun &Run, ProcessLimits Limits);
-  ProcessResult run(StringRef Request, StringRef Input);
+  std::vector<ProcessResult> run(StringRef Request, StringRef Input,
+                                 size_t Runs);
   bool isRunning() const { return Id; }
 
   double Seconds = 0;
@@ -131,38 +132,55 @@ void ToolServer::stop() {
   Streams.waitFor(std::exchange(Id, 0));
 }
 
-ProcessResult ToolServer::run(StringRef Request, StringRef Input) {
+std::vector<ProcessResult> ToolServer::run(StringRef Request, StringRef Input,
+                                           size_t Runs) {
   Streams.reset(Input);
   send(Request.data(), Request.size());
-  std::optional<ServerReply> Reply = receive();
-  if (!Reply)
-    return {ProcessResult::Disturbed};
-  Seconds = Reply->TotalSeconds;
-  return Streams.result(Reply->Status);
+  std::map<uint32_t, ProcessResult> Forked;
+  std::optional<ServerReply> Reply;
+  while ((Reply = receive()) && Reply->Run != ServerReply::Last) {
+    Forked[Reply->Run] = Streams.result(Reply->Status);
+    send("", 1);
+  }
+  if (Reply)
+    Seconds = Reply->TotalSeconds;
+  // A patch that is never come to changes nothing.
+  std::vector<ProcessResult> All(
+      Runs, Reply ? Streams.result(Reply->Status)
+                  : ProcessResult{ProcessResult::Disturbed});
+  for (auto &[Run, Result] : Forked)
+    All[Run] = std::move(Result);
+  return All;
 }
 
 template <typename T> static StringRef bytesOf(const T &Record) {
   return {reinterpret_cast<const char *>(&Record), sizeof(T)};
 }
 
-std::optional<ProcessResult>
-dissent::runInToolServer(const ToolRun &Run, const Flags &Arguments,
-                         const ProcessLimits &Limits, StringRef Input) {
-  StringRef Filter = Run.Changes.empty() ? "" : confinementFilter();
+std::vector<ProcessResult> dissent::runInToolServer(const ToolRun &Run,
+                                                    const Flags &Arguments,
+                                                    const ProcessLimits &Limits,
+                                                    StringRef Input) {
+  std::string Records;
+  for (auto [Index, Own] : enumerate(Run.Changes))
+    for (const CodePatch &Change : *Own) {
+      PatchRecord Record{
+          uint32_t(Index),
+          uint32_t(find(Run.Images, Change.At.In) - Run.Images.begin()),
+          Change.At.Address,
+          uint8_t(Change.Bytes.size()),
+          {}};
+      copy(Change.Bytes, Record.Bytes);
+      Records += bytesOf(Record);
+    }
+  StringRef Filter = Records.empty() ? "" : confinementFilter();
+  size_t Runs = std::max<size_t>(Run.Changes.size(), 1);
   std::string Request =
-      bytesOf(ServerRequest{Limits.Seconds, uint32_t(Run.Changes.size()),
-                            uint32_t(Filter.size()), Run.DumpsStack})
+      (bytesOf(ServerRequest{
+           Limits.Seconds, uint32_t(Records.size() / sizeof(PatchRecord)),
+           uint32_t(Filter.size()), Run.DumpsStack, /*IsSeries=*/Runs > 1}) +
+       Records + Filter)
           .str();
-  for (const CodePatch &Change : Run.Changes) {
-    PatchRecord Record{
-        uint32_t(find(Run.Images, Change.At.In) - Run.Images.begin()),
-        Change.At.Address,
-        uint8_t(Change.Bytes.size()),
-        {}};
-    copy(Change.Bytes, Record.Bytes);
-    Request += bytesOf(Record);
-  }
-  Request += Filter;
   for (const std::string &Word : Arguments)
     Request += Word + '\0';
 
@@ -171,10 +189,10 @@ dissent::runInToolServer(const ToolRun &Run, const Flags &Arguments,
   ToolServer &Server =
       Current->All[{Run.Tool, buildIdOf(Run.Images), Run.Probe}];
   if (interrupted())
-    return ProcessResult{ProcessResult::Disturbed};
+    return {Runs, {ProcessResult::Disturbed}};
   if (!Server.isRunning() && !Server.CannotAttach)
     Server.CannotAttach = !Server.start(Run, Limits);
   if (Server.CannotAttach || Request.size() > MaxMessage)
-    return std::nullopt;
-  return Server.run(Request, Input);
+    return {};
+  return Server.run(Request, Input, Runs);
 }

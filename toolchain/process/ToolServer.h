@@ -21,16 +21,17 @@ struct ToolRun {
   /// How many of the last images are plugins that the tool will load.
   size_t PluginCount = 0;
   Coverage *Probe = nullptr;
-  ArrayRef<CodePatch> Changes;
+  /// The patches of each run. Without any, there is one plain run.
+  std::vector<const Patches *> Changes;
   bool DumpsStack = false;
 };
 
-/// As runProgram. Nothing if the library cannot attach to the tool. Of
-/// \p Limits, only the time may differ from one call to the next.
-std::optional<ProcessResult> runInToolServer(const ToolRun &Run,
-                                             const Flags &Arguments,
-                                             const ProcessLimits &Limits,
-                                             StringRef Input);
+/// As runProgram, for each run. Nothing if the library cannot attach to the
+/// tool. Of \p Limits, only the time may differ from one call to the next.
+std::vector<ProcessResult> runInToolServer(const ToolRun &Run,
+                                           const Flags &Arguments,
+                                           const ProcessLimits &Limits,
+                                           StringRef Input);
 
 /// The CPU time of the current servers, which getrusage does not count yet.
 double toolServerSeconds();
