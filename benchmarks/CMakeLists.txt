@@ -7,3 +7,7 @@ add_executable(dissent-interpreter-benchmark InterpreterBenchmark.cpp)
 target_link_libraries(dissent-interpreter-benchmark PRIVATE
   dissent-interpreter dissent-toolchain benchmark::benchmark_main)
 target_precompile_headers(dissent-interpreter-benchmark REUSE_FROM dissent-program)
+
+add_executable(dissent-identity-benchmark IdentityBenchmark.cpp)
+target_link_libraries(dissent-identity-benchmark PRIVATE dissent-languages)
+target_precompile_headers(dissent-identity-benchmark REUSE_FROM dissent-program)

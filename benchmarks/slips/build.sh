@@ -1,8 +1,8 @@
 #!/bin/bash
 # Usage: build.sh SOURCE WORK [PATTERN]
 # For each row of the tables here that PATTERN matches, links WORK/NAME with the edited file, and
-# WORK/NAME/baseline with that file as it was. It needs Debian's llvm-toolchain-19 SOURCE,
-# llvm-19-dev and libpolly-19-dev. What exists is kept.
+# WORK/NAME/baseline with that file as it was; and WORK/together with all their edits of opt. It needs
+# Debian's llvm-toolchain-19 SOURCE, llvm-19-dev and libpolly-19-dev. What exists is kept.
 set -eu
 here=$(dirname "$(realpath "$0")") source=$(realpath "$1") work=$(realpath -m "$2")
 config=/usr/lib/llvm-19/bin/llvm-config
@@ -71,3 +71,17 @@ grep -hE "${3:-.}" "$here"/*.tsv |
     done
     ln -sfn "$old" "$new/baseline"
   done
+
+# Of two rows that edit one line, the first counts.
+together=$work/together
+mkdir -p "$together"
+grep -hE "${3:-.}" "$here"/{fixes,slips}.tsv | grep -vE '/(CodeGen|Target)/' |
+  awk -F '\t' '!taken[$4, $5]++' >"$together/rows.tsv"
+for file in $(cut -f 4 "$together/rows.tsv" | sort -u); do
+  stem=$together/$(basename "$file" .cpp)
+  readarray -t edits < <(grep -F "$file" "$together/rows.tsv" | cut -f 5- | tr '\t' '\n' |
+    paste - - - - | sort -k 1,1n -k 2,2n | tr '\t' '\n')
+  edit "$work/tree/$file" "${edits[@]}" >"$stem.cpp"
+  compile "$stem.cpp" "$(dirname "$work/tree/$file")" "$stem.o"
+done
+link "$together" opt "$together"/*.o
