@@ -55,6 +55,10 @@ int dissent::checkCommand(const CommandLine &Given) {
     Trial Run(Tools, *C, Options);
     Judgement Result = languageOf(*C).judge(Run);
     Checked File(Tools, Known.empty() ? nullptr : &Accepted, *C, Result);
+    if (const Failure *Found = Known.empty() ? Result.failure() : nullptr)
+      if (std::string &Note = File.Excuses[Found - Result.Failures.data()].Text;
+          Note.empty())
+        Note = recognize(Tools, *C, *Found);
     if (std::optional<Unknown> Fault = Result.ourFault();
         Fault && Fault->Why == Drop::DiffersFromItself) {
       errs() << "dissent: error: " << Path << ": " << Fault->Detail << '\n';

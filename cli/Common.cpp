@@ -196,7 +196,20 @@ static Excuse excuseAlone(const Compiler &Tools, Triage *Accepted,
               : Known.Bug->PossiblySameAs;
       !Like.empty() && Result.Text.empty())
     Result.Text = "possibly the same as " + Like;
+  if (Known.Is == Admission::New && Result.Text.empty())
+    Result.Text = Known.Bug->recognition();
   return Result;
+}
+
+std::string dissent::recognize(const Compiler &Tools, const Case &C,
+                               const Failure &Found) {
+  constexpr double Seconds = 5;
+  if (Found.What == Symptom::Hang || !Tools.options().Plugins.empty())
+    return "";
+  Triage Alone({}, reproducerFor({}));
+  Admission Seen = Alone.admit(languageOf(C), {Tools, C.clone(), Found},
+                               {.Seconds = Seconds, .Finishes = false});
+  return Seen.Bug ? Seen.Bug->recognition() : "";
 }
 
 Excuse dissent::findExcuse(const Compiler &Tools, Triage *Accepted,
@@ -225,6 +238,13 @@ Excuse dissent::findExcuse(const Compiler &Tools, Triage *Accepted,
   return Result;
 }
 
+static std::string cutAtWord(StringRef Title) {
+  constexpr size_t Longest = 120;
+  return Title.size() <= Longest
+             ? Title.str()
+             : Title.take_front(Longest + 1).rsplit(' ').first.str() + " ...";
+}
+
 void dissent::printFindings(ArrayRef<Finding> Findings,
                             function_ref<std::string(const Finding &)> Label) {
   if (Findings.empty())
@@ -236,12 +256,14 @@ void dissent::printFindings(ArrayRef<Finding> Findings,
                  StringRef Title) {
     outs() << left_justify(oneLine(Id), Width)
            << formatv("  {0,-12} {1,6} {2,5}  {3}\n", State, Hits, Size,
-                      oneLine(Title.take_front(100)));
+                      oneLine(cutAtWord(Title)));
   };
   Row("FINDING", "STATE", "HITS", "SIZE", "TITLE");
   for (const Finding &F : Findings) {
     Row(F.Id, Label(F), F.Hits, F.Instructions, F.Title);
-    if (!F.PossiblySameAs.empty())
+    if (!F.KnownAs.empty())
+      outs().indent(Width + 30) << oneLine(F.recognition()) << '\n';
+    else if (!F.PossiblySameAs.empty())
       outs().indent(Width + 30)
           << "possibly the same as " << F.PossiblySameAs << '\n';
   }

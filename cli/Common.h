@@ -61,6 +61,11 @@ struct Excuse {
 Excuse findExcuse(const Compiler &Tools, Triage *Accepted, const Case &C,
                   const Failure &Found);
 
+/// What is known of \p Found as one of the shipped findings, or "". It takes a
+/// few seconds at most.
+std::string recognize(const Compiler &Tools, const Case &C,
+                      const Failure &Found);
+
 /// \p Label gives each finding's state, such as "new".
 void printFindings(ArrayRef<Finding> Findings,
                    function_ref<std::string(const Finding &)> Label);

@@ -89,9 +89,13 @@ void dissent::printPatchAccount(const CampaignPlan &Plan, const Stats &Run) {
         Run.get("baseline/different"), Run.get("baseline/cases"));
   if (Plan.testsAChange())
     outs() << formatv(
-        "The {0} changed what became of {1:f0} of {2:f0} functions.\n",
-        Plan.hasNamedBaseline() ? "patch" : "plugin", Run.get("patch/changed"),
-        Run.get("patch/functions"));
+        "{0} changed what became of {1:f0} of {2:f0} functions.\n",
+        !Plan.hasNamedBaseline() ? "The plugin"
+        : Plan.Tools.version() == Plan.Tools.baseline()->Tools.version()
+            ? "The patch"
+            : "Going from LLVM " + Plan.Tools.baseline()->Tools.version() +
+                  " to " + Plan.Tools.version(),
+        Run.get("patch/changed"), Run.get("patch/functions"));
   outs().flush();
   if (Plan.Goal)
     printFocus(Plan, Run);

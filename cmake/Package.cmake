@@ -5,6 +5,10 @@ set_target_properties(dissent PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(FILES docs/dissent.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY corpus/findings corpus/seeds DESTINATION ${CMAKE_INSTALL_DATADIR}/dissent
   USE_SOURCE_PERMISSIONS)
+# Dissent looks for its findings beside its own folder, in a build too.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/dissent)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus/findings
+  ${PROJECT_BINARY_DIR}/share/dissent/findings SYMBOLIC)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/dissent)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/dissent PATTERN *.1 EXCLUDE)
 

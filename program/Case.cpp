@@ -115,7 +115,8 @@ std::string dissent::describeInput(const Function &F, const Input &In) {
     describeBuffer(OS << " = ", Memory);
   }
   if (In.World)
-    OS << "; undefined functions and volatile memory use all their freedom";
+    OS << "; external functions write to the memory that they can reach, and "
+          "volatile loads give arbitrary values";
   if (In.LastCall)
     OS << (In.Unwinds ? "; a call unwinds" : "; a call never returns");
   return Text;

@@ -34,7 +34,7 @@ static constexpr DropRow Rows[] = {
   {Drop::NotGenerated, "not_generated", "a generator made no usable program"},
   {Drop::SpoiledBatch, "spoiled_batch", "the rest of a batch that kept crashing or was slow"},
   {Drop::Unconfirmed, "unconfirmed", "a failure did not happen a second time"},
-  {Drop::NotOfChange, "pre_existing", "a failure was not reduced, since it shows without the patch or plugin too"},
+  {Drop::NotOfChange, "pre_existing", "a failure was not reduced, since the baseline has it too"},
   {Drop::Unexamined, "unexamined", "a failure was not examined, since others of its bucket were"},
   {Drop::Lookalike, "lookalike", "a failure could not be told from a finding that is reported anyway"}};
 // clang-format on

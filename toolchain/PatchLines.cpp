@@ -6,6 +6,8 @@
 
 using namespace dissent;
 
+/// More than this is no patch, but another release or another way to build.
+static constexpr size_t MaxChangedFunctions = 3000;
 /// How far a baseline may lie behind HEAD, in commits.
 static constexpr unsigned RevisionsTried = 40;
 /// How far from a change its code may be, in lines.
@@ -86,10 +88,11 @@ static std::vector<SourceFile> filesOf(const Compiler &Tools,
   return Files;
 }
 
-std::map<std::string, std::set<unsigned>>
-dissent::findPatchLines(const Compiler &Tools,
-                        const std::set<std::string> &Units,
-                        ArrayRef<std::vector<LineRow>> Rows) {
+/// The lines among \p Rows, which are of the translation units \p Units, that
+/// the baseline lacks.
+static std::map<std::string, std::set<unsigned>>
+findPatchLines(const Compiler &Tools, const std::set<std::string> &Units,
+               ArrayRef<std::vector<LineRow>> Rows) {
   std::map<std::string, std::set<unsigned>> WithCode, Changed;
   for (ArrayRef<LineRow> OfFunction : Rows)
     for (const LineRow &Row : OfFunction)
@@ -124,4 +127,76 @@ dissent::findPatchLines(const Compiler &Tools,
     }
   }
   return Changed;
+}
+
+/// The functions of \p New whose code none of \p Old has.
+static Expected<std::vector<CodeSite>>
+findChanged(ArrayRef<const Image *> New, ArrayRef<const Image *> Old) {
+  bool ByNames =
+      all_of(concat<const Image *const>(New, Old),
+             [](const Image *Each) { return Each->section(".symtab"); });
+  std::set<uint64_t> Known;
+  auto IsInBoth = [&](const Image *Each) {
+    return any_of(
+        Old, [&](const Image *Other) { return Other->id() == Each->id(); });
+  };
+  std::vector<CodeSite> Changed;
+  for (const Image *Each : make_filter_range(New, std::not_fn(IsInBoth))) {
+    for (const Image *Other : Known.empty() ? Old : ArrayRef<const Image *>())
+      for (uint64_t Hash : hashFunctions(*Other, ByNames))
+        Known.insert(Hash);
+    for (auto [Function, Hash] :
+         zip(Each->functions(), hashFunctions(*Each, ByNames)))
+      if (!Known.contains(Hash))
+        Changed.push_back({Each, Function.Address});
+  }
+  if (Changed.size() > MaxChangedFunctions)
+    return failure(
+        Twine(Changed.size()) +
+        " functions differ from the baseline's, too many for a patch");
+  return Changed;
+}
+
+Expected<CodeChange> dissent::findCodeChange(const Compiler &Tools) {
+  const Compiler &Before = Tools.baseline()->Tools;
+  if (Before.release() != Tools.release())
+    return failure("the baseline is another release");
+  Expected<std::vector<const Image *>> Old = Before.images();
+  CodeChange Patch;
+  if (Error E = Old ? findChanged(cantFail(Tools.images()), *Old)
+                          .moveInto(Patch.Functions)
+                    : Old.takeError())
+    return E;
+  erase_if(Patch.Functions, [](CodeSite Start) {
+    return listsName(LoadingFunctions, nameFunctionAt(Start).Function);
+  });
+  std::set<std::string> Units;
+  for (CodeSite Start : Patch.Functions)
+    if (!Patch.Rows.emplace_back(linesOf(Start)).empty())
+      Units.insert(unitAt(Start));
+  if (!Units.empty())
+    Patch.Lines = findPatchLines(Tools, Units, Patch.Rows);
+  return Patch;
+}
+
+std::vector<CodeName>
+CodeChange::placesIn(const std::set<CodeSite> &Ran) const {
+  std::vector<CodeName> Places;
+  for (auto [Start, Own] : zip(Functions, Rows)) {
+    if (auto First = Ran.lower_bound(Start);
+        First == Ran.end() || First->function() != Start.function())
+      continue;
+    if (CodeName Whole = nameFunctionAt(Start);
+        (Lines.empty() || Own.empty()) && !Whole.IsPlumbing &&
+        !Whole.Function.empty())
+      Places.push_back(std::move(Whole));
+    for (const LineRow &Row : Own)
+      for (const SourceLine &Frame : Row.Frames)
+        if (auto InFile = Lines.find(Frame.Path);
+            InFile != Lines.end() && InFile->second.contains(Frame.Number))
+          Places.push_back({Frame.Function,
+                            sys::path::filename(Frame.Path).str(),
+                            Frame.Number});
+  }
+  return Places;
 }

@@ -10,15 +10,30 @@
 
 #include "toolchain/Compiler.h"
 #include "toolchain/binary/Lines.h"
+#include "toolchain/binary/Names.h"
 
 namespace dissent {
 
-/// By path, as the line tables of \p Tools have it: the lines among \p Rows
-/// that its baseline lacks. Where a change has left no code, they are the
-/// nearest that have some. \p Units are the translation units of those rows.
-std::map<std::string, std::set<unsigned>>
-findPatchLines(const Compiler &Tools, const std::set<std::string> &Units,
-               ArrayRef<std::vector<LineRow>> Rows);
+/// They run as a library is loaded, where nothing watches.
+constexpr StringLiteral LoadingFunctions =
+    "llvmGetPassPluginInfo* _GLOBAL__* __cxx_global* __clang_* _init _fini "
+    "__static_initialization*";
+
+/// What a compiler has and its baseline has not.
+struct CodeChange {
+  /// The functions whose code differs, and the line table of each.
+  std::vector<CodeSite> Functions;
+  std::vector<std::vector<LineRow>> Rows;
+  /// By path, as the line tables have it. Where a change has left no code, they
+  /// are the nearest that have some.
+  std::map<std::string, std::set<unsigned>> Lines;
+
+  /// The changed places in those functions that have one of the blocks \p Ran.
+  std::vector<CodeName> placesIn(const std::set<CodeSite> &Ran) const;
+};
+
+/// Fails if \p Tools and its baseline differ by more than a patch.
+Expected<CodeChange> findCodeChange(const Compiler &Tools);
 
 } // namespace dissent
 

@@ -118,27 +118,34 @@ void Investigation::nameCure(Finding &F) {
   F.WhyNoCure = WhyNoCure;
   if (Remedy) {
     CodeSite Block = Remedy->Block;
-    CodeName Name = namePlace(Traced->ownerOf(Block));
-    F.Function = Name.Function;
-    F.Location = Name.Line ? Name.File + ":" + utostr(Name.Line) : Name.File;
-    F.Symbol = nameFunctionAt(Traced->ownerOf(Block)).Function;
+    F.Symbol = nameFunctionAt(Block).Function;
+    if (!F.Symbol.empty())
+      F.Suspects = rankSuspects(
+          *Remedy, Traced->traceWithCallers(),
+          isRegression() && Tools.baseline()->IsNamed ? &Tools : nullptr);
+    if (!F.Suspects.empty())
+      std::tie(F.Function, F.Location) =
+          std::tie(F.Suspects[0].Function, F.Suspects[0].Location);
     if (F.Function.empty()) {
       F.Callers = Traced->callersOf(Block);
       F.Function = formatv("{0}+{1:x}", sys::path::filename(Block.In->path()),
                            Block.Address);
     }
-    append_range(F.OtherCures, map_range(Remedy->Others, printSite));
-    F.CureRecord = printBriefCure(*Remedy);
+    append_range(F.OtherCures, map_range(Remedy->Peers, printSite));
+    F.CureRecord = printCure({Block, Remedy->IsOneFold, Remedy->Peers});
     if (Remedy->IsOneFold)
       F.Cure = printSite(Block);
     if (Remedy->IsOneFold && !IsTold)
-      Key =
-          F.Function + "+" + utostr(Block.Address - Block.function()->Address);
+      Key = F.Symbol.empty()
+                ? F.Function
+                : F.Symbol + "+" +
+                      utostr(Block.Address - Block.function()->Address);
   }
   F.Id = findingId(Why.Culprit, Key);
 }
 
 void Investigation::reduceSource(unsigned ToolJobs, bool WithCVise) {
+  WantsSource = WithCVise;
   if (!Original.IR || Original.Source.empty() || First.needsSourceOf(Original))
     return;
   FailingCase OfSource(Tools, Original.clone(), First,
@@ -261,21 +268,25 @@ std::variant<Finding, Unknown> Investigation::finish(bool WithFiles,
   auto &[Reduced, Found, Optimized] = *Seen;
   Finding F = describe(Reduced, Found);
   nameCure(F);
+  if (Shipped) {
+    std::tie(F.KnownAs, F.Link) = std::tie(Shipped->Id, Shipped->Link);
+    for (const auto &[Version, Result] : reverse(Shipped->Releases))
+      if (Result == "passes" &&
+          StringRef(Version).compare_numeric(Tools.version()) > 0 &&
+          StringRef(Version).compare_numeric(Shipped->Version) > 0)
+        F.FixedIn = Version;
+  }
   if (!WithFiles)
     return F;
-
-  if (Remedy && F.Callers.empty())
-    F.Suspects = rankSuspects(*Remedy, Traced->traceWithCallers());
-  if (!F.Suspects.empty())
-    std::tie(F.Function, F.Location) =
-        std::pair(F.Suspects[0].Function, F.Suspects[0].Location);
 
   ReportInput Shown{Tools,     Reduced, Found,
                     Optimized, {},      SmallSource ? &*SmallSource : nullptr};
   Shown.IsLate = Hurries;
+  Shown.Original = &Original;
+  Shown.WantsSource = WantsSource;
   Shown.Remedy = Remedy ? &*Remedy : nullptr;
   surveyReleases(F, Shown);
-  findHighestForm(F, Shown, Original);
+  findHighestForm(F, Shown);
   F.Files["original" + Original.Format->extension().str()] =
       printCase(Original);
   F.Files["reduced" + Reduced.Format->extension().str()] = printCase(Reduced);

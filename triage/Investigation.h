@@ -44,6 +44,8 @@ public:
   FailingCase &subject() { return Subject; }
   /// What the finding shows as the case that it came from.
   Case Original;
+  /// The finding among those that come with Dissent that it is, if any.
+  const Finding *Shipped = nullptr;
 
 private:
   void keepApartFromBaseline();
@@ -60,6 +62,7 @@ private:
   Culprit Blamed = Culprit::unknown("time ran out");
   Cause Why;
   std::optional<Case> SmallSource;
+  bool WantsSource = false;
   std::optional<CureTrial> Traced;
   std::optional<Cure> Remedy;
   std::string WhyNoCure;

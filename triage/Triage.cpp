@@ -35,8 +35,8 @@ struct Triage::Inquiry {
 
 Triage::Triage(ArrayRef<Finding> Accepted, Reproducer Reproduce,
                std::string Campaign, std::string SharedFolder)
-    : Campaign(std::move(Campaign)),
-      Bugs(std::move(Reproduce), std::move(SharedFolder)) {
+    : Campaign(std::move(Campaign)), Bugs(Reproduce, SharedFolder),
+      Shipped(std::move(Reproduce), std::move(SharedFolder)) {
   for (const Finding &F : Accepted)
     Bugs.add(F, /*IsAccepted=*/true);
   refresh();
@@ -102,6 +102,28 @@ BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
   return Seen;
 }
 
+const Finding *Triage::recognize(Inquiry &Job) {
+  constexpr double Seconds = 5;
+  if (Job.Work.isRegression() || (Job.mayWait() && !Job.Allowed.Finishes))
+    return nullptr;
+  if (Shipped.all().empty())
+    for (Finding &F :
+         Store::at((sys::path::parent_path(
+                        sys::fs::getMainExecutable(nullptr, nullptr)) +
+                    "/../share/dissent/findings")
+                       .str())
+             .load())
+      Shipped.add(std::move(F), /*IsAccepted=*/true);
+  const KnownBug *Same =
+      Shipped
+          .identify({Job.Tools, Job.Work.draft(), /*IsReduced=*/true,
+                     /*IsRegression=*/false,
+                     [&] { return Job.Work.cureTrial(); },
+                     wallSeconds() + Seconds, /*IsCursory=*/true})
+          .Same;
+  return Same ? &Same->Stored : nullptr;
+}
+
 /// The finding, with what the experiments \p Seen have shown of it.
 std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
                                                 const BugIndex::Match &Seen) {
@@ -113,6 +135,7 @@ std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
   // Ctrl-C asks for the best so far.
   if (!Job.mayWait())
     clearInterrupt();
+  Job.Work.Shipped = recognize(Job);
   auto Result = Job.Work.finish(/*WithFiles=*/!Campaign.empty(), Hurries);
   auto *New = std::get_if<Finding>(&Result);
   if (!New)
@@ -127,8 +150,8 @@ std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
   for (const KnownBug &Bug : Bugs.all())
     if (const Finding &Old = Bug.Stored;
         isSameOnRecord(Old, *New) && (Bug.IsAccepted || Old.Id != Job.Id) &&
-        (Bug.IsAccepted || Old.Cure.empty() || Old.Cure == New->Cure ||
-         New->Cure.empty() || Old.Fingerprint == New->Fingerprint))
+        (Bug.IsAccepted || Old.Cure.empty() || New->Cure.empty() ||
+         Old.Fingerprint == New->Fingerprint))
       New->NotSameAs.push_back(Old.Id);
   while (is_contained(New->NotSameAs, New->Id))
     New->Id = findingId(New->Why.Culprit, New->Id + New->Fingerprint);

@@ -84,6 +84,7 @@ private:
 
   BugIndex::Match identify(Inquiry &Job, bool IsReduced);
   BugIndex::Match reduceAndIdentify(Inquiry &Job);
+  const Finding *recognize(Inquiry &Job);
   Admission investigate(Inquiry &Job);
   Admission reduceAndStore(Inquiry &Job);
   std::variant<Finding, Unknown> conclude(Inquiry &Job,
@@ -91,6 +92,8 @@ private:
 
   std::string Campaign;
   BugIndex Bugs;
+  /// The findings that come with Dissent. They are named, and excuse nothing.
+  BugIndex Shipped;
 };
 
 } // namespace dissent

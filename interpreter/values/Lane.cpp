@@ -57,7 +57,7 @@ std::string dissent::describeLane(const Lane &L, const Type *Ty) {
   if (L.Note == SurelyNaN)
     return "NaN";
   if (!L.isFixed()) {
-    std::string Kind = L.isUndef() ? "undef" : "any";
+    std::string Kind = L.isUndef() ? "undef" : "arbitrary but not poison";
     if (L.Unknown.isAllOnes())
       return Kind;
     return hexadecimal(L.Bits & ~L.Unknown) + " with bits " +

@@ -127,7 +127,7 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
     OS << "Output:\n\n"
        << fenced("llvm", moduleText(*Shown.After, Shown.Tools));
   else if (!Shown.WrongText.empty())
-    OS << "Output:\n\n" << fenced("asm", Shown.WrongText);
+    OS << "Output:\n\n" << fenced("asm", withoutDirectives(Shown.WrongText));
   OS << "The source is defined on the input above: an interpreter that tracks "
         "poison, undef, provenance and attributes ran it without undefined "
         "behaviour, and no choice that LangRef leaves free gives the actual "

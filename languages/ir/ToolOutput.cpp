@@ -27,6 +27,20 @@ std::string dissent::assemblyText(const Compiler &Tools, StringRef Text,
                                          : optimizedText(Tools, Text, How));
 }
 
+std::string dissent::withoutDirectives(StringRef Assembly) {
+  static const Regex Data(
+      R"(^\.(([248]?byte|short|hword|half|[xd]?word|long|quad|zero|space|asci[iz])[[:space:]]|[^[:space:]]*:))"),
+      Comment(R"((^|[[:space:]])(#|//|@|;)([[:space:]].*|$))");
+  std::string Kept;
+  for (StringRef Line : split(Assembly, '\n'))
+    if (std::string Code = Comment.sub("", Line);
+        !StringRef(Code).trim().empty() &&
+        !StringRef(Code).starts_with(".Lfunc_end") &&
+        (!Line.ltrim().starts_with(".") || Data.match(Line.ltrim())))
+      Kept += StringRef(Code).rtrim().str() + "\n";
+  return Kept;
+}
+
 std::string dissent::askValgrind(const Compiler &Tools, StringRef Text,
                                  const Setup &How, Stage Where) {
   bool IsOpt = Where == Stage::Opt;

@@ -17,6 +17,9 @@ std::string optimizedText(const Compiler &Tools, StringRef Text,
 std::string assemblyText(const Compiler &Tools, StringRef Text,
                          const Setup &How);
 
+/// Only the labels, instructions and constants of \p Assembly.
+std::string withoutDirectives(StringRef Assembly);
+
 /// A FileCheck pattern that matches \p Output, and nothing with other code.
 std::string patternMatching(StringRef Output);
 

@@ -224,33 +224,6 @@ std::vector<uint32_t> dissent::findNewBlocks(CodeSite New, CodeSite Old) {
   return Blocks;
 }
 
-bool dissent::dominates(CodeSite Earlier, CodeSite Block) {
-  ArrayRef<Jump> Jumps = jumpsAround(Block);
-  SmallVector<uint32_t> InTables = targetsOfTables(Jumps);
-  SmallVector<uint32_t> Left = {Block.function()->Address};
-  DenseSet<uint32_t> Seen;
-  while (!Left.empty()) {
-    uint32_t Start = Left.pop_back_val();
-    const Jump *End = partition_point(
-        Jumps, [&](const Jump &Each) { return Each.Address < Start; });
-    if (Start - Block.function()->Address >= Block.function()->Size ||
-        End == Jumps.end() || !Seen.insert(Start).second)
-      continue;
-    auto Passes = [&](CodeSite Site) {
-      return Start <= Site.Address && Site.Address <= End->Address;
-    };
-    if (Passes(Block) && (!Passes(Earlier) || Earlier.Address > Block.Address))
-      return false;
-    if (Passes(Earlier) || End->IsReturn)
-      continue;
-    append_range(Left,
-                 End->Target ? ArrayRef(End->Target) : ArrayRef(InTables));
-    if (End->IsConditional)
-      Left.push_back(End->Next);
-  }
-  return true;
-}
-
 Patches dissent::closeBlock(CodeSite Block) {
   constexpr uint8_t Nop = 0x90, ShortJump = 0xeb, NearJump = 0xe9;
   Patches Result;

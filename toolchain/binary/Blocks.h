@@ -34,9 +34,6 @@ std::vector<uint32_t> findNewBlocks(CodeSite New, CodeSite Old);
 /// Whether \p Block only reports a failed assertion.
 bool failsAssertion(CodeSite Block);
 
-/// Whether each way through their function to \p Block passes \p Earlier.
-bool dominates(CodeSite Earlier, CodeSite Block);
-
 /// For each function of \p Code, a hash that does not depend on where anything
 /// lies, nor on the lines of its assertions. With \p ByNames, it depends on the
 /// names of those that it calls.

@@ -205,7 +205,6 @@ Discovery Coverage::takeDiscovery() {
         Block < blockCount() && (!hasSites() || Offsets[Block] == Hit.Offset) &&
         (markReached(Block) || Own->repeats(Hit.Offset))) {
       Found.Blocks.push_back(Block);
-      Found.Stacks.push_back(Hit.Stack);
       Found.Functions.push_back(Name.str());
       if (Own->KeepsCallers)
         Found.Callers.emplace_back();

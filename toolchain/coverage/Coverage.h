@@ -24,8 +24,8 @@ class Compiler;
 
 /// What one process's children reached that nothing had reached before.
 struct Discovery {
-  /// In the order reached, and for each the low bits of the stack pointer.
-  std::vector<uint32_t> Blocks, Stacks;
+  /// In the order reached.
+  std::vector<uint32_t> Blocks;
   /// For each, the function that was being compiled, or "" if that is not
   /// known.
   std::vector<std::string> Functions;

@@ -71,8 +71,6 @@ struct Tally {
   struct Hit {
     /// In the file of breakpoints.
     uint32_t Offset;
-    /// The low bits of the stack pointer.
-    uint32_t Stack;
     /// How much a tool had written to its standard error.
     uint32_t Logged;
   };
@@ -134,7 +132,7 @@ inline bool takeTrap(void *Context, const MappedCode &Code, Tally &Into,
     return false;
   Code.Copy[At] = Code.Real[At];
   auto Offset = uint32_t(Code.Pages.OffsetInCopy + At);
-  Into.add({Offset, uint32_t(Registers[REG_RSP]), Logged});
+  Into.add({Offset, Logged});
   for (uint32_t Index = 0; Index < Into.WatchCount; ++Index)
     if (Comparison &Each = Into.Watched[Index];
         Each.Offset == Offset && !Each.HasRun)

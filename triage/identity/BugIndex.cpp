@@ -99,8 +99,9 @@ const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
                           : std::nullopt;
         if (!Traced)
           return "";
-        std::optional<Cure> Own = Traced->restoreCure(Bug.Stored.CureRecord);
-        if (!Own)
+        std::optional<Cure> Own =
+            parseCure(Bug.Stored.CureRecord, cantFail(Tools.images()));
+        if (!Own || !Traced->isRightWithout(Own->Block))
           Own = expectedToOptional(Traced->findCure(
               std::min(Asked.Deadline, wallSeconds() + CureSeconds),
               Bug.Stored.Symbol));
@@ -137,7 +138,8 @@ const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
   CureTrial *Traced = Asked.Trial();
   if (!Traced)
     return nullptr;
-  if (!Resembles && !F.Cure.empty() && !Traced->mayRun(F.CureRecord, F.Symbol))
+  if (!Resembles && !F.Cure.empty() &&
+      !Traced->mayRun(F.CureRecord, Asked.IsCursory ? "" : F.Symbol))
     return nullptr;
   return cureOf(Bug, Asked);
 }

@@ -40,6 +40,8 @@ public:
     function_ref<CureTrial *()> Trial;
     /// By the clock, for finding the cure of a known bug again.
     double Deadline;
+    /// That is then done only for a bug that looks like it.
+    bool IsCursory = false;
   };
 
   /// Processes that give one \p SharedFolder make each run only once.

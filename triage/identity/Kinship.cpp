@@ -50,10 +50,11 @@ Kinship dissent::kinshipOf(const Finding &Known, const Finding &New,
       IsReduced && !Known.Why.Rewrite.empty() && !New.Why.Rewrite.empty();
   bool IsSameRewrite = RewritesAreKnown && Known.Why.Rewrite == New.Why.Rewrite;
   CureEffect Effect = Ask.TryCure();
-  // A gate cures many bugs, so it takes the same rewrite besides. Where that is
-  // exact, the symptom only says what became of the wrong value.
+  // A gate cures many bugs, so it takes the same operations and rewrite too.
   if (Effect == CureEffect::CuredByFold ||
-      (Effect == CureEffect::CuredByGate && IsReduced && IsAlike &&
+      (Effect == CureEffect::CuredByGate && IsReduced &&
+       Known.Why.Opcodes == New.Why.Opcodes &&
+       Known.Why.Rewrite == New.Why.Rewrite &&
        (IsSameRewrite || Known.SymptomName == New.SymptomName)))
     return IfItStands(Kinship::Same);
   if (Effect != CureEffect::NotCuredByFold && hasSameMessage(Known, New)) {
@@ -96,8 +97,9 @@ bool dissent::isSameOnRecord(const Finding &Known, const Finding &New) {
     // An id that comes from a cure holds for any build.
     if (Build(Known.Cure) != Build(New.Cure))
       return Known.Id == New.Id ? CureEffect::CuredByFold : CureEffect::Unclear;
-    return Known.Cure == New.Cure || is_contained(Known.OtherCures, New.Cure) ||
-                   is_contained(New.OtherCures, Known.Cure)
+    return Known.Cure == New.Cure ||
+                   (is_contained(Known.OtherCures, New.Cure) &&
+                    is_contained(New.OtherCures, Known.Cure))
                ? CureEffect::CuredByFold
                : CureEffect::NotCuredByFold;
   };

@@ -2,11 +2,8 @@
 
 #include "triage/locate/Controls.h"
 #include "generators/Families.h"
-#include "generators/Mutate.h"
-#include "program/CaseFile.h"
+#include "generators/neighbours/Neighbours.h"
 #include "program/Choices.h"
-#include "triage/reduce/Edits.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include <list>
 
 using namespace dissent;
@@ -15,30 +12,24 @@ using namespace dissent;
 static constexpr std::array<unsigned, OrdinaryPrograms::Unreached>
     RoundSizes = {2, 8, 22},
     RoundSizesForCodegen = {2, 4, 10};
-static constexpr size_t KeptSetups = 8, MaxNeighbours = 40,
-                        MaxNeighbourTries = 96, MaxOtherProducers = 14;
+static constexpr size_t KeptSetups = 8;
+/// The neighbours of each kind, and the instructions of them all.
+static constexpr size_t Changed = 64, Grown = 32, MostInNeighbours = 4000;
 
-void OrdinaryPrograms::add(Case C, unsigned Round, Stage Where,
-                           const Compiler &Tools, Coverage &Tracer) {
+static void prepareParts(Case C, Stage Where, const Compiler &Tools,
+                         function_ref<void(Experiment)> Take) {
   std::optional<Experiment> Run = expectedToOptional(
-      Experiment::prepare(Tools.withTimeout(1), C.clone(), Where));
-  if (Run && Run->unpatched().succeeded()) {
-    for (CodeSite Block : Run->trace(Tracer, /*Rearms=*/false).Blocks)
-      FirstRound.try_emplace(Block, Round);
-    Transformed += Run->countTransformed();
-    Batches.push_back({Round, std::move(*Run)});
-    return;
-  }
+      Experiment::prepare(Tools.withTimeout(2), C.clone(), Where));
+  if (Run && Run->unpatched().succeeded())
+    return Take(std::move(*Run));
   // One function that crashes the compiler should not cost all the others.
-  Flags Names;
-  for (const Function *F : C.entries())
-    Names.push_back(F->getName().str());
+  Flags Names = C.entryNames();
   if (!Run || Run->unpatched().How == Compiled::Hung || Names.size() < 4)
     return;
   for (const Flags &Half : halveFunctions(Names, Run->unpatched().Diagnostic))
     if (Case Part = C.only(Half);
         Half.size() > 1 && Part.entries().size() < Names.size())
-      add(std::move(Part), Round, Where, Tools, Tracer);
+      prepareParts(std::move(Part), Where, Tools, Take);
 }
 
 OrdinaryPrograms &OrdinaryPrograms::like(const Case &Failing, Stage Where,
@@ -64,7 +55,11 @@ OrdinaryPrograms &OrdinaryPrograms::like(const Case &Failing, Stage Where,
                                  std::get<std::string>(Wanted));
       dropNewerPromises(*C.IR, Tools.release());
       C.Options = Failing.Options;
-      New.add(std::move(C), Round, Where, Tools, Tracer);
+      prepareParts(std::move(C), Where, Tools, [&](Experiment Run) {
+        for (CodeSite Block : Run.trace(Tracer, /*Rearms=*/false).Blocks)
+          New.FirstRound.try_emplace(Block, Round);
+        New.Batches.push_back({unsigned(Round), std::move(Run)});
+      });
     }
   Tracer.forgetAll();
   return New;
@@ -75,72 +70,24 @@ unsigned OrdinaryPrograms::rarity(CodeSite Block) const {
   return Found == FirstRound.end() ? Unreached : Found->second;
 }
 
-/// Lists edits that give an operand another kind of producer. They show whether
-/// a fold is right when a helper accepts the operand on other grounds.
-static void listOtherProducers(const Case &Failing, Edits &Listed) {
-  using Producer = Value *(*)(IRBuilderBase &, Value *);
-  static constexpr Producer Producers[] = {
-      [](IRBuilderBase &B, Value *X) { return B.CreateLShr(X, 1); },
-      [](IRBuilderBase &B, Value *X) { return B.CreateAShr(X, 1); },
-      [](IRBuilderBase &B, Value *X) { return B.CreateShl(X, 1); },
-      [](IRBuilderBase &B, Value *X) { return B.CreateAnd(X, 3); },
-      [](IRBuilderBase &B, Value *X) { return B.CreateOr(X, 1); },
-      [](IRBuilderBase &B, Value *X) {
-        return B.CreateZExt(
-            B.CreateTrunc(X, X->getType()->getWithNewBitWidth(2)),
-            X->getType());
-      },
-      [](IRBuilderBase &B, Value *X) -> Value * {
-        return ConstantInt::get(X->getType(), 1);
-      }};
-  for (const Function &F : *Failing.IR)
-    for (const Instruction &I : instructions(F))
-      if (isa<BinaryOperator>(I) && I.getType()->isIntOrIntVectorTy() &&
-          I.getType()->getScalarSizeInBits() > 2 &&
-          !all_of(I.users(), IsaPred<ReturnInst>))
-        for (Producer Make : Producers)
-          Listed.push_back([&I, Make](CaseEditor &Editor) {
-            Instruction *Old = Editor[&I];
-            IRBuilder<> B(Old);
-            Old->replaceAllUsesWith(Make(B, Old->getOperand(0)));
-            Old->eraseFromParent();
-          });
-}
-
 std::vector<Experiment> dissent::neighboursOf(const Case &Failing, Stage Where,
                                               const Compiler &Tools) {
-  Edits Listed;
-  listOtherProducers(Failing, Listed);
-  Listed.resize(std::min(Listed.size(), MaxOtherProducers));
-  for (ArrayRef<Reduction> Table : {simplifications(), reshapings()})
-    for (const Reduction &Kind : Table)
-      Kind.List(Failing, Observations(), Listed);
-  std::vector<Experiment> Kept;
-  StringSet<> Seen = {printModule(*Failing.IR)};
+  std::vector<Experiment> Parts;
+  if (Failing.hasMain())
+    return Parts;
+  Case All = Failing.clone();
+  All.Inputs.clear();
   Choices Random(0);
-  for (size_t Try = 0;
-       Try < MaxNeighbourTries && Kept.size() < MaxNeighbours && !interrupted();
-       ++Try) {
-    Case Near;
-    // The reducer's edits and the mutator's take turns.
-    if (Try % 2 == 0 && Try / 2 < Listed.size()) {
-      CaseEditor Editor(Failing);
-      Listed[Try / 2](Editor);
-      Near = Editor.finish();
-    } else {
-      mutate(Near = Failing.with(CloneModule(*Failing.IR)), Random);
-    }
-    Near.Inputs.clear();
-    if (!verifierComplaint(*Near.IR).empty() ||
-        !Seen.insert(printModule(*Near.IR)).second)
-      continue;
-    std::optional<Experiment> Run = expectedToOptional(
-        Experiment::prepare(Tools.withTimeout(1), std::move(Near), Where));
-    if (!Run || !Run->unpatched().succeeded() || !Run->countTransformed())
-      continue;
-    if (const Experiment::Grade &Given = Run->grade(Run->unpatched());
-        !Given.Wrong.empty() || !Given.Right.empty())
-      Kept.push_back(std::move(*Run));
+  Neighbours Near(*All.IR);
+  size_t Room = MostInNeighbours / 2 / (sizeOfNeighbour(*Failing.IR) + 1);
+  for (auto [Kind, Most] :
+       {std::pair(EditKind::Change, Changed), {EditKind::Growth, Grown}}) {
+    size_t Left = std::min(Most, Room);
+    for (size_t Number : Near.shuffle(Kind, Random))
+      Left -= Left && Near.add(Kind, Number);
   }
-  return Kept;
+  dropNewerPromises(*All.IR, Tools.release());
+  prepareParts(std::move(All), Where, Tools,
+               [&](Experiment Run) { Parts.push_back(std::move(Run)); });
+  return Parts;
 }

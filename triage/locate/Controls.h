@@ -26,18 +26,13 @@ public:
     Experiment Run;
   };
   std::vector<Batch> Batches;
-  /// How many of their functions the step changes.
-  size_t Transformed = 0;
 
 private:
-  void add(Case C, unsigned Round, Stage Where, const Compiler &Tools,
-           Coverage &Tracer);
-
   std::map<CodeSite, unsigned> FirstRound;
 };
 
-/// Programs that differ from \p Failing in one respect, and that the step still
-/// changes. Some have the same bug, and the same fold is right about others.
+/// Programs that differ from \p Failing in one respect, many to a module. Some
+/// have the same bug, and the same fold is right about others.
 std::vector<Experiment> neighboursOf(const Case &Failing, Stage Where,
                                      const Compiler &Tools);
 

@@ -60,9 +60,8 @@ Expected<Experiment> Experiment::prepare(const Compiler &Tools, Case C,
 static Trace takeTrace(Coverage &Tracer, bool Rearms) {
   Discovery Found = Tracer.takeDiscovery();
   Trace Result;
-  for (auto [Block, Stack] : zip(Found.Blocks, Found.Stacks)) {
-    Result.Steps.push_back(
-        {Tracer.siteOf(Block), int32_t(Found.Stacks.front() - Stack)});
+  for (auto Block : Found.Blocks) {
+    Result.Steps.push_back({Tracer.siteOf(Block)});
     Result.Blocks.insert(Tracer.siteOf(Block));
   }
   for (auto [Step, Callers] : zip(Result.Steps, Found.Callers))
@@ -175,7 +174,12 @@ static Flags changedFunctions(const Module &Before, StringRef Bitcode) {
   return Names;
 }
 
-Flags Experiment::changedBy(const Compiled &Run) const {
+const Flags &Experiment::changedBy(const Compiled &Run) {
+  auto [Entry, IsNew] = Changed.try_emplace(xxh3_64bits(Run.Output));
+  return IsNew ? Entry->second = findChanged(Run) : Entry->second;
+}
+
+Flags Experiment::findChanged(const Compiled &Run) const {
   if (Run.Output == Plain.Output)
     return {};
   if (Step == CompilerStep::Optimize) {
@@ -196,33 +200,4 @@ bool Experiment::grows(const Compiled &Run) const {
   return Step == CompilerStep::Optimize && Plain.succeeded() &&
          Size(Run.Output) >
              std::max(C.IR->getInstructionCount(), Size(Plain.Output));
-}
-
-size_t Experiment::distanceFromUnpatched(const Compiled &Run) {
-  // A step of a code generator reshuffles all that follows it.
-  if (Step != CompilerStep::Optimize || !Plain.succeeded())
-    return 0;
-  auto [Entry, IsNew] = Distances.try_emplace(xxh3_64bits(Run.Output));
-  if (!IsNew)
-    return Entry->second;
-  StringMap<int> Surplus;
-  for (auto [Bitcode, Sign] :
-       {std::pair<StringRef, int>(Plain.Output, 1), {Run.Output, -1}}) {
-    LLVMContext Context;
-    auto M = expectedToOptional(parseModule(Bitcode, Context));
-    std::string Text = M ? printModule(**M) : "";
-    SmallVector<StringRef> Words;
-    SplitString(Text, Words, " \n,()");
-    for (StringRef Word : Words)
-      Surplus[Word.starts_with("%") ? "%" : Word] += Sign;
-  }
-  for (const auto &Word : Surplus)
-    Entry->second += std::abs(Word.second);
-  return Entry->second;
-}
-
-size_t Experiment::countTransformed(const Compiled &Run) const {
-  return Step == CompilerStep::Optimize
-             ? changedFunctions(*C.IR, Run.Output).size()
-             : C.entries().size();
 }

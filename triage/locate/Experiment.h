@@ -12,8 +12,6 @@ namespace dissent {
 struct Trace {
   struct Step {
     CodeSite Block;
-    /// Bytes of stack in use, from an arbitrary start.
-    int32_t Depth;
     /// Innermost first, if they were asked for.
     std::vector<CodeSite> Callers;
   };
@@ -53,17 +51,14 @@ public:
   /// Whether \p Run no longer has the failure \p Found, nor any other.
   bool isRight(const Compiled &Run, const Failure &Found);
   /// The functions that \p Run has compiled otherwise than the unpatched run.
-  Flags changedBy(const Compiled &Run) const;
+  const Flags &changedBy(const Compiled &Run);
   /// Whether \p Run has more instructions than both the case and the wrong
   /// output.
   bool grows(const Compiled &Run) const;
-  /// How many words of IR differ between \p Run and the unpatched run.
-  size_t distanceFromUnpatched(const Compiled &Run);
-  /// How many functions of the case the unpatched step changes.
-  size_t countTransformed() const { return countTransformed(Plain); }
-  size_t countTransformed(const Compiled &Run) const;
 
 private:
+  Flags findChanged(const Compiled &Run) const;
+
   Experiment(const Compiler &Tools, Case C, CompilerStep Step)
       : Tools(Tools.withCoverage(nullptr).withForkServer()), C(std::move(C)),
         Step(Step) {}
@@ -77,7 +72,7 @@ private:
   double Seconds = 0;
   /// By the hash of an output.
   std::map<uint64_t, Grade> Grades;
-  std::map<uint64_t, size_t> Distances;
+  std::map<uint64_t, Flags> Changed;
 };
 
 } // namespace dissent

@@ -1,28 +1,30 @@
 //===- Suspects.cpp - The functions that may be the ones to mend ----------===//
 
 #include "triage/locate/Suspects.h"
+#include "toolchain/PatchLines.h"
 
 using namespace dissent;
 
 static constexpr size_t MostSuspects = 3;
-/// Of a cure's weight, what each further caller gets.
-static constexpr double ForCaller = 0.3;
+/// Of a cure's weight, what each further caller gets; more if it has only asked
+/// a question. A visitor's own conditions are mostly the way into a fold.
+static constexpr double ForCaller = 0.3, ForAsker = 0.8, ForVisitor = 0.4;
 
 namespace {
 struct Votes {
   /// Of its weightiest cure, the latest of equals; or else of a call.
   CodeName Place;
-  double Own = 0, All = 0, Heaviest = 0;
-  /// Those of its own cures.
-  std::vector<size_t> Times;
-  StringSet<> Callers;
+  double All = 0, Heaviest = 0;
+  size_t OwnCures = 0;
+  bool IsPatched = false;
   std::string Caller, Callee;
-
-  size_t medianTime() const {
-    return Times.empty() ? 0 : Times[Times.size() / 2];
-  }
 };
 } // namespace
+
+static bool isNamed(const CodeName &Place, StringRef Patterns) {
+  StringRef Name = Place.Function;
+  return listsName(Patterns, Name.substr(Name.rfind(':') + 1));
+}
 
 /// Innermost first, inlined ones included, and each once.
 static std::vector<CodeName> functionsAround(const Trace::Step &Step) {
@@ -40,63 +42,65 @@ static std::vector<CodeName> functionsAround(const Trace::Step &Step) {
 }
 
 static std::string describe(const Votes &For) {
-  if (For.Times.empty())
+  if (For.IsPatched)
+    return "it differs from the baseline's, and the failing run reaches it";
+  if (!For.OwnCures)
     return "it calls `" + For.Callee +
            "`, in which taking a branch the other way makes the output right";
   return "the output is right if " +
-         (For.Times.size() == 1
+         (For.OwnCures == 1
               ? "one of its branches"
-              : "any one of " + utostr(For.Times.size()) + " branches in it") +
+              : "any one of " + utostr(For.OwnCures) + " branches in it") +
          " goes the other way" +
          (For.Caller.empty() ? "" : "; it runs under `" + For.Caller + "`");
 }
 
-std::vector<Suspect> dissent::rankSuspects(const Cure &Found,
-                                           const Trace &Ran) {
-  std::map<CodeSite, double> Weights;
-  for (auto [Block, Weight] :
-       zip(concat<const CodeSite>(ArrayRef(Found.Block), Found.Others),
-           Found.Weights))
-    Weights[Block] = Weight;
+std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
+                                           const Compiler *Patched) {
   std::map<std::string, Votes> ByName;
-  for (auto [Time, Step] : enumerate(Ran.Steps)) {
-    auto Cured = Weights.find(Step.Block);
-    if (Cured == Weights.end())
+  for (const Trace::Step &Step : Ran.Steps) {
+    auto Cured = Found.Votes.find(Step.Block);
+    if (Cured == Found.Votes.end())
       continue;
     std::vector<CodeName> Around = functionsAround(Step);
     double Weight = Cured->second;
     for (size_t Depth : seq(std::min(Around.size(), MostSuspects))) {
       Votes &For = ByName[Around[Depth].Function];
-      For.All += Weight;
-      if (Depth ? For.Times.empty() : Weight >= For.Heaviest) {
+      For.All +=
+          Weight * (isNamed(Around[Depth], "visit* run*") ? ForVisitor : 1);
+      if (Depth ? !For.OwnCures : Weight >= For.Heaviest) {
         For.Place = Around[Depth];
         For.Callee = Depth ? Around[Depth - 1].Function : "";
         For.Caller =
             Depth + 1 < Around.size() ? Around[Depth + 1].Function : "";
       }
       if (!Depth) {
-        For.Own += Weight;
+        ++For.OwnCures;
         For.Heaviest = std::max(For.Heaviest, Weight);
-        For.Times.push_back(Time);
-        for (const CodeName &Caller : drop_begin(Around))
-          For.Callers.insert(Caller.Function);
       }
-      Weight *= ForCaller;
+      Weight *= isNamed(Around[Depth], "is* has* can* get* ConstantFold*")
+                    ? ForAsker
+                    : ForCaller;
     }
+  }
+  // To compare two builds takes seconds.
+  static std::map<std::string, CodeChange> Patches;
+  if (Patched) {
+    auto [Patch, IsNew] = Patches.try_emplace(Patched->binFolder());
+    if (IsNew)
+      consumeError(findCodeChange(*Patched).moveInto(Patch->second));
+    for (const CodeName &Place : Patch->second.placesIn(Ran.Blocks))
+      if (Votes &For = ByName[Place.Function];
+          !std::exchange(For.IsPatched, true))
+        For.Place = Place;
   }
   SmallVector<const Votes *> Order(
       make_pointer_range(make_second_range(ByName)));
   sort(Order, [](auto *A, auto *B) {
-    return std::tie(B->All, A->Place.Function) <
-           std::tie(A->All, B->Place.Function);
+    return std::tie(B->IsPatched, B->All, A->Place.Function) <
+           std::tie(A->IsPatched, A->All, B->Place.Function);
   });
   Order.resize(std::min(Order.size(), MostSuspects));
-  // A visitor's conditions are only the way into the fold that it then calls.
-  for (const Votes *&Each : Order)
-    if (const Votes &First = *Order.front();
-        Each->Callers.contains(First.Place.Function) &&
-        2 * Each->Own >= First.Own && Each->medianTime() > First.medianTime())
-      std::rotate(Order.begin(), &Each, &Each + 1);
   std::vector<Suspect> Suspects;
   for (const Votes *Each : Order) {
     const CodeName &Place = Each->Place;

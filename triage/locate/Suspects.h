@@ -15,7 +15,9 @@
 namespace dissent {
 
 /// Up to three, best first. \p Ran has the callers of each step.
-std::vector<Suspect> rankSuspects(const Cure &Found, const Trace &Ran);
+/// For a regression, what \p Patched has changed comes first.
+std::vector<Suspect> rankSuspects(const Cure &Found, const Trace &Ran,
+                                  const Compiler *Patched);
 
 } // namespace dissent
 

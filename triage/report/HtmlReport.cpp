@@ -85,6 +85,9 @@ static void describeFiles(const Finding &F, json::Object &Into) {
 }
 
 static json::Object describeFinding(const Finding &F, size_t Number) {
+  static constexpr StringLiteral Ranks[] = {
+      "1: source at a stock level", "2: IR at a stock level",
+      "3: IR in one pass", "4: undef or rare options"};
   json::Array Facts;
   auto Fact = [&](StringLiteral Name, StringRef Value, bool IsLink = false) {
     if (!Value.empty())
@@ -94,14 +97,20 @@ static json::Object describeFinding(const Finding &F, size_t Number) {
   StringRef Link = F.Link;
   Fact("Id", F.Id);
   Fact("Culprit", F.Why.Culprit + (F.Part.empty() ? "" : " (" + F.Part + ")"));
-  Fact("Function", F.Function);
-  Fact("Place", F.Location);
+  Fact("Stage", F.StageName);
+  for (const Suspect &Each : F.Suspects)
+    Fact("Suspect", Each.Function + " " + Each.Location);
+  Fact("Function", F.Suspects.empty() ? F.Function : "");
   Fact("Called under", join(F.Callers, ", "));
   Fact("No cure", F.WhyNoCure);
   Fact("Possibly the same as", F.PossiblySameAs);
   Fact("Pipeline", F.Pipeline);
   Fact("Reached by", join(F.ReachedBy, " "));
+  Fact("In C",
+       F.SourceFlags.empty() ? "" : "clang " + F.SourceFlags + " source.c");
+  Fact("Workaround", F.Workaround);
   Fact("Found in", F.Version);
+  Fact("Known", F.recognition());
   Fact("Doubtful", F.Doubt);
   Fact("Note", F.Note);
   Fact("Link", Link,
@@ -111,10 +120,9 @@ static json::Object describeFinding(const Finding &F, size_t Number) {
   json::Object Result{{"number", utostr(Number)},
                       {"title", field(F.Title.empty() ? F.Id : F.Title)},
                       {"culprit", field(F.Why.Culprit)},
-                      {"stage", field(F.StageName)},
+                      {"rank", Ranks[std::clamp<int64_t>(F.Rank, 1, 4) - 1]},
+                      {"state", field(F.state({}))},
                       {"symptom", field(F.SymptomName)},
-                      {"doubtful", F.isDoubtful() ? "yes" : "no"},
-                      {"baseline", field(F.Baseline)},
                       {"hits", formatv("{0:N}", F.Hits).str()},
                       {"instructions", formatv("{0:N}", F.Instructions).str()},
                       {"facts", std::move(Facts)}};

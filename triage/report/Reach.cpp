@@ -93,9 +93,8 @@ static bool needsOptions(const Setup &How) {
                 });
 }
 
-void dissent::findHighestForm(Finding &F, ReportInput &Shown,
-                              const Case &Original) {
-  const Case &Reduced = Shown.Reduced;
+void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
+  const Case &Reduced = Shown.Reduced, &Original = *Shown.Original;
   if (!Reduced.Source.empty()) {
     F.Rank = Reduced.Options.FirPasses.empty() ? Source : OnePass;
     return;

@@ -9,7 +9,7 @@ namespace dissent {
 
 /// Tries the default pipelines on the reduced case and on the \p Original, with
 /// other CPUs too. Gives \p F its rank, and \p Shown what to say of that.
-void findHighestForm(Finding &F, ReportInput &Shown, const Case &Original);
+void findHighestForm(Finding &F, ReportInput &Shown);
 
 } // namespace dissent
 

@@ -59,6 +59,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   if (!F.Part.empty())
     OS << "; the part to blame is " << F.Part;
   OS << ".\n\n";
+  if (!F.KnownAs.empty())
+    OS << F.recognition() << ".\n\n";
   OS << Body.take_front(LongestReport - 4000);
   if (!F.Suspects.empty())
     OS << "Where to look, likeliest first:\n\n";
@@ -73,8 +75,17 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
                ? ""
                : "`, which runs under `" + join(F.Callers, "`, `"))
        << "`.\n\n";
-  for (const auto &[Version, Result] : F.Releases)
-    OS << "- LLVM " << Version << ": " << Result << "\n";
+  for (auto [Result, Words] :
+       {std::pair("fails", "Of the installed releases, it shows on"),
+        {"passes", "It does not show on"},
+        {"cannot run", "This case cannot be judged on"}}) {
+    Flags Versions;
+    for (const auto &[Version, Own] : F.Releases)
+      if (Own == Result)
+        Versions.push_back(Version);
+    if (!Versions.empty())
+      OS << "- " << Words << " LLVM " << join(Versions, ", ") << ".\n";
+  }
   if (!F.WhyNoCulprit.empty())
     OS << "- The pass to blame is not known: " << F.WhyNoCulprit << ".\n";
   if (!F.WhyNoCure.empty() && F.WhyNoCulprit.empty())

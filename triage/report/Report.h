@@ -25,6 +25,9 @@ struct ReportInput {
   bool IsLate = false;
   /// Where there is one, a failure is this bug only if that cures it.
   const Cure *Remedy = nullptr;
+  /// The unreduced case, and whether C that shows the bug is worth a minute.
+  const Case *Original = nullptr;
+  bool WantsSource = false;
 };
 
 /// How much of a compiler's messages a report shows.

@@ -29,6 +29,16 @@ std::string Finding::state(ArrayRef<Finding> Known) const {
   return isDoubtful() ? "doubtful" : Baseline.empty() ? "new" : Baseline;
 }
 
+std::string Finding::recognition() const {
+  return KnownAs.empty()
+             ? ""
+             : "Dissent ships this bug as " + KnownAs + "; " +
+                   (FixedIn.empty()
+                        ? "no later release is known to fix it"
+                        : "LLVM " + FixedIn + " gets that case right") +
+                   (Link.empty() ? "" : "; upstream it is " + Link);
+}
+
 std::string Finding::reducedName() const {
   for (const CaseFormat &Format : allFormats())
     if (std::string Name = "reduced" + Format.extension().str();
@@ -85,6 +95,8 @@ static constexpr std::pair<StringLiteral, std::string Finding::*> TextFields[] =
      {"baseline", &Finding::Baseline},
      {"note", &Finding::Note},
      {"link", &Finding::Link},
+     {"known_as", &Finding::KnownAs},
+     {"fixed_in", &Finding::FixedIn},
      {"oracle", &Finding::OracleName},
      {"why_no_culprit", &Finding::WhyNoCulprit},
      {"why_no_baseline", &Finding::WhyNoBaseline},

@@ -32,7 +32,7 @@ struct Finding {
   /// Where Function has no name: the nearest callers that have.
   Flags Callers;
   /// The block whose closing cures it, if that is the way into one fold, and
-  /// the others that do. They hold for one build.
+  /// its peers. They hold for one build.
   std::string Cure;
   Flags OtherCures;
   /// What spares that build a new search, also where the block is a gate.
@@ -73,8 +73,10 @@ struct Finding {
   std::string Baseline;
   /// Its cure, its rank and the other releases have yet to be sought.
   bool IsUnfinished = false;
-  /// From `dissent accept`.
+  /// From `dissent accept`, or else from the shipped finding that it is.
   std::string Note, Link;
+  /// The id of that, and the first later release that passes its case.
+  std::string KnownAs, FixedIn;
 
   /// By name: original.ll, reduced.ll, optimized.ll, report.md and the rest.
   std::map<std::string, std::string> Files;
@@ -85,6 +87,8 @@ struct Finding {
   bool isDoubtful() const { return !Doubt.empty(); }
   /// "known", "doubtful", how it relates to the baseline, or else "new".
   std::string state(ArrayRef<Finding> Known) const;
+  /// What is known of it as a shipped finding, in a line; or "".
+  std::string recognition() const;
   /// Whether it fails a run.
   bool fails(ArrayRef<Finding> Known) const {
     return state(Known) == "new" || state(Known) == Regression;

@@ -197,7 +197,9 @@ Error Store::replace(Finding Better) const {
     return Old.takeError();
   countHits(Better, 0, *Old);
   append_range(Better.Aliases, Old->Aliases);
-  std::tie(Better.Note, Better.Link) = std::tie(Old->Note, Old->Link);
+  Better.Note = Old->Note;
+  if (!Old->Link.empty())
+    Better.Link = Old->Link;
   return write(Better);
 }
 

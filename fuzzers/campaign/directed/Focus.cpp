@@ -10,12 +10,6 @@
 
 using namespace dissent;
 
-/// More than this is no patch, but another release or another way to build.
-static constexpr size_t MaxChangedFunctions = 3000;
-/// They run as a library is loaded, where nothing watches.
-static constexpr StringLiteral LoadingFunctions =
-    "llvmGetPassPluginInfo* _GLOBAL__* __cxx_global* __clang_* _init _fini "
-    "__static_initialization*";
 /// The way to a patch is followed through so many callers, of so many calls.
 static constexpr unsigned CallersFollowed = 2, MostCalls = 6;
 static constexpr unsigned CalleesFollowed = 2;
@@ -102,34 +96,6 @@ Error Focus::addPlugins(const Compiler &Tools) {
                          : Error::success();
 }
 
-/// The functions of \p New whose code none of \p Old has.
-static Expected<std::vector<CodeSite>>
-findChanged(ArrayRef<const Image *> New, ArrayRef<const Image *> Old) {
-  bool ByNames =
-      all_of(concat<const Image *const>(New, Old),
-             [](const Image *Each) { return Each->section(".symtab"); });
-  std::set<uint64_t> Known;
-  auto IsInBoth = [&](const Image *Each) {
-    return any_of(
-        Old, [&](const Image *Other) { return Other->id() == Each->id(); });
-  };
-  std::vector<CodeSite> Changed;
-  for (const Image *Each : make_filter_range(New, std::not_fn(IsInBoth))) {
-    for (const Image *Other : Known.empty() ? Old : ArrayRef<const Image *>())
-      for (uint64_t Hash : hashFunctions(*Other, ByNames))
-        Known.insert(Hash);
-    for (auto [Function, Hash] :
-         zip(Each->functions(), hashFunctions(*Each, ByNames)))
-      if (!Known.contains(Hash))
-        Changed.push_back({Each, Function.Address});
-  }
-  if (Changed.size() > MaxChangedFunctions)
-    return failure(
-        Twine(Changed.size()) +
-        " functions differ from the baseline's, too many for a patch");
-  return Changed;
-}
-
 /// Adds the blocks that hold code of the patch's lines.
 void Focus::addLines(const Image &In, ArrayRef<LineRow> Rows) {
   if (Rows.empty())
@@ -184,42 +150,27 @@ void Focus::addFunction(CodeSite Start, ArrayRef<const Image *> Old) {
 }
 
 Error Focus::addPatch(const Compiler &Tools) {
-  const Compiler &Before = Tools.baseline()->Tools;
-  if (Before.release() != Tools.release())
-    return failure("the baseline is another release");
-  Expected<std::vector<const Image *>> Old = Before.images();
-  Expected<std::vector<CodeSite>> Changed =
-      Old ? findChanged(cantFail(Tools.images()), *Old) : Old.takeError();
-  if (!Changed)
-    return Changed.takeError();
-  erase_if(*Changed, [](CodeSite Start) {
-    return listsName(LoadingFunctions, nameFunctionAt(Start).Function);
-  });
-
-  std::set<std::string> Units;
-  std::vector<std::vector<LineRow>> Rows;
-  for (CodeSite Start : *Changed)
-    if (!Rows.emplace_back(linesOf(Start)).empty())
-      Units.insert(unitAt(Start));
-  if (!Units.empty())
-    PatchLines = findPatchLines(Tools, Units, Rows);
+  Expected<CodeChange> Patch = findCodeChange(Tools);
+  if (!Patch)
+    return Patch.takeError();
+  PatchLines = Patch->Lines;
   // Where one file has line tables and another has not, both count.
-  bool HasOwnWork = any_of(*Changed, [](CodeSite Start) {
+  bool HasOwnWork = any_of(Patch->Functions, [](CodeSite Start) {
     return isOwnWork(nameFunctionAt(Start));
   });
-  for (auto [Start, Own] : zip(*Changed, Rows)) {
+  for (auto [Start, Own] : zip(Patch->Functions, Patch->Rows)) {
     if (!PatchLines.empty() && !Own.empty())
       addLines(*Start.In, Own);
     else if (!nameFunctionAt(Start).IsPlumbing || !HasOwnWork)
-      addFunction(Start, *Old);
+      addFunction(Start, cantFail(Tools.baseline()->Tools.images()));
   }
   if (Members.empty())
     return failure("no function's code differs from the baseline's; a change "
                    "to tables alone does not show");
-  for (CodeSite Start : *Changed)
+  for (CodeSite Start : Patch->Functions)
     measure(Start, CallersFollowed);
   // A function may also change by a constant, or by what is inlined in it.
-  for (CodeSite Start : *Changed)
+  for (CodeSite Start : Patch->Functions)
     if (Member &Entry = join(blockAt(Start)); Entry.Distance >= Far)
       Entry.Distance = Near;
   for (unsigned Distance : seq(CalleesFollowed))

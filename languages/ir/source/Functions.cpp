@@ -23,7 +23,7 @@ std::string dissent::nameInC(const GlobalValue &G) {
   return (!isa<Function>(G)   ? "global"
           : G.isDeclaration() ? "unknown"
                               : "f") +
-         (Number ? utostr(Number) : "");
+         (Number ? "_" + utostr(Number) : "");
 }
 
 static bool isInLibrary(const Function &F) {
@@ -203,6 +203,8 @@ void FunctionWriter::writeCall(const CallInst &Call) {
       : isInLibrary(*Callee) ? "__builtin_" + Callee->getName().str()
                              : nameInC(*Callee);
   std::string Text = Name + "(" + join(Arguments, ", ") + ")";
+  if (Call.isMustTailCall())
+    return add("__attribute__((musttail)) return " + Text + ";");
   assign(Call,
          withFastMath(cast<Operator>(Call),
                       isInLibrary(*Callee) && Call.getType()->isPointerTy()
@@ -232,6 +234,8 @@ void FunctionWriter::writeTerminator(const Instruction &I) {
   const BasicBlock *Block = I.getParent();
   if (isa<UnreachableInst>(I))
     return add("__builtin_unreachable();");
+  if (Block->getTerminatingMustTailCall())
+    return;
   if (isa<ReturnInst>(I))
     return add(I.getNumOperands() ? "return " + value(I.getOperand(0)) + ";"
                                   : "return;");
@@ -325,7 +329,19 @@ std::string FunctionWriter::signature() {
   }
   if (F.isVarArg())
     Names.refuse("variable arguments");
-  // The optimizer must know no more of a stand-in than of a declaration.
+  static const std::map<CallingConv::ID, StringRef> Conventions = {
+      {CallingConv::PreserveMost, "preserve_most"},
+      {CallingConv::PreserveAll, "preserve_all"},
+      {CallingConv::PreserveNone, "preserve_none"},
+      {CallingConv::Win64, "ms_abi"},
+      {CallingConv::X86_RegCall, "regcall"},
+      {CallingConv::X86_VectorCall, "vectorcall"}};
+  // The optimizer must leave such a call to the code generator.
+  if (auto Own = Conventions.find(F.getCallingConv()); Own != Conventions.end())
+    return formatv("__attribute__((weak, {0})) {1} {2}({3})", Own->second,
+                   Names.type(F.getReturnType()), nameInC(F),
+                   Parameters.empty() ? "void" : join(Parameters, ", "));
+  // It must know no more of a stand-in than of a declaration.
   return formatv(
       "{0}{1}{2} {3}({4})",
       F.isDeclaration()                       ? "__attribute__((weak)) "

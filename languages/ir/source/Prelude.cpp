@@ -63,7 +63,7 @@ std::string Prelude::number(Type *Ty, bool IsSigned) {
   if (!Vector)
     return scalar(Ty, IsSigned);
   unsigned Lanes = Vector->getNumElements(), Bits = storedBits(Ty);
-  if (!isPowerOf2_32(Lanes) || Bits > 64 ||
+  if (!isPowerOf2_32(Lanes) || (Bits > 64 && !Ty->isIntOrIntVectorTy()) ||
       (Bits != Ty->getScalarSizeInBits() && !Ty->isIntOrIntVectorTy(1)))
     return refuse("the type " + printed(*Ty));
   std::string Lane = scalar(Ty->getScalarType(), IsSigned),

@@ -10,6 +10,15 @@ using namespace dissent;
 /// More would be no program to read.
 static constexpr size_t MostBytes = 1 << 14;
 
+Case dissent::caseInC(StringRef Text, StringRef Level) {
+  Case C = Case::create();
+  C.IR.reset();
+  C.Format = &formatNamed("c");
+  C.Source = Text;
+  C.Options.DriverFlags = {Level.str()};
+  return C;
+}
+
 static std::string initializer(ArrayRef<uint8_t> Bytes) {
   constexpr size_t InLine = 20;
   while (Bytes.size() > 1 && !Bytes.back())
@@ -63,8 +72,8 @@ void CProgram::defineGlobal(const GlobalVariable &G) {
               Layout.getPreferredAlign(&G).value(), Bytes);
 }
 
-CProgram::CProgram(const Function &F, const Input &In, bool KeepsWrapFlags)
-    : F(F), In(In) {
+CProgram::CProgram(const Function &F, Input Given, bool KeepsWrapFlags)
+    : F(F), In(std::move(Given)) {
   const Module &M = *F.getParent();
   if (callsUnknown(M)) {
     Variables = formatv("unsigned long {0}[1];\n", CallsVariable);

@@ -15,16 +15,21 @@ enum class Exposure : uint8_t { Nothing, Value, ValueOrBelow, ValueOrAbove };
 /// One for each argument. Nothing if the function is kept from being inlined.
 using CallForm = std::optional<SmallVector<Exposure, 4>>;
 
+/// \p Text as a case that has not been lowered, for Clang's \p Level.
+Case caseInC(StringRef Text, StringRef Level);
+
 class CProgram {
 public:
-  /// \p In must outlive it. For \p KeepsWrapFlags, see writeExpression().
-  CProgram(const Function &F, const Input &In, bool KeepsWrapFlags);
+  /// For \p KeepsWrapFlags, see writeExpression().
+  CProgram(const Function &F, Input Given, bool KeepsWrapFlags);
 
   /// What C has nothing for, or "".
   const std::string &obstacle() const { return Names.obstacle(); }
   /// The plainest come first.
   std::vector<CallForm> forms() const;
 
+  /// All the module's functions and variables, without a `main`.
+  std::string definitions(StringRef CPU) const { return whole("", CPU); }
   /// One that prints all that the call leaves, as bytes.
   std::string printing();
   /// One that exits with 0 if the call leaves what that has \p Printed. Of
@@ -48,7 +53,7 @@ private:
   std::string whole(StringRef Callers, StringRef CPU) const;
 
   const Function &F;
-  const Input &In;
+  Input In;
   Prelude Names;
   std::string Variables, Functions;
   /// Those that the call may write.

@@ -1,9 +1,9 @@
 //===- Search.cpp - C that shows a miscompile of IR -----------------------===//
 
 #include "languages/ir/source/Search.h"
-#include "generators/neighbours/Retype.h"
 #include "interpreter/Inputs.h"
 #include "languages/ir/source/Program.h"
+#include "languages/ir/source/Variants.h"
 #include "oracles/Recheck.h"
 #include "program/Choices.h"
 #include "program/Files.h"
@@ -11,15 +11,14 @@
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/Sanitizers.h"
-#include "triage/FailingCase.h"
 #include "triage/locate/Cure.h"
-
-#include "llvm/TargetParser/Host.h"
+#include "triage/reduce/Edits.h"
 
 using namespace dissent;
 
 static constexpr size_t MostInstructions = 80, MostRetyped = 2;
-static constexpr StringLiteral Levels[] = {"-O2", "-O3", "-O1", "-Os"};
+/// Of variants, each of which takes about half a second.
+static constexpr unsigned Batches = 3, BatchesIfWanted = 60;
 /// The narrowest come first. That a small program is right without inlining
 /// says nothing of a large one, so -fno-inline is not among them.
 static constexpr StringLiteral Workarounds[] = {"-fno-slp-vectorize",
@@ -41,8 +40,11 @@ class SourceSearch {
 public:
   explicit SourceSearch(const ReportInput &Shown) : Shown(Shown) {}
 
-  /// \p C has one function to call, and one input for it.
-  std::optional<WrongSource> tryCase(const Case &C, bool KeepsWrapFlags);
+  /// \p C has one function to call, and one input for it. False unless some C
+  /// of it shows the bug under one of \p Options; that is then the best.
+  bool tryCase(const Case &C, ArrayRef<StockOptions> Options);
+  /// Reduces the best, and gives it its workaround.
+  std::optional<WrongSource> finish();
 
   /// That of the first try.
   std::string Obstacle;
@@ -62,32 +64,32 @@ private:
   std::optional<Case> lowerIfDefined(StringRef Text, StringRef Level) const;
   bool isSameBug(const Case &Lowered) const;
   std::optional<WrongSource> confirm(std::string Text, StringRef Level);
-  std::string findWorkaround(const WrongSource &Found, StringRef AllForms,
-                             size_t Forms);
+  bool tryProgram(CProgram Program, ArrayRef<StockOptions> Options);
+  void reduce();
+  std::string findWorkaround();
 
   const ReportInput &Shown;
   const Compiler &Tools = Shown.Tools;
   std::string Clang = Tools.tool("clang");
   ScratchFolder Scratch;
+  std::optional<WrongSource> Best;
+  /// What that was written from, and with each way to make the call.
+  Case Written;
+  StockOptions How;
+  std::string AllForms;
+  size_t FormCount = 0;
 };
 } // namespace
-
-static Case caseOf(StringRef Text) {
-  Case C = Case::create();
-  C.IR.reset();
-  C.Format = &formatNamed("c");
-  C.Source = Text;
-  return C;
-}
 
 bool SourceSearch::build(StringRef Text, Flags Driver) {
   Driver.emplace_back("-w");
   if (Driver[0] == Clang)
     for (const std::string &Plugin : Tools.options().Plugins)
       Driver.push_back("-fpass-plugin=" + Plugin);
-  return !interrupted() && buildSource(Tools, caseOf(Text), std::move(Driver),
-                                       {}, Scratch.file("program"))
-                               .succeeded();
+  return !interrupted() &&
+         buildSource(Tools, caseInC(Text, "-O0"), std::move(Driver), {},
+                     Scratch.file("program"))
+             .succeeded();
 }
 
 ProcessResult SourceSearch::run(size_t Form) const {
@@ -104,8 +106,7 @@ static bool isWrong(const ProcessResult &Run) {
 /// Nothing unless the reference is sure that it exits with 0.
 std::optional<Case> SourceSearch::lowerIfDefined(StringRef Text,
                                                  StringRef Level) const {
-  Case C = caseOf(Text);
-  C.Options.DriverFlags = {Level.str()};
+  Case C = caseInC(Text, Level);
   if (errorToBool(followDriver(Tools, C)) || !runFrontend(Tools, C).succeeded())
     return std::nullopt;
   std::vector<ReferenceFunction> Main = runReference(C, Effort::thorough());
@@ -157,69 +158,98 @@ std::optional<WrongSource> SourceSearch::confirm(std::string Text,
 }
 
 /// It has to hold for each way to make the call, and not for one by luck.
-std::string SourceSearch::findWorkaround(const WrongSource &Found,
-                                         StringRef AllForms, size_t Forms) {
+std::string SourceSearch::findWorkaround() {
   for (StringRef Flag : Workarounds) {
-    if (Flag.starts_with("-O") && Flag >= Found.Level && Found.Level != "-Os")
+    if (Flag.starts_with("-O") && Flag >= How.Level && How.Level != "-Os")
       continue;
-    Flags Driver = {Clang, Found.Level, Flag.str()};
-    if (build(Found.Text, Driver) && run().succeeded() &&
-        build(AllForms, Driver) &&
-        all_of(seq(Forms), [&](size_t Form) { return run(Form).succeeded(); }))
+    Flags Driver = {Clang, How.Level.str(), Flag.str()};
+    if (build(Best->Text, Driver) && run().succeeded() &&
+        build(AllForms, Driver) && all_of(seq(FormCount), [&](size_t Form) {
+          return run(Form).succeeded();
+        }))
       return Flag.str();
   }
   return "";
 }
 
-std::optional<WrongSource> SourceSearch::tryCase(const Case &C,
-                                                 bool KeepsWrapFlags) {
+bool SourceSearch::tryProgram(CProgram Program,
+                              ArrayRef<StockOptions> Options) {
   constexpr unsigned MostConfirmed = 3;
-  const auto &[Name, Inputs] = *C.Inputs.begin();
-  CProgram Program(*C.IR->getFunction(Name), Inputs.front(), KeepsWrapFlags);
-  if (!Program.obstacle().empty())
-    return giveUpFor("Dissent writes no C for " + Program.obstacle());
   std::optional<ProcessResult> Right =
-      buildAndRun(Program.printing(), {Clang, "-O0"});
-  if (!Right || !Right->succeeded())
-    return giveUpFor(Right ? "as C it does not run to its end"
-                           : "Clang does not take it as C");
+      Program.obstacle().empty()
+          ? buildAndRun(Program.printing(), {Clang, "-O0"})
+          : giveUpFor("Dissent writes no C for " + Program.obstacle());
+  if (!Right || !Right->succeeded()) {
+    giveUpFor(Right ? "as C it does not run to its end"
+                    : "Clang does not take it as C");
+    return false;
+  }
   std::vector<CallForm> Forms = Program.forms();
-  // Cost models keep many a rewrite from the baseline CPU.
-  SmallVector<StringRef> CPUs = {""};
-  if (sys::getHostCPUFeatures().lookup("avx2"))
-    CPUs.push_back("x86-64-v3");
   unsigned Confirmed = 0;
-  for (StringRef CPU : CPUs)
-    for (StringRef Level : Levels) {
-      std::string AllForms = Program.checking(Right->Output, Forms, CPU);
-      if (!build(AllForms, {Clang, Level.str()})) {
-        giveUpFor("Clang fails on it as C, with " + Level);
-        continue;
-      }
-      std::vector<CallForm> Wrong;
-      for (auto [Index, Form] : enumerate(Forms))
-        if (Wrong.size() + Confirmed < MostConfirmed && isWrong(run(Index)))
-          Wrong.push_back(Form);
-      for (const CallForm &Form : Wrong)
-        if (std::optional<WrongSource> Found =
-                confirm(Program.checking(Right->Output, Form, CPU), Level)) {
-          Found->Workaround = findWorkaround(*Found, AllForms, Forms.size());
-          return Found;
-        }
-      if ((Confirmed += Wrong.size()) == MostConfirmed)
-        return std::nullopt;
+  for (StockOptions Own : Options) {
+    std::string Text = Program.checking(Right->Output, Forms, Own.CPU);
+    if (!build(Text, {Clang, Own.Level.str()})) {
+      giveUpFor("Clang fails on it as C, with " + Own.Level);
+      continue;
     }
-  return std::nullopt;
+    std::vector<CallForm> Wrong;
+    for (auto [Index, Form] : enumerate(Forms))
+      if (Wrong.size() + Confirmed < MostConfirmed && isWrong(run(Index)))
+        Wrong.push_back(Form);
+    for (const CallForm &Form : Wrong)
+      if (std::optional<WrongSource> Found = confirm(
+              Program.checking(Right->Output, Form, Own.CPU), Own.Level)) {
+        std::tie(Best, How, AllForms, FormCount) =
+            std::tuple(std::move(Found), Own, Text, Forms.size());
+        return true;
+      }
+    if ((Confirmed += Wrong.size()) == MostConfirmed)
+      break;
+  }
+  return false;
 }
 
-static bool canBeGivenInC(const Input &In) {
-  return !In.LastCall && !In.hasPoisonArgument() &&
-         none_of(In.Arguments,
-                 [](const Actual &Each) { return holdsUndef(Each.Value); }) &&
-         all_of(In.Buffers, [](const Buffer &Each) {
-           return Each.States.find_first_not_of(Buffer::Defined) ==
-                  std::string::npos;
-         });
+bool SourceSearch::tryCase(const Case &C, ArrayRef<StockOptions> Options) {
+  const auto &[Name, Inputs] = *C.Inputs.begin();
+  const Function &F = *C.IR->getFunction(Name);
+  CProgram Strict(F, Inputs.front(), /*KeepsWrapFlags=*/true),
+      Wrapping(F, Inputs.front(), /*KeepsWrapFlags=*/false);
+  bool Differ = Strict.definitions("") != Wrapping.definitions("");
+  if (!tryProgram(std::move(Strict), Options) &&
+      !(Differ && tryProgram(std::move(Wrapping), Options)))
+    return false;
+  Written = C.clone();
+  return true;
+}
+
+/// Each step is tested as C, so this takes only what a variant has gained.
+void SourceSearch::reduce() {
+  constexpr unsigned MostTries = 40;
+  unsigned Tries = 0;
+  for (size_t Next = 0;
+       Tries < MostTries && Written.size() > Shown.Reduced.size(); ++Tries) {
+    Case Current = Written.clone();
+    Edits Listed;
+    for (const Reduction &Kind :
+         concat<const Reduction>(removals(), reshapings()))
+      Kind.List(Current, Observations(), Listed);
+    if (Next >= Listed.size())
+      return;
+    CaseEditor Editor(Current);
+    Listed[Next](Editor);
+    Case Smaller = Editor.finish();
+    Next += Smaller.size() >= Current.size() || Smaller.Inputs.size() != 1 ||
+            !Smaller.IR->getFunction(Smaller.Inputs.begin()->first) ||
+            !verifierComplaint(*Smaller.IR).empty() || !tryCase(Smaller, How);
+  }
+}
+
+std::optional<WrongSource> SourceSearch::finish() {
+  if (Best) {
+    reduce();
+    Best->Workaround = findWorkaround();
+  }
+  return Best;
 }
 
 /// \p C with an input that shows the failure, and that C can give.
@@ -244,34 +274,6 @@ static std::optional<Case> withDefiniteInput(Case C, const ReportInput &Shown) {
   return Alone;
 }
 
-/// C computes in int and long, and in float and double.
-static std::vector<Case> onUsualTypes(const Case &C, const std::string &Name) {
-  std::vector<Case> All;
-  IRBuilder<> B(*C.Context);
-  for (auto [Integer, Float] :
-       {std::pair<Type *, Type *>(B.getInt32Ty(), B.getFloatTy()),
-        {B.getInt64Ty(), B.getDoubleTy()},
-        {B.getInt8Ty(), B.getFloatTy()}}) {
-    Case Other = C.clone();
-    Other.Inputs.clear();
-    Function *F = Other.IR->getFunction(Name);
-    if (!canRetype(*F))
-      break;
-    SmallSetVector<Type *, 4> Own = numberTypesOf(*F);
-    bool IsChanged = false;
-    for (Type *Old : Own)
-      if (Type *New = Old->isIntegerTy() ? Integer : Float;
-          F && !Own.contains(New) &&
-          !is_contained({1U, 32U, 64U}, Old->getScalarSizeInBits())) {
-        F = retype(*F, replacing(Old, New));
-        IsChanged = true;
-      }
-    if (F && IsChanged && verifierComplaint(*Other.IR).empty())
-      All.push_back(std::move(Other));
-  }
-  return All;
-}
-
 Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
   const Case &Reduced = Shown.Reduced;
   const std::string &Name = Shown.Found.Function;
@@ -283,30 +285,21 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
   if (Reduced.size() > MostInstructions || Reduced.hasMain() ||
       !Reduced.IR->getFunction(Name))
     return failure("it has not been reduced to a small function");
-  std::vector<Case> Cases = onUsualTypes(Reduced, Name);
-  Cases.insert(Cases.begin(), Reduced.clone());
   SourceSearch Search(Shown);
   size_t Tried = 0;
-  for (Case &Each : Cases) {
-    std::optional<Case> C = Tried <= MostRetyped
-                                ? withDefiniteInput(std::move(Each), Shown)
-                                : std::nullopt;
-    if (!C)
-      continue;
-    ++Tried;
-    bool HasWrapFlags = any_of(*C->IR, [](const Function &F) {
-      return any_of(instructions(F), [](const Instruction &I) {
-        const auto *Own = dyn_cast<OverflowingBinaryOperator>(&I);
-        return Own && Own->getNoWrapKind();
-      });
-    });
-    for (bool KeepsWrapFlags : {true, false})
-      if (std::optional<WrongSource> Found =
-              KeepsWrapFlags || HasWrapFlags
-                  ? Search.tryCase(*C, KeepsWrapFlags)
-                  : std::nullopt)
-        return std::move(*Found);
-  }
+  if (none_of(formsForC(Shown), [&](const Case &Each) {
+        std::optional<Case> C = Tried <= MostRetyped
+                                    ? withDefiniteInput(Each.clone(), Shown)
+                                    : std::nullopt;
+        Tried += C.has_value();
+        return C && Search.tryCase(*C, allStockOptions());
+      }))
+    searchVariants(Shown, Shown.WantsSource ? BatchesIfWanted : Batches,
+                   [&](const Case &C, StockOptions How) {
+                     return Search.tryCase(C, How);
+                   });
+  if (std::optional<WrongSource> Found = Search.finish())
+    return std::move(*Found);
   if (!Tried)
     return failure("only poison, undef or a call that does not return shows "
                    "it, and Dissent writes no C that gives those");

@@ -19,3 +19,18 @@ for (const header of document.querySelectorAll("th:has(button)")) {
       body.append(row);
   });
 }
+
+const filters = [...document.querySelectorAll("th.filtered")].map(header => {
+  const rows = [...header.closest("table").tBodies[0].rows];
+  const key = row => row.cells[header.cellIndex].textContent;
+  const list = document.createElement("select");
+  list.append(new Option("all", ""), ...[...new Set(rows.map(key))].sort().map(text => new Option(text)));
+  const label = document.createElement("label");
+  label.append(header.textContent, " ", list);
+  document.querySelector(".filters").append(label);
+  list.addEventListener("change", () => {
+    for (const row of rows)
+      row.hidden = document.querySelector(row.querySelector("a").hash).hidden = !filters.every(keeps => keeps(row));
+  });
+  return row => !list.value || list.value === key(row);
+});
