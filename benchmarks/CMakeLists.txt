@@ -11,3 +11,5 @@ target_precompile_headers(dissent-interpreter-benchmark REUSE_FROM dissent-progr
 add_executable(dissent-identity-benchmark IdentityBenchmark.cpp)
 target_link_libraries(dissent-identity-benchmark PRIVATE dissent-languages)
 target_precompile_headers(dissent-identity-benchmark REUSE_FROM dissent-program)
+target_compile_definitions(dissent-identity-benchmark PRIVATE
+  DISSENT_WITNESSES="${CMAKE_CURRENT_SOURCE_DIR}/slips/witnesses")

@@ -1,11 +1,12 @@
 //===- IdentityBenchmark.cpp - Is each bug one finding? -------------------===//
 //
-// Usage: dissent-identity-benchmark WORK WITNESSES COUNT SLIP...
+// Usage: dissent-identity-benchmark WORK OUT COUNT SLIP...
 //
-// WORK is what slips/build.sh has made. From each slip's file in WITNESSES,
+// WORK is what slips/build.sh has made. From each slip's witness,
 // walks at random to COUNT programs that the slip alone gets wrong, and keeps
 // them in WORK. All then go through a campaign's triage on the build that has
-// every slip. Prints the finding that each was put down to.
+// every slip, into the new folder OUT. Prints the finding that each was put
+// down to.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,6 +35,10 @@ static std::optional<Failure> failureOn(const Compiler &Tools, Case &C) {
   return Found && Found->isMiscompile() && Found->Doubt.empty()
              ? std::optional(*Found)
              : std::nullopt;
+}
+
+static std::string optimizedBy(const Compiler &Tools, const Case &C) {
+  return Tools.optimize(require(Tools.encode(*C.IR)).Text, C.setup()).Output;
 }
 
 /// Random mutations and changes of one thing take turns.
@@ -67,24 +72,29 @@ static Case walk(Case C, const std::string &Slip, uint64_t Seed) {
 int main(int Count, char **Words) {
   unsigned Each = 0;
   if (Count < 5 || !to_integer(Words[3], Each))
-    giveUp("usage: dissent-identity-benchmark WORK WITNESSES COUNT SLIP...");
+    giveUp("usage: dissent-identity-benchmark WORK OUT COUNT SLIP...");
   std::string Work = Words[1];
   Compiler Together = compilerIn(Work + "/together");
-  ScratchFolder Campaign;
-  Triage Findings({}, reproducerFor({}), Campaign.file("campaign"));
+  Triage Findings({}, reproducerFor({}), Words[2]);
   std::map<std::string, std::set<std::string>> BySlip, ByFinding;
   for (unsigned Seed : seq(Each))
     for (std::string Name : ArrayRef(Words, Count).drop_front(4)) {
       std::string Path = formatv("{0}/{1}/witness{2}.ll", Work, Name, Seed);
       if (!sys::fs::exists(Path)) {
-        std::string First = Words[2] + ("/" + Name + ".ll");
+        std::string First = DISSENT_WITNESSES "/" + Name + ".ll";
         Setup How = setupsOfRunLines(require(readFile(First))).at(0);
         require(writeFile(
             Path, printCase(walk(require(loadCase(First, How, Together)),
                                  Work + "/" + Name, Seed))));
       }
       Case C = require(parseCase(require(readFile(Path)), Path));
-      std::optional<Failure> Found = failureOn(Together, C);
+      dropNewerPromises(*C.IR, Together.release());
+      // Otherwise another slip has a part in it.
+      std::optional<Failure> Found =
+          optimizedBy(Together, C) ==
+                  optimizedBy(compilerIn(Work + "/" + Name), C)
+              ? failureOn(Together, C)
+              : std::nullopt;
       const Finding *Bug =
           Found ? Findings
                       .admit(languageOf(C), {Together, std::move(C), *Found},

@@ -224,7 +224,8 @@ static constexpr Subcommand Subcommands[] = {
                        "Tries at once [one for each core]")
            ->check(CLI::PositiveNumber);
        Command.add_flag("--source", Given.ReduceSource,
-                        "Reduce the source of wrong code further, with C-Vise");
+                        "For wrong code: reduce source with C-Vise, or seek C "
+                        "for IR longer");
        addSolverOption(Command, Given, "1s");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);

@@ -97,17 +97,18 @@ CureTrial *Investigation::cureTrial() {
   return Traced ? &*Traced : nullptr;
 }
 
-void Investigation::seekCure() {
+const Cure *Investigation::seekCure() {
   bool IsTold = Why.isSpecific() && !Subject.failure().isMiscompile();
   double Seconds =
       std::min(CureSeconds,
                (IsTold ? CureShareOfCrash : CureShare) * Subject.secondsLeft());
-  if (cureTrial())
+  if (cureTrial() && !Remedy && WhyNoCure.empty())
     WhyNoCure =
         Subject.outOfTime()
             ? "time ran out"
             : toString(
                   Traced->findCure(wallSeconds() + Seconds).moveInto(Remedy));
+  return Remedy ? &*Remedy : nullptr;
 }
 
 /// Gives \p F what is known of its cure, and an id that tells it from other

@@ -26,7 +26,8 @@ public:
   void keepApartFrom(const Cure &Known);
   /// The current case, ready for cures; null if none can be tried.
   CureTrial *cureTrial();
-  void seekCure();
+  /// It searches once; null if that has found nothing.
+  const Cure *seekCure();
   /// Also reduces the source that the IR was made from.
   void reduceSource(unsigned ToolJobs, bool WithCVise);
   /// What is known so far, as a finding without files or an id.

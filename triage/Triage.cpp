@@ -77,7 +77,7 @@ BugIndex::Match Triage::identify(Inquiry &Job, bool IsReduced) {
     return Draft.Why.Culprit.empty() ? nullptr : Job.Work.cureTrial();
   };
   return Bugs.identify({Job.Tools, Draft, IsReduced, Job.Work.isRegression(),
-                        Trial,
+                        Trial, [&] { return Job.Work.seekCure(); },
                         wallSeconds() + Job.Work.subject().secondsLeft()});
 }
 
@@ -119,6 +119,7 @@ const Finding *Triage::recognize(Inquiry &Job) {
           .identify({Job.Tools, Job.Work.draft(), /*IsReduced=*/true,
                      /*IsRegression=*/false,
                      [&] { return Job.Work.cureTrial(); },
+                     [&] { return Job.Work.seekCure(); },
                      wallSeconds() + Seconds, /*IsCursory=*/true})
           .Same;
   return Same ? &Same->Stored : nullptr;

@@ -116,7 +116,8 @@ static void describeDifference(raw_ostream &OS, const IRReportInput &Shown) {
   std::string Lines = "input:    " + Found.Call + "\n";
   if (!Found.Place.empty())
     Lines += "differs:  " + Found.Place + "\n";
-  Lines += "expected: " + Found.Expected + "\nactual:   " + Found.Actual + "\n";
+  auto [Right, Wrong] = differingValues(Found);
+  Lines += ("expected: " + Right + "\nactual:   " + Wrong + "\n").str();
   if (!Found.Origin.empty())
     Lines += "the poison begins at " + Found.Origin + "\n";
   OS << fenced("", Lines);

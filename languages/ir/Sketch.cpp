@@ -217,10 +217,14 @@ static std::string inferredFor(const Function &Old, const Function &New) {
   return "";
 }
 
-std::string dissent::describeRewrite(const Module &Before,
-                                     const Module &After) {
+std::string dissent::describeRewrite(const Module &Before, const Module &After,
+                                     bool IsAboutResult) {
   SmallVector<const Instruction *> Gone = onlyIn(Before, After),
                                    New = onlyIn(After, Before);
+  if (IsAboutResult && any_of(Gone, IsaPred<ReturnInst>) &&
+      any_of(New, IsaPred<ReturnInst>))
+    for (auto *Side : {&Gone, &New})
+      erase_if(*Side, std::not_fn(IsaPred<ReturnInst>));
   // Of several changes, most are right.
   if (Gone.size() > 1 || New.size() > 1)
     return "";

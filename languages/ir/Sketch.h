@@ -12,8 +12,10 @@ namespace dissent {
 std::string sketch(const Value &V);
 
 /// What makes \p After of \p Before, such as "`A` is folded to `B`" or "Adds
-/// `nsw` to `A`". "" if no one expression or promise tells them apart.
-std::string describeRewrite(const Module &Before, const Module &After);
+/// `nsw` to `A`". "" if no one expression or promise tells them apart. If it
+/// \p IsAboutResult, a changed result counts before any other change.
+std::string describeRewrite(const Module &Before, const Module &After,
+                            bool IsAboutResult = false);
 
 /// The same for what a function has come to promise of its result or a
 /// parameter.

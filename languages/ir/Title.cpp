@@ -48,16 +48,46 @@ static std::string gistOf(const Module &M) {
   return Best.empty() ? "a function that only returns" : Best;
 }
 
-/// "", unless both values are short.
+std::pair<StringRef, StringRef> dissent::differingValues(const Failure &Found) {
+  size_t Lane = 0;
+  if (StringRef Place = Found.Place;
+      !Place.consume_front("element ") || Place.consumeInteger(10, Lane))
+    return {Found.Expected, Found.Actual};
+  auto LaneOf = [&](StringRef Whole) {
+    SmallVector<StringRef> Lanes;
+    Whole.trim("<>{}").split(Lanes, ", ");
+    return Lane < Lanes.size() ? Lanes[Lane] : Whole;
+  };
+  return {LaneOf(Found.Expected), LaneOf(Found.Actual)};
+}
+
+/// Such as "7 instead of 8", or "wrong" if that would be long.
 static std::string valuesOf(const Failure &Found) {
-  constexpr size_t Longest = 14;
+  constexpr size_t Longest = 22;
+  auto [Right, Wrong] = differingValues(Found);
   // The bits follow in parentheses.
-  StringRef Right = StringRef(Found.Expected).split(" (").first,
-            Wrong = StringRef(Found.Actual).split(" (").first;
-  return Right == Wrong || std::max(Right.size(), Wrong.size()) > Longest ||
-                 !StringRef(Found.Place).contains("the result")
-             ? ""
+  Right = Right.split(" (").first;
+  Wrong = Wrong.split(" (").first;
+  if (Right == Wrong && Right.contains("NaN"))
+    return "a NaN with other bits";
+  return Right == Wrong || std::max(Right.size(), Wrong.size()) > Longest
+             ? "wrong"
              : (Wrong + " instead of " + Right).str();
+}
+
+/// Such as "a volatile store of 1 byte".
+static std::string withoutAddress(StringRef Effect) {
+  return Effect.split(" at ").first.str();
+}
+
+/// The opcodes that \p Rewrite has with \p Sign, if they are few.
+static std::string opcodesWith(char Sign, const Operations &Rewrite) {
+  constexpr size_t Most = 3;
+  Flags Names;
+  for (StringRef Each : Rewrite)
+    if (Each.front() == Sign && !listsName("br phi ret", Each.drop_front()))
+      Names.push_back(asCode(Each.drop_front().str()));
+  return Names.size() <= Most ? join(Names, ", ") : "";
 }
 
 /// \p Text may hold a stranger's names.
@@ -77,9 +107,11 @@ static std::string describeHarm(const Failure &Found, const Module *After,
   switch (Found.What) {
   case Symptom::NewPoison:
     if (!Place.contains("the result"))
-      return Place.starts_with("byte")
-                 ? "memory is less defined than it was"
-                 : "a value that others see is less defined than it was";
+      return Place.contains("byte")
+                 ? "memory holds " + withoutMarkup(Found.Actual) +
+                       " where it held a value"
+                 : "a call or a global gets poison or undef in place of a "
+                   "value";
     if (!StringRef(Found.Actual).contains("poison"))
       return "the result can be undef where it was not";
     return Origin && NamesInstruction && !Origin->isTerminator()
@@ -92,14 +124,20 @@ static std::string describeHarm(const Failure &Found, const Module *After,
   case Symptom::Endless:
     return "the function no longer ends";
   case Symptom::ChangedEffects:
+    if (Found.Actual == "no further effect")
+      return withoutMarkup(withoutAddress(Found.Expected)) + " is lost";
+    if (Found.Expected == "no further effect")
+      return withoutMarkup(withoutAddress(Found.Actual)) + " is added";
     return "calls or volatile or atomic accesses change";
   default:
-    if (std::string Values = valuesOf(Found); !Values.empty())
-      return "the result is " + Values;
-    return Place.starts_with("byte")  ? "memory ends up wrong"
-           : Place.contains("a call") ? "a call gets a wrong argument"
-           : Place.contains("ends")   ? "the function ends in another way"
-                                      : "the result is wrong";
+    if (Place.contains("ends"))
+      return "the function " + withoutMarkup(Found.Actual) +
+             ", where the source " + withoutMarkup(Found.Expected);
+    return (Place.contains("a call")       ? "an argument of a call is "
+            : Place.contains("byte")       ? "a byte in memory is "
+            : Place.starts_with("element") ? "an element of the result is "
+                                           : "the result is ") +
+           withoutMarkup(valuesOf(Found));
   }
 }
 
@@ -110,7 +148,11 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found,
       : F.Part.empty()                                         ? "CodeGen"
                                                                : F.Part);
   if (!Found.isMiscompile())
-    return Tag + Found.Signature;
+    return Tag + Found.Signature + ", for " +
+           (hasLoop(Before) ? "a loop with " : "") + gistOf(Before) +
+           (Found.Where == Stage::Codegen
+                ? " (" + Before.getTargetTriple().getArchName().str() + ")"
+                : "");
   if (Found.Where == Stage::Analysis) {
     const Instruction *About = quotedIn(Found.Place, &Before);
     return Tag + "False claim about " +
@@ -131,12 +173,18 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found,
       isa_and_present<ReturnInst>(quotedIn(Found.Origin, After));
   std::string Rewrite = IsAtReturn ? describeInference(Before, *After) : "";
   if (Rewrite.empty() && !Rebuilds)
-    Rewrite = describeRewrite(Before, *After);
+    Rewrite = describeRewrite(Before, *After,
+                              /*IsAboutResult=*/Found.Place == "the result");
   bool IsVague = Rewrite.empty() || StringRef(Rewrite).starts_with("Rewrites");
   if (Rewrite.empty())
     Rewrite = (Vectorizes ? "Vectorizes " : "Rewrites ") +
               std::string(hasLoop(Before) ? "a loop with " : "") +
               gistOf(Before);
+  if (std::string Added = opcodesWith('+', F.Why.Rewrite),
+      Dropped = opcodesWith('-', F.Why.Rewrite);
+      IsVague && !Vectorizes)
+    Rewrite += (Added.empty() ? "" : ", adding " + Added) +
+               (Dropped.empty() ? "" : ", dropping " + Dropped);
   return Tag + Rewrite + ": " +
          describeHarm(Found, After, IsVague || Found.What == Symptom::NewUB);
 }

@@ -12,6 +12,10 @@ namespace dissent {
 std::string writeTitle(const Finding &F, const Failure &Found,
                        const Module &Before, const Module *After);
 
+/// What was expected and what was seen; of several elements, only the one that
+/// differs.
+std::pair<StringRef, StringRef> differingValues(const Failure &Found);
+
 } // namespace dissent
 
 #endif

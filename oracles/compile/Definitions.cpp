@@ -3,6 +3,7 @@
 #include "oracles/Trial.h"
 #include "oracles/compare/Refinement.h"
 #include "toolchain/Pipeline.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace dissent;
 
@@ -11,6 +12,33 @@ static constexpr StringLiteral ChangeInterface =
     "internalize extract-blocks metarenamer strip* asan hwasan dfsan "
     "lower-ifunc "
     "generic-to-nvvm amdgpu-lower-module-lds";
+
+/// Whether a constructor may declare \p G invariant. Its address may get there
+/// through calls, or through memory.
+static bool mayBeSealed(const GlobalVariable &G) {
+  if (none_of(*G.getParent(), [](const Function &F) {
+        return F.getIntrinsicID() == Intrinsic::invariant_start &&
+               !F.use_empty();
+      }))
+    return false;
+  SetVector<const Value *> Addresses;
+  Addresses.insert(&G);
+  for (size_t Next = 0; Next < Addresses.size(); ++Next)
+    for (const Use &Each : Addresses[Next]->uses()) {
+      const auto *Call = dyn_cast<CallBase>(Each.getUser());
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (Callee && Callee->getIntrinsicID() == Intrinsic::invariant_start)
+        return true;
+      if (Callee && Each.getOperandNo() < Callee->arg_size())
+        Addresses.insert(Callee->getArg(Each.getOperandNo()));
+      else if (isa<GEPOperator, AddrSpaceCastOperator>(Each.getUser()))
+        Addresses.insert(Each.getUser());
+      else if (!isa<LoadInst, CmpInst>(Each.getUser()) &&
+               !(isa<StoreInst>(Each.getUser()) && Each.getOperandNo()))
+        return true;
+    }
+  return false;
+}
 
 /// What the optimizer has done to the external definition \p Before, or "".
 static std::string damageTo(const GlobalValue &Before,
@@ -33,11 +61,7 @@ static std::string damageTo(const GlobalValue &Before,
              *New = dyn_cast<GlobalVariable>(After);
   if (!Old)
     return "";
-  // A constructor may declare it invariant, through any number of calls.
-  bool BecomesConstant = any_of(*Before.getParent(), [](const Function &F) {
-    return F.getIntrinsicID() == Intrinsic::invariant_start && !F.use_empty();
-  });
-  if (New->isConstant() > (Old->isConstant() || BecomesConstant) ||
+  if ((New->isConstant() && !Old->isConstant() && !mayBeSealed(*Old)) ||
       New->isThreadLocal() != Old->isThreadLocal())
     return "retypes";
   const DataLayout &Layout = Optimized.getDataLayout();

@@ -173,13 +173,17 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
       if (!(Own = cureWorthTrying(*Bug, Asked)))
         return CureEffect::Unclear;
       CureTrial &Traced = *Asked.Trial();
-      if (Own->IsOneFold)
-        return Traced.isCuredBy(*Own) ? CureEffect::CuredByFold
-                                      : CureEffect::NotCuredByFold;
-      if (Asked.IsReduced && Traced.isCuredBy(*Own))
-        return CureEffect::CuredByGate;
-      return Traced.isRightWithout(Own->Block) ? CureEffect::Unclear
-                                               : CureEffect::NotCuredByGate;
+      if (!Traced.isRightWithout(Own->Block))
+        return Own->IsOneFold ? CureEffect::NotCuredByFold
+                              : CureEffect::NotCuredByGate;
+      if (!Own->IsOneFold)
+        return Asked.IsReduced ? CureEffect::CuredByGate : CureEffect::Unclear;
+      if (Traced.runsPeersOf(*Own))
+        return CureEffect::CuredByFold;
+      // It may only rest on that code being right, so its own key decides.
+      const Cure *Its = Asked.IsReduced ? Asked.OwnCure() : nullptr;
+      return Its && Its->hasKeyOf(*Own) ? CureEffect::CuredByFold
+                                        : CureEffect::NotCuredByFold;
     };
     Kinship Found =
         kinshipOf(Bug->Stored, Asked.New, Asked.IsReduced,

@@ -38,6 +38,8 @@ public:
     bool IsReduced, IsRegression;
     /// The failure, ready for cures; null if none can be tried.
     function_ref<CureTrial *()> Trial;
+    /// That takes seconds; null if there is none.
+    function_ref<const Cure *()> OwnCure;
     /// By the clock, for finding the cure of a known bug again.
     double Deadline;
     /// That is then done only for a bug that looks like it.

@@ -33,10 +33,10 @@ bool CureTrial::isRightWithout(CodeSite Block) {
          Run.isRight(Run.run(closeBlock(Block)), Found);
 }
 
-bool CureTrial::isCuredBy(const Cure &Known) {
+bool CureTrial::runsPeersOf(const Cure &Known) const {
   size_t Met = count_if(
       Known.Peers, [&](CodeSite Each) { return Ran.Blocks.contains(Each); });
-  return 2 * (Met + 1) > Known.Peers.size() && isRightWithout(Known.Block);
+  return 10 * Met >= 9 * Known.Peers.size();
 }
 
 std::optional<std::pair<Case, Failure>>

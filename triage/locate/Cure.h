@@ -20,10 +20,16 @@ struct Cure {
   /// Otherwise it may be the gate to many, and says little about which is
   /// wrong.
   bool IsOneFold = true;
-  /// The cures that fit nearly as well. A failure of this bug runs most.
+  /// The cures that fit nearly as well.
   std::vector<CodeSite> Peers;
   /// How much each cure says of where the fault is.
   std::map<CodeSite, unsigned> Votes;
+
+  /// Either search might have chosen the other's block.
+  bool hasKeyOf(const Cure &Other) const {
+    return Block == Other.Block || (is_contained(Peers, Other.Block) &&
+                                    is_contained(Other.Peers, Block));
+  }
 };
 
 /// A failure, ready to have cures tried on it.
@@ -32,10 +38,8 @@ public:
   static Expected<CureTrial> prepare(const Compiler &Tools, const Case &C,
                                      const Failure &Found);
 
-  /// Whether closing the block makes the output right, and the compiler ran
-  /// at least half of its peers.
-  bool isCuredBy(const Cure &Known);
-  /// Only the first of the two.
+  /// Whether the compiler ran nine in ten of the peers of \p Known.
+  bool runsPeersOf(const Cure &Known) const;
   bool isRightWithout(CodeSite Block);
 
   /// The case with another input, on which it fails even without \p Block.

@@ -11,12 +11,15 @@
 #include "program/Choices.h"
 #include "triage/locate/Controls.h"
 #include "triage/locate/Cure.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include <ranges>
 
 using namespace dissent;
 
 static constexpr size_t TriesAtOnce = 64, TriesOfRare = 384, TriesNearby = 256;
+/// With fewer cures than this it goes on, up to so many tries.
+static constexpr size_t EnoughCures = 8, TriesForEnough = 1024;
 static constexpr size_t MostValidated = 12;
 /// A cure has to hold on more than the one input that showed the failure.
 static constexpr unsigned FurtherInputs = 16;
@@ -26,10 +29,8 @@ static constexpr double PeerShare = 0.88;
 /// What ordinary programs run too says less of this one.
 static constexpr struct {
   double InScore, InVote;
-  /// Of the functions that it changes, how many must be wrong, or it is a gate.
-  double WrongShare;
 } ByRarity[OrdinaryPrograms::Unreached + 1] = {
-    {0.9, 1, 0.5}, {0.95, 4, 0.5}, {0.98, 7, 0.5}, {1, 10, 0.2}};
+    {0.9, 1}, {0.95, 4}, {0.98, 7}, {1, 10}};
 
 namespace {
 struct Effect {
@@ -74,8 +75,16 @@ private:
   Candidate &best() const;
   /// \p Best, or a peer in a helper that it calls or in its caller.
   Candidate &helperOrCaller(Candidate &Best) const;
-  /// What \p Best does to all the controls; nothing if it breaks a right one.
+  /// What \p Best does to the ordinary programs; nothing if it breaks one of
+  /// them or a neighbour.
   std::optional<Effect> validate(Candidate &Best);
+  /// Those that fit nearly as well as \p Best, and itself.
+  Candidates peersOf(const Candidate &Best) const {
+    return filter_to_vector(Cures, [&](const Candidate *Each) {
+      return Each->Score >= PeerShare * Best.Score;
+    });
+  }
+  bool isGate(const Candidate &Best, Effect Seen) const;
   Cure describe(const Candidate &Best, Effect Seen) const;
 
   CureTrial &Traced;
@@ -132,17 +141,19 @@ void CureSearch::tryFirst(ArrayRef<Candidate *> Listed) {
   sort(Cures);
 }
 
-/// The rare blocks first, and of those the late. Cures come in runs, so then
-/// those that ran just before or after one.
+/// Cures come in runs. So it first tries every third block, the rare and late
+/// ones first, and then those that ran just before or after a cure.
 void CureSearch::findCures() {
   Candidates Order(make_pointer_range(All));
-  sort(Order, [](const Candidate *A, const Candidate *B) {
-    return std::tie(B->IsInMatcher, A->IsHinted, A->Rarity, A->Time) >
-           std::tie(A->IsInMatcher, B->IsHinted, B->Rarity, B->Time);
-  });
+  auto Rank = [&](const Candidate *Each) {
+    return std::tuple(!Each->IsInMatcher, Each->IsHinted, Each->Rarity,
+                      (Each - All.data()) % 3, Each->Time);
+  };
+  std::ranges::sort(Order, std::greater(), Rank);
   for (size_t Next = 0;
        Next < Order.size() && !isLate() &&
-       (Cures.empty() || (Next < TriesOfRare && Order[Next]->Rarity));
+       (Cures.empty() || (Next < TriesOfRare && Order[Next]->Rarity) ||
+        (Next < TriesForEnough && Cures.size() < EnoughCures));
        Next += TriesAtOnce)
     tryFirst(ArrayRef(Order).drop_front(Next));
   for (size_t Tries = 0; Tries < TriesNearby && !Cures.empty() && !isLate();
@@ -196,9 +207,8 @@ void CureSearch::scoreCures() {
   if (Cures.empty() || best().Rarity)
     return;
   // All folds go through some code, and neighbours take only the one fold.
-  Candidates Tied = filter_to_vector(Cures, [Top = best().Score](auto *Each) {
-    return !Each->Rarity && Each->Score >= PeerShare * Top;
-  });
+  Candidates Tied = peersOf(best());
+  erase_if(Tied, std::mem_fn(&Candidate::Rarity));
   std::vector<size_t> Widths(Tied.size(), 1);
   for (OrdinaryPrograms::Batch &Control : Ordinary.Batches)
     if (!Control.Round)
@@ -212,12 +222,20 @@ void CureSearch::scoreCures() {
 }
 
 /// Of equals, the first are the way to the fold, and the last the way on from
-/// it. A crash has no way on.
+/// it, so it takes the middle one of the function that has most. A crash has no
+/// way on.
 Candidate &CureSearch::best() const {
   double Top = (*std::ranges::max_element(Cures, {}, &Candidate::Score))->Score;
-  Candidates Tied =
-      filter_to_vector(Cures, [&](auto *Each) { return Each->Score == Top; });
-  return *(Traced.Found.isMiscompile() ? Tied[Tied.size() / 2] : Tied.back());
+  MapVector<const Image::Range *, Candidates> Tied;
+  for (Candidate *Each : Cures)
+    if (Each->Score == Top)
+      Tied[Traced.Found.isMiscompile() ? Each->Block.function() : nullptr]
+          .push_back(Each);
+  const Candidates &Most =
+      std::ranges::max_element(Tied, {}, [](const auto &Own) {
+        return Own.second.size();
+      })->second;
+  return *(Traced.Found.isMiscompile() ? Most[Most.size() / 2] : Most.back());
 }
 
 /// A helper that several folds share is to blame only if a fold is right
@@ -235,10 +253,8 @@ Candidate &CureSearch::helperOrCaller(Candidate &Best) const {
   };
   Effect Own = Best.OnNeighbours;
   Candidate *Helper = nullptr, *Caller = nullptr;
-  for (Candidate *Peer : Cures) {
+  for (Candidate *Peer : peersOf(Best)) {
     Effect Its = Peer->OnNeighbours;
-    if (Peer->Score < PeerShare * Best.Score)
-      continue;
     if (Its.Wrong >= Own.Wrong && Its.Others < Own.Others &&
         Calls(Best, *Peer) && (!Helper || Peer->Score > Helper->Score))
       Helper = Peer;
@@ -252,7 +268,7 @@ Candidate &CureSearch::helperOrCaller(Candidate &Best) const {
 std::optional<Effect> CureSearch::validate(Candidate &Best) {
   SmallVector<Experiment *> Controls(make_pointer_range(Neighbours));
   for (OrdinaryPrograms::Batch &Each : Ordinary.Batches)
-    if (Each.Round == Best.Rarity)
+    if (Each.Round >= Best.Rarity)
       Controls.push_back(&Each.Run);
   Effect Seen;
   for (Experiment *Control : Controls) {
@@ -265,32 +281,43 @@ std::optional<Effect> CureSearch::validate(Candidate &Best) {
         }))
       return std::nullopt;
   }
+  Seen.Wrong -= std::min(Seen.Wrong, Best.OnNeighbours.Wrong);
+  Seen.Others -= std::min(Seen.Others, Best.OnNeighbours.Others);
   // In a series, a patch may have lived on what an earlier one left behind.
   return Traced.isRightWithout(Best.Block) && !interrupted()
              ? std::optional(Seen)
              : std::nullopt;
 }
 
+bool CureSearch::isGate(const Candidate &Best, Effect Seen) const {
+  constexpr size_t FewPrograms = 8, BlocksOfLargePass = 1000;
+  constexpr double MostlyWrong = 0.8;
+  bool StopsRightRewrites = Seen.Others > 2 * Seen.Wrong + FewPrograms,
+       StopsLargePass = size_t(&All.back() - &Best) > BlocksOfLargePass &&
+                        (wrongShare(Best.OnNeighbours) < MostlyWrong ||
+                         Best.Rarity < OrdinaryPrograms::Unreached ||
+                         peersOf(Best).size() < EnoughCures);
+  // To leave the old code beside the new hides any bug of a pass.
+  return StopsRightRewrites || StopsLargePass ||
+         Traced.Run.grows(Traced.Run.run(Best.Closing));
+}
+
 Cure CureSearch::describe(const Candidate &Best, Effect Seen) const {
   // Only a cure that fits about as well as the best says much.
   constexpr double Sharpness = 20, ForAnyCure = 0.05, Steps = 100;
-  // To leave the old code beside the new hides any bug of a pass.
-  Cure Found{.Block = Best.Block,
-             .IsOneFold =
-                 wrongShare(Seen) >= ByRarity[Best.Rarity].WrongShare &&
-                 !Traced.Run.grows(Traced.Run.run(Best.Closing))};
+  Cure Found{Best.Block, !isGate(Best, Seen)};
   double Top = (*std::ranges::max_element(Cures, {}, &Candidate::Fit))->Fit;
-  for (const Candidate *Each : Cures) {
-    if (Each != &Best && Each->Score >= PeerShare * Best.Score)
+  for (const Candidate *Each : peersOf(Best))
+    if (Each != &Best)
       Found.Peers.push_back(Each->Block);
+  for (const Candidate *Each : Cures)
     Found.Votes[Each->Block] =
         unsigned(Steps * ByRarity[Each->Rarity].InVote *
                  (ForAnyCure + std::pow(Each->Fit / Top, Sharpness)));
-  }
   // Other programs that it mends say more than any vote. So does a caller that
   // has taken the place of its helper.
-  if (Found.IsOneFold && (Seen.Wrong > Best.OnNeighbours.Wrong ||
-                          Best.OnNeighbours.Wrong < best().OnNeighbours.Wrong))
+  if (Found.IsOneFold &&
+      (Seen.Wrong || Best.OnNeighbours.Wrong < best().OnNeighbours.Wrong))
     Found.Votes[Best.Block] = 8 * sum_of(make_second_range(Found.Votes));
   return Found;
 }
@@ -306,9 +333,21 @@ Expected<Cure> CureSearch::run() {
   scoreCures();
   for (size_t Left = MostValidated; Left && !Cures.empty(); --Left) {
     Candidate &Best = helperOrCaller(best());
-    if (std::optional<Effect> Seen = validate(Best))
-      return describe(Best, *Seen);
-    erase(Cures, &Best);
+    std::optional<Effect> Seen = validate(Best);
+    if (!Seen) {
+      erase(Cures, &Best);
+      continue;
+    }
+    // A gate fits best where some neighbours fail by another bug.
+    Candidate &Rarest =
+        *std::ranges::max(peersOf(Best), {}, [](const Candidate *Each) {
+          return std::pair(Each->Rarity, Each->Score);
+        });
+    if (Rarest.Rarity > Best.Rarity && isGate(Best, *Seen))
+      if (std::optional<Effect> Its = validate(Rarest);
+          Its && !isGate(Rarest, *Its))
+        return describe(Rarest, *Its);
+    return describe(Best, *Seen);
   }
   return failure(
       "each branch that makes the output right breaks a passing program");

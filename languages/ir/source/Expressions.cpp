@@ -288,7 +288,10 @@ std::string dissent::writeExpression(const Operator &I,
 
 bool dissent::needsFastMath(const Value &V) {
   const auto *Own = dyn_cast<FPMathOperator>(&V);
-  return Own && Own->getFastMathFlags().any();
+  // Clang's pragma reaches no others. In C they would yet promise something.
+  return Own && Own->getFastMathFlags().any() &&
+         isa<BinaryOperator, FCmpInst, CastInst>(V) &&
+         Own->getOpcode() != Instruction::FRem;
 }
 
 std::string dissent::withFastMath(const Operator &I, StringRef Text,

@@ -136,7 +136,9 @@ static Case batchNear(const Case &Parent, Choices &Random) {
 /// \p Shown accounts for.
 static std::vector<Failure> failuresOf(Case &C, const ReportInput &Shown) {
   JudgeOptions Options = JudgeOptions::quick({});
-  Options.Searches = {.HostileInputs = 48,
+  // Many an edit makes a loop endless.
+  Options.Limits.FunctionSteps = 2000;
+  Options.Searches = {.HostileInputs = 32,
                       .Allowed = {.Poison = false, .Undef = false},
                       .AddsToRecorded = true};
   Trial Run(Shown.Tools.withForkServer(), C, Options);
