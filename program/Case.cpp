@@ -115,10 +115,10 @@ std::string dissent::describeInput(const Function &F, const Input &In) {
     describeBuffer(OS << " = ", Memory);
   }
   if (In.World)
-    OS << "; external functions write to the memory that they can reach, and "
-          "volatile loads give arbitrary values";
+    OS << "; external functions may write any memory that they can reach";
   if (In.LastCall)
-    OS << (In.Unwinds ? "; a call unwinds" : "; a call never returns");
+    OS << "; one of the calls of an external function "
+       << (In.Unwinds ? "unwinds" : "never returns");
   return Text;
 }
 

@@ -77,8 +77,12 @@ static std::string alivePair(const IRReportInput &Shown) {
       Each.setAttributes(
           Each.getAttributes().removeFnAttributes(M->getContext()));
     }
-    for (Instruction &I : instructions(F))
+    for (Instruction &I : instructions(F)) {
       I.dropUnknownNonDebugMetadata();
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        Call->setAttributes(
+            Call->getAttributes().removeFnAttributes(M->getContext()));
+    }
     Text += printed(*F) + "\n";
   }
   return Text;
@@ -131,9 +135,12 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
     OS << "Output:\n\n" << fenced("asm", withoutDirectives(Shown.WrongText));
   OS << "The source is defined on the input above: an interpreter that tracks "
         "poison, undef, provenance and attributes ran it without undefined "
-        "behaviour, and no choice that LangRef leaves free gives the actual "
-        "result. That result comes from "
-     << Shown.Found.By->Evidence << ".\n\n";
+        "behaviour"
+     << (Shown.Found.Doubt.empty() ? ", and no choice that LangRef leaves free "
+                                     "gives the actual result"
+                                   : "")
+     << ". The actual result comes from " << Shown.Found.By->Evidence
+     << ".\n\n";
   if (std::string Pair = Shown.After ? alivePair(Shown) : ""; !Pair.empty())
     OS << "For Alive2 (`alive-tv`):\n\n" << fenced("llvm", Pair);
 }
@@ -332,7 +339,9 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
                         Shown.Reduced.Options, Found.Where);
         !Said.empty())
       Remarks.push_back(Said);
-  F.Title = oneLine(writeTitle(F, Found, *Shown.Reduced.IR, Shown.After.get()));
+  F.Title = oneLine(writeTitle(F, Found, Shown.Reduced, Shown.After.get()));
+  Remarks.emplace_back("In the title, X, Y, Z and so on are the parameters in "
+                       "order, and C is any long constant.");
   std::string Body;
   raw_string_ostream OS(Body);
   if (Found.Where == Stage::Analysis) {

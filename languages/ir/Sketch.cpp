@@ -18,6 +18,17 @@ static Promises promisesOf(AttributeSet Attributes) {
   return All;
 }
 
+/// A pass adds many at once, and some are seldom the wrong one.
+static std::string listTelling(const Promises &Added) {
+  Promises Telling = Added;
+  std::erase_if(Telling, [](const std::string &Each) {
+    return listsName("nofree nosync nounwind willreturn norecurse nocallback "
+                     "mustprogress captures* memory* writeonly readonly",
+                     Each);
+  });
+  return asCode(join(Telling.empty() ? Added : Telling, ", "));
+}
+
 /// Those that stand after its opcode.
 static Flags flagsOf(const Instruction &I) {
   std::string Text = printed(I);
@@ -25,9 +36,10 @@ static Flags flagsOf(const Instruction &I) {
   Text.resize(std::min(Text.size(), Text.find(" ptr ")));
   Flags All;
   for (StringRef Word : split(Text, ' '))
-    if (!Word.empty() &&
+    if (!Word.empty() && isAlpha(Word.front()) &&
         listsName("nuw nsw exact disjoint nneg samesign inbounds nusw nnan "
-                  "ninf nsz arcp contract afn reassoc fast volatile atomic",
+                  "ninf nsz arcp contract afn reassoc fast volatile atomic "
+                  "musttail *cc",
                   Word))
       All.push_back(Word.str());
   return All;
@@ -60,13 +72,20 @@ static std::string headOf(const Instruction &I, bool WithFlags) {
                     : I.getOpcodeName()};
   if (WithFlags)
     append_range(Words, flagsOf(I));
-  for (Attribute::AttrKind Kind : {Attribute::Range, Attribute::NoFPClass})
+  for (Attribute::AttrKind Kind :
+       {Attribute::Range, Attribute::NoFPClass, Attribute::ByVal,
+        Attribute::StructRet, Attribute::Dereferenceable})
     if (Call && WithFlags && Call->getAttributes().hasAttrSomewhere(Kind))
       Words.emplace_back(Attribute::getNameFromAttrKind(Kind));
+  auto AddIfShort = [&](const Type *Ty) {
+    constexpr size_t Longest = 16;
+    if (printed(*Ty).size() <= Longest)
+      Words.push_back(printed(*Ty));
+  };
   if (const auto *Slot = dyn_cast<AllocaInst>(&I))
-    Words.push_back(printed(*Slot->getAllocatedType()));
+    AddIfShort(Slot->getAllocatedType());
   if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
-    Words.push_back(printed(*Address->getSourceElementType()));
+    AddIfShort(Address->getSourceElementType());
   if (Call && !Id && Call->getCalledFunction())
     Words.push_back("@" + Call->getCalledFunction()->getName().str());
   if (const auto *Compare = dyn_cast<CmpInst>(&I))
@@ -116,7 +135,7 @@ static std::string write(const Value &V, unsigned Depth, bool IsExact) {
   if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(I); Shuffle && IsExact)
     Text += printed(*Shuffle->getShuffleMaskForBitcode());
   // A phi leads back to itself.
-  if (!Depth || (isa<PHINode>(I) && Depth + 2 * IsExact < Deepest))
+  if (!Depth || (isa<PHINode>(I) && Depth + 1 + IsExact < Deepest))
     return Text;
   ListSeparator Comma;
   Text += operandsOf(*I).empty() ? "" : " ";
@@ -134,7 +153,7 @@ std::string dissent::asCode(std::string Text) {
 }
 
 std::string dissent::sketch(const Value &V) {
-  constexpr size_t Longest = 64;
+  constexpr size_t Longest = 76;
   std::string Text;
   for (unsigned Depth = Deepest; Depth; --Depth)
     if ((Text = write(V, Depth, /*IsExact=*/false)).size() <= Longest)
@@ -179,7 +198,7 @@ static std::string describeChange(const Value &Old, const Value &New,
         Differing.emplace_back(Before, After);
     Promises Added = set_difference(promisesOf(*To), promisesOf(*From));
     if (Differing.empty() && !Added.empty())
-      return "Adds " + asCode(join(Added, " ")) + " to " + sketch(Old);
+      return "Adds " + listTelling(Added) + " to " + sketch(Old);
     // Other flags may be what makes the new operand wrong.
     if (Differing.size() == 1 && isa<Instruction>(Differing[0].first) &&
         (From->getType()->isVoidTy() ||
@@ -204,7 +223,7 @@ static std::string inferredFor(const Function &Old, const Function &New) {
       continue;
     const auto *Return = dyn_cast<ReturnInst>(&Old.back().back());
     if (Index == AttributeList::ReturnIndex)
-      return "Infers " + asCode(join(Added, " ")) + " for a return" +
+      return "Infers " + listTelling(Added) + " for a return" +
              (Return ? " of " + sketch(*Return->getOperand(0)) : "");
   }
   for (const Argument &Each : New.args())
@@ -212,8 +231,8 @@ static std::string inferredFor(const Function &Old, const Function &New) {
             promisesOf(New.getAttributes().getParamAttrs(Each.getArgNo())),
             promisesOf(Old.getAttributes().getParamAttrs(Each.getArgNo())));
         !Added.empty() && !Each.use_empty())
-      return "Infers " + asCode(join(Added, " ")) + " for " + sketch(Each) +
-             " of " + sketch(*Each.user_back());
+      return "Infers " + listTelling(Added) + " for " + sketch(Each) + " of " +
+             sketch(*Each.user_back());
   return "";
 }
 

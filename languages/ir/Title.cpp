@@ -45,7 +45,10 @@ static std::string gistOf(const Module &M) {
         if (Ty->isSingleValueType() && !Ty->isPointerTy())
           Best += " on " + asCode(printed(*Ty));
       }
-  return Best.empty() ? "a function that only returns" : Best;
+  for (const Function &F : M)
+    if (Best.empty() && !F.isDeclaration())
+      Best = "a function that returns " + asCode(printed(*F.getReturnType()));
+  return Best.empty() ? "a module without code" : Best;
 }
 
 std::pair<StringRef, StringRef> dissent::differingValues(const Failure &Found) {
@@ -141,8 +144,21 @@ static std::string describeHarm(const Failure &Found, const Module *After,
   }
 }
 
-std::string dissent::writeTitle(const Finding &F, const Failure &Found,
-                                const Module &Before, const Module *After) {
+/// Those that the failure needs, if they are few.
+static std::string withOptions(const Setup &How) {
+  constexpr size_t Most = 2;
+  Flags Words = How.OptFlags;
+  append_range(Words, How.LlcFlags);
+  erase_if(Words, [](StringRef Word) {
+    return Word.starts_with("-verify-") || Word == "-O2" || Word == "-O3";
+  });
+  return Words.empty() || Words.size() > Most
+             ? ""
+             : " (with " + asCode(join(Words, " ")) + ")";
+}
+
+static std::string describeFailure(const Finding &F, const Failure &Found,
+                                   const Module &Before, const Module *After) {
   std::string Tag = titleTag(
       Found.Where != Stage::Codegen || !F.WhyNoCulprit.empty() ? F.Why.Culprit
       : F.Part.empty()                                         ? "CodeGen"
@@ -172,9 +188,12 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found,
       isa_and_present<ReturnInst>(quotedIn(Found.Actual, After)) ||
       isa_and_present<ReturnInst>(quotedIn(Found.Origin, After));
   std::string Rewrite = IsAtReturn ? describeInference(Before, *After) : "";
+  if (!StringRef(Rewrite).contains("for a return"))
+    Rewrite.clear();
   if (Rewrite.empty() && !Rebuilds)
     Rewrite = describeRewrite(Before, *After,
-                              /*IsAboutResult=*/Found.Place == "the result");
+                              /*IsAboutResult=*/IsAtReturn ||
+                                  Found.Place == "the result");
   bool IsVague = Rewrite.empty() || StringRef(Rewrite).starts_with("Rewrites");
   if (Rewrite.empty())
     Rewrite = (Vectorizes ? "Vectorizes " : "Rewrites ") +
@@ -182,9 +201,15 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found,
               gistOf(Before);
   if (std::string Added = opcodesWith('+', F.Why.Rewrite),
       Dropped = opcodesWith('-', F.Why.Rewrite);
-      IsVague && !Vectorizes)
+      IsVague && !Vectorizes && Found.What != Symptom::NewUB)
     Rewrite += (Added.empty() ? "" : ", adding " + Added) +
                (Dropped.empty() ? "" : ", dropping " + Dropped);
   return Tag + Rewrite + ": " +
          describeHarm(Found, After, IsVague || Found.What == Symptom::NewUB);
+}
+
+std::string dissent::writeTitle(const Finding &F, const Failure &Found,
+                                const Case &Reduced, const Module *After) {
+  return describeFailure(F, Found, *Reduced.IR, After) +
+         withOptions(Reduced.Options);
 }

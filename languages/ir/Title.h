@@ -7,10 +7,10 @@
 
 namespace dissent {
 
-/// It says which rewrite makes \p After of \p Before, and what that breaks.
+/// It says which rewrite makes \p After of \p Reduced, and what that breaks.
 /// \p After is null where the failure leaves no IR.
 std::string writeTitle(const Finding &F, const Failure &Found,
-                       const Module &Before, const Module *After);
+                       const Case &Reduced, const Module *After);
 
 /// What was expected and what was seen; of several elements, only the one that
 /// differs.

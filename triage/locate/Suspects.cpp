@@ -46,12 +46,9 @@ static std::string describe(const Votes &For) {
     return "it differs from the baseline's, and the failing run reaches it";
   if (!For.OwnCures)
     return "it calls `" + For.Callee +
-           "`, in which taking a branch the other way makes the output right";
-  return "the output is right if " +
-         (For.OwnCures == 1
-              ? "one of its branches"
-              : "any one of " + utostr(For.OwnCures) + " branches in it") +
-         " goes the other way" +
+           "`, in which that makes the output right";
+  return "that makes the output right for " + utostr(For.OwnCures) +
+         " of its branches" +
          (For.Caller.empty() ? "" : "; it runs under `" + For.Caller + "`");
 }
 

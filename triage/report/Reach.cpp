@@ -122,11 +122,14 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
       F.ReachedBy.push_back("-" + Level.str());
   }
   if (!F.ReachedBy.empty())
-    Reach(Reduced, "`" + join(F.ReachedBy, "` and `") + "` show" +
-                       (F.ReachedBy.size() == 1 ? "s" : "") + " it too.");
+    Reach(Reduced,
+          "It shows after `opt " + join(F.ReachedBy, "` and `opt ") + "` too" +
+              (Reduced.Options.CPU.empty() && Reduced.Options.Features.empty()
+                   ? "."
+                   : ", for the same CPU."));
   else if (BothPass)
     Shown.Remarks.emplace_back(
-        "Neither `-O2` nor `-O3` shows it on the reduced case as it stands.");
+        "After `opt -O2` or `opt -O3`, the reduced case does not show it.");
 
   // Cost models keep many a rewrite from the baseline CPU.
   if (Reduced.IR->getTargetTriple().getArch() == Triple::x86_64)
@@ -145,8 +148,9 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
         F.ReachedBy.push_back("-" + Level.str());
       break;
     }
-  if (Search.IsOutsideDefaults && F.ReachedBy.empty() &&
-      F.Rank > DefaultPipeline)
+  Shown.IsOutsideDefaults = Search.IsOutsideDefaults && F.ReachedBy.empty() &&
+                            F.Rank > DefaultPipeline;
+  if (Shown.IsOutsideDefaults)
     Shown.Remarks.emplace_back(
         "The pass is not part of the default pipelines.");
 }

@@ -59,11 +59,14 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   if (!F.Part.empty())
     OS << "; the part to blame is " << F.Part;
   OS << ".\n\n";
+  if (F.isDoubtful())
+    OS << "This finding is doubtful: " << F.Doubt << ".\n\n";
   if (!F.KnownAs.empty())
     OS << F.recognition() << ".\n\n";
   OS << Body.take_front(LongestReport - 4000);
   if (!F.Suspects.empty())
-    OS << "Where to look, likeliest first:\n\n";
+    OS << "Where to look, likeliest first. Dissent patched the compiler to "
+          "force one branch at a time the other way:\n\n";
   for (const Suspect &Each : F.Suspects)
     OS << "1. `" << Each.Function << "`"
        << (Each.Location.empty() ? "" : " (" + Each.Location + ")") << ": "
@@ -76,9 +79,10 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
                : "`, which runs under `" + join(F.Callers, "`, `"))
        << "`.\n\n";
   for (auto [Result, Words] :
-       {std::pair("fails", "Of the installed releases, it shows on"),
+       {std::pair("fails", "Written in each release's own syntax, it shows on"),
         {"passes", "It does not show on"},
-        {"cannot run", "This case cannot be judged on"}}) {
+        {"cannot run",
+         "This case fails in another way, or cannot be judged, on"}}) {
     Flags Versions;
     for (const auto &[Version, Own] : F.Releases)
       if (Own == Result)
@@ -92,8 +96,6 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
     OS << "- The function to blame is not known: " << F.WhyNoCure << ".\n";
   for (const std::string &Remark : Remarks)
     OS << "- " << Remark << "\n";
-  if (F.isDoubtful())
-    OS << "- This finding is doubtful: " << F.Doubt << ".\n";
   OS << (F.Generator.empty()
              ? "\nReduced automatically, with Dissent.\n"
              : "\nFound by a fuzzer (Dissent), and reduced automatically.\n");

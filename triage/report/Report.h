@@ -28,6 +28,8 @@ struct ReportInput {
   /// The unreduced case, and whether C that shows the bug is worth a minute.
   const Case *Original = nullptr;
   bool WantsSource = false;
+  /// No stock level runs the pass.
+  bool IsOutsideDefaults = false;
 };
 
 /// How much of a compiler's messages a report shows.

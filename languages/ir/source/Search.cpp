@@ -279,6 +279,8 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
   const std::string &Name = Shown.Found.Function;
   if (Shown.Tools.tool("clang").empty())
     return failure("this LLVM has no Clang");
+  if (Shown.IsOutsideDefaults && Shown.Tools.options().Plugins.empty())
+    return failure("Clang does not run this pass");
   if (!isHost(Reduced.IR->getTargetTriple()))
     return failure("it is for " + Reduced.IR->getTargetTriple().getArchName() +
                    ", and C is sought only for this machine");
@@ -300,10 +302,12 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
                    });
   if (std::optional<WrongSource> Found = Search.finish())
     return std::move(*Found);
-  if (!Tried)
-    return failure("only poison, undef or a call that does not return shows "
-                   "it, and Dissent writes no C that gives those");
+  if (auto Own = Reduced.Inputs.find(Name); !Tried)
+    return failure(Own != Reduced.Inputs.end() && !Own->second.empty() &&
+                           Own->second.front().LastCall
+                       ? "it takes a call that does not return"
+                       : "it takes poison or undef as an input");
   return failure(Search.Obstacle.empty()
-                     ? "Clang compiles each C form of it that was tried rightly"
+                     ? "Clang gets each C version that was tried right"
                      : Search.Obstacle);
 }
