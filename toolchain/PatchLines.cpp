@@ -88,11 +88,10 @@ static std::vector<SourceFile> filesOf(const Compiler &Tools,
   return Files;
 }
 
-/// The lines among \p Rows, which are of the translation units \p Units, that
-/// the baseline lacks.
-static std::map<std::string, std::set<unsigned>>
-findPatchLines(const Compiler &Tools, const std::set<std::string> &Units,
-               ArrayRef<std::vector<LineRow>> Rows) {
+std::map<std::string, std::set<unsigned>>
+dissent::findPatchLines(const Compiler &Tools,
+                        const std::set<std::string> &Units,
+                        ArrayRef<std::vector<LineRow>> Rows) {
   std::map<std::string, std::set<unsigned>> WithCode, Changed;
   for (ArrayRef<LineRow> OfFunction : Rows)
     for (const LineRow &Row : OfFunction)

@@ -32,6 +32,12 @@ struct CodeChange {
   std::vector<CodeName> placesIn(const std::set<CodeSite> &Ran) const;
 };
 
+/// The lines among \p Rows that the baseline of \p Tools lacks. \p Units are
+/// the translation units of those rows.
+std::map<std::string, std::set<unsigned>>
+findPatchLines(const Compiler &Tools, const std::set<std::string> &Units,
+               ArrayRef<std::vector<LineRow>> Rows);
+
 /// Fails if \p Tools and its baseline differ by more than a patch.
 Expected<CodeChange> findCodeChange(const Compiler &Tools);
 

@@ -151,13 +151,18 @@ TEST(HtmlReport, SortsAndStaysTextInABrowser) {
     const all = selector => [...document.querySelectorAll(selector)];
     const sortBy = column => {
       all("th button")[column].click();
-      return all("tbody tr").map(row => row.cells[6].textContent).join(" ");
+      return all("tbody tr").map(row => row.cells[5].textContent).join(" ");
+    };
+    const filterBy = (list, text) => {
+      all("select")[list].value = text;
+      all("select")[list].dispatchEvent(new Event("change"));
+      return all("tbody tr:not([hidden]), article:not([hidden])").length;
     };
     const texts = all("h1, title, #finding-2 :is(h3, dd, pre)");
     all("th button")[0].focus();
     document.body.textContent = [
       "focus=" + document.activeElement.textContent,
-      sortBy(6), sortBy(6), sortBy(0),
+      sortBy(5), sortBy(5), sortBy(0), filterBy(0, "instcombine"),
       "intact=" + texts.every(node => node.textContent.includes(hostile)),
       "images=" + document.images.length, "ran=" + window.ran].join("|");
   </script>)js";
@@ -181,6 +186,6 @@ TEST(HtmlReport, SortsAndStaysTextInABrowser) {
       runProgram(Command, {.MemoryBytes = uint64_t(1) << 44});
   ASSERT_TRUE(Result.succeeded()) << Result.describe() << "\n" << Result.Errors;
   EXPECT_EQ(StringRef(Result.Output).split("<body>").second.split('<').first,
-            "focus=Title|3 20 1,000|1,000 20 3|1,000 3 20|"
+            "focus=Title|3 20 1,000|1,000 20 3|1,000 3 20|4|"
             "intact=true|images=0|ran=undefined");
 }

@@ -167,12 +167,16 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
   });
 
   Match Best;
+  // Bugs that the campaign reports anyway, and whose folds it has run.
+  std::map<CodeSite, const KnownBug *> Met;
   for (const KnownBug *Bug : make_second_range(Order)) {
     const Cure *Own = nullptr;
     auto TryCure = [&] {
       if (!(Own = cureWorthTrying(*Bug, Asked)))
         return CureEffect::Unclear;
       CureTrial &Traced = *Asked.Trial();
+      if (Own->IsOneFold && !Bug->IsAccepted && Traced.runsPeersOf(*Own))
+        Met[Own->Block] = Bug;
       if (!Traced.isRightWithout(Own->Block))
         return Own->IsOneFold ? CureEffect::NotCuredByFold
                               : CureEffect::NotCuredByGate;
@@ -200,5 +204,9 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
          !Bug->IsAccepted))
       Best = {nullptr, Bug, Found, Own};
   }
+  // It may take several of those at once.
+  if (Asked.IsReduced && Met.size() > 1 &&
+      Asked.Trial()->isRightWithout(to_vector(make_first_range(Met))))
+    return {.Same = Met.begin()->second};
   return Best;
 }

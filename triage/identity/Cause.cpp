@@ -160,13 +160,6 @@ Cause dissent::describeCause(StringRef Blamed, const Failure &Found,
   for (const auto &[Token, Count] : Now)
     if (Old[Token] < Count)
       New.Added.insert(Token);
-  // It has exchanged one operation for another of its family.
-  if (New.Removed.empty() && New.Added.empty()) {
-    for (StringRef Name : New.Rewrite)
-      if (Name.consume_front("-"))
-        New.Removed.emplace(familyOf(Name));
-    New.Added = New.Removed;
-  }
   return New;
 }
 
@@ -217,37 +210,15 @@ static Operations distinctive(const Operations &Tokens) {
   return Fewer.empty() ? Tokens : Fewer;
 }
 
-/// The kinds of flags among \p Tokens.
-static Operations promises(const Operations &Tokens) {
-  Operations Kinds;
-  for (StringRef Token : Tokens)
-    if (Token.contains('['))
-      Kinds.insert(Token.substr(Token.find('[')).str());
-  return Kinds;
-}
-
 std::string Cause::key() const {
   if (isTelling())
     return Culprit + ": " + Signature;
   if (!Constructs.empty())
     return Culprit + ": " + Signature + " " + join(Constructs, " ");
-  // It rebuilds whole trees, with all that merely moves values to and from the
-  // lanes that go wrong.
-  if (Culprit == "slp-vectorizer" && Signature.empty()) {
-    Operations Computed = distinctive(Source);
-    for (const char *Mover : {"select", "memcpy", "memmove", "memset"})
-      Computed.erase(Mover);
-    return Culprit + ": " +
-           join(promises(Source).empty() ? Computed : promises(Source), " ");
-  }
   if (Removed.empty() && Added.empty())
     return Culprit + ": " + Signature + " " + join(distinctive(Source), " ");
-  // An inferred attribute is wrong for a reason that lies in the source's
-  // flags.
-  Operations From = Removed.empty() ? promises(Source) : distinctive(Removed);
-  if (Removed.empty() && From.count("[nsz]"))
-    From = {"[nsz]"};
-  return Culprit + ": " + join(From, " ") + " -> " +
+  return Culprit + ": " +
+         join(distinctive(Removed.empty() ? Source : Removed), " ") + " -> " +
          join(distinctive(Added), " ");
 }
 
@@ -260,17 +231,6 @@ bool Cause::resembles(const Cause &Other) const {
     return Signature == Other.Signature &&
            (includes(Other.Constructs, Constructs) ||
             includes(Constructs, Other.Constructs));
-  // Broken IR trips whatever looks at it next, so there the program says more
-  // than the symptom.
-  auto IsStray = [](StringRef Signature) {
-    return Signature.starts_with("crash") ||
-           Signature.starts_with("invalid IR") ||
-           Signature.starts_with("Cannot select");
-  };
-  if (IsStray(Signature) && IsStray(Other.Signature) &&
-      !withoutCommon(Source).empty() &&
-      withoutCommon(Source) == withoutCommon(Other.Source))
-    return true;
   // Two releases may rewrite one source differently, or lack a debug counter.
   return key() == Other.key() ||
          (Uses == Other.Uses && !Uses.empty() && Signature == Other.Signature);

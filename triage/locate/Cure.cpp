@@ -28,9 +28,12 @@ Expected<CureTrial> CureTrial::prepare(const Compiler &Tools, const Case &C,
   return CureTrial(Tools, std::move(*Run), Found, **Tracer);
 }
 
-bool CureTrial::isRightWithout(CodeSite Block) {
-  return Ran.Blocks.contains(Block) &&
-         Run.isRight(Run.run(closeBlock(Block)), Found);
+bool CureTrial::isRightWithout(ArrayRef<CodeSite> Blocks) {
+  Patches Closing;
+  for (CodeSite Block : Blocks)
+    if (Ran.Blocks.contains(Block))
+      append_range(Closing, closeBlock(Block));
+  return !Closing.empty() && Run.isRight(Run.run(Closing), Found);
 }
 
 bool CureTrial::runsPeersOf(const Cure &Known) const {

@@ -40,7 +40,7 @@ public:
 
   /// Whether the compiler ran nine in ten of the peers of \p Known.
   bool runsPeersOf(const Cure &Known) const;
-  bool isRightWithout(CodeSite Block);
+  bool isRightWithout(ArrayRef<CodeSite> Blocks);
 
   /// The case with another input, on which it fails even without \p Block.
   std::optional<std::pair<Case, Failure>> findOtherFailure(CodeSite Block);

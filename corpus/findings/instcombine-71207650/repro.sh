@@ -86,7 +86,7 @@ attributes #0 = { nounwind }
 attributes #1 = { nobuiltin }
 END-OF-FILE
 "$bin/llc" -O0 -filetype=obj harness.ll -o harness.o || exit 125
-runtime=/usr/lib/llvm-22/bin/../lib/clang/22/lib/linux/libclang_rt.builtins-x86_64.a
+runtime=/usr/lib/llvm-22/lib/clang/22/lib/linux/libclang_rt.builtins-x86_64.a
 wanted=0
 [ -f "$runtime" ] || runtime=-lm
 "${CC:-cc}" -no-pie ./*.o "$runtime" -lm -o program || exit 125

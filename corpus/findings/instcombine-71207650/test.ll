@@ -1,4 +1,5 @@
 ; RUN: opt -S '-passes=instcombine<no-verify-fixpoint>' %s | FileCheck %s
+; END.
 
 ; @f(<1 x i1> splat (i1 true))
 ; expected: -1
