@@ -97,7 +97,7 @@ int main(int Count, char **Words) {
               : std::nullopt;
       const Finding *Bug =
           Found ? Findings
-                      .admit(languageOf(C), {Together, std::move(C), *Found},
+                      .admit(languageOf(C), {Together, C.clone(), *Found},
                              {.Seconds = 60})
                       .Bug
                 : nullptr;

@@ -77,7 +77,7 @@ together=$work/together
 mkdir -p "$together"
 grep -hE "${3:-.}" "$here"/{fixes,slips}.tsv | grep -vE '/(CodeGen|Target)/' |
   awk -F '\t' '!taken[$4, $5]++' >"$together/rows.tsv"
-for file in $(cut -f 4 "$together/rows.tsv" | sort -u); do
+cut -f 4 "$together/rows.tsv" | sort -u | while read -r file; do
   stem=$together/$(basename "$file" .cpp)
   readarray -t edits < <(grep -F "$file" "$together/rows.tsv" | cut -f 5- | tr '\t' '\n' |
     paste - - - - | sort -k 1,1n -k 2,2n | tr '\t' '\n')
