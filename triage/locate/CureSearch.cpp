@@ -21,6 +21,8 @@ static constexpr size_t TriesAtOnce = 64, TriesOfRare = 384, TriesNearby = 256;
 /// With fewer cures than this it goes on, up to so many tries.
 static constexpr size_t EnoughCures = 8, TriesForEnough = 1024;
 static constexpr size_t MostValidated = 12;
+/// By the clock: what scoring, and then validation, may take past the deadline.
+static constexpr double Grace = 2;
 /// A cure has to hold on more than the one input that showed the failure.
 static constexpr unsigned FurtherInputs = 16;
 /// Of the best score, what a peer has at least.
@@ -37,6 +39,8 @@ struct Effect {
   /// The functions that a cure changes: wrong ones, and all others.
   size_t Wrong = 0, Others = 0;
   bool Crashes = false;
+  /// Time ran out before all were tried.
+  bool IsPartial = false;
 };
 
 struct Candidate {
@@ -191,6 +195,18 @@ void CureSearch::scoreCures() {
   if (Traced.Found.isMiscompile() && !Cures.empty())
     Neighbours =
         neighboursOf(Traced.Run.testCase(), Traced.Found.Where, Traced.Tools);
+  // With a slow pass, there is time only for the rarest.
+  double ForOne = 1e-3;
+  for (const Experiment &Near : Neighbours)
+    ForOne += Near.plainSeconds();
+  if (double Room = (std::max(Deadline - wallSeconds(), 0.0) + Grace) / ForOne;
+      Room < double(Cures.size())) {
+    std::ranges::sort(Cures, std::greater(), [](const Candidate *Each) {
+      return std::pair(Each->Rarity, Each->Time);
+    });
+    Cures.resize(std::max<size_t>(size_t(Room), 1));
+    sort(Cures);
+  }
   size_t Wrong = 0;
   for (Experiment &Near : Neighbours) {
     Wrong += Near.grade(Near.unpatched()).Wrong.size();
@@ -204,7 +220,7 @@ void CureSearch::scoreCures() {
     Each->Fit = Met * std::sqrt(wrongShare(Each->OnNeighbours));
     Each->Score = Met * Each->Fit * ByRarity[Each->Rarity].InScore;
   }
-  if (Cures.empty() || best().Rarity)
+  if (Cures.empty() || best().Rarity || isLate())
     return;
   // All folds go through some code, and neighbours take only the one fold.
   Candidates Tied = peersOf(best());
@@ -272,6 +288,9 @@ std::optional<Effect> CureSearch::validate(Candidate &Best) {
       Controls.push_back(&Each.Run);
   Effect Seen;
   for (Experiment *Control : Controls) {
+    Seen.IsPartial = wallSeconds() > Deadline + 2 * Grace;
+    if (Seen.IsPartial)
+      break;
     Compiled Patched = Control->run(Best.Closing);
     addEffect(Seen, *Control, Patched);
     if (Seen.Crashes ||
@@ -298,7 +317,7 @@ bool CureSearch::isGate(const Candidate &Best, Effect Seen) const {
                          Best.Rarity < OrdinaryPrograms::Unreached ||
                          peersOf(Best).size() < EnoughCures);
   // To leave the old code beside the new hides any bug of a pass.
-  return StopsRightRewrites || StopsLargePass ||
+  return Seen.IsPartial || StopsRightRewrites || StopsLargePass ||
          Traced.Run.grows(Traced.Run.run(Best.Closing));
 }
 

@@ -57,6 +57,8 @@ Expected<Experiment> Experiment::prepare(const Compiler &Tools, Case C,
   return New;
 }
 
+double Experiment::plainSeconds() const { return Seconds / SlowdownAllowed; }
+
 static Trace takeTrace(Coverage &Tracer, bool Rearms) {
   Discovery Found = Tracer.takeDiscovery();
   Trace Result;

@@ -35,6 +35,8 @@ public:
                                       Stage Where);
 
   const Compiled &unpatched() const { return Plain; }
+  /// The CPU time of that run.
+  double plainSeconds() const;
   const Case &testCase() const { return C; }
 
   /// Unless \p Rearms, later traces leave out the blocks of this one.
