@@ -58,7 +58,7 @@ int dissent::checkCommand(const CommandLine &Given) {
     if (const Failure *Found = Known.empty() ? Result.failure() : nullptr)
       if (std::string &Note = File.Excuses[Found - Result.Failures.data()].Text;
           Note.empty())
-        Note = recognize(Tools, *C, *Found);
+        Note = recognize(Tools, Accepted, *C, *Found);
     if (std::optional<Unknown> Fault = Result.ourFault();
         Fault && Fault->Why == Drop::DiffersFromItself) {
       errs() << "dissent: error: " << Path << ": " << Fault->Detail << '\n';

@@ -201,14 +201,13 @@ static Excuse excuseAlone(const Compiler &Tools, Triage *Accepted,
   return Result;
 }
 
-std::string dissent::recognize(const Compiler &Tools, const Case &C,
-                               const Failure &Found) {
+std::string dissent::recognize(const Compiler &Tools, Triage &Bugs,
+                               const Case &C, const Failure &Found) {
   constexpr double Seconds = 5;
   if (Found.What == Symptom::Hang || !Tools.options().Plugins.empty())
     return "";
-  Triage Alone({}, reproducerFor({}));
-  Admission Seen = Alone.admit(languageOf(C), {Tools, C.clone(), Found},
-                               {.Seconds = Seconds, .Finishes = false});
+  Admission Seen = Bugs.admit(languageOf(C), {Tools, C.clone(), Found},
+                              {.Seconds = Seconds, .Finishes = false});
   return Seen.Bug ? Seen.Bug->recognition() : "";
 }
 

@@ -63,7 +63,7 @@ Excuse findExcuse(const Compiler &Tools, Triage *Accepted, const Case &C,
 
 /// What is known of \p Found as one of the shipped findings, or "". It takes a
 /// few seconds at most.
-std::string recognize(const Compiler &Tools, const Case &C,
+std::string recognize(const Compiler &Tools, Triage &Bugs, const Case &C,
                       const Failure &Found);
 
 /// \p Label gives each finding's state, such as "new".

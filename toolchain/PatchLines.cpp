@@ -156,15 +156,11 @@ findChanged(ArrayRef<const Image *> New, ArrayRef<const Image *> Old) {
   return Changed;
 }
 
-Expected<CodeChange> dissent::findCodeChange(const Compiler &Tools) {
+static Expected<CodeChange> compareCode(const Compiler &Tools) {
   const Compiler &Before = Tools.baseline()->Tools;
-  if (Before.release() != Tools.release())
-    return failure("the baseline is another release");
-  Expected<std::vector<const Image *>> Old = Before.images();
   CodeChange Patch;
-  if (Error E = Old ? findChanged(cantFail(Tools.images()), *Old)
-                          .moveInto(Patch.Functions)
-                    : Old.takeError())
+  if (Error E = findChanged(cantFail(Tools.images()), cantFail(Before.images()))
+                    .moveInto(Patch.Functions))
     return E;
   erase_if(Patch.Functions, [](CodeSite Start) {
     return listsName(LoadingFunctions, nameFunctionAt(Start).Function);
@@ -176,6 +172,25 @@ Expected<CodeChange> dissent::findCodeChange(const Compiler &Tools) {
   if (!Units.empty())
     Patch.Lines = findPatchLines(Tools, Units, Patch.Rows);
   return Patch;
+}
+
+Expected<const CodeChange *> dissent::findCodeChange(const Compiler &Tools) {
+  if (Tools.baseline()->Tools.release() != Tools.release())
+    return failure("the baseline is another release");
+  static std::map<std::vector<const Image *>, CodeChange> Kept;
+  std::vector<const Image *> Both;
+  for (const Compiler *Side : {&Tools, &Tools.baseline()->Tools})
+    if (Expected<std::vector<const Image *>> Own = Side->images())
+      append_range(Both, *Own);
+    else
+      return Own.takeError();
+  if (!Kept.contains(Both)) {
+    Expected<CodeChange> New = compareCode(Tools);
+    if (!New)
+      return New.takeError();
+    Kept[Both] = std::move(*New);
+  }
+  return &Kept[Both];
 }
 
 std::vector<CodeName>

@@ -38,8 +38,9 @@ std::map<std::string, std::set<unsigned>>
 findPatchLines(const Compiler &Tools, const std::set<std::string> &Units,
                ArrayRef<std::vector<LineRow>> Rows);
 
-/// Fails if \p Tools and its baseline differ by more than a patch.
-Expected<CodeChange> findCodeChange(const Compiler &Tools);
+/// Fails if \p Tools and its baseline differ by more than a patch. To compare
+/// them takes seconds, so the result is kept.
+Expected<const CodeChange *> findCodeChange(const Compiler &Tools);
 
 } // namespace dissent
 

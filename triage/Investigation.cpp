@@ -123,7 +123,9 @@ void Investigation::nameCure(Finding &F) {
     if (!F.Symbol.empty())
       F.Suspects = rankSuspects(
           *Remedy, Traced->traceWithCallers(),
-          isRegression() && Tools.baseline()->IsNamed ? &Tools : nullptr);
+          isRegression() && Tools.baseline()->IsNamed
+              ? expectedToOptional(findCodeChange(Tools)).value_or(nullptr)
+              : nullptr);
     if (!F.Suspects.empty())
       std::tie(F.Function, F.Location) =
           std::tie(F.Suspects[0].Function, F.Suspects[0].Location);

@@ -96,8 +96,8 @@ BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
   Job.CuredBy = Seen.By;
   if (std::optional<CureTrial> Before = expectedToOptional(
           CureTrial::prepare(Job.Tools, Unreduced.first, Unreduced.second)))
-    Job.Hidden = Before->isRightWithout(Seen.By->Block)
-                     ? Before->findOtherFailure(Seen.By->Block)
+    Job.Hidden = Before->isRightWithout(Seen.keys())
+                     ? Before->findOtherFailure(Seen.keys())
                      : std::move(Unreduced);
   return Seen;
 }
@@ -213,7 +213,7 @@ Admission Triage::investigate(Inquiry &Job) {
 
   BugIndex::Match Seen = identify(Job, /*IsReduced=*/false);
   if (Seen.Same && (Job.CuredBy = Seen.By))
-    Job.Hidden = Work.cureTrial()->findOtherFailure(Seen.By->Block);
+    Job.Hidden = Work.cureTrial()->findOtherFailure(Seen.keys());
   if (Seen.Same)
     return known(*Seen.Same);
   if (!Job.Beside)

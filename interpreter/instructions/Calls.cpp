@@ -72,7 +72,7 @@ void Machine::prepareCall(const Function &Callee, const CallBase *Site,
       continue;
     // Twice, so that noundef on either side sees poison from the other.
     for (AttributeSet Attributes : {AtSite, Own, AtSite})
-      applyAttributes(Row, Ty, Attributes, "argument " + Twine(Index + 1));
+      applyAttributes(Row, Ty, Attributes, "argument " + Twine(Index));
     if (!Ty->isPointerTy())
       continue;
     for (auto Kind :
@@ -83,7 +83,7 @@ void Machine::prepareCall(const Function &Callee, const CallBase *Site,
     // The two sides would look for the argument in different places.
     if (Index < Callee.arg_size() && AtSite.getByValType() &&
         !Own.getByValType() && !Callee.isDeclaration())
-      D.undefined("argument " + Twine(Index + 1) +
+      D.undefined("argument " + Twine(Index) +
                   " is byval at the call, but not in the callee");
     Type *Copied =
         Own.getByValType() ? Own.getByValType() : AtSite.getByValType();

@@ -124,8 +124,20 @@ static std::string leafOf(const Value &V, bool IsExact) {
   return IsExact || Text.size() <= Longest ? Text.str().str() : "C";
 }
 
-/// If \p IsExact, it is for comparing and not for reading.
-static std::string write(const Value &V, unsigned Depth, bool IsExact) {
+namespace {
+enum class Detail : uint8_t {
+  /// For comparing, and not for reading.
+  Exact,
+  Whole,
+  /// What is loaded or stored says more than where.
+  WithoutAddresses
+};
+} // namespace
+
+/// A phi leads back to itself, so only the first \p Phis on a way are opened.
+static std::string write(const Value &V, unsigned Depth, Detail How,
+                         unsigned Phis = 1) {
+  bool IsExact = How == Detail::Exact;
   const auto *I = dyn_cast<Instruction>(&V);
   if (!I)
     return leafOf(V, IsExact);
@@ -134,14 +146,15 @@ static std::string write(const Value &V, unsigned Depth, bool IsExact) {
     Text += join(promisesOf(*I), " ") + printed(*I->getType());
   if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(I); Shuffle && IsExact)
     Text += printed(*Shuffle->getShuffleMaskForBitcode());
-  // A phi leads back to itself.
-  if (!Depth || (isa<PHINode>(I) && Depth + 1 + IsExact < Deepest))
+  if (!Depth || (isa<PHINode>(I) && !Phis--))
     return Text;
-  ListSeparator Comma;
-  Text += operandsOf(*I).empty() ? "" : " ";
+  StringRef Gap = " ";
   for (const Value *Operand : operandsOf(*I)) {
-    std::string Own = write(*Operand, Depth - 1, IsExact);
-    Text += StringRef(Comma).str() +
+    if (How == Detail::WithoutAddresses &&
+        Operand == getLoadStorePointerOperand(I))
+      continue;
+    std::string Own = write(*Operand, Depth - 1, How, Phis);
+    Text += std::exchange(Gap, ", ").str() +
             (StringRef(Own).contains(' ') ? "(" + Own + ")" : Own);
   }
   return Text;
@@ -156,13 +169,18 @@ std::string dissent::sketch(const Value &V) {
   constexpr size_t Longest = 76;
   std::string Text;
   for (unsigned Depth = Deepest; Depth; --Depth)
-    if ((Text = write(V, Depth, /*IsExact=*/false)).size() <= Longest)
-      break;
+    for (auto [How, Phis] : {std::pair(Detail::Whole, 1U),
+                             {Detail::WithoutAddresses, 1},
+                             {Detail::WithoutAddresses, 0}})
+      if ((Text =
+               write(V, Depth, How, std::max<unsigned>(Phis, isa<PHINode>(V))))
+              .size() <= Longest)
+        return asCode(Text);
   return asCode(Text);
 }
 
 static std::string keyOf(const Value *V) {
-  return write(*V, Deepest, /*IsExact=*/true);
+  return write(*V, Deepest, Detail::Exact);
 }
 
 /// What \p M does that a caller may see, and \p Other does not.

@@ -31,20 +31,29 @@ static const Instruction *quotedIn(StringRef Text, const Module *M) {
   return nullptr;
 }
 
+/// Whether \p I only finds an address, or only decides whether a loop goes on.
+static bool isScaffolding(const Instruction &I) {
+  return I.getType()->isPointerTy() ||
+         (isa<ICmpInst>(I) && all_of(I.users(), IsaPred<BranchInst>)) ||
+         isa<InsertValueInst>(I);
+}
+
 /// The expression of \p M that has most to it.
 static std::string gistOf(const Module &M) {
   std::string Best;
+  std::pair<bool, size_t> Most;
   for (const Function &F : M)
-    for (const Instruction &I : instructions(F))
-      if (std::string Own =
-              I.isTerminator() || isa<PHINode>(I) ? "" : sketch(I);
-          Own.size() >= Best.size() && !Own.empty()) {
-        Type *Ty = isa<StoreInst, CmpInst>(I) ? I.getOperand(0)->getType()
-                                              : I.getType();
-        Best = std::move(Own);
-        if (Ty->isSingleValueType() && !Ty->isPointerTy())
-          Best += " on " + asCode(printed(*Ty));
-      }
+    for (const Instruction &I : instructions(F)) {
+      std::string Own = I.isTerminator() ? "" : sketch(I);
+      std::pair Weight(!isScaffolding(I), Own.size());
+      if (Own.empty() || Weight < Most)
+        continue;
+      Type *Ty =
+          isa<StoreInst, CmpInst>(I) ? I.getOperand(0)->getType() : I.getType();
+      std::tie(Best, Most) = std::tie(Own, Weight);
+      if (Ty->isSingleValueType() && !Ty->isPointerTy())
+        Best += " on " + asCode(printed(*Ty));
+    }
   for (const Function &F : M)
     if (Best.empty() && !F.isDeclaration())
       Best = "a function that returns " + asCode(printed(*F.getReturnType()));
@@ -88,7 +97,9 @@ static std::string opcodesWith(char Sign, const Operations &Rewrite) {
   constexpr size_t Most = 3;
   Flags Names;
   for (StringRef Each : Rewrite)
-    if (Each.front() == Sign && !listsName("br phi ret", Each.drop_front()))
+    if (Each.front() == Sign &&
+        !listsName("br phi ret insertelement extractelement shufflevector",
+                   Each.drop_front()))
       Names.push_back(asCode(Each.drop_front().str()));
   return Names.size() <= Most ? join(Names, ", ") : "";
 }
@@ -109,17 +120,22 @@ static std::string describeHarm(const Failure &Found, const Module *After,
   StringRef Place = Found.Place;
   switch (Found.What) {
   case Symptom::NewPoison:
+    if (Origin && NamesInstruction && !Origin->isTerminator() &&
+        StringRef(Found.Actual).contains("poison"))
+      return sketch(*Origin) + " makes " +
+             (Place.contains("the result") ? "the result"
+              : Place.contains("byte")     ? "a stored value"
+                                           : "what a call or a global gets") +
+             " poison";
     if (!Place.contains("the result"))
       return Place.contains("byte")
                  ? "memory holds " + withoutMarkup(Found.Actual) +
                        " where it held a value"
                  : "a call or a global gets poison or undef in place of a "
                    "value";
-    if (!StringRef(Found.Actual).contains("poison"))
-      return "the result can be undef where it was not";
-    return Origin && NamesInstruction && !Origin->isTerminator()
-               ? sketch(*Origin) + " makes the result poison"
-               : "the result can be poison where it was not";
+    return StringRef(Found.Actual).contains("poison")
+               ? "the result can be poison where it was not"
+               : "the result can be undef where it was not";
   case Symptom::NewUB:
     return "new undefined behaviour" +
            (At && NamesInstruction ? " at " + sketch(*At) : "") + " (" +
@@ -201,7 +217,7 @@ static std::string describeFailure(const Finding &F, const Failure &Found,
               gistOf(Before);
   if (std::string Added = opcodesWith('+', F.Why.Rewrite),
       Dropped = opcodesWith('-', F.Why.Rewrite);
-      IsVague && !Vectorizes && Found.What != Symptom::NewUB)
+      IsVague && Found.What != Symptom::NewUB && !quotedIn(Found.Origin, After))
     Rewrite += (Added.empty() ? "" : ", adding " + Added) +
                (Dropped.empty() ? "" : ", dropping " + Dropped);
   return Tag + Rewrite + ": " +

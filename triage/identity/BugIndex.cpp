@@ -186,8 +186,9 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
         return CureEffect::CuredByFold;
       // It may only rest on that code being right, so its own key decides.
       const Cure *Its = Asked.IsReduced ? Asked.OwnCure() : nullptr;
-      return Its && Its->hasKeyOf(*Own) ? CureEffect::CuredByFold
-                                        : CureEffect::NotCuredByFold;
+      return Its && isOneKey(Its->Block, Its->Peers, Own->Block, Own->Peers)
+                 ? CureEffect::CuredByFold
+                 : CureEffect::NotCuredByFold;
     };
     Kinship Found =
         kinshipOf(Bug->Stored, Asked.New, Asked.IsReduced,
@@ -205,8 +206,13 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
       Best = {nullptr, Bug, Found, Own};
   }
   // It may take several of those at once.
-  if (Asked.IsReduced && Met.size() > 1 &&
-      Asked.Trial()->isRightWithout(to_vector(make_first_range(Met))))
-    return {.Same = Met.begin()->second};
-  return Best;
+  if (!Asked.IsReduced || Met.size() < 2)
+    return Best;
+  std::erase_if(Met,
+                [&](auto &Each) { return !stillFails(*Each.second, Asked); });
+  SmallVector<CodeSite> Keys(make_first_range(Met));
+  if (Keys.size() < 2 || !Asked.Trial()->isRightWithout(Keys))
+    return Best;
+  const KnownBug *First = Met.begin()->second;
+  return {.Same = First, .By = cureOf(*First, Asked), .Together = Keys};
 }

@@ -31,6 +31,12 @@ public:
     Kinship Closeness = Kinship::Unrelated;
     /// The cure of either.
     const Cure *By = nullptr;
+    /// If it takes several known bugs at once, the key of each.
+    SmallVector<CodeSite> Together;
+
+    ArrayRef<CodeSite> keys() const {
+      return Together.empty() ? ArrayRef(By->Block) : Together;
+    }
   };
   struct Question {
     const Compiler &Tools;

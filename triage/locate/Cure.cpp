@@ -28,11 +28,16 @@ Expected<CureTrial> CureTrial::prepare(const Compiler &Tools, const Case &C,
   return CureTrial(Tools, std::move(*Run), Found, **Tracer);
 }
 
-bool CureTrial::isRightWithout(ArrayRef<CodeSite> Blocks) {
+Patches CureTrial::closing(ArrayRef<CodeSite> Blocks) const {
   Patches Closing;
   for (CodeSite Block : Blocks)
     if (Ran.Blocks.contains(Block))
       append_range(Closing, closeBlock(Block));
+  return Closing;
+}
+
+bool CureTrial::isRightWithout(ArrayRef<CodeSite> Blocks) {
+  Patches Closing = closing(Blocks);
   return !Closing.empty() && Run.isRight(Run.run(Closing), Found);
 }
 
@@ -43,7 +48,7 @@ bool CureTrial::runsPeersOf(const Cure &Known) const {
 }
 
 std::optional<std::pair<Case, Failure>>
-CureTrial::findOtherFailure(CodeSite Block) {
+CureTrial::findOtherFailure(ArrayRef<CodeSite> Keys) {
   constexpr unsigned FurtherInputs = 64;
   if (Found.By != &InterpreterOracle || Run.testCase().hasMain())
     return std::nullopt;
@@ -52,7 +57,7 @@ CureTrial::findOtherFailure(CodeSite Block) {
   JudgeOptions Options = recheckOptions(Effort::quick());
   Options.Limits.Inputs = FurtherInputs;
   Trial Cured(Tools, Fresh, Options);
-  Cured.provide(CompilerStep::Optimize, Run.run(closeBlock(Block)));
+  Cured.provide(CompilerStep::Optimize, Run.run(closing(Keys)));
   Answer Left = recheck(
       Found, Cured, [](const Failure &Other) { return Other.Doubt.empty(); });
   if (!Left.failure())
@@ -104,9 +109,12 @@ bool CureTrial::mayRun(StringRef Record, StringRef Symbol) {
   return !Symbol.empty() && Functions.contains(Symbol);
 }
 
-Trace CureTrial::traceWithCallers() const {
-  Tracer->keepCallers();
-  return Run.trace(*Tracer);
+const Trace &CureTrial::traceWithCallers() {
+  if (!std::exchange(HasCallers, true)) {
+    Tracer->keepCallers();
+    Ran = Run.trace(*Tracer);
+  }
+  return Ran;
 }
 
 Flags CureTrial::callersOf(CodeSite Block) const {

@@ -24,13 +24,14 @@ struct Cure {
   std::vector<CodeSite> Peers;
   /// How much each cure says of where the fault is.
   std::map<CodeSite, unsigned> Votes;
-
-  /// Either search might have chosen the other's block.
-  bool hasKeyOf(const Cure &Other) const {
-    return Block == Other.Block || (is_contained(Peers, Other.Block) &&
-                                    is_contained(Other.Peers, Block));
-  }
 };
+
+/// Whether either of two searches might have chosen the other's block.
+template <typename Site>
+bool isOneKey(const Site &A, const std::vector<Site> &PeersOfA, const Site &B,
+              const std::vector<Site> &PeersOfB) {
+  return A == B || (is_contained(PeersOfA, B) && is_contained(PeersOfB, A));
+}
 
 /// A failure, ready to have cures tried on it.
 class CureTrial {
@@ -42,16 +43,17 @@ public:
   bool runsPeersOf(const Cure &Known) const;
   bool isRightWithout(ArrayRef<CodeSite> Blocks);
 
-  /// The case with another input, on which it fails even without \p Block.
-  std::optional<std::pair<Case, Failure>> findOtherFailure(CodeSite Block);
+  /// The case with another input, on which it fails even without \p Keys.
+  std::optional<std::pair<Case, Failure>>
+  findOtherFailure(ArrayRef<CodeSite> Keys);
   /// The narrowest cure, or why there is none; from the user's cache, if that
   /// has it. The blocks of the function \p Hint are tried first.
   Expected<Cure> findCure(double Deadline, StringRef Hint = "");
   /// Whether the compiler has run the block of the cure \p Record or, if that
   /// is of another build, any of its function \p Symbol.
   bool mayRun(StringRef Record, StringRef Symbol);
-  /// Runs the step once more, for the callers of each block.
-  Trace traceWithCallers() const;
+  /// The first call runs the step once more, for the callers of each block.
+  const Trace &traceWithCallers();
   /// The named functions that were running when \p Block was entered, innermost
   /// first.
   Flags callersOf(CodeSite Block) const;
@@ -64,6 +66,8 @@ private:
       : Tools(Tools), Run(std::move(Run)), Found(Found), Tracer(&Tracer),
         Ran(this->Run.trace(Tracer)) {}
 
+  /// For those of \p Blocks that have run.
+  Patches closing(ArrayRef<CodeSite> Blocks) const;
   /// \p IsFinal is cleared if more time might find one.
   Expected<Cure> search(double Deadline, StringRef Hint, bool &IsFinal);
 
@@ -72,6 +76,7 @@ private:
   Failure Found;
   Coverage *Tracer;
   Trace Ran;
+  bool HasCallers = false;
   /// The names of the functions in that, once they have been asked for.
   StringSet<> Functions;
 };

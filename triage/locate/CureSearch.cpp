@@ -282,26 +282,25 @@ Candidate &CureSearch::helperOrCaller(Candidate &Best) const {
 }
 
 std::optional<Effect> CureSearch::validate(Candidate &Best) {
-  SmallVector<Experiment *> Controls(make_pointer_range(Neighbours));
-  for (OrdinaryPrograms::Batch &Each : Ordinary.Batches)
-    if (Each.Round >= Best.Rarity)
-      Controls.push_back(&Each.Run);
-  Effect Seen;
-  for (Experiment *Control : Controls) {
-    Seen.IsPartial = wallSeconds() > Deadline + 2 * Grace;
-    if (Seen.IsPartial)
-      break;
-    Compiled Patched = Control->run(Best.Closing);
-    addEffect(Seen, *Control, Patched);
-    if (Seen.Crashes ||
-        any_of(Control->changedBy(Patched), [&](const std::string &Name) {
-          return Control->grade(Control->unpatched()).Right.contains(Name) &&
-                 Control->grade(Patched).Wrong.contains(Name);
-        }))
+  auto Breaks = [&](Experiment &Control, Effect &Sum) {
+    Compiled Patched = Control.run(Best.Closing);
+    addEffect(Sum, Control, Patched);
+    return Sum.Crashes ||
+           any_of(Control.changedBy(Patched), [&](const std::string &Name) {
+             return Control.grade(Control.unpatched()).Right.contains(Name) &&
+                    Control.grade(Patched).Wrong.contains(Name);
+           });
+  };
+  Effect Seen, Scored;
+  auto HasTime = [&] {
+    return !(Seen.IsPartial = wallSeconds() > Deadline + 2 * Grace);
+  };
+  for (Experiment &Near : Neighbours)
+    if (HasTime() && Breaks(Near, Scored))
       return std::nullopt;
-  }
-  Seen.Wrong -= std::min(Seen.Wrong, Best.OnNeighbours.Wrong);
-  Seen.Others -= std::min(Seen.Others, Best.OnNeighbours.Others);
+  for (OrdinaryPrograms::Batch &Each : Ordinary.Batches)
+    if (Each.Round >= Best.Rarity && HasTime() && Breaks(Each.Run, Seen))
+      return std::nullopt;
   // In a series, a patch may have lived on what an earlier one left behind.
   return Traced.isRightWithout(Best.Block) && !interrupted()
              ? std::optional(Seen)
@@ -384,7 +383,7 @@ Expected<Cure> CureTrial::search(double Deadline, StringRef Hint,
       Experiment::prepare(Tools, std::move(Wider), Found.Where);
   if (!Thorough)
     return Thorough.takeError();
-  Ran = traceWithCallers();
+  traceWithCallers();
   CureSearch Search(*this, std::move(*Thorough), Deadline, Hint);
   Expected<Cure> Result = Search.run();
   IsFinal = !Search.isLate();

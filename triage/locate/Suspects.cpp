@@ -1,7 +1,6 @@
 //===- Suspects.cpp - The functions that may be the ones to mend ----------===//
 
 #include "triage/locate/Suspects.h"
-#include "toolchain/PatchLines.h"
 
 using namespace dissent;
 
@@ -53,7 +52,7 @@ static std::string describe(const Votes &For) {
 }
 
 std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
-                                           const Compiler *Patched) {
+                                           const CodeChange *Patch) {
   std::map<std::string, Votes> ByName;
   for (const Trace::Step &Step : Ran.Steps) {
     auto Cured = Found.Votes.find(Step.Block);
@@ -80,17 +79,11 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
                     : ForCaller;
     }
   }
-  // To compare two builds takes seconds.
-  static std::map<std::string, CodeChange> Patches;
-  if (Patched) {
-    auto [Patch, IsNew] = Patches.try_emplace(Patched->binFolder());
-    if (IsNew)
-      consumeError(findCodeChange(*Patched).moveInto(Patch->second));
-    for (const CodeName &Place : Patch->second.placesIn(Ran.Blocks))
+  if (Patch)
+    for (const CodeName &Place : Patch->placesIn(Ran.Blocks))
       if (Votes &For = ByName[Place.Function];
           !std::exchange(For.IsPatched, true))
         For.Place = Place;
-  }
   SmallVector<const Votes *> Order(
       make_pointer_range(make_second_range(ByName)));
   sort(Order, [](auto *A, auto *B) {

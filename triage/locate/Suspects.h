@@ -9,15 +9,16 @@
 #ifndef DISSENT_TRIAGE_LOCATE_SUSPECTS_H
 #define DISSENT_TRIAGE_LOCATE_SUSPECTS_H
 
+#include "toolchain/PatchLines.h"
 #include "triage/locate/Cure.h"
 #include "triage/store/Finding.h"
 
 namespace dissent {
 
 /// Up to three, best first. \p Ran has the callers of each step.
-/// For a regression, what \p Patched has changed comes first.
+/// For a regression, what \p Patch has changed comes first.
 std::vector<Suspect> rankSuspects(const Cure &Found, const Trace &Ran,
-                                  const Compiler *Patched);
+                                  const CodeChange *Patch);
 
 } // namespace dissent
 

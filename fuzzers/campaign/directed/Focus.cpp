@@ -150,9 +150,9 @@ void Focus::addFunction(CodeSite Start, ArrayRef<const Image *> Old) {
 }
 
 Error Focus::addPatch(const Compiler &Tools) {
-  Expected<CodeChange> Patch = findCodeChange(Tools);
-  if (!Patch)
-    return Patch.takeError();
+  const CodeChange *Patch = nullptr;
+  if (Error E = findCodeChange(Tools).moveInto(Patch))
+    return E;
   PatchLines = Patch->Lines;
   // Where one file has line tables and another has not, both count.
   bool HasOwnWork = any_of(Patch->Functions, [](CodeSite Start) {
