@@ -102,8 +102,12 @@ void Machine::fillBuffer(const Input &In, unsigned Index) {
   for (uint64_t Offset = 0; Given.PointsTo && Offset + Word <= O.Size;
        Offset += Word)
     O.Data.write(Offset, Mem.pointerTo(Buffers[*Given.PointsTo]));
-  if (Options.Terms && !Given.PointsTo)
+  if (Options.Terms && !Given.holdsPointers())
     Options.Terms->bindBuffer(In, Index, O.Data);
+  for (const Buffer::Link &Each : Given.Links)
+    if (O.contains(O.Address + Each.At, Word))
+      O.Data.write(Each.At,
+                   Mem.pointerTo(Buffers[Each.Target], 0, Each.Offset));
   for (auto [Offset, State] : enumerate(Given.States))
     if (State == Buffer::Undef) {
       O.Data.forget(Offset, 1);

@@ -58,7 +58,7 @@ HostileInputs::anyPointer(const Input &In, std::optional<unsigned> Taken) {
 static void cut(Input &In, unsigned Index, uint64_t Low, uint64_t High) {
   Buffer &Memory = In.Buffers[Index];
   // Its pointers are laid out from its start.
-  if (Memory.PointsTo)
+  if (Memory.holdsPointers())
     Low = alignDown(Low, 8);
   Memory.Bytes = ArrayRef(Memory.Bytes).slice(Low, High - Low).vec();
   Memory.States = StringRef(Memory.States).slice(Low, High).str();

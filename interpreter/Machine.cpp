@@ -171,6 +171,8 @@ void Machine::collectGarbage() {
   };
   for (const Frame &Running : Frames)
     AddRoots(Running.Registers);
+  for (const Object *O : Buffers)
+    Roots.push_back(O->Root);
   for (const auto *Handlers : {&Library.AtThreadExit, &Library.AtExit})
     for (const LibraryState::ExitHandler &Each : *Handlers)
       AddRoots(Each.Argument);

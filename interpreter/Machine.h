@@ -19,6 +19,15 @@ namespace dissent {
 /// The lanes of each operand of an instruction.
 using Rows = ArrayRef<ArrayRef<Lane>>;
 
+/// The arguments after a `...`, where the target passes them.
+struct VariadicArguments {
+  /// Null if the call came from outside.
+  Object *InMemory = nullptr, *InRegisters = nullptr;
+  /// Where the first is, or would be.
+  uint64_t Start = 0;
+  std::array<unsigned, 2> RegisterStarts{};
+};
+
 struct Frame {
   Code *Body = nullptr;
   std::vector<Lane> Registers;
@@ -26,9 +35,7 @@ struct Frame {
   const Step *At = nullptr;
   size_t StackHeight = 0;
   uint64_t FirstSerial = 0;
-  /// The arguments after the `...`, laid out as the target passes them in
-  /// memory.
-  Object *Variadic = nullptr;
+  VariadicArguments Variadic;
 
   const Lane &at(Slot S) const {
     return S >= 0 ? Registers[S] : Body->Constants[~S];
@@ -95,8 +102,9 @@ public:
   Lane typeIdOf(const Lane &TypeInfo);
 
   // Varargs.cpp
-  Object *layOutVariadic(const CallBase &Call, ArrayRef<Lanes> Arguments,
-                         unsigned FixedCount);
+  VariadicArguments layOutVariadic(const CallBase &Call,
+                                   ArrayRef<Lanes> Arguments,
+                                   unsigned FixedCount);
   void startVariadic(const Lane &List);
   void copyVariadic(const Lane &To, const Lane &From);
   Lanes nextVariadic(const Lane &List, Type *Ty);

@@ -19,10 +19,11 @@ Setup Setup::over(const Setup &Other) const {
 }
 
 bool Input::needsInterpreter() const {
-  return IsPinned || World || LastCall ||
-         any_of(
-             Buffers,
-             [](const Buffer &B) { return B.PointsTo || !B.Global.empty(); }) ||
+  return IsPinned || World || LastCall || IsAllocated ||
+         any_of(Buffers,
+                [](const Buffer &B) {
+                  return B.holdsPointers() || !B.Global.empty();
+                }) ||
          any_of(Arguments, [](const Actual &Given) {
            return isa_and_nonnull<ConstantExpr>(Given.Value);
          });
@@ -43,22 +44,40 @@ bool Input::hasPoisonArgument() const {
 }
 
 void Input::dropUnusedBuffers() {
-  for (unsigned Index = Buffers.size(); Index--;) {
-    if (!Buffers[Index].Global.empty() ||
-        any_of(Arguments,
-               [&](const Actual &Given) {
-                 return !Given.Value && Given.BufferIndex == Index;
-               }) ||
-        any_of(Buffers,
-               [&](const Buffer &Other) { return Other.PointsTo == Index; }))
-      continue;
-    Buffers.erase(Buffers.begin() + Index);
-    for (Actual &Given : Arguments)
-      Given.BufferIndex -= Given.BufferIndex > Index;
-    for (Buffer &Other : Buffers)
-      if (Other.PointsTo > Index)
-        --*Other.PointsTo;
-  }
+  // Where each buffer goes, once something is seen to lead to it.
+  SmallVector<std::optional<unsigned>> Moved(Buffers.size());
+  SmallVector<unsigned> Open;
+  auto Reach = [&](unsigned Index) {
+    if (!std::exchange(Moved[Index], 0))
+      Open.push_back(Index);
+  };
+  auto ForEachTarget = [](Buffer &Memory, auto Visit) {
+    if (Memory.PointsTo)
+      Visit(*Memory.PointsTo);
+    for (Buffer::Link &Each : Memory.Links)
+      Visit(Each.Target);
+  };
+  for (const Actual &Given : Arguments)
+    if (!Given.Value)
+      Reach(Given.BufferIndex);
+  for (auto [Index, Memory] : enumerate(Buffers))
+    if (!Memory.Global.empty())
+      Reach(Index);
+  while (!Open.empty())
+    ForEachTarget(Buffers[Open.pop_back_val()], Reach);
+
+  std::vector<Buffer> Kept;
+  for (auto [Place, Memory] : zip(Moved, Buffers))
+    if (Place) {
+      Place = Kept.size();
+      Kept.push_back(std::move(Memory));
+    }
+  Buffers = std::move(Kept);
+  for (Actual &Given : Arguments)
+    if (!Given.Value)
+      Given.BufferIndex = *Moved[Given.BufferIndex];
+  for (Buffer &Memory : Buffers)
+    ForEachTarget(Memory, [&](unsigned &Index) { Index = *Moved[Index]; });
 }
 
 static void describeBuffer(raw_ostream &OS, const Buffer &Memory) {
@@ -77,6 +96,10 @@ static void describeBuffer(raw_ostream &OS, const Buffer &Memory) {
                : std::string(2, Memory.States[At]));
   OS << (Memory.Bytes.size() > ShownBytes ? "..." : "")
      << (Memory.States.empty() ? "" : " (pp is poison, uu undef)");
+  for (const Buffer::Link &Each : Memory.Links)
+    if (Each.At < Memory.Bytes.size())
+      OS << formatv(" [at {0}: buffer{1} + {2}]", Each.At, Each.Target,
+                    Each.Offset);
 }
 
 SmallVector<uint64_t> dissent::pinnedAddresses(const Input &In) {
@@ -114,6 +137,8 @@ std::string dissent::describeInput(const Function &F, const Input &In) {
       OS << formatv(" at {0:x}", Address);
     describeBuffer(OS << " = ", Memory);
   }
+  if (In.IsAllocated && !In.Buffers.empty())
+    OS << "; the buffers come from malloc";
   if (In.World)
     OS << "; external functions may write any memory that they can reach";
   if (In.LastCall)
@@ -240,13 +265,39 @@ Case Case::withSource(std::string Text) const {
   return Result;
 }
 
+static void eraseStructors(Module &M) {
+  for (StringRef List : {"llvm.global_ctors", "llvm.global_dtors"})
+    if (GlobalVariable *Structors = M.getNamedGlobal(List))
+      Structors->eraseFromParent();
+}
+
+Case Case::alone(ArrayRef<std::string> Names) const {
+  Case Part = only(Names);
+  Part.Start = {};
+  eraseStructors(*Part.IR);
+  for (GlobalAlias &Alias : make_early_inc_range(Part.IR->aliases())) {
+    Alias.replaceAllUsesWith(Alias.getAliasee());
+    Alias.eraseFromParent();
+  }
+  for (GlobalObject &G : Part.IR->global_objects()) {
+    bool IsEntry = is_contained(Names, G.getName());
+    if (G.isDeclaration() || G.hasAppendingLinkage() ||
+        (isa<GlobalVariable>(G) && !G.isDiscardableIfUnused()))
+      continue;
+    G.setComdat(nullptr);
+    G.setLinkage(IsEntry ? GlobalValue::ExternalLinkage
+                         : GlobalValue::InternalLinkage);
+  }
+  if (Function *Main = Part.IR->getFunction("main"))
+    Main->setName("main.renamed");
+  return Part.only(Part.entryNames());
+}
+
 Case Case::withoutMain() const {
   Case Parts = with(CloneModule(*IR));
   Parts.Start = {};
   Parts.Inputs.erase("main");
-  for (StringRef List : {"llvm.global_ctors", "llvm.global_dtors"})
-    if (GlobalVariable *Structors = Parts.IR->getNamedGlobal(List))
-      Structors->eraseFromParent();
+  eraseStructors(*Parts.IR);
   for (Function &F : *Parts.IR)
     if (F.hasLocalLinkage() && !F.hasComdat())
       F.setLinkage(GlobalValue::ExternalLinkage);

@@ -41,6 +41,17 @@ struct Buffer {
   /// If the module has this variable, the buffer is that, and not an object of
   /// its own. A constant keeps its contents, unless it is weak.
   std::string Global;
+
+  /// A pointer among the bytes, to an offset in a buffer.
+  struct Link {
+    uint64_t At;
+    unsigned Target;
+    uint64_t Offset = 0;
+  };
+  /// One that the bytes have no room for counts for nothing.
+  std::vector<Link> Links;
+
+  bool holdsPointers() const { return PointsTo || !Links.empty(); }
 };
 
 constexpr unsigned BufferAlignment = 64;
@@ -74,6 +85,8 @@ struct Input {
   /// returns, or else unwinds.
   uint64_t LastCall = 0;
   bool Unwinds = false;
+  /// The buffers come from malloc, so the function may free them.
+  bool IsAllocated = false;
   /// For `main`: that of its case.
   Launch Start;
 
@@ -143,6 +156,9 @@ struct Case {
   /// use.
   Case only(ArrayRef<std::string> Names) const;
 
+  /// A copy in which just the named functions are entries, whatever their
+  /// linkage, and nothing runs before them.
+  Case alone(ArrayRef<std::string> Names) const;
   /// A copy without `main` and what runs before it, in which each function that
   /// is not inline is an entry.
   Case withoutMain() const;

@@ -21,22 +21,28 @@ MDNode *dissent::encodeInput(LLVMContext &Context, StringRef Name,
   for (const Buffer &Memory : In.Buffers) {
     SmallVector<Metadata *> Fields = {
         MDString::get(Context, toHex(Memory.Bytes, /*LowerCase=*/true))};
-    bool HasMore =
-        !Memory.States.empty() || Memory.Skew || !Memory.Global.empty();
+    bool HasMore = !Memory.States.empty() || Memory.Skew ||
+                   !Memory.Global.empty() || !Memory.Links.empty();
     if (Memory.PointsTo || HasMore)
       Fields.push_back(Memory.PointsTo ? Number(*Memory.PointsTo) : nullptr);
     if (HasMore)
       Fields.append({MDString::get(Context, Memory.States), Number(Memory.Skew),
                      MDString::get(Context, Memory.Global)});
+    for (const Buffer::Link &Each : Memory.Links)
+      Fields.push_back(
+          MDNode::get(Context, {Number(Each.At), Number(Each.Target),
+                                Number(Each.Offset)}));
     Buffers.push_back(MDNode::get(Context, Fields));
   }
   SmallVector<Metadata *> Fields = {MDString::get(Context, Name),
                                     MDNode::get(Context, Arguments),
                                     MDNode::get(Context, Buffers)};
-  if (In.IsPinned || In.World || In.LastCall)
-    Fields.push_back(
-        MDNode::get(Context, {Number(In.IsPinned), Number(In.World),
-                              Number(In.LastCall), Number(In.Unwinds)}));
+  SmallVector<Metadata *> Settings = {Number(In.IsPinned), Number(In.World),
+                                      Number(In.LastCall), Number(In.Unwinds)};
+  if (In.IsAllocated)
+    Settings.push_back(Number(1));
+  if (In.IsPinned || In.World || In.LastCall || In.IsAllocated)
+    Fields.push_back(MDNode::get(Context, Settings));
   return MDNode::get(Context, Fields);
 }
 
@@ -59,7 +65,8 @@ std::optional<Input> dissent::decodeInput(const MDNode *Node,
   Input In{.IsPinned = Setting(0) != 0,
            .World = Setting(1),
            .LastCall = Setting(2),
-           .Unwinds = Setting(3) != 0};
+           .Unwinds = Setting(3) != 0,
+           .IsAllocated = Setting(4) != 0};
   for (const Metadata *Entry : Buffers->operands()) {
     auto *Hex = field<MDString>(Entry, 0);
     std::optional<uint64_t> PointsTo = numberField(Entry, 1);
@@ -80,6 +87,15 @@ std::optional<Input> dissent::decodeInput(const MDNode *Node,
                           Text(2),
                           unsigned(Skew),
                           Text(4)});
+    for (unsigned Index = 5; auto *Link = field<MDNode>(Entry, Index);
+         ++Index) {
+      std::optional<uint64_t> At = numberField(Link, 0),
+                              Target = numberField(Link, 1),
+                              Offset = numberField(Link, 2);
+      if (!At || !Target || !Offset || *Target >= Buffers->getNumOperands())
+        return std::nullopt;
+      In.Buffers.back().Links.push_back({*At, unsigned(*Target), *Offset});
+    }
   }
   for (const Argument &Parameter : F.args()) {
     const Metadata *Entry = Arguments->getOperand(Parameter.getArgNo());

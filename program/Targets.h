@@ -42,6 +42,8 @@ struct TargetRow {
   /// An instruction that the emulator is known to get wrong, as the bits of its
   /// little-endian word under a mask.
   uint32_t MisemulatedMask = 0, MisemulatedBits = 0;
+  /// Otherwise a campaign compiles for it only if --mtriple says so.
+  bool IsUsual = true;
 };
 
 ArrayRef<TargetRow> allTargets();

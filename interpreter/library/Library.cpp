@@ -74,6 +74,7 @@ static void touchLibraryState(Call C) {
 /// Allocation never fails: LLVM may assume so when it removes one.
 Lane dissent::allocate(Call C, uint64_t Size, uint64_t Alignment) {
   touchLibraryState(C);
+  C.clobberErrno();
   if (!isPowerOf2_64(Alignment) || Alignment > MaxProgramMemory)
     C.M.D.unsupported("an allocation's alignment is no power of two");
   if (C.M.D.stopped())
@@ -114,9 +115,10 @@ static Object *objectToFree(Call C) {
       (C[0].isPlain() && C[0].Bits.isZero()))
     return nullptr;
   Object *O = C.M.Mem.objectOf(C[0]);
-  if (C[0].isFree() || (O && O->Kind == ObjectKind::Buffer))
+  bool IsBuffer = O && O->Kind == ObjectKind::Buffer;
+  if (C[0].isFree() || (IsBuffer && !C.M.Library.MayFreeBuffers))
     D.unsupported("the freed memory was not allocated by this run");
-  else if (!O || O->Kind != ObjectKind::Heap || O->Released ||
+  else if (!O || (O->Kind != ObjectKind::Heap && !IsBuffer) || O->Released ||
            C[0].Bits != O->Address)
     D.undefined("the freed pointer is not a live allocation");
   else
@@ -126,9 +128,20 @@ static Object *objectToFree(Call C) {
   return D.stopped() ? nullptr : O;
 }
 
+static void release(Call C, Object &O) {
+  if (O.Kind == ObjectKind::Heap)
+    return C.M.Heap.release(O);
+  // An input's buffer is still compared when the run ends.
+  O.leaveFootprints(0, O.Size, PlainRead | PlainWrite | NotJustVolatile,
+                    C.M.Heap.Epoch);
+  O.Data.forget(0, O.Size);
+  O.Alive = false;
+  O.Released = O.Written = true;
+}
+
 Lane dissent::freeMemory(Call C) {
   if (Object *O = objectToFree(C))
-    C.M.Heap.release(*O);
+    release(C, *O);
   return {};
 }
 
@@ -140,7 +153,7 @@ static Lane reallocate(Call C) {
   Lane New = allocate(C, Size);
   if (Old && !C.M.D.stopped()) {
     C.M.Mem.copy(New, C[0], std::min(Size, Old->Size), /*MayOverlap=*/false);
-    C.M.Heap.release(*Old);
+    release(C, *Old);
   }
   return New;
 }
@@ -149,6 +162,7 @@ static Lane allocateZeroed(Call C) {
   bool Overflows = false;
   uint64_t Count = C.number(0),
            Size = SaturatingMultiply(Count, C.number(1), &Overflows);
+  C.clobberErrno();
   if (Overflows)
     return C.result(0);
   Lane New = allocate(C, Size);
@@ -234,6 +248,7 @@ static Lane sortElements(Call C) {
         "qsort is modelled only with a comparison that has no effects");
     return {};
   }
+  C.clobberErrno();
   if (Count < 2 || !Size)
     return {};
   Memory::Located Array =
@@ -331,6 +346,11 @@ static const LibraryFunction *findFunction(StringRef Name) {
         Map[(Row.Name + Suffix).str()] = &Row;
     return Map;
   }();
+  // glibc's headers rename the functions that a new standard has changed.
+  if (Name.consume_front("__isoc99_") || Name.consume_front("__isoc23_"))
+    return Name.ends_with("scanf") || Name.starts_with("strto")
+               ? ByName.lookup(Name)
+               : nullptr;
   return ByName.lookup(Name);
 }
 
@@ -391,7 +411,7 @@ static bool matches(StringRef Name, StringRef Signature, const CallBase &Site) {
 }
 
 void Machine::startLibrary(const Input &In) {
-  Library = {.Input = In.Start.StandardInput};
+  Library = {.MayFreeBuffers = In.IsAllocated, .Input = In.Start.StandardInput};
   if (!HasMain || (!Cxx.module() && !Source.getFunction("__errno_location")))
     return;
   Library.Errno = Mem.allocate(ObjectKind::Buffer, 4, 4, nullptr);

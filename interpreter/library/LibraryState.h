@@ -19,6 +19,7 @@ struct LibraryState {
   /// The last runs first, and those of the thread before all others.
   std::vector<ExitHandler> AtExit, AtThreadExit;
   bool IsExiting = false;
+  bool MayFreeBuffers = false;
 
   /// Null if the program never asks for it.
   Object *Errno = nullptr;

@@ -95,7 +95,7 @@ template <typename T> void Formatter::print(const Twine &Conversion, T Value) {
 
 void Formatter::printInteger(char Conversion, StringRef Length) {
   unsigned Width = Length.empty() || Length[0] == 'h' ? 32
-                   : Length == "ll" || Length == "j" || Length == "L"
+                   : Length == "ll" || Length == "j"
                        ? 64
                        : C.M.Layout.getPointerSizeInBits();
   Lane L = D.expose(take(IntegerType::get(Context, Width)));
@@ -144,13 +144,34 @@ void Formatter::printFloat(char Conversion, StringRef Length) {
   }
 }
 
+/// Whether C gives a meaning to these parts of a conversion together.
+static bool isValidConversion(char Conversion, StringRef FlagLetters,
+                              bool HasPrecision, StringRef Length) {
+  static constexpr struct {
+    StringLiteral Conversions, BadFlags, Lengths;
+    bool TakesPrecision;
+  } Rows[] = {{"diu", "#", "hh h l ll j z t", true},
+              {"oxX", "", "hh h l ll j z t", true},
+              {"fFeEgGaA", "", "l L", true},
+              {"s", "#0", "l", true},
+              {"c", "#0", "l", false},
+              {"p", "#0", "", false}};
+  for (const auto &Row : Rows)
+    if (Row.Conversions.contains(Conversion))
+      return FlagLetters.find_first_of(Row.BadFlags) == StringRef::npos &&
+             (!HasPrecision || Row.TakesPrecision) &&
+             (Length.empty() || listsName(Row.Lengths, Length));
+  return true;
+}
+
 void Formatter::convert() {
   auto TakeAnyOf = [&](StringRef Set) {
     StringRef Taken = Rest.take_while([&](char X) { return Set.contains(X); });
     Rest = Rest.drop_front(Taken.size());
     return Taken;
   };
-  Specifier = "%" + TakeAnyOf("-+ #0").str();
+  StringRef FlagLetters = TakeAnyOf("-+ #0");
+  Specifier = "%" + FlagLetters.str();
   if (std::optional<int> Width = takeCount(); Width.value_or(0))
     Specifier += itostr(Width.value_or(0));
   int Precision = Rest.consume_front(".") ? takeCount().value_or(0) : -1;
@@ -161,8 +182,11 @@ void Formatter::convert() {
   Rest = Rest.substr(1);
 
   Type *Pointer = PointerType::get(Context, 0);
-  if (Conversion == '%') {
-    Specifier = "%";
+  if (Conversion == '%' ? Specifier != "%" || !Length.empty()
+                        : !isValidConversion(Conversion, FlagLetters,
+                                             Precision >= 0, Length)) {
+    D.undefined("the printf format \"" + Format + "\" is not valid");
+  } else if (Conversion == '%') {
     print("c", '%');
   } else if (StringRef("diuxXo").contains(Conversion) ||
              (Conversion == 'c' && Length.empty())) {
@@ -244,6 +268,7 @@ static Lane printToStream(Call C, bool HasStream, bool FromList) {
 
 static Lane printToString(Call C, bool HasSize, bool FromList) {
   Formatted Piece = Formatter(C, 1 + HasSize, FromList).run();
+  C.clobberErrno();
   if (Piece.Varies)
     C.M.D.stop(Ending::Nondeterministic,
                "a free choice is printed into a string");
@@ -276,6 +301,14 @@ static Lane writeBlock(Call C) {
   return C.result(Size ? Count : 0);
 }
 
+static Lane flush(Call C) {
+  if (const Object *Stream = C.M.Mem.objectOf(C[0]);
+      Stream && Stream->Name == "@stdin")
+    C.M.D.undefined("an input stream is flushed");
+  C.clobberErrno();
+  return C.result(0);
+}
+
 static constexpr LibraryFunction Functions[] = {
     {"printf", "ip.", [](Call C) { return printToStream(C, false, false); }},
     {"vprintf", "ipa", [](Call C) { return printToStream(C, false, true); }},
@@ -300,7 +333,7 @@ static constexpr LibraryFunction Functions[] = {
        return anyResult(C, 1);
      }},
     {"fwrite", "ipiip", writeBlock},
-    {"fflush", "ip", [](Call C) { return C.result(0); }},
+    {"fflush", "ip", flush},
 };
 
 ArrayRef<LibraryFunction> dissent::outputFunctions() { return Functions; }

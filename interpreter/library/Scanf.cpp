@@ -134,6 +134,7 @@ bool Scanner::scanNumber(char Conversion, StringRef Length, StringRef Field,
                : toLower(Conversion) == 'x' ? 16
                                             : 10;
     bool Signed = Conversion == 'd' || Conversion == 'i';
+    C.refuseBinaryPrefix(Copy, Base);
     uint64_t Value = Signed ? std::strtoll(Copy.c_str(), &End, Base)
                             : std::strtoull(Copy.c_str(), &End, Base);
     if (Signed ? !isIntN(Width, int64_t(Value)) : !isUIntN(Width, Value))
@@ -169,6 +170,12 @@ bool Scanner::convert() {
     return false;
   }
 
+  if ((HasWidth && !Width) ||
+      (!Length.empty() &&
+       !listsName(StringRef("diuxXo").contains(Conversion) ? "hh h l ll j z t"
+                                                           : "l",
+                  Length)))
+    C.M.D.undefined("the scanf format \"" + Whole + "\" is not valid");
   if (Conversion != 'c')
     skipSpace();
   StringRef Field = Text.take_front(HasWidth            ? Width
@@ -227,7 +234,6 @@ static Lane scanString(Call C) {
 static Lane scanStdin(Call C) { return scanStream(C, /*HasStream=*/false); }
 static Lane scanFile(Call C) { return scanStream(C, /*HasStream=*/true); }
 
-// glibc's headers rename scanf.
 static constexpr LibraryFunction Functions[] = {
     {"getchar", "i", [](Call C) { return getCharacter(C, std::nullopt); }},
     {"getc", "ip", [](Call C) { return getCharacter(C, 0); }},
@@ -237,11 +243,8 @@ static constexpr LibraryFunction Functions[] = {
     {"fread", "ipiip", readBlock},
     {"feof", "ip", [](Call C) { return C.result(inputOf(C, 0).InputEnded); }},
     {"scanf", "ip.", scanStdin},
-    {"__isoc99_scanf", "ip.", scanStdin},
     {"fscanf", "ipp.", scanFile},
-    {"__isoc99_fscanf", "ipp.", scanFile},
     {"sscanf", "ipp.", scanString},
-    {"__isoc99_sscanf", "ipp.", scanString},
 };
 
 ArrayRef<LibraryFunction> dissent::inputFunctions() { return Functions; }

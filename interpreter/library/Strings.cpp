@@ -93,6 +93,7 @@ static Lane parseInteger(Call C) {
   long long Value = std::strtoll(Text.c_str(), nullptr, 10);
   if (errno || !isIntN(C.result(0).width(), Value))
     C.M.D.undefined("the number that is parsed does not fit");
+  C.clobberErrno();
   return C.result(Value);
 }
 
@@ -109,17 +110,33 @@ static Lane findCharacter(Call C, bool Backwards) {
                             : withTerminator(Text).find(Wanted));
 }
 
-static Lane changeCase(Call C, char (*Change)(char)) {
+/// <ctype.h> takes only an unsigned char or EOF.
+static uint64_t characterOf(Call C) {
   uint64_t Code = C.number(0);
+  if (Code > UCHAR_MAX && int32_t(Code) != EOF)
+    C.M.D.undefined("a function of <ctype.h> is given what is no character");
+  return Code;
+}
+
+static Lane changeCase(Call C, char (*Change)(char)) {
+  uint64_t Code = characterOf(C);
   return C.result(Code < 128 ? Change(char(Code)) : Code);
 }
 
 /// C says only that the result is not zero where the test holds.
 template <bool (*Test)(char)> static Lane classify(Call C) {
-  uint64_t Code = C.number(0);
-  if (Code > UCHAR_MAX && int32_t(Code) != EOF)
-    C.M.D.undefined("a character class is asked of what is no character");
+  uint64_t Code = characterOf(C);
   return ordering(C, Code < 128 && Test(char(Code)), /*HasSign=*/false);
+}
+
+static bool isBlank(char X) { return X == ' ' || X == '\t'; }
+static bool isControl(char X) { return !isPrint(X); }
+static bool isGraphic(char X) { return X != ' ' && isPrint(X); }
+
+void LibraryCall::refuseBinaryPrefix(StringRef Text, int Base) const {
+  if ((!Base || Base == 2) &&
+      Text.ltrim().ltrim("+-").starts_with_insensitive("0b"))
+    M.D.unsupported("C libraries differ on a number that starts with 0b");
 }
 
 /// Applies one of the C library's own parsers to the first argument.
@@ -128,10 +145,18 @@ template <typename Function> static Lane parseNumber(Call C, Function Parse) {
   char *End = Text.data();
   errno = 0;
   Lane Result = C.result(Parse(Text.c_str(), &End));
-  if (errno && !C.M.HasMain)
+  int Code = errno;
+  if (Code && !C.M.HasMain)
     C.M.D.unsupported("errno is modelled only in a whole program");
-  if (errno)
-    C.setErrno(errno);
+  // Whether an underflow is reported is up to the library, and so is whether
+  // the lack of a number is.
+  if (C.X.size() == 1 || End == Text.data())
+    C.clobberErrno();
+  else if (Code)
+    C.setErrno(Code,
+               /*Surely=*/!C.Site.getType()->isFloatingPointTy() ||
+                   APFloat(C.Site.getType()->getFltSemantics(), Result.Bits)
+                       .isInfinity());
   if (C.X.size() > 1 && (!C[1].isPlain() || !C[1].Bits.isZero()))
     C.M.Mem.store(C[1], found(C, End - Text.data()),
                   C.Site.getArgOperand(0)->getType(),
@@ -142,7 +167,10 @@ template <typename Function> static Lane parseNumber(Call C, Function Parse) {
 template <bool Signed> static Lane parseWithBase(Call C) {
   int Base = int(C.number(2));
   unsigned Width = C.result(0).width();
+  if (Base < 0 || Base == 1 || Base > 36)
+    C.M.D.undefined("a number is parsed in a base that C does not have");
   return parseNumber(C, [&](const char *Text, char **End) {
+    C.refuseBinaryPrefix(Text, Base);
     uint64_t Value =
         Signed ? std::strtoll(Text, End, Base) : std::strtoull(Text, End, Base);
     if (Signed ? !isIntN(Width, int64_t(Value)) : !isUIntN(Width, Value))
@@ -154,6 +182,9 @@ template <bool Signed> static Lane parseWithBase(Call C) {
 template <typename Bits, auto Function> static Lane parseFloat(Call C) {
   return parseNumber(C, [&](const char *Text, char **End) {
     auto Value = Function(Text, End);
+    // Unlike strtod, atof has no answer for a number that is out of range.
+    if (errno && C.X.size() == 1)
+      C.M.D.undefined("the number that is parsed does not fit");
     if (std::isnan(Value))
       C.M.D.unsupported(
           "the bits of a NaN that is parsed are up to the C library");
@@ -229,8 +260,13 @@ static constexpr LibraryFunction Functions[] = {
     {"strtoll", "ippi", parseWithBase<true>},
     {"strtoul", "ippi", parseWithBase<false>},
     {"strtoull", "ippi", parseWithBase<false>},
+    {"strtoimax", "ippi", parseWithBase<true>},
+    {"strtoumax", "ippi", parseWithBase<false>},
     {"isalnum", "ii", classify<isAlnum>},
     {"isalpha", "ii", classify<isAlpha>},
+    {"isblank", "ii", classify<isBlank>},
+    {"iscntrl", "ii", classify<isControl>},
+    {"isgraph", "ii", classify<isGraphic>},
     {"isdigit", "ii", classify<isDigit>},
     {"islower", "ii", classify<isLower>},
     {"isprint", "ii", classify<isPrint>},

@@ -88,14 +88,30 @@ bool Reducer::apply(ArrayRef<Reduction> Table, size_t Runs) {
   return Changed;
 }
 
-/// Cuts each buffer of the one input as short as it can be.
+/// Leaves the one input as few pointers and bytes as can be.
 static void shortenBuffers(FailingCase &S) {
   const std::string Name = S.failure().Function;
   auto Own = S.current().Inputs.find(Name);
   if (!S.failure().isMiscompile() || Own == S.current().Inputs.end() ||
       Own->second.size() != 1)
     return;
-  for (size_t Index : seq(Own->second[0].Buffers.size()))
+  auto Current = [&]() -> const Input & {
+    return S.current().Inputs.at(Name)[0];
+  };
+  for (size_t Index = 0; Index < Current().Buffers.size(); ++Index)
+    for (size_t Link = Current().Buffers[Index].Links.size(); Link--;) {
+      Case Fewer = S.current().clone();
+      std::vector<Buffer::Link> &Links =
+          Fewer.Inputs[Name][0].Buffers[Index].Links;
+      Links.erase(Links.begin() + ptrdiff_t(Link));
+      S.adopt(std::move(Fewer));
+    }
+  Case Tidy = S.current().clone();
+  if (Input &In = Tidy.Inputs[Name][0]; In.IsAllocated) {
+    In.dropUnusedBuffers();
+    S.adopt(std::move(Tidy));
+  }
+  for (size_t Index : seq(Current().Buffers.size()))
     for (size_t Size = 8; !S.outOfTime(); Size *= 2) {
       Case Shorter = S.current().clone();
       Buffer &Cut = Shorter.Inputs[Name][0].Buffers[Index];

@@ -82,7 +82,7 @@ CProgram::CProgram(const Function &F, Input Given, bool KeepsWrapFlags)
   for (const GlobalVariable &G : M.globals())
     defineGlobal(G);
   for (auto [Index, Each] : enumerate(In.Buffers)) {
-    if (Each.PointsTo)
+    if (Each.holdsPointers())
       Names.refuse("an input with pointers in memory");
     std::vector<uint8_t> Bytes(Each.Skew);
     append_range(Bytes, Each.Bytes);
