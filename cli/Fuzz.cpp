@@ -60,7 +60,7 @@ static void testEngines(CampaignPlan &Plan) {
     return;
   for (const TargetRow &Row : allTargets()) {
     Triple Target(Row.TripleName);
-    if (isHost(Target) || !Plan.hasBackEnd(Target) ||
+    if (isHost(Target) || !Row.IsUsual || !Plan.hasBackEnd(Target) ||
         !whyNotRunnable(Target).empty())
       continue;
     if (std::optional<Unknown> Fault =

@@ -6,13 +6,14 @@ using namespace dissent;
 
 static Oracles &table() {
   static Oracles Rows = {
-      &FrontendOracle,    &OptimizerOracle,  &DefinitionsOracle,
-      &InterpreterOracle, &AnalysisOracle,   &CodegenOracle,
-      &NativeOracle,      &JitOracle,        &BuildsOracle,
-      &TextOracle,        &BitcodeOracle,    &CApiOracle,
-      &GuardedOptOracle,  &GuardedLlcOracle, &ShuffledOptOracle,
-      &ShuffledLlcOracle, &OptAcceptsOracle, &LlcAcceptsOracle,
-      &LinksOracle,       &SameIROracle,     &SameCodeOracle};
+      &FrontendOracle,    &OptimizerOracle,   &DefinitionsOracle,
+      &InterpreterOracle, &AnalysisOracle,    &CodegenOracle,
+      &NativeOracle,      &JitOracle,         &BuildsOracle,
+      &GccOracle,         &TextOracle,        &BitcodeOracle,
+      &CApiOracle,        &GuardedOptOracle,  &GuardedLlcOracle,
+      &ShuffledOptOracle, &ShuffledLlcOracle, &OptAcceptsOracle,
+      &LlcAcceptsOracle,  &LinksOracle,       &SameIROracle,
+      &SameCodeOracle};
   return Rows;
 }
 

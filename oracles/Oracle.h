@@ -79,9 +79,10 @@ struct Oracle {
 
 extern const Oracle FrontendOracle, OptimizerOracle, DefinitionsOracle,
     InterpreterOracle, AnalysisOracle, CodegenOracle, NativeOracle, JitOracle,
-    BuildsOracle, TextOracle, BitcodeOracle, CApiOracle, GuardedOptOracle,
-    GuardedLlcOracle, ShuffledOptOracle, ShuffledLlcOracle, OptAcceptsOracle,
-    LlcAcceptsOracle, LinksOracle, SameIROracle, SameCodeOracle;
+    BuildsOracle, GccOracle, TextOracle, BitcodeOracle, CApiOracle,
+    GuardedOptOracle, GuardedLlcOracle, ShuffledOptOracle, ShuffledLlcOracle,
+    OptAcceptsOracle, LlcAcceptsOracle, LinksOracle, SameIROracle,
+    SameCodeOracle;
 
 using Oracles = SmallVector<const Oracle *>;
 

@@ -20,6 +20,10 @@ std::string Failure::describe() const {
   };
   if (What == Symptom::FalseClaim)
     Line("symptom", "an analysis claims what a run refutes");
+  else if (isMiscompile() && By->IsWeak)
+    Line("symptom", formatv("{0}, seen by comparing {1}", name(What),
+                            Where == Stage::Frontend ? "front ends" : "builds")
+                        .str());
   else if (isMiscompile())
     Line("symptom", formatv("{0} after {1}, seen by the {2} engine", name(What),
                             name(Where), By->Name)

@@ -243,6 +243,8 @@ Unknown Compiled::whyNoOutput() const {
     return {Drop::DeliberateAbort, "LLVM gave up on purpose: " + Signature};
   case Rejected:
     return {Drop::Refused, "the compiler refused: " + Signature};
+  case Unreadable:
+    return {Drop::UnreadableOutput, Signature};
   case Missing:
     return {Drop::MissingTool, Signature};
   case Disturbed:

@@ -19,6 +19,8 @@ struct Compiled {
     Aborted,
     /// It refused its input or its options.
     Rejected,
+    /// It is of another release, and has written what ours cannot read.
+    Unreadable,
     /// There is no such tool.
     Missing,
     /// It could not start, or was ended from outside.

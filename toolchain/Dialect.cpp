@@ -303,6 +303,9 @@ static StringRef spellPass(StringRef Name, unsigned Release) {
     return "instcombine<no-verify-fixpoint>";
   if (Name == "scalarizer<load-store>" && Release < 20)
     return "scalarizer";
+  // From then on only a function's attributes ask for small code.
+  if (Release >= 23 && (Name == "default<Os>" || Name == "default<Oz>"))
+    return "default<O2>";
   if (Name == "polly" && Release < 22)
     return "function(polly-prepare,scop(polly-simplify,polly-optree,"
            "polly-delicm,polly-simplify,polly-prune-unprofitable,"

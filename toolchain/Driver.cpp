@@ -43,6 +43,15 @@ Flags dissent::valuesAfter(ArrayRef<std::string> Job, StringRef Prefix) {
   return Values;
 }
 
+Flags dissent::prerequisitesIn(StringRef Rule) {
+  Flags Names;
+  for (StringRef Word : splitFlags(Rule.split(':').second))
+    // With -MP, each header is a target too.
+    if (Word = Word.trim(); !Word.empty() && !Word.ends_with(":"))
+      Names.push_back(Word.str());
+  return Names;
+}
+
 std::vector<Flags> dissent::groupOptions(ArrayRef<std::string> Words) {
   std::vector<Flags> Groups;
   for (const std::string &Word : Words) {

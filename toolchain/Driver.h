@@ -36,6 +36,9 @@ inline bool isLeftToDriver(const Case &C) {
          C.Options.Passes == "verify";
 }
 
+/// The files that \p Rule, which a compiler has written for make, depends on.
+Flags prerequisitesIn(StringRef Rule);
+
 /// \p Words, with each option's values beside it.
 std::vector<Flags> groupOptions(ArrayRef<std::string> Words);
 

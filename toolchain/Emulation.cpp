@@ -6,6 +6,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
+#include <csignal>
 
 using namespace llvm;
 using namespace dissent;
@@ -41,12 +42,17 @@ static const Flags &enabledFeatures(const Triple &Machine, StringRef CPU,
   return Entry->second;
 }
 
-std::string dissent::findMissingFeature(StringRef CPU, StringRef Features) {
+/// Tuning features are not in the host's list, and need no hardware.
+static bool isMissing(StringRef Feature) {
   static const StringMap<bool> Host = sys::getHostCPUFeatures();
+  auto Found = Host.find(Feature);
+  return Found != Host.end() && !Found->second;
+}
+
+std::string dissent::findMissingFeature(StringRef CPU, StringRef Features) {
   static const Triple Machine(sys::getProcessTriple());
-  // Tuning features are not in the host's list, and need no hardware.
   for (const std::string &Feature : enabledFeatures(Machine, CPU, Features))
-    if (auto Found = Host.find(Feature); Found != Host.end() && !Found->second)
+    if (isMissing(Feature))
       return Feature;
   return "";
 }
@@ -64,6 +70,20 @@ static std::set<std::string> featuresOf(const Module &M, const Setup &How) {
     All.insert(Own.begin(), Own.end());
   }
   return All;
+}
+
+std::optional<Unknown> dissent::blameMachine(const ProcessResult &Ended,
+                                             const Module &M,
+                                             const Setup &How) {
+  if (isHost(M.getTargetTriple()) && Ended.How == ProcessResult::Signaled &&
+      Ended.Code == SIGILL)
+    for (const std::string &Feature : featuresOf(M, How))
+      if (isMissing(Feature))
+        return Unknown{Drop::CannotRunHere,
+                       "it meets an illegal instruction, and this machine "
+                       "lacks the CPU feature " +
+                           Feature};
+  return std::nullopt;
 }
 
 bool dissent::mayUseFeature(const Module &M, const Setup &How,
@@ -131,9 +151,11 @@ static constexpr StringLiteral UnemulatedOnX86 =
 Expected<Flags> dissent::launchCommand(const Module &M, const Setup &How) {
   const Triple &Machine = M.getTargetTriple();
   if (isHost(Machine)) {
-    std::string Missing = findMissingFeature(How.CPU, How.Features);
-    if (!Missing.empty())
-      return failure("this machine lacks the CPU feature " + Missing);
+    // Without these, a CPU takes lzcnt and tzcnt for other instructions. Any
+    // other feature traps, if the code uses it at all.
+    for (const char *Feature : {"lzcnt", "bmi"})
+      if (isMissing(Feature) && mayUseFeature(M, How, Feature))
+        return failure("this machine lacks the CPU feature " + Twine(Feature));
     return Flags{"program"};
   }
 

@@ -3,6 +3,8 @@
 #include "toolchain/Frontend.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "toolchain/Driver.h"
+#include "toolchain/Portability.h"
 #include "toolchain/fortran/Flang.h"
 
 using namespace llvm;
@@ -155,10 +157,9 @@ Error dissent::checkStaysInFolder(const Compiler &Tools, const Case &C,
   Compiled Rule = Preprocess(C, C.Options, "-M");
   if (!Rule.succeeded())
     return failure(C.Path + ": " + Rule.Signature);
-  for (const std::string &Word :
-       splitFlags(StringRef(Rule.Output).split(':').second))
-    if (std::string Name = StringRef(Word).trim().str(), Real = realPath(Name);
-        !Name.empty() && none_of(Folders, [&](const std::string &Folder) {
+  for (const std::string &Name : prerequisitesIn(Rule.Output))
+    if (std::string Real = realPath(Name);
+        none_of(Folders, [&](const std::string &Folder) {
           return Real.starts_with(Folder + "/");
         }))
       return failure(C.Path + " reads " + Name +
@@ -209,7 +210,16 @@ Compiled dissent::lowerSource(const Compiler &Tools, const Case &C,
       return Run;
     if (Error E = parseVerifiedModule(Run.Output, Context, "Clang's output")
                       .moveInto(Into))
-      return rejected(std::move(E));
+      return Tools.can(Capability::SameIR)
+                 ? rejected(std::move(E))
+                 : Compiled{.How = Compiled::Unreadable,
+                            .Signature =
+                                formatv("the linked LLVM cannot read what "
+                                        "Clang {0} wrote: {1}",
+                                        Tools.version(),
+                                        StringRef(toString(std::move(E)))
+                                            .split('\n')
+                                            .first)};
     return Run;
   };
   Compiled Run = Lower(C, Result);
@@ -233,6 +243,13 @@ Compiled dissent::runFrontend(const Compiler &Tools, Case &C) {
   auto Context = std::make_shared<LLVMContext>();
   std::unique_ptr<Module> Lowered;
   Compiled Run = lowerSource(Tools, C, /*Optimized=*/false, *Context, Lowered);
+  // Our own Clang can still say what the source means.
+  if (Run.How == Compiled::Unreadable &&
+      findInSource(Tools, C, CompilerQuestions).empty())
+    if (Compiled Own = lowerSource(require(Compiler::open({})), C,
+                                   /*Optimized=*/false, *Context, Lowered);
+        Own.succeeded())
+      Run = std::move(Own);
   if (!Run.succeeded())
     return Run;
   C.Inputs.clear();

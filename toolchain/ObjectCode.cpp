@@ -34,13 +34,13 @@ Flags dissent::differingFunctions(const FunctionBytes &Before,
   return Names;
 }
 
-Flags dissent::undefinedSymbolsIn(StringRef Object) {
+Flags dissent::symbolsIn(StringRef Object, bool Defined) {
   Flags Names;
   if (auto File = expectedToOptional(
           object::ObjectFile::createObjectFile({Object, ""})))
     for (object::SymbolRef Each : (*File)->symbols())
-      if (expectedToOptional(Each.getFlags()).value_or(0) &
-          object::SymbolRef::SF_Undefined)
+      if (Defined == !(expectedToOptional(Each.getFlags()).value_or(0) &
+                       object::SymbolRef::SF_Undefined))
         Names.push_back(expectedToOptional(Each.getName()).value_or("").str());
   return Names;
 }

@@ -13,8 +13,8 @@ using FunctionBytes = std::map<std::string, StringRef>;
 /// What is no ELF file counts as one function without a name.
 FunctionBytes functionsIn(StringRef Object);
 
-/// The symbols that \p Object leaves to the linker.
-Flags undefinedSymbolsIn(StringRef Object);
+/// Those that it defines, or else those that it leaves to the linker.
+Flags symbolsIn(StringRef Object, bool Defined);
 
 /// Those of \p Before that \p After lacks, or has with other bytes.
 Flags differingFunctions(const FunctionBytes &Before, FunctionBytes After);

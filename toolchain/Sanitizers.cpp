@@ -2,9 +2,24 @@
 
 #include "toolchain/Sanitizers.h"
 #include "llvm/Support/Regex.h"
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 
 using namespace llvm;
 using namespace dissent;
+
+/// MSan has its own account of what the C library writes.
+static bool isOfCLibrary(const std::string &Name) {
+  static void *const Libraries = dlopen(LIBM_SO, RTLD_LAZY);
+  return Name != "syscall" &&
+         (Name.empty() || dlsym(Libraries, Name.c_str()) ||
+          listsName("atexit at_quick_exit _GLOBAL_OFFSET_TABLE_ __dso_handle",
+                    Name));
+}
+
+bool SanitizerSet::isSureOf(ArrayRef<std::string> Called) const {
+  return Is == Sure || (Is == BlindToLibraries && all_of(Called, isOfCLibrary));
+}
 
 void dissent::admitSanitizers(ProcessLimits &Limits, StringRef Symbolizer,
                               StringRef Log) {
@@ -18,16 +33,19 @@ void dissent::admitSanitizers(ProcessLimits &Limits, StringRef Symbolizer,
   // A confined program can change no limit.
   Common += ":allocator_may_return_null=1:disable_coredump=0";
   // A leak is no undefined behaviour, and our library goes before the runtime.
+  // A library without the sanitizer keeps no account of its containers.
   Limits.Environment["ASAN_OPTIONS"] =
-      Common + ":detect_leaks=0:max_malloc_fill_size=1048576"
-               ":verify_asan_link_order=0";
+      Common +
+      ":detect_leaks=0:detect_container_overflow=0:max_malloc_fill_size=1048576"
+      ":verify_asan_link_order=0";
   Limits.Environment["MSAN_OPTIONS"] = Common;
+  Limits.Environment["TYSAN_OPTIONS"] = Common;
   Limits.Environment["UBSAN_OPTIONS"] = Common + ":print_stacktrace=1";
 }
 
 std::vector<SanitizerReport> dissent::parseSanitizerReports(StringRef Text) {
   Regex Undefined("^((.+:[0-9]+):[0-9]+|.*): runtime error: (.*)"),
-      Memory("^==[0-9]+==(ERROR|WARNING): (Address|Memory)Sanitizer: "
+      Memory("^==[0-9]+==(ERROR|WARNING): (Address|Memory|Type)Sanitizer: "
              "((attempting )?[-a-zA-Z]+)"),
       Frame("^ *#[0-9]+ 0x[0-9a-f]+ in .* ([^ ]+:[0-9]+):[0-9]+$");
   std::vector<SanitizerReport> Reports;

@@ -10,14 +10,26 @@ namespace dissent {
 /// Those that can share one build.
 struct SanitizerSet {
   StringLiteral Name, Option;
-  /// It takes each library of the program to be built with it, but the C
-  /// library.
-  bool OnlyForC;
+  enum Kind : uint8_t {
+    Sure,
+    /// It takes what a library without it has written to be uninitialized.
+    BlindToLibraries,
+    /// It also reports right programs.
+    Hint
+  } Is;
+  /// Where it is not sure, a report counts only if this makes the program
+  /// right.
+  StringLiteral Cure = "";
+
+  /// For a program that leaves the functions \p Called to libraries.
+  bool isSureOf(ArrayRef<std::string> Called) const;
 };
 
 constexpr SanitizerSet SanitizerSets[] = {
-    {"address", "-fsanitize=address,undefined", false},
-    {"memory", "-fsanitize=memory", true}};
+    {"address", "-fsanitize=address,undefined", SanitizerSet::Sure},
+    {"memory", "-fsanitize=memory", SanitizerSet::BlindToLibraries,
+     "-ftrivial-auto-var-init=zero"},
+    {"type", "-fsanitize=type", SanitizerSet::Hint, "-fno-strict-aliasing"}};
 
 /// Lets a program with any of them run under \p Limits, and go on after a
 /// report where it can. Reports go to files that start with \p Log, or to its

@@ -8,6 +8,7 @@
 #include "program/Files.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
+#include "toolchain/compilers/LinkedTools.h"
 #include "triage/reduce/ExternalReducers.h"
 #include "triage/reduce/Reducer.h"
 #include "llvm/Support/Regex.h"
@@ -109,8 +110,9 @@ Judgement CLanguage::judge(Trial &Run) const {
         "what the driver makes with these flags could not be judged";
     bool IsJudged = false;
     for (auto [By, Given] : Result.Opinions)
-      if (const Ruling *Own =
-              By->NeedsSource ? Given->about(F.Name) : nullptr) {
+      if (const Ruling *Own = By->NeedsSource && By->isEngine()
+                                  ? Given->about(F.Name)
+                                  : nullptr) {
         IsJudged |= Own->Passed && (!MustRun || By != &DriverIROracle);
         Why += Own->WhySkipped ? "; " + Own->WhySkipped->Detail : "";
       }
@@ -133,25 +135,31 @@ static Culprit blameThroughDriver(FailingCase &S) {
     return Culprit::unknown(
         "the linker counts its passes apart from the compiler's");
   auto Limited = [&](int64_t Limit) {
+    // opt and llc would not heed the limit.
     Setup Fewer = How;
+    Fewer.Passes = "verify";
     append_range(Fewer.DriverFlags,
                  Flags{"-mllvm", "-opt-bisect-limit=" + itostr(Limit)});
     return S.withSetup(Fewer);
   };
   Flags Listing = driverArguments(S.tools(), Limited(-1).Options);
   Listing.emplace_back("-c");
-  Flags Names =
-      bisectedPasses(compileSource(S.tools(), S.current(), Listing).Diagnostic);
-  Expected<size_t> Count = firstFailing(0, Names.size(), [&](size_t Limit) {
+  std::vector<BisectedPass> Passes = listBisectedPasses(
+      compileSource(S.tools(), S.current(), Listing).Diagnostic);
+  if (!S.recheck(Limited(-1), FailingCase::Related).failure())
+    return Culprit::unknown(
+        "only opt and llc get it wrong, and not the driver");
+  Expected<size_t> Count = firstFailing(0, Passes.size(), [&](size_t Limit) {
     return S.recheck(Limited(int64_t(Limit)), FailingCase::Related);
   });
   if (!Count)
     return Culprit::unknown(toString(Count.takeError()));
   if (!*Count)
     return Culprit::unknown("it fails without any pass that can be left out");
-  if (S.failure().Where == Stage::Codegen && !S.failure().By->IsWeak)
-    return {"codegen", Names[*Count - 1]};
-  return {Names[*Count - 1]};
+  const BisectedPass &Last = Passes[*Count - 1];
+  if (Last.isOfCodeGenerator())
+    return {"codegen", Last.Name};
+  return {passNameOf(Last.Name)};
 }
 
 Culprit CLanguage::blame(FailingCase &Subject) const {

@@ -1,9 +1,9 @@
 //===- DriverOracles.cpp - The user's own command -------------------------===//
 
 #include "languages/c/DriverOracles.h"
-#include "oracles/engines/Builds.h"
 #include "oracles/engines/InterpreterEngine.h"
 #include "oracles/engines/MachineCode.h"
+#include "oracles/engines/ProgramBuilds.h"
 #include "program/Targets.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Emulation.h"

@@ -4,6 +4,7 @@
 #include "oracles/Trial.h"
 #include "program/CaseFile.h"
 #include "program/Targets.h"
+#include "program/Text.h"
 #include "toolchain/Frontend.h"
 #include "triage/report/ReproScript.h"
 
@@ -13,11 +14,33 @@ using namespace dissent;
 /// What follows `clang` to show the failure, without the files.
 static Flags argumentsOf(const ReportInput &Shown) {
   const Case &C = Shown.Reduced;
-  Flags Arguments = Shown.Found.Where == Stage::Frontend
-                        ? frontendArguments(Shown.Tools, C.Options)
-                        : driverArguments(Shown.Tools, C.Options);
+  Flags Arguments =
+      Shown.Found.Where == Stage::Frontend && !Shown.Found.isMiscompile()
+          ? frontendArguments(Shown.Tools, C.Options)
+          : driverArguments(Shown.Tools, C.Options);
+  if (Shown.Found.By == &GccOracle)
+    Arguments.emplace_back("-O0");
   append_range(Arguments, Flags{"-x", C.Format->Name.str()});
   return Arguments;
+}
+
+static std::string librariesOf(const Case &C) {
+  return hasCxx(C) ? " -lm -lstdc++" : " -lm";
+}
+
+/// As the user would write it, with no more than is needed.
+static std::string commandOf(const Finding &F, const ReportInput &Shown) {
+  const Case &C = Shown.Reduced;
+  if (!Shown.Found.isMiscompile() || !C.hasMain() ||
+      !isHost(C.IR->getTargetTriple()))
+    return "clang " + joinFlags(argumentsOf(Shown)) + " " + F.reducedName() +
+           (is_contained(argumentsOf(Shown), "-c") || isRawInvocation(C.Options)
+                ? ""
+                : " -c");
+  std::string Rest =
+      " " + F.reducedName() + librariesOf(C) + " && ./a.out" +
+      (C.Start.Arguments.empty() ? "" : " " + joinFlags(C.Start.Arguments));
+  return "clang " + joinFlags(argumentsOf(Shown)) + Rest;
 }
 
 /// Builds and runs the program. Empty if a script cannot tell what is right.
@@ -29,8 +52,7 @@ static std::string runningScript(const ReportInput &Shown,
     return "";
   auto Build = [&](const Flags &Arguments) {
     return "\"$bin/clang\" " + joinFlags(Arguments) + " -" + Input +
-           " -o program -lm" + (hasCxx(C) ? " -lstdc++" : "") +
-           " || exit 125\n";
+           " -o program" + librariesOf(C) + " || exit 125\n";
   };
   std::string Text = scriptPrologue(Shown.Tools);
   if (Shown.Found.By->IsWeak) {
@@ -73,16 +95,23 @@ void dissent::writeSourceReport(Finding &F, const ReportInput &Shown) {
   const Failure &Found = Shown.Found;
   const Case &C = Shown.Reduced;
   F.Pipeline = C.Options.pipeline();
-  F.Title = titleTag(F.Part.empty() ? F.Why.Culprit : F.Part) +
-            (Found.isMiscompile()
-                 ? "Wrong code with " + (C.Options.DriverFlags.empty()
-                                             ? "-O3"
-                                             : joinFlags(C.Options.DriverFlags))
-                 : Found.Signature);
+  std::string Level =
+      C.Options.DriverFlags.empty() ? "-O3" : joinFlags(C.Options.DriverFlags);
+  F.Title = oneLine(
+      titleTag(F.Part.empty() ? F.Why.Culprit : F.Part) +
+      (!Found.isMiscompile()
+           ? Found.Signature
+           : (Found.By == &GccOracle ? "Differs from GCC even at -O0"
+                                     : "Wrong code with " + Level) +
+                 ": " + Found.Actual + " instead of " + Found.Expected));
   std::string Body = fencedFile(C.Format->Name, C.Source, F.reducedName()) +
-                     fenced("sh", "clang " + joinFlags(argumentsOf(Shown)) +
-                                      " " + F.reducedName());
-  if (!Found.isMiscompile())
+                     fenced("sh", commandOf(F, Shown));
+  if (Found.By == &GccOracle)
+    Body += fenced("", Found.describe()) +
+            "One of the two front ends is wrong, unless the language leaves "
+            "the result open. GCC gets only the options that say which program "
+            "it is.\n\n";
+  else if (!Found.isMiscompile())
     Body += fenced("", Found.Diagnostic.empty()
                            ? Found.Signature
                            : Found.Diagnostic.substr(0, ShownDiagnostic));

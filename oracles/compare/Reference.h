@@ -18,6 +18,10 @@ struct Effort {
   /// For a function that is undefined on all inputs: the further bytes that its
   /// buffers get, in one try after another.
   std::array<uint64_t, 2> Rooms{};
+  /// By the clock. The functions share the time, and each gets one input.
+  double Deadline = INFINITY;
+  /// Told of each function that is begun, with its place among all.
+  void (*OnFunction)(StringRef Step, size_t Index, size_t Count) = nullptr;
 
   static constexpr Effort thorough() {
     return {MaxSteps, 2'000'000, 256, {64}, MaxPaths, {32 << 10, 512 << 10}};

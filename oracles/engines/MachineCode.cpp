@@ -49,16 +49,10 @@ static std::string findObstacle(const Case &C) {
     return "a function brings machine code of its own";
   if (!isHost(M.getTargetTriple()))
     return "";
-  for (const Function &F : M) {
-    if (std::string Missing = findMissingFeature(
-            F.getFnAttribute("target-cpu").getValueAsString(),
-            F.getFnAttribute("target-features").getValueAsString());
-        !Missing.empty() && !F.isDeclaration())
-      return "this machine lacks the CPU feature " + Missing;
+  for (const Function &F : M)
     if (!F.isDeclaration() && !C.hasMain() &&
         isModelledLibraryName(F.getName()))
       return "the module defines a function of the C library";
-  }
   return "";
 }
 
@@ -97,7 +91,7 @@ static bool isFreestanding(const Case &C) {
 /// Whether \p Object calls more than the harness or the linker defines. A
 /// library makes the link several times as slow.
 static bool needsLibrary(const Module &Source, StringRef Object) {
-  return any_of(undefinedSymbolsIn(Object), [&](StringRef Name) {
+  return any_of(symbolsIn(Object, /*Defined=*/false), [&](StringRef Name) {
     return !Name.empty() &&
            !listsName("memset memcpy memmove .TOC. _gp_disp __gnu_local_gp "
                       "_GLOBAL_OFFSET_TABLE_",
@@ -354,6 +348,9 @@ Opinion MachineCode::compare(const ProcessResult &Ended, const Oracle &Engine) {
     return Unknown{interrupted() ? Drop::OutOfTime : Drop::MachineFault,
                    "the program was " + Ended.describe() + ". " +
                        StringRef(Ended.Errors).trim().str()};
+  if (std::optional<Unknown> Why =
+          blameMachine(Ended, Run.source(), Run.setup()))
+    return *Why;
   // A loader or an emulator that gives up looks like this.
   if (!Ended.succeeded() && Ended.Output.empty() && !Ended.Errors.empty() &&
       Run.options().TestsEngines)

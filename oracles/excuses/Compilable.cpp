@@ -55,7 +55,9 @@ bool dissent::mentionsType(const Module &M, function_ref<bool(Type *)> Fits) {
     return Holds(F.getFunctionType()) ||
            any_of(instructions(F), [&](const Instruction &I) {
              const auto *Slot = dyn_cast<AllocaInst>(&I);
+             const auto *Address = dyn_cast<GetElementPtrInst>(&I);
              return Holds(Slot ? Slot->getAllocatedType() : I.getType()) ||
+                    (Address && Holds(Address->getSourceElementType())) ||
                     any_of(I.operand_values(), [&](const Value *Used) {
                       return Holds(Used->getType());
                     });
@@ -105,6 +107,8 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
       return ("@" + Name + " needs a pass or a runtime of its own").str();
   }
   bool HasScalable = namesFeature(Source, How, "+sve* +v +zve*");
+  if (!HasScalable && Signature.contains("Cannot select: vscale"))
+    return "this target or CPU has no scalable vectors";
   if (mentionsType(Source, [&](Type *Ty) {
         return (isa<ScalableVectorType>(Ty) && !HasScalable) ||
                Ty->isTargetExtTy() || Ty->isX86_AMXTy() ||

@@ -202,6 +202,14 @@ struct Managers {
 };
 } // namespace
 
+std::string dissent::passNameOf(StringRef Name) {
+  PassInstrumentationCallbacks Callbacks;
+  PassBuilder Passes(nullptr, PipelineTuningOptions(), std::nullopt,
+                     &Callbacks);
+  StringRef Own = Name.empty() ? "" : Callbacks.getPassNameForClassName(Name);
+  return (Own.empty() ? Name : Own).str();
+}
+
 Managers::Managers(const LinkedRun &Run)
     : Standard(*Run.Context, /*DebugLogging=*/false, Run.VerifyEach),
       Passes(machineForOpt(Run.M->getTargetTriple()), PipelineTuningOptions(),

@@ -27,6 +27,9 @@ bool linkedKnowsOptions(const Flags &Arguments);
 /// Whether a run with these options leaves none of them behind.
 bool linkedCanReset(const Flags &Arguments);
 
+/// As a pipeline spells the pass that some tools call by its class, \p Name.
+std::string passNameOf(StringRef Name);
+
 /// \p Probe may be null.
 int linkedOpt(StringRef IR, const Flags &Arguments, Instrument *Probe);
 /// No stock tool does this. It writes the module's claims; see Claims.h.

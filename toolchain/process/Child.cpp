@@ -29,7 +29,8 @@ void dissent::failToStart(const char *What) {
   std::_Exit(1);
 }
 
-static scmp_filter_ctx makeFilter(const char *Allowed) {
+static scmp_filter_ctx makeFilter(const char *Allowed,
+                                  bool IsSupervised = false) {
   // What the dynamic loader, the C library, lli, QEMU, the sanitizers and
   // Rust's start-up need.
   static constexpr int Harmless[] = {
@@ -49,7 +50,8 @@ static scmp_filter_ctx makeFilter(const char *Allowed) {
       // clang-format on
   };
   // ENOSYS makes glibc fall back from clone3, whose flags no filter can see.
-  scmp_filter_ctx Filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
+  scmp_filter_ctx Filter =
+      seccomp_init(IsSupervised ? SCMP_ACT_NOTIFY : SCMP_ACT_ERRNO(ENOSYS));
   auto Allow = [&](int Call, std::optional<scmp_arg_cmp> If = std::nullopt) {
     seccomp_rule_add_array(Filter, SCMP_ACT_ALLOW, Call, If.has_value(),
                            If ? &*If : nullptr);
@@ -63,24 +65,36 @@ static scmp_filter_ctx makeFilter(const char *Allowed) {
   Allow(SCMP_SYS(clone), {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD}});
   Allow(SCMP_SYS(prlimit64), {{2, SCMP_CMP_EQ, 0, 0}});
   for (int Call : {SCMP_SYS(tgkill), SCMP_SYS(kill)})
-    Allow(Call, {{0, SCMP_CMP_EQ, scmp_datum_t(getpid()), 0}});
+    if (!IsSupervised)
+      Allow(Call, {{0, SCMP_CMP_EQ, scmp_datum_t(getpid()), 0}});
   if (Allowed)
     Allow(SCMP_SYS(execve),
           {{0, SCMP_CMP_EQ, std::bit_cast<scmp_datum_t>(Allowed), 0}});
   return Filter;
 }
 
+static std::string programOf(scmp_filter_ctx Filter) {
+  ChildStreams Files;
+  seccomp_export_bpf(Filter, Files.file(STDOUT_FILENO));
+  seccomp_release(Filter);
+  return Files.contents(STDOUT_FILENO);
+}
+
 StringRef dissent::confinementFilter() {
   static const std::string Program = [] {
-    ChildStreams Files;
     scmp_filter_ctx Filter = makeFilter(nullptr);
     // For the limit of each run in a series. RLIMIT_CPU still bounds them all.
     seccomp_rule_add(Filter, SCMP_ACT_ALLOW, SCMP_SYS(setitimer), 0);
-    seccomp_export_bpf(Filter, Files.file(STDOUT_FILENO));
-    seccomp_release(Filter);
-    return Files.contents(STDOUT_FILENO);
+    return programOf(Filter);
   }();
   return Program;
+}
+
+std::string dissent::supervisedFilter(const char *Allowed) {
+  scmp_filter_ctx Filter = makeFilter(Allowed, /*IsSupervised=*/true);
+  // To hand over the listener. The program can get no socket to use it on.
+  seccomp_rule_add(Filter, SCMP_ACT_ALLOW, SCMP_SYS(sendmsg), 0);
+  return programOf(Filter);
 }
 
 void dissent::confineProcess(const char *Allowed) {

@@ -39,6 +39,8 @@ void applyLimits(const ProcessLimits &Limits);
 void prepareOwnCode(const ProcessLimits &Limits);
 /// The program of confineProcess(), to be loaded by any number of children.
 StringRef confinementFilter();
+/// The same for a child that a listener is asked about in place of any refusal.
+std::string supervisedFilter(const char *Allowed);
 
 /// From now on, as ProcessLimits::Seconds. Zero lifts the limit.
 void limitTime(double Seconds, double ClockSeconds = 0);

@@ -3,6 +3,7 @@
 #include "toolchain/process/Process.h"
 #include "toolchain/process/Child.h"
 #include "toolchain/process/ForkServer.h"
+#include "toolchain/process/Sandbox.h"
 #include "toolchain/process/ToolServer.h"
 
 #include "llvm/Support/Program.h"
@@ -136,13 +137,19 @@ static ProcessResult runOnce(const Flags &Command, const ProcessLimits &Limits,
                       Environment = nullTerminated(Variables);
   ChildStreams Streams;
   Streams.reset(Input);
+  if (Limits.Inside)
+    Limits.Inside->prepare(Words[0]);
   // Copying our page tables would take longer than most programs run.
   pid_t Child = interrupted() ? -1 : vfork();
+  if (Child > 0 && Limits.Inside)
+    Limits.Inside->supervise(Child);
   if (Child)
     return finish(Streams, Child);
   Streams.attach();
   applyLimits(Limits);
-  if (Limits.Confined)
+  if (Limits.Inside)
+    Limits.Inside->enter();
+  else if (Limits.Confined)
     confineProcess(Words[0]);
   execve(Words[0], Words.data(), Environment.data());
   failToStart(Words[0]);

@@ -10,6 +10,8 @@ namespace dissent {
 /// Whether this program was built with AddressSanitizer.
 constexpr bool IsSanitized = LLVM_ADDRESS_SANITIZER_BUILD;
 
+class Sandbox;
+
 struct ProcessLimits {
   static constexpr uint64_t Unlimited = ~uint64_t(0);
 
@@ -22,6 +24,8 @@ struct ProcessLimits {
   uint64_t OutputBytes = uint64_t(1) << 30;
   /// Forbids it to start programs, open sockets or change files.
   bool Confined = false;
+  /// If set, it confines a program instead, and lets it change some files.
+  Sandbox *Inside = nullptr;
   /// Where it runs; by default, where we do.
   std::string Folder;
   /// Variables to add to a program's environment.

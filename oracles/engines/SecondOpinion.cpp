@@ -1,0 +1,122 @@
+//===- SecondOpinion.cpp - Does GCC read the source as Clang does? --------===//
+//
+// The reference runs Clang's IR, so it shares any fault of Clang's lowering.
+//
+//===----------------------------------------------------------------------===//
+
+#include "oracles/engines/Builds.h"
+#include "oracles/engines/ProgramBuilds.h"
+#include "program/Targets.h"
+#include "toolchain/Portability.h"
+
+using namespace dissent;
+
+/// Why the language may allow both results, or "".
+static std::string findDoubt(Trial &Run, ProgramBuilds &Made) {
+  const Case &C = Run.testCase();
+  if (std::string Open = findOpenExpression(Run.compiler(), C); !Open.empty())
+    return Open;
+  if (std::string Option = Made.optionWithoutGcc(); !Option.empty())
+    return "GCC is not given " + Option;
+  if (StringRef Word = findInSource(
+          Run.compiler(), C,
+          "_Float16 __fp16 __bf16 complex _Complex _Atomic __attribute__((pack "
+          "__attribute__((vector pragma [[gnu::pack asm typeid");
+      !Word.empty())
+    return "what `" + Word.str() + "` comes to is partly left to the compiler";
+  if (const GlobalVariable *List = C.IR->getNamedGlobal("llvm.global_ctors");
+      List && List->getValueType()->getArrayNumElements() > 1)
+    return "the order in which its globals are initialized is left open";
+  // Each of these takes a freedom away from both.
+  for (auto [Option, Why] :
+       {std::pair("-fno-elide-constructors", "a copy may or may not be elided"),
+        {"-fno-builtin", "a function of the library may be folded"},
+        {"-ffp-contract=off", "a product may be contracted"}})
+    if (std::optional<ProcessResult> Ours =
+            Made.run(Made.unoptimized({Option})),
+        Theirs = Made.run(Made.withGcc({Option}));
+        Ours && Theirs && isSameRun(*Ours, *Theirs))
+      return Why;
+  if (!Made.Absent.empty())
+    return "the source could not be tried with " + join(Made.Absent, ", ");
+  return isBeyondReference(Run) ? "the reference cannot vouch for the source"
+                                : "";
+}
+
+static Answer compareWithGcc(Trial &Run, const Outcome *Reference) {
+  auto &Made = Run.shared<ProgramBuilds>();
+  auto Decline = [](const Twine &Why) {
+    return Unknown{Drop::NoReference, Why.str()};
+  };
+  if (std::optional<Unknown> Why = Made.needPlainRun())
+    return *Why;
+  const ProcessResult &Ours = Made.plainRun();
+  if (!Made.gccRun())
+    return Unknown{Drop::MissingTool, "GCC does not build it"};
+  const ProcessResult &Theirs = *Made.gccRun();
+  if (isSameRun(Ours, Theirs))
+    return Passes();
+  if (!Made.refused().empty())
+    return Decline("the sandbox does not let it " + Made.refused());
+  // Otherwise it is the code generator that has gone wrong, or no one.
+  if (Ours.How != ProcessResult::Exited ||
+      Theirs.How != ProcessResult::Exited ||
+      (Reference &&
+       (Reference->Output != Ours.Output ||
+        (Reference->HasStatus &&
+         Reference->Result[0].Bits.getZExtValue() != uint64_t(Ours.Code)))))
+    return Decline("a build at -O0 does not end as the reference does");
+  if (Reference && !Reference->HasStatus && Ours.Output == Theirs.Output)
+    return Passes();
+  if (StringRef Word =
+          findInSource(Run.compiler(), Run.testCase(), CompilerQuestions);
+      !Word.empty())
+    return Decline(
+        "GCC's build differs, and the source asks about its compiler with " +
+        Word);
+  if (const std::optional<ProgramBuilds::Objection> &Why = Made.askSanitizers())
+    return Decline(Why->Why);
+  std::optional<ProcessResult> Optimized = Made.run(Made.withGcc({"-O2"}));
+  if (!Made.plainRunRepeats() || !Optimized || !isSameRun(*Optimized, Theirs))
+    return Decline(
+        "GCC's build differs, but two runs of one compiler's do too");
+  std::optional<Failure> Found = compareRuns(Theirs, Ours);
+  if (!Found)
+    return Decline("it prints a NaN, whose sign is open");
+  Found->Where = Stage::Frontend;
+  Found->Opinions = "the expected result is GCC's, at -O0 and at -O2; Clang "
+                    "gives the other even at -O0";
+  Found->Doubt = findDoubt(Run, Made);
+  Found->DoubtKey = "open_in_source";
+  return *Found;
+}
+
+static Opinion judgeByGcc(Trial &Run) {
+  const Case &C = Run.testCase();
+  // Whoever names only passes asks nothing of the front end.
+  if (C.Source.empty() || !C.Generator.empty() ||
+      (!C.Options.Passes.empty() && C.Options.DriverFlags.empty()) ||
+      Run.needSource() || !C.hasMain() || !isHost(C.IR->getTargetTriple()) ||
+      Run.compiler().tool("clang").empty())
+    return {};
+  const ReferenceFunction &Main = Run.reference().front();
+  const Outcome *Reference =
+      Main.Calls.empty() ? nullptr : &Main.Calls[0].Paths[0];
+  if (Reference
+          ? Main.Standing.Result != Verdict::Agree ||
+                Reference->How != Ending::Exited || !Reference->MayBreak.empty()
+          : !Main.Standing.Unusable.contains(Verdict::Unsupported))
+    return {};
+  ScopedTimer Timer(Run.costs().Execute);
+  Opinion Given;
+  Given.Rulings["main"].add(compareWithGcc(Run, Reference));
+  return Given;
+}
+
+const Oracle dissent::GccOracle{.Name = "gcc",
+                                .Where = Stage::Frontend,
+                                .Judge = judgeByGcc,
+                                .Percent = 0,
+                                .Tool = "clang",
+                                .NeedsSource = true,
+                                .IsWeak = true};
