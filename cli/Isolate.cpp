@@ -1,7 +1,9 @@
 //===- Isolate.cpp - dissent isolate --------------------------------------===//
 
 #include "cli/Common.h"
+#include "isolate/Diagnosis.h"
 #include "isolate/Proof.h"
+#include "isolate/Wrappers.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "triage/store/Store.h"
@@ -31,9 +33,11 @@ public:
 
 private:
   Expected<int> investigate();
-  Expected<bool> blameCompiler();
-  bool store(const Proof &Wrong);
-  Expected<bool> blameApplication();
+  Expected<std::optional<StringRef>> findGoodWay();
+  Expected<bool> blameCompiler(StringRef Good);
+  Expected<bool> blamePass(const Unit &Suspect);
+  Compiler compilerFor(const Unit &Suspect) const;
+  bool store(const Proof &Wrong, const Unit &Suspect);
   /// A share of the time that a build takes, within what is left.
   double allowance(double Builds, double Least) const {
     return std::min(std::max(Builds * App.buildSeconds(), Least),
@@ -44,13 +48,12 @@ private:
   Compiler Tools;
   Workspace Space;
   Application App;
-  std::vector<Unit> Units;
-  std::optional<Unit> Suspect;
+  std::vector<Unit> Units, Links, Suspects;
   Flags Functions;
 };
 } // namespace
 
-bool Isolation::store(const Proof &Wrong) {
+bool Isolation::store(const Proof &Wrong, const Unit &Suspect) {
   Triage Findings({}, reproducerFor({}), Given.Output);
   Admission Stored = Findings.admit(
       languageOf(Wrong.Shown), {Wrong.Tools, Wrong.Shown.clone(), Wrong.Found},
@@ -59,38 +62,96 @@ bool Isolation::store(const Proof &Wrong) {
     return false;
   say("The compiler is wrong: " + Stored.Bug->Why.Culprit +
       " miscompiles code from " + demangle(Wrong.Found.Function) + " in " +
-      Suspect->source() + ".\n");
+      Suspect.name() + ".\n");
   printFindings(*Stored.Bug, [](const Finding &F) { return F.state({}); });
   say("\nThe report is " + Store::at(Given.Output).pathOf(Stored.Bug->Id) +
       "/report.md");
   return true;
 }
 
-Expected<bool> Isolation::blameCompiler() {
-  if (Error E = findUnit(App, Units).moveInto(Suspect))
+/// rustc brings an LLVM of its own, which has tools only with rustup's
+/// llvm-tools.
+Compiler Isolation::compilerFor(const Unit &Suspect) const {
+  if (Suspect.Is != Unit::Crate)
+    return Tools;
+  auto Ask = [&](Flags Words) {
+    Words.insert(Words.begin(), Suspect.Job[0]);
+    return StringRef(runJob(Words, Suspect.Folder).Output).trim().str();
+  };
+  std::string Version =
+      StringRef(Ask({"-vV"})).split("LLVM version: ").second.str();
+  Compiler Chosen = Tools;
+  for (const std::string &Place :
+       {sys::path::parent_path(Ask({"--print", "target-libdir"})).str(),
+        Version.substr(0, Version.find('.'))})
+    if (Given.LLVM.empty() && Place != utostr(Tools.release()))
+      if (std::optional<Compiler> Own = expectedToOptional(
+              Compiler::open({Place, {}, Tools.options().Timeout}))) {
+        Chosen = *Own;
+        break;
+      }
+  say("rustc has LLVM " + Version + ". Its IR is judged with LLVM " +
+      Chosen.version() + ".");
+  return Chosen;
+}
+
+Expected<bool> Isolation::blameCompiler(StringRef Good) {
+  if (Error E = findUnits(App, Units, Good).moveInto(Suspects))
     return E;
-  say("It fails once " + Suspect->source() + " is optimized.");
-  Expected<Turn> At = findTurn(App, *Suspect);
+  say("It fails once " +
+      join(map_range(Suspects, std::mem_fn(&Unit::name)), " and ") +
+      (Suspects.size() > 1 ? " are" : " is") +
+      (Good == ByBaseline ? " not left to the baseline." : " optimized."));
+  // The linker's passes may only expose what an earlier one has done.
+  std::vector<Unit> Order = Suspects;
+  if (Suspects[0].leavesPassesToLinker() && !Links.empty()) {
+    for (const Unit &Each : Links)
+      Each.setWay(Unoptimized);
+    Expected<bool> Fails = App.fails("without the linker's passes");
+    if (!Fails)
+      return Fails.takeError();
+    for (const Unit &Each : Links)
+      Each.setWay(AsBuilt);
+    if (!*Fails) {
+      Expected<std::vector<Unit>> Link = findUnits(App, Links, Unoptimized);
+      if (!Link)
+        return Link.takeError();
+      say("It needs the passes of " + Link->front().name() + ".");
+      Order.insert(Order.begin(), Link->front());
+    }
+  }
+  for (const Unit &Each : Order) {
+    Expected<bool> IsShown = blamePass(Each);
+    Each.setWay(AsBuilt);
+    if (!IsShown || *IsShown)
+      return IsShown;
+  }
+  return false;
+}
+
+Expected<bool> Isolation::blamePass(const Unit &Suspect) {
+  Expected<Turn> At = findTurn(App, Suspect);
   if (!At)
     return At.takeError();
-  say(At->Count ? formatv("It fails once {0} has run on {1} (-mllvm "
-                          "-opt-bisect-limit={2}).",
-                          At->Pass, At->Subject, At->Count)
+  say(At->Count ? formatv("It fails once {0} has run on {1} ({2}, for {3}).",
+                          At->Pass, demangle(At->Subject),
+                          limitPasses(int64_t(At->Count)), Suspect.name())
                       .str()
-                : "It does so without any of the passes that can be left out.");
+                : "It fails without any of the passes of " + Suspect.name() +
+                      " that can be left out.");
 
-  Expected<Inspection> Seen =
-      inspect(*Suspect, *At, Tools, wallSeconds() + allowance(4, 30));
+  Expected<Inspection> Seen = inspect(App, Suspect, *At, compilerFor(Suspect),
+                                      wallSeconds() + allowance(4, 30));
   if (!Seen)
     return Seen.takeError();
-  Functions = Seen->Functions;
-  if (Seen->Wrong && store(*Seen->Wrong))
+  append_range(Functions, Seen->Functions);
+  if (Seen->Wrong && store(*Seen->Wrong, Suspect))
     return true;
-  if (!Functions.empty() && Functions.size() < 6)
+  if (!Seen->Functions.empty() && Seen->Functions.size() < 6)
     say("That changes " +
-        join(
-            map_range(Functions, [](StringRef Name) { return demangle(Name); }),
-            ", ") +
+        join(map_range(Seen->Functions,
+                       [](StringRef Name) { return demangle(Name); }),
+             ", ") +
         ".");
   say(formatv(
       "Of that code, {0} parts were judged, and none was compiled wrongly.",
@@ -98,66 +159,45 @@ Expected<bool> Isolation::blameCompiler() {
   return false;
 }
 
-Expected<bool> Isolation::blameApplication() {
-  for (const SanitizerSet &Set : SanitizerSets) {
-    if (Set.OnlyForC && any_of(Units, [](const Unit &Each) {
-          return valueOf(Each.Job, "-x") != "c";
-        }))
+/// One in which the test passes, if there is any.
+Expected<std::optional<StringRef>> Isolation::findGoodWay() {
+  for (auto [Way, How] :
+       {std::pair<StringRef, StringRef>(ByBaseline, "with the baseline"),
+        {Unoptimized, "at -O0"}}) {
+    if (Way == ByBaseline && !Tools.baseline())
       continue;
-    Expected<std::vector<SanitizerReport>> Reports = App.sanitize(Set);
-    if (!Reports)
-      return Reports.takeError();
-    if (Reports->empty()) {
-      say("With " + Set.Option + ", nothing is reported.");
-      continue;
+    Space.setWay(Way);
+    Expected<bool> Fails = App.failsSteadily(How);
+    // The part of the build that was left out may be what brings a change in.
+    if (Fails && *Fails && App.giveUpShortcut())
+      Fails = App.failsSteadily(How);
+    if (!Fails)
+      return Fails.takeError();
+    if (!*Fails) {
+      say("It passes " + How + ".");
+      return Way;
     }
-    // A large program may have harmless reports too.
-    auto Distance = [&](const SanitizerReport &Each) {
-      StringRef Text = Each.Text;
-      return any_of(Functions,
-                    [&](StringRef Name) {
-                      return Text.contains(" in " + demangle(Name) + " ");
-                    })
-                 ? 0
-             : Suspect &&
-                     Text.contains(
-                         sys::path::filename(Suspect->source()).str() + ":")
-                 ? 1
-                 : 2;
-    };
-    sort(*Reports, [&](auto &A, auto &B) {
-      return std::pair(Distance(A), A.Place) < std::pair(Distance(B), B.Place);
-    });
-    say("The application has undefined behaviour" +
-        Twine(Suspect && Distance(Reports->front()) == 2
-                  ? ", though not in that file"
-                  : "") +
-        ":");
-    StringSet<> Shown;
-    for (const SanitizerReport &Each : *Reports)
-      if (Shown.size() < 5 && Shown.insert(Each.Place).second)
-        say("  " + (Each.Place.empty() ? "(no line is known)" : Each.Place) +
-            ": " + Each.What);
-    say("Mend that first. The sanitizer's own words are in " +
-        Space.file("reports") + ".");
-    return true;
+    say("It fails " + How + " too: " + App.lastResult() +
+        (App.lastTestHung() ? " (--timeout)." : "."));
   }
-  return false;
+  return std::nullopt;
 }
 
 Expected<int> Isolation::investigate() {
-  if (Error E = App.build("as it stands")) {
+  if (Error E = App.buildAndRecord()) {
     if (App.secondsLeft() <= 0 || interrupted())
       return E;
     errs() << "dissent: error: " << toString(std::move(E)) << '\n';
     return UsageError;
   }
-  Units = Space.units();
+  for (const Unit &Each : Space.units())
+    (Each.Is == Unit::Link ? Links : Units).push_back(Each);
   if (Units.empty()) {
     errs()
         << "dissent: error: the build has compiled nothing with $CC, $CXX, "
            "$FC, cc, c++, clang, "
-           "clang++ or flang. It must compile everything anew, as `make -B` "
+           "clang++, flang or rustc. It must compile everything anew, as `make "
+           "-B` "
            "does, and not "
            "name a compiler of its own, as a configured CMake folder does.\n";
     return UsageError;
@@ -173,18 +213,15 @@ Expected<int> Isolation::investigate() {
   }
   say("The test fails as built: " + App.lastResult() + ".");
 
-  Space.setWay(Unoptimized);
-  if (!(Fails = App.failsSteadily("at -O0")))
-    return Fails.takeError();
-  say(*Fails ? "It fails at -O0 too: " + App.lastResult() +
-                   (App.lastTestHung() ? " (--timeout)." : ".")
-             : "It passes at -O0.");
-  if (!*Fails) {
+  Expected<std::optional<StringRef>> Good = findGoodWay();
+  if (!Good)
+    return Good.takeError();
+  if (*Good) {
     App.expectTimeOfLastTest();
     double ForSanitizers =
         std::min(5 * App.buildSeconds() + 10, App.secondsLeft() / 2);
     App.addTime(-ForSanitizers);
-    Expected<bool> IsShown = blameCompiler();
+    Expected<bool> IsShown = blameCompiler(**Good);
     App.addTime(ForSanitizers);
     if (IsShown && *IsShown)
       return 1;
@@ -192,13 +229,12 @@ Expected<int> Isolation::investigate() {
     if (!IsShown)
       say("The search ends here: " + toString(IsShown.takeError()) + ".");
   }
-  Expected<bool> IsOwnFault = blameApplication();
+  Expected<bool> IsOwnFault = diagnose(App, Space, Suspects, Functions, say);
   if (!IsOwnFault)
     return IsOwnFault.takeError();
   if (!*IsOwnFault)
     say("Dissent cannot tell whose fault it is. No sanitizer here sees a data "
-        "race, or a "
-        "breach of strict aliasing or of restrict.");
+        "race or a breach of restrict.");
   return CannotTell;
 }
 
@@ -208,19 +244,21 @@ int Isolation::run() {
     say("Dissent cannot tell whose fault it is: " + toString(std::move(E)) +
         ".");
   // The user's tree must not keep objects that their build would not make.
-  if (Status == 1 || Status == CannotTell) {
-    Space.setWay(AsBuilt);
+  if (Status != UsageError) {
     App.addTime(2 * App.buildSeconds() + 5 - App.secondsLeft());
-    if (errorToBool(App.build("again")))
+    if (errorToBool(App.restore()))
       say("Build it anew before you use it: it may hold objects of a trial.");
   }
   return Status;
 }
 
 int dissent::isolateCommand(const CommandLine &Given) {
-  Compiler Tools = compilerOf(Given);
-  if (Tools.tool("clang").empty())
-    giveUp(Tools.binFolder() + " has no clang");
+  Compiler Tools = withBaseline(Given, compilerOf(Given));
+  for (const Compiler *Each :
+       {&std::as_const(Tools),
+        Tools.baseline() ? &Tools.baseline()->Tools : nullptr})
+    if (Each && Each->tool("clang").empty())
+      giveUp(Each->binFolder() + " has no clang");
   Flags Extra = setupOf(Given).DriverFlags;
   erase_if(Extra,
            [](StringRef Word) { return Word.starts_with("-fpass-plugin="); });

@@ -251,6 +251,9 @@ static constexpr Subcommand Subcommands[] = {
            .add_option("--driver-flags", Given.DriverFlags,
                        "Further options for each compilation")
            ->allow_extra_args(false);
+       Command.add_option(
+           "--baseline", Given.Baseline,
+           "An LLVM whose Clang gets it right, to bisect against");
        addCompilerOptions(Command, Given);
      }},
     {"accept", "Add a finding to the known ones",

@@ -1,6 +1,8 @@
 //===- Application.cpp - The user's build and test ------------------------===//
 
 #include "isolate/Application.h"
+#include "isolate/Wrappers.h"
+#include "program/CaseFile.h"
 #include "program/Files.h"
 #include "toolchain/Frontend.h"
 
@@ -12,13 +14,14 @@ using namespace dissent;
 static constexpr unsigned FewestRuns = 3, MostRuns = 12;
 
 Expected<ProcessResult> Application::run(const std::string &Command,
-                                         double Seconds, StringRef Log) {
+                                         double Seconds, StringRef Log,
+                                         const Workspace::Variables &With) {
   if (interrupted() || secondsLeft() <= 0)
     return failure(interrupted() ? "it was interrupted" : "time ran out");
   ProcessLimits Limits{.Seconds = Seconds,
                        .ClockSeconds = std::min(10 * Seconds, secondsLeft()),
                        .OutputBytes = ProcessLimits::Unlimited,
-                       .Environment = Space.environment()};
+                       .Environment = With};
   std::string Symbolizer =
       (sys::path::parent_path(findClang(Tools)) + "/llvm-symbolizer").str();
   admitSanitizers(Limits,
@@ -34,13 +37,11 @@ Expected<ProcessResult> Application::run(const std::string &Command,
   return Run;
 }
 
-Error Application::build(const Twine &How) {
-  double Start = wallSeconds();
-  Expected<ProcessResult> Run = run(BuildCommand, secondsLeft(), "build.log");
+Error Application::runBuild(const std::string &Command, const Twine &How,
+                            const Workspace::Variables &With) {
+  Expected<ProcessResult> Run = run(Command, secondsLeft(), "build.log", With);
   if (!Run)
     return Run.takeError();
-  if (!FirstBuildSeconds)
-    FirstBuildSeconds = wallSeconds() - Start;
   if (Run->succeeded())
     return Error::success();
   // The next build would overwrite it.
@@ -50,9 +51,77 @@ Error Application::build(const Twine &How) {
                  Space.file("failed-build.log"));
 }
 
+Error Application::buildAndRecord() {
+  BuildScript Script(BuildCommand);
+  double Start = wallSeconds();
+  if (Error E = runBuild(Script.numbered(StepVariable), "as it stands",
+                         Space.environment()))
+    return E;
+  FirstBuildSeconds = wallSeconds() - Start;
+  Units = Space.units();
+  Ways.assign(Units.size(), AsBuilt.str());
+  if (!Units.empty())
+    Shortcut = Script.from(std::ranges::min(Units, {}, &Unit::Step).Step);
+  return Error::success();
+}
+
+Error Application::build(const Twine &How) {
+  // The shortcut cleans nothing, so it is told what to compile again.
+  for (auto [Each, Last] : zip(Units, Ways))
+    if (std::string Way = Each.way();
+        std::exchange(Last, Way) != Way || Way == OnTrial)
+      for (const std::string &Path : Each.Products)
+        if (isPlainFile(Path))
+          std::ignore = sys::fs::remove(Path);
+  Error E = runBuild(Shortcut, How, Space.environment());
+  if (!E || secondsLeft() <= 0 || interrupted() || !giveUpShortcut())
+    return E;
+  consumeError(std::move(E));
+  return runBuild(Shortcut, How, Space.environment());
+}
+
+Error Application::restore() {
+  Space.setWay(AsBuilt);
+  // A build that probes its compiler notes the compiler's path.
+  if (sys::fs::exists(Space.file("probed")) &&
+      !errorToBool(runBuild(BuildCommand, "again", Space.usersEnvironment())))
+    return Error::success();
+  if (count(Ways, AsBuilt) == ptrdiff_t(Ways.size()) &&
+      !sys::fs::exists(Space.file("probed")))
+    return Error::success();
+  giveUpShortcut();
+  return build("again");
+}
+
+Expected<ProcessResult> Application::compileOnTrial(const Unit &Own,
+                                                    const Flags &Options) {
+  Own.setWay(OnTrial);
+  if (Own.Is == Unit::Source) {
+    Flags More;
+    for (const std::string &Each : Options)
+      append_range(More, Flags{"-mllvm", Each});
+    ProcessResult Run = Own.compile(More, Own.file(OnTrial + ".o"));
+    if (!Run.succeeded())
+      return failure(Own.name() + " does not compile with " + Options[0]);
+    return Run;
+  }
+  require(writeFile(Own.file("options"), joinFlags(Options)));
+  std::ignore = sys::fs::remove(Own.file("errors"));
+  if (Error E = build("with " + Options[0]))
+    return E;
+  std::optional<std::string> Errors =
+      expectedToOptional(readFile(Own.file("errors")));
+  if (!Errors)
+    return failure("the build does not run " + Own.name() +
+                   " the same way twice");
+  return ProcessResult{.Output = require(readFile(Own.file("output"))),
+                       .Errors = *Errors};
+}
+
 Expected<bool> Application::test() {
   double Start = wallSeconds();
-  Expected<ProcessResult> Run = run(TestCommand, TestSeconds, "test.log");
+  Expected<ProcessResult> Run =
+      run(TestCommand, TestSeconds, "test.log", Space.environment());
   if (!Run)
     return Run.takeError();
   LastTestSeconds = wallSeconds() - Start;
@@ -94,6 +163,9 @@ Expected<bool> Application::testSteadily(const Twine &How) {
 Expected<std::vector<SanitizerReport>>
 Application::sanitize(const SanitizerSet &Set) {
   Space.setWay(Set.Name);
+  for (const std::string &Path : listFolder(Space.file("reports")))
+    std::ignore = sys::fs::remove(Path);
+  std::ignore = sys::fs::remove(Space.file("test.log"));
   Error Problem = build("with " + Set.Option);
   auto ReadReports = [&] {
     std::string Text;

@@ -3,6 +3,7 @@
 #ifndef DISSENT_ISOLATE_APPLICATION_H
 #define DISSENT_ISOLATE_APPLICATION_H
 
+#include "isolate/BuildScript.h"
 #include "isolate/Workspace.h"
 #include "toolchain/Sanitizers.h"
 
@@ -17,8 +18,20 @@ public:
         TestCommand(std::move(Test)), Tools(Tools), Deadline(Deadline),
         TestSeconds(Tools.options().Timeout) {}
 
+  /// The first build, which learns what the units are.
+  Error buildAndRecord();
   /// Builds it in the ways that the workspace has. \p How is for the error.
   Error build(const Twine &How);
+  /// From now on, that runs the user's whole command. False if it did already.
+  bool giveUpShortcut() {
+    return std::exchange(Shortcut, BuildCommand) != BuildCommand;
+  }
+  /// Leaves it as the user's own build would.
+  Error restore();
+
+  /// Compiles \p Own with those \p Options of LLVM, and gives what that prints.
+  /// Unless it is a source, that builds the application too.
+  Expected<ProcessResult> compileOnTrial(const Unit &Own, const Flags &Options);
   /// Whether the test fails.
   Expected<bool> test();
   /// Both.
@@ -44,10 +57,17 @@ public:
 
 private:
   Expected<ProcessResult> run(const std::string &Command, double Seconds,
-                              StringRef Log);
+                              StringRef Log, const Workspace::Variables &With);
+  Error runBuild(const std::string &Command, const Twine &How,
+                 const Workspace::Variables &With);
 
   const Workspace &Space;
   std::string BuildCommand, TestCommand;
+  /// The part of the build that compiles.
+  std::string Shortcut;
+  std::vector<Unit> Units;
+  /// For each, the way in which it was last built.
+  Flags Ways;
   Compiler Tools;
   double Deadline, TestSeconds, LastTestSeconds = 0, FirstBuildSeconds = 0;
   std::string LastResult;

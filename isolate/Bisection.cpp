@@ -2,6 +2,7 @@
 
 #include "isolate/Bisection.h"
 #include "program/Files.h"
+#include "toolchain/compilers/LinkedTools.h"
 #include "triage/locate/Search.h"
 #include "llvm/Support/xxhash.h"
 
@@ -22,44 +23,58 @@ static Expected<size_t> bisect(size_t High,
   return High;
 }
 
-Expected<Unit> dissent::findUnit(Application &App, ArrayRef<Unit> All) {
+Expected<std::vector<Unit>>
+dissent::findUnits(Application &App, ArrayRef<Unit> All, StringRef Good) {
+  constexpr size_t MostNeeded = 4;
+  std::vector<Unit> Needed;
   auto Choose = [&](size_t Count) {
     for (auto [Index, Each] : enumerate(All))
-      Workspace::setWay(Each, Index < Count ? AsBuilt : Unoptimized);
+      Each.setWay(Index < Count ? StringRef(AsBuilt) : Good);
   };
-  Expected<size_t> Count = bisect(All.size(), [&](size_t Optimized) {
-    Choose(Optimized);
-    return App.fails("with some files at -O0");
-  });
-  if (!Count)
-    return Count.takeError();
-  Choose(*Count);
-  return All[*Count - 1];
-}
-
-Flags dissent::limitPasses(int64_t Count) {
-  return {"-mllvm", "-opt-bisect-limit=" + itostr(Count)};
+  auto Fails = [&](size_t Count) {
+    Choose(Count);
+    return App.fails("with only some parts as built");
+  };
+  while (true) {
+    Expected<size_t> Count = bisect(All.size(), Fails);
+    if (!Count)
+      return Count.takeError();
+    Choose(*Count);
+    Needed.push_back(All[*Count - 1]);
+    All = All.take_front(*Count - 1);
+    if (All.empty() || !Needed.back().leavesPassesToLinker() ||
+        Needed.size() == MostNeeded)
+      return Needed;
+    Expected<bool> Suffice = Fails(0);
+    if (!Suffice)
+      return Suffice.takeError();
+    if (*Suffice)
+      return Needed;
+  }
 }
 
 Expected<Turn> dissent::findTurn(Application &App, const Unit &Suspect) {
-  std::string Object = Suspect.object(OnTrial);
-  Workspace::setWay(Suspect, OnTrial);
   // Most passes leave the object as it was.
   DenseMap<uint64_t, bool> Verdicts;
   std::string Listing;
   auto Fails = [&](int64_t Count, bool Steadily = false) -> Expected<bool> {
-    ProcessResult Run = Suspect.compile(limitPasses(Count), Object);
-    if (!Run.succeeded())
-      return failure(Suspect.source() + " does not compile with " +
-                     limitPasses(Count)[1]);
+    Expected<ProcessResult> Run =
+        App.compileOnTrial(Suspect, {limitPasses(Count)});
+    if (!Run)
+      return Run.takeError();
     if (Count < 0)
-      Listing = Run.Errors;
-    uint64_t Hash = xxh3_64bits(require(readFile(Object)));
+      Listing = Run->Errors;
+    bool IsBuilt = Suspect.Is != Unit::Source;
+    uint64_t Hash =
+        IsBuilt ? Count + 1
+                : xxh3_64bits(require(readFile(Suspect.file(OnTrial + ".o"))));
     auto Known = Verdicts.find(Hash);
     if (Known != Verdicts.end() && !Steadily)
       return Known->second;
-    Expected<bool> Result = Steadily ? App.failsSteadily("with fewer passes")
-                                     : App.fails("with fewer passes");
+    if (Error E = IsBuilt ? Error::success() : App.build("with fewer passes"))
+      return E;
+    Expected<bool> Result =
+        Steadily ? App.testSteadily("with fewer passes") : App.test();
     if (Result && Known != Verdicts.end() && *Result != Known->second)
       return failure(
           "the test is flaky: with one build it both passes and fails");
@@ -72,7 +87,7 @@ Expected<Turn> dissent::findTurn(Application &App, const Unit &Suspect) {
   if (!WithAll)
     return WithAll.takeError();
   if (!*WithAll)
-    return failure("the test is flaky, or " + Suspect.source() +
+    return failure("the test is flaky, or " + Suspect.name() +
                    " is not compiled the same way twice");
   Expected<bool> WithNone = Fails(0);
   if (!WithNone)
@@ -89,5 +104,9 @@ Expected<Turn> dissent::findTurn(Application &App, const Unit &Suspect) {
   for (size_t Limit : {*Count - 1, *Count})
     if (Error E = Fails(int64_t(Limit), /*Steadily=*/true).takeError())
       return E;
-  return Turn{*Count, Passes[*Count - 1].Name, Passes[*Count - 1].Subject};
+  size_t OfOptimizer = *Count;
+  while (OfOptimizer && Passes[OfOptimizer - 1].isOfCodeGenerator())
+    --OfOptimizer;
+  const BisectedPass &Last = Passes[*Count - 1];
+  return Turn{*Count, passNameOf(Last.Name), Last.Subject, OfOptimizer};
 }

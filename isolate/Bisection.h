@@ -7,10 +7,12 @@
 
 namespace dissent {
 
-/// The unit that makes the test fail once it is compiled as built. The test
-/// must fail with all of \p All so, and pass with none. Those that it needs are
-/// left so.
-Expected<Unit> findUnit(Application &App, ArrayRef<Unit> All);
+/// The units that make the test fail once they are compiled as built. The test
+/// must fail with all of \p All so, and pass with all in the way \p Good. Those
+/// that it needs are left as built. It seeks more than one only under LTO,
+/// where each further one makes the link slower.
+Expected<std::vector<Unit>> findUnits(Application &App, ArrayRef<Unit> All,
+                                      StringRef Good);
 
 /// Where in the compilation of a unit the test starts to fail.
 struct Turn {
@@ -18,13 +20,16 @@ struct Turn {
   size_t Count = 0;
   /// The last of them, and what it ran on, as LLVM prints that.
   std::string Pass, Subject;
+  /// The last of them that is not the code generator's.
+  size_t LastOfOptimizer = 0;
 };
 
 Expected<Turn> findTurn(Application &App, const Unit &Suspect);
 
-/// The options of `-cc1` that stop the passes after \p Count; -1 only lists
-/// them.
-Flags limitPasses(int64_t Count);
+/// The option of LLVM that stops the passes after \p Count; -1 only lists them.
+inline std::string limitPasses(int64_t Count) {
+  return "-opt-bisect-limit=" + itostr(Count);
+}
 
 } // namespace dissent
 

@@ -25,54 +25,61 @@ struct Step {
 
 class Inspector {
 public:
-  Inspector(const Unit &Suspect, Compiler Tools, double Deadline)
-      : Suspect(Suspect), Tools(std::move(Tools)), Deadline(Deadline),
-        Usual(asTools(Suspect.Job)) {}
+  Inspector(Application &App, const Unit &Suspect, Compiler Tools,
+            double Deadline)
+      : App(App), Suspect(Suspect), Tools(std::move(Tools)), Deadline(Deadline),
+        Usual(
+            asTools(Suspect.Is == Unit::Source ? Suspect.Job : Flags{"-O2"})) {}
 
   Expected<Inspection> inspect(const Turn &At);
 
 private:
-  std::unique_ptr<Module> read(const std::string &Path);
+  std::unique_ptr<Module> read(StringRef Text);
   std::unique_ptr<Module> beforePass(size_t Number);
   std::unique_ptr<Module> output(int64_t Limit, bool WithPlugins = true);
   bool judge(std::unique_ptr<Module> M, const Setup &How);
   bool judgeStep(const Step &Taken, StringRef Subject);
 
+  Application &App;
   const Unit &Suspect;
   Compiler Tools;
   double Deadline;
   Setup Usual;
   Case Blank = Case::create();
-  ScratchFolder Scratch;
   Inspection Result;
 };
 } // namespace
 
-std::unique_ptr<Module> Inspector::read(const std::string &Path) {
-  std::optional<std::string> Text = expectedToOptional(readFile(Path));
-  std::ignore = sys::fs::remove(Path);
-  return Text ? expectedToOptional(
-                    parseVerifiedModule(*Text, *Blank.Context, Path))
-                    .value_or(nullptr)
-              : nullptr;
+std::unique_ptr<Module> Inspector::read(StringRef Text) {
+  if (Text.empty())
+    return nullptr;
+  // Another release may mean something else by the same text, but not by its
+  // bitcode.
+  Compiled Own = Tools.can(Capability::SameIR)
+                     ? Compiled{Compiled::Missing}
+                     : Tools.withoutPlugins().optimize(Text, {"verify"});
+  return expectedToOptional(
+             parseVerifiedModule(Own.succeeded() ? Own.Output : Text,
+                                 *Blank.Context, Suspect.name()))
+      .value_or(nullptr);
 }
 
-/// Null if that pass is one of the code generator.
 std::unique_ptr<Module> Inspector::beforePass(size_t Number) {
-  Flags More = limitPasses(int64_t(Number) - 1);
-  append_range(More,
-               Flags{"-mllvm",
-                     "-opt-bisect-print-ir-path=" + Scratch.file("dump.ll"),
-                     "-emit-llvm-bc"});
-  Suspect.compile(More, "/dev/null");
-  return read(Scratch.file("dump.ll"));
+  std::optional<ProcessResult> Run = expectedToOptional(
+      App.compileOnTrial(Suspect, {limitPasses(int64_t(Number) - 1),
+                                   "-opt-bisect-print-ir-path=-"}));
+  // Each later module of a link or a crate is printed too.
+  return Run ? read(StringRef(Run->Output).split("\n; ModuleID = ").first)
+             : nullptr;
 }
 
+/// Null unless it is a source.
 std::unique_ptr<Module> Inspector::output(int64_t Limit, bool WithPlugins) {
-  Flags More = Limit < 0 ? Flags() : limitPasses(Limit);
+  if (Suspect.Is != Unit::Source)
+    return nullptr;
+  Flags More = Limit < 0 ? Flags() : Flags{"-mllvm", limitPasses(Limit)};
   More.emplace_back("-emit-llvm-bc");
-  Suspect.compile(More, Scratch.file("output.bc"), WithPlugins);
-  return read(Scratch.file("output.bc"));
+  return read(Suspect.compile(More, "-", WithPlugins).Output);
 }
 
 bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How) {
@@ -175,7 +182,9 @@ bool Inspector::judgeStep(const Step &Taken, StringRef Subject) {
 Expected<Inspection> Inspector::inspect(const Turn &At) {
   bool HasPlugins = !Tools.options().Plugins.empty();
   Setup OfCodegen{.Passes = "verify", .LlcFlags = Usual.LlcFlags};
-  Step Own{.Before = At.Count ? beforePass(At.Count) : nullptr};
+  Step Own{.Before = At.Count && At.Count == At.LastOfOptimizer
+                         ? beforePass(At.Count)
+                         : nullptr};
   if (Own.Before) {
     Own.After = beforePass(At.Count + 1);
     if (!Own.After)
@@ -196,7 +205,10 @@ Expected<Inspection> Inspector::inspect(const Turn &At) {
     if (Own.Repeats.empty())
       Own.Repeats = {Usual};
   } else if (At.Count) {
-    Own = {.Before = output(-1), .Repeats = {OfCodegen}};
+    Own = {.Before = Suspect.Is == Unit::Source ? output(-1)
+                     : At.LastOfOptimizer       ? beforePass(At.LastOfOptimizer)
+                                                : nullptr,
+           .Repeats = {OfCodegen}};
   }
   if (judgeStep(Own, At.Subject))
     return std::move(Result);
@@ -218,8 +230,9 @@ Expected<Inspection> Inspector::inspect(const Turn &At) {
   return std::move(Result);
 }
 
-Expected<Inspection> dissent::inspect(const Unit &Suspect, const Turn &At,
-                                      const Compiler &Tools, double Deadline) {
+Expected<Inspection> dissent::inspect(Application &App, const Unit &Suspect,
+                                      const Turn &At, const Compiler &Tools,
+                                      double Deadline) {
   // The user's own build loads them.
   CompilerOptions Options = Tools.options();
   Options.Plugins.clear();
@@ -231,5 +244,5 @@ Expected<Inspection> dissent::inspect(const Unit &Suspect, const Turn &At,
   Expected<Compiler> Loaded = Compiler::open(Options);
   if (!Loaded)
     return Loaded.takeError();
-  return Inspector(Suspect, *Loaded, Deadline).inspect(At);
+  return Inspector(App, Suspect, *Loaded, Deadline).inspect(At);
 }

@@ -24,8 +24,9 @@ struct Inspection {
 };
 
 /// Judges what happens to \p Suspect at \p At, until \p Deadline.
-Expected<Inspection> inspect(const Unit &Suspect, const Turn &At,
-                             const Compiler &Tools, double Deadline);
+Expected<Inspection> inspect(Application &App, const Unit &Suspect,
+                             const Turn &At, const Compiler &Tools,
+                             double Deadline);
 
 } // namespace dissent
 

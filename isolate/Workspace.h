@@ -4,41 +4,21 @@
 // each way. The folder holds:
 //
 //   bin/            the wrappers
-//   way             how to compile a file that has no way of its own
-//   units/ID/       one compilation: its command, its way and an object for
-//   each replay/KEY      a shortcut for a command that has been seen
+//   way             how to compile a unit that has no way of its own
+//   baseline        the Clang of that way
+//   probed          there once the build has tried what the compiler can do
+//   units/ID/       one unit: its command and its way, and its objects by the
+//                   checksum of what it has read
+//   replay/KEY      a shortcut for a command that has been seen
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef DISSENT_ISOLATE_WORKSPACE_H
 #define DISSENT_ISOLATE_WORKSPACE_H
 
-#include "toolchain/Compiler.h"
+#include "isolate/Unit.h"
 
 namespace dissent {
-
-/// Besides these, the name of a set of sanitizers is a way.
-constexpr StringLiteral AsBuilt = "built", Unoptimized = "plain",
-                        OnTrial = "trial";
-
-/// One source file, as one command of the build compiles it.
-struct Unit {
-  /// Its folder in the workspace.
-  std::string Path;
-  /// Where the command runs, and the `-cc1` or `-fc1` command that the driver
-  /// made.
-  std::string Folder;
-  Flags Job;
-
-  const std::string &source() const { return Job.back(); }
-  bool isFortran() const { return Job[1] == "-fc1"; }
-  std::string object(StringRef Way) const {
-    return Path + "/" + Way.str() + ".o";
-  }
-  /// Runs its command with \p More, and with \p Output in place of its own.
-  ProcessResult compile(const Flags &More, const std::string &Output,
-                        bool WithPlugins = true) const;
-};
 
 class Workspace {
 public:
@@ -50,17 +30,18 @@ public:
   /// them.
   ~Workspace();
 
-  /// What makes a build use the wrappers.
-  std::map<std::string, std::string> environment() const;
+  using Variables = std::map<std::string, std::string>;
+  /// What makes a build use the wrappers, or else the compilers themselves.
+  Variables environment() const;
+  Variables usersEnvironment() const;
+
   std::string file(const Twine &Name) const {
     return (Root + "/" + Name).str();
   }
-  /// Those that have been compiled so far, by source.
+  /// Those that have run so far, by name.
   std::vector<Unit> units() const;
-
-  /// For all units.
+  /// For all units but links.
   void setWay(StringRef Way) const;
-  static void setWay(const Unit &One, StringRef Way);
 
 private:
   void writeWrappers(bool Wrap) const;
@@ -69,12 +50,6 @@ private:
   Compiler Tools;
   Flags Extra;
 };
-
-/// Does what \p Command, a driver and its options, would, but in the ways that
-/// the workspace \p Root asks for. \p Key stands for the command and where it
-/// runs.
-int runWrapped(const std::string &Root, const std::string &Key,
-               const Flags &Command);
 
 } // namespace dissent
 
