@@ -1,6 +1,7 @@
 //===- Audit.cpp - dissent check --run-lines ------------------------------===//
 
 #include "cli/CheckOutput.h"
+#include "cli/Progress.h"
 #include "generators/RunLines.h"
 #include "oracles/baseline/Baseline.h"
 #include "program/CaseFile.h"
@@ -15,7 +16,6 @@ static constexpr double DefaultSolverSeconds = 0.02, DefaultTimeout = 10,
                         SecondsForLine = 60;
 static constexpr unsigned SampledInputs = 24, FurtherInputs = 40,
                           Steps = 500'000;
-static constexpr double LogInterval = 10;
 static constexpr size_t ShownReasons = 12;
 /// In the place of a reason.
 static constexpr StringLiteral Unchanged = "unchanged";
@@ -233,7 +233,7 @@ static void printSummary(raw_ostream &OS, const Stats &Total, size_t Tests) {
 }
 
 int dissent::auditCommand(const CommandLine &Given) {
-  double Start = wallSeconds(), LastLogged = Start;
+  double Start = wallSeconds();
   Auditor Judge(Given);
   Flags Tests = findTests(Given.Paths);
   std::vector<TestRun> Runs;
@@ -247,7 +247,7 @@ int dissent::auditCommand(const CommandLine &Given) {
       Runs.push_back({Path, std::move(Line)});
   }
   Stats Total;
-  bool Live = errs().is_displayed();
+  Progress Line;
   auto Work = [&](size_t Index) {
     Findings Own = Judge.audit(Runs[Index]);
     return printed(
@@ -255,7 +255,7 @@ int dissent::auditCommand(const CommandLine &Given) {
   };
   auto OnDone = [&](size_t Index, const ProcessResult &Ended) {
     Findings Own;
-    errs() << (Live ? "\r\033[K" : "");
+    Line.clear();
     if (Ended.succeeded()) {
       Flags Parts = cantFail(json::parse<Flags>(Ended.Output));
       Own = {cantFail(Stats::parse(Parts[0])), Parts[1]};
@@ -271,16 +271,12 @@ int dissent::auditCommand(const CommandLine &Given) {
     Total["tests"] += !--Open[Runs[Index].Path];
     outs() << Own.Text;
     outs().flush();
-    if (!Live && wallSeconds() - LastLogged < LogInterval)
-      return;
-    LastLogged = wallSeconds();
-    errs() << formatv("{0,5:f0}s  {1:f0} of {2} tests{3}", LastLogged - Start,
-                      Total.get("tests"), Open.size(), Live ? "" : "\n");
+    Line.show(formatv("{0:f0} of {1} tests", Total.get("tests"), Open.size()));
   };
   catchInterrupts();
   runInWorkers(Runs.size(), jobsOf(Given), SecondsForLine,
                Start + parseSeconds(Given.Time, INFINITY), Work, OnDone);
-  errs() << (Live ? "\r\033[K" : "");
+  Line.clear();
   printSummary(Given.Json ? errs() : outs(), Total, Open.size());
 
   VerdictCounts Lines = countsIn(Total, "lines");

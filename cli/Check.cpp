@@ -1,6 +1,8 @@
 //===- Check.cpp - dissent check ------------------------------------------===//
 
 #include "cli/CheckOutput.h"
+#include "cli/Progress.h"
+#include "toolchain/Driver.h"
 
 using namespace dissent;
 
@@ -20,7 +22,37 @@ static void shareEffort(JudgeOptions &Options, size_t Functions) {
   Options.Searches.Allowed.Undef = false;
 }
 
+static Progress &progress() {
+  static Progress Line;
+  return Line;
+}
+
+/// Cuts \p C down to the functions that --func names.
+static Error keepWanted(Case &C, const CommandLine &Given) {
+  if (Given.Functions.empty())
+    return Error::success();
+  if (!C.IR || isLeftToDriver(C))
+    return failure("--func takes IR, or source whose options opt can follow");
+  Flags Names;
+  std::function<bool(StringRef)> IsWanted = functionFilterOf(Given);
+  for (const Function &F : *C.IR)
+    if (!F.isDeclarationForLinker() && IsWanted(F.getName()))
+      Names.push_back(F.getName().str());
+  if (Names.empty())
+    return failure("--func matches no function");
+  C = C.alone(Names);
+  return Error::success();
+}
+
 int dissent::checkCommand(const CommandLine &Given) {
+  if (!Given.Project.empty())
+    return checkProjectCommand(Given);
+  if (Given.Paths.empty())
+    giveUp("FILE is required");
+  if (Given.Jobs && !Given.FollowsRunLines)
+    giveUp("--jobs requires -p or --run-lines");
+  double Deadline = wallSeconds() + parseSeconds(Given.Time, INFINITY);
+  progress();
   if (Given.FollowsRunLines)
     return auditCommand(Given);
   Compiler Tools = asChange(Given, compilerOf(Given));
@@ -29,12 +61,20 @@ int dissent::checkCommand(const CommandLine &Given) {
   Triage Accepted(Known, reproducerFor(How));
   VerdictCounts Counts{};
   Verdict Overall = Verdict::Undefined;
-  bool HasError = false, MayRegress = false;
+  bool HasError = false, IsOpen = false;
   size_t Programs = Given.LinkFiles ? 1 : Given.Paths.size();
-  for (const std::string &Path : ArrayRef(Given.Paths).take_front(Programs)) {
+  for (auto [Index, Path] :
+       enumerate(ArrayRef(Given.Paths).take_front(Programs))) {
+    if (wallSeconds() > Deadline) {
+      warn("time ran out before " + Path);
+      IsOpen = true;
+      continue;
+    }
     Expected<Case> C =
         programOf(Given, Given.LinkFiles ? Given.Paths : Flags{Path}, Tools);
     Error Problem = C.takeError();
+    if (!Problem)
+      Problem = keepWanted(*C, Given);
     if (!Problem && C->IR)
       Problem =
           checkSpelling(Tools, C->Options, C->IR->getTargetTriple().str());
@@ -49,11 +89,17 @@ int dissent::checkCommand(const CommandLine &Given) {
         solverSecondsOf(Given, Options.Searches.SolverSeconds);
     if (!Options.Searches.SolverSeconds && C->IR)
       shareEffort(Options, C->entries().size());
+    Options.Limits.Deadline =
+        wallSeconds() + (Deadline - wallSeconds()) / double(Programs - Index);
+    Options.Limits.OnFunction = [](StringRef Step, size_t Done, size_t Count) {
+      progress().show(formatv("{0}: {1} of {2} functions", Step, Done, Count));
+    };
     Options.MustJudge = stagesAskedAbout(How, *C);
     if (!Tools.options().Plugins.empty())
       Options.MustJudge.insert(Stage::Opt);
     Trial Run(Tools, *C, Options);
     Judgement Result = languageOf(*C).judge(Run);
+    progress().clear();
     Checked File(Tools, Known.empty() ? nullptr : &Accepted, *C, Result);
     if (const Failure *Found = Known.empty() ? Result.failure() : nullptr)
       if (std::string &Note = File.Excuses[Found - Result.Failures.data()].Text;
@@ -66,7 +112,7 @@ int dissent::checkCommand(const CommandLine &Given) {
     }
     ++Counts[size_t(Result.verdict())];
     Overall = std::min(Overall, File.afterExcuses());
-    MayRegress |= File.mayRegress();
+    IsOpen |= File.mayRegress();
     if (std::optional<Unknown> Why =
             C->IR ? Run.needOptimizedModule() : std::nullopt;
         Why && Why->Why == Drop::UnreadableOutput)
@@ -76,5 +122,5 @@ int dissent::checkCommand(const CommandLine &Given) {
   }
   if (Programs > 1)
     (Given.Json ? errs() : outs()) << "files: " << listCounts(Counts) << '\n';
-  return exitStatus(Overall, MayRegress, HasError);
+  return exitStatus(Overall, IsOpen, HasError);
 }

@@ -230,6 +230,15 @@ static std::string describeInText(const Judgement &Result,
   return Text;
 }
 
+std::string dissent::describeFailure(const Failure &Found, const Excuse &Own) {
+  return Found.describe() +
+         (Own.Text.empty()
+              ? ""
+              : (Own.Is == Excuse::Excused ? "  excused:  " : "  note:     ") +
+                    Own.Text + "\n") +
+         "\n";
+}
+
 std::string dissent::describeFailures(StringRef Path, const Checked &File) {
   const Judgement &Result = File.Result;
   std::string All;
@@ -245,12 +254,7 @@ std::string dissent::describeFailures(StringRef Path, const Checked &File) {
     OS << ": " << Why;
   OS << '\n';
   for (auto [Found, Own] : zip(Result.Failures, File.Excuses))
-    OS << Found.describe()
-       << (Own.Text.empty()
-               ? ""
-               : (Own.Is == Excuse::Excused ? "  excused:  " : "  note:     ") +
-                     Own.Text + "\n")
-       << '\n';
+    OS << describeFailure(Found, Own);
   return All;
 }
 

@@ -37,6 +37,7 @@ using VerdictCounts = std::array<unsigned, VerdictNames.size()>;
 std::string listCounts(const VerdictCounts &Counts);
 
 json::Object describeInJson(StringRef Path, const Checked &File);
+std::string describeFailure(const Failure &Found, const Excuse &Own);
 /// The verdict, and what has gone wrong.
 std::string describeFailures(StringRef Path, const Checked &File);
 /// The first, or else the second and what was tried on each function.

@@ -15,7 +15,7 @@ struct CommandLine {
   /// As `main` got them.
   char **Words = nullptr;
   std::vector<std::string> Paths;
-  std::string Output;
+  std::string Output, Project;
 
   std::string LLVM, Baseline, Known, Timeout;
   std::vector<std::string> Plugins;
@@ -48,6 +48,8 @@ int fuzzCommand(const CommandLine &Given);
 int checkCommand(const CommandLine &Given);
 /// `check --run-lines`.
 int auditCommand(const CommandLine &Given);
+/// `check -p`.
+int checkProjectCommand(const CommandLine &Given);
 int compareCommand(const CommandLine &Given);
 int runCommand(const CommandLine &Given);
 int generateCommand(const CommandLine &Given);

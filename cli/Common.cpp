@@ -9,7 +9,9 @@
 #include "toolchain/process/Sweeper.h"
 #include "triage/store/Store.h"
 
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/Threading.h"
 
 using namespace dissent;
@@ -128,6 +130,44 @@ Flags dissent::corpusOf(const CommandLine &Given) {
     append_range(All, Own);
   }
   return All;
+}
+
+std::vector<CompileCommand> dissent::commandsOf(const CommandLine &Given) {
+  std::vector<CompileCommand> All = require(readCompileCommands(Given.Project));
+  if (size_t Others = std::erase_if(All, [](const CompileCommand &Each) {
+        return !formatOfFile(Each.File) ||
+               !formatOfFile(Each.File)->ThroughClang;
+      }))
+    warn("leaving out " + Twine(Others) +
+         " file(s) that are neither C nor C++");
+  auto IsIn = [](const CompileCommand &Each, const std::string &Path) {
+    return !realPath(Path).empty() && StringRef(realPath(Each.File) + "/")
+                                          .starts_with(realPath(Path) + "/");
+  };
+  for (const std::string &Path : Given.Paths)
+    if (none_of(All,
+                [&](const CompileCommand &Each) { return IsIn(Each, Path); }))
+      giveUp("the build does not compile " + Path);
+  erase_if(All, [&](const CompileCommand &Each) {
+    return !Given.Paths.empty() &&
+           none_of(Given.Paths,
+                   [&](const std::string &Path) { return IsIn(Each, Path); });
+  });
+  if (All.empty())
+    giveUp("the build compiles no C or C++");
+  return All;
+}
+
+std::function<bool(StringRef)>
+dissent::functionFilterOf(const CommandLine &Given) {
+  if (Given.Functions.empty())
+    return [](StringRef) { return true; };
+  auto Pattern = std::make_shared<Regex>(join(Given.Functions, "|"));
+  if (std::string Why; !Pattern->isValid(Why))
+    giveUp("--func: " + Why);
+  return [Pattern](StringRef Name) {
+    return Pattern->match(Name) || Pattern->match(demangle(Name));
+  };
 }
 
 std::vector<Finding> dissent::knownOf(const CommandLine &Given) {

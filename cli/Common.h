@@ -12,6 +12,7 @@
 #include "languages/Languages.h"
 #include "oracles/Judge.h"
 #include "program/Files.h"
+#include "toolchain/CompileCommands.h"
 #include "triage/Triage.h"
 #include "triage/store/Finding.h"
 #include "triage/store/Stats.h"
@@ -37,6 +38,13 @@ Expected<Case> programOf(const CommandLine &Given, const Flags &Paths,
                          const Compiler &Tools);
 /// The programs that --corpus names.
 Flags corpusOf(const CommandLine &Given);
+/// Those of -p, for C and C++, and only for the files that are named, if any
+/// is.
+std::vector<CompileCommand> commandsOf(const CommandLine &Given);
+/// Files with the functions of -p that can be mutated, as far as time allows.
+Flags seedsOfProject(const CommandLine &Given, double Deadline);
+/// Whether --func, if it is given, matches a function's name, demangled or not.
+std::function<bool(StringRef)> functionFilterOf(const CommandLine &Given);
 std::vector<Finding> knownOf(const CommandLine &Given);
 /// Counters are worth less than findings, so damaged ones get only a warning.
 Stats statsOf(const std::string &Campaign);

@@ -94,16 +94,24 @@ static CampaignPlan makePlan(const CommandLine &Given) {
                                                         Plan.Fixed.Triple))
       giveUp("the baseline refuses the options: " + toString(std::move(E)));
   Plan.Corpus = corpusOf(Given);
+  Flags Names = Given.Generators;
+  if (!Given.Project.empty()) {
+    double Start = wallSeconds();
+    append_range(Plan.Corpus, seedsOfProject(Given, Start + Plan.Seconds / 2));
+    Plan.Seconds -= wallSeconds() - Start;
+    if (Names.empty())
+      Names = {"mutate"};
+  }
   if (Given.HeapPercent)
     Plan.HeapShare = *Given.HeapPercent / 200.0;
   Plan.SolverSeconds = solverSecondsOf(Given, DefaultSolverSeconds);
   Generator Probe(Plan.Tools, Plan.Fixed, Plan.oldestRelease());
-  for (const std::string &Name : Given.Generators) {
+  for (const std::string &Name : Names) {
     Plan.Generators.push_back(require(findGenerator(Name)));
     require(Plan.Generators.back()->Check(Probe));
   }
   for (const GeneratorRow &Row : allGenerators())
-    if (Given.Generators.empty() && (Row.GivesIR || !Plan.OptimizerOnly) &&
+    if (Names.empty() && (Row.GivesIR || !Plan.OptimizerOnly) &&
         !errorToBool(Row.Check(Probe)))
       Plan.Generators.push_back(&Row);
   testEngines(Plan);

@@ -138,6 +138,9 @@ static constexpr Subcommand Subcommands[] = {
        Command.add_option(
            "--focus", Given.Focus,
            "Steer towards the compiler's functions whose names match this");
+       Command.add_option(
+           "-p", Given.Project,
+           "Mutate the code of this folder's compile_commands.json");
        addSolverOption(Command, Given, "50ms");
        addGeneratorOptions(Command, Given);
        addExcuseOptions(Command, Given);
@@ -148,23 +151,40 @@ static constexpr Subcommand Subcommands[] = {
        addProgramOptions(Command, Given, "- is standard input");
        Command.add_flag("--json", Given.Json,
                         "Print one JSON object for each file");
-       CLI::Option *Audit =
+       Command.get_option("FILE")->required(false);
+       CLI::Option *Project =
            Command
-               .add_flag("--run-lines", Given.FollowsRunLines,
-                         "Judge LLVM's tests, or folders of them, each under "
-                         "its RUN lines")
+               .add_option(
+                   "-p", Given.Project,
+                   "Judge each function of this folder's compile_commands.json")
                ->excludes("--link", "--args", "--stdin");
-       Command.add_option("--time", Given.Time, "How long for all those tests")
-           ->needs(Audit);
-       Command.add_option("--jobs", Given.Jobs, "Workers [one for each core]")
-           ->check(CLI::PositiveNumber)
-           ->needs(Audit);
+       Command
+           .add_option("--out", Given.Output,
+                       "With -p: store findings in DIR/findings")
+           ->needs(Project);
+       Command
+           .add_option(
+               "--func", Given.Functions,
+               "Judge only the functions whose names match this, each alone")
+           ->allow_extra_args(false);
+       Command
+           .add_flag("--run-lines", Given.FollowsRunLines,
+                     "Judge LLVM's tests, or folders of them, each under "
+                     "its RUN lines")
+           ->excludes("--link", "--args", "--stdin", "-p", "--func");
+       Command.add_option("--time", Given.Time,
+                          "How long for all [10m with -p]");
+       Command
+           .add_option("--jobs", Given.Jobs,
+                       "Workers for -p and --run-lines [one for each core]")
+           ->check(CLI::PositiveNumber);
        Command.add_flag(
            "--heap", Given.OnOtherHeaps,
            "Also compile with guard pages, and with other heap layouts");
        addSolverOption(Command, Given, "1s");
        addSetupOptions(Command, Given);
        addExcuseOptions(Command, Given);
+       Project->excludes("--mtriple", "--heap");
      }},
     {"compare", "Judge whether a rewrite is right",
      "compare before.ll after.ll", compareCommand,

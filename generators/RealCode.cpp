@@ -59,42 +59,52 @@ static bool isWorthMutating(const Case &Piece, StringRef Name) {
   });
 }
 
+static Expected<RealCode::Pieces> cutModule(Expected<std::string> Bitcode) {
+  Expected<Case> Whole =
+      Bitcode ? parseCase(*Bitcode, "real code") : Bitcode.takeError();
+  if (!Whole)
+    return Whole.takeError();
+  // Each piece would hold every alias, as of one constructor for another.
+  for (GlobalAlias &Alias : make_early_inc_range(Whole->IR->aliases())) {
+    Alias.replaceAllUsesWith(Alias.getAliasee());
+    Alias.eraseFromParent();
+  }
+  RealCode::Pieces All;
+  for (const Function *F : Whole->entries()) {
+    Case Piece = Whole->only(F->getName().str());
+    // Two pieces may hold the same callee or variable.
+    for (GlobalObject &G : Piece.IR->global_objects())
+      if (!G.isDeclaration() && !G.hasAppendingLinkage() &&
+          G.getName() != F->getName())
+        G.setLinkage(GlobalValue::InternalLinkage);
+    if (isWorthMutating(Piece, F->getName()))
+      All.emplace_back(F->getName(), writeBitcode(*Piece.IR));
+  }
+  return All;
+}
+
+Expected<RealCode::Pieces> RealCode::cut(Case &Program) {
+  return cutModule(lower(Program, /*WithInlineFunctions=*/true));
+}
+
 Expected<Case> RealCode::draw(const std::string &Key, Choices &Random,
                               function_ref<Expected<std::string>()> Lower) {
   auto [Entry, IsNew] = BySource.try_emplace(Key);
   Pieces &All = Entry->second;
-  if (IsNew) {
-    Expected<std::string> Bitcode = Lower();
-    Expected<Case> Whole =
-        Bitcode ? parseCase(*Bitcode, "real code") : Bitcode.takeError();
-    if (!Whole)
-      return Whole;
-    // Each piece would hold every alias, as of one constructor for another.
-    for (GlobalAlias &Alias : make_early_inc_range(Whole->IR->aliases())) {
-      Alias.replaceAllUsesWith(Alias.getAliasee());
-      Alias.eraseFromParent();
-    }
-    for (const Function *F : Whole->entries()) {
-      Case Piece = Whole->only(F->getName().str());
-      // Two pieces may hold the same callee or variable.
-      for (GlobalObject &G : Piece.IR->global_objects())
-        if (!G.isDeclaration() && !G.hasAppendingLinkage() &&
-            G.getName() != F->getName())
-          G.setLinkage(GlobalValue::InternalLinkage);
-      if (isWorthMutating(Piece, F->getName()))
-        All.push_back(writeBitcode(*Piece.IR));
-    }
-  }
+  if (IsNew)
+    if (Error E = cutModule(Lower()).moveInto(All))
+      return E;
   if (All.empty())
     return failure("it has no function that the reference can run alone");
   size_t First = Random.below(All.size());
-  Case Batch = cantFail(parseCase(All[First], "real code"));
+  Case Batch = cantFail(parseCase(All[First].second, "real code"));
   for (size_t Next = 1; Next < std::min<size_t>(All.size(), 4) &&
                         Batch.size() < MaxInstructions / 2;
        ++Next)
     if (Error E = linkInto(
-            *Batch.IR, cantFail(parseModule(All[(First + Next) % All.size()],
-                                            *Batch.Context))))
+            *Batch.IR,
+            cantFail(parseModule(All[(First + Next) % All.size()].second,
+                                 *Batch.Context))))
       return E;
   return Batch;
 }

@@ -18,11 +18,12 @@ public:
   /// A few functions of \p Program, which is source and has no module yet.
   Expected<Case> fromProgram(Case Program, Choices &Random);
 
-private:
-  /// Bitcode: each is one function that the reference can run, with its
+  /// By name, as bitcode: each function that the reference can run, with its
   /// callees.
-  using Pieces = std::vector<std::string>;
+  using Pieces = std::vector<std::pair<std::string, std::string>>;
+  Expected<Pieces> cut(Case &Program);
 
+private:
   Expected<std::string> lower(Case &Program, bool WithInlineFunctions);
   Expected<Case> draw(const std::string &Key, Choices &Random,
                       function_ref<Expected<std::string>()> Lower);

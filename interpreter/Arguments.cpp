@@ -102,7 +102,7 @@ void Machine::fillBuffer(const Input &In, unsigned Index) {
   for (uint64_t Offset = 0; Given.PointsTo && Offset + Word <= O.Size;
        Offset += Word)
     O.Data.write(Offset, Mem.pointerTo(Buffers[*Given.PointsTo]));
-  if (Options.Terms && !Given.holdsPointers())
+  if (Options.Terms && !Given.PointsTo)
     Options.Terms->bindBuffer(In, Index, O.Data);
   for (const Buffer::Link &Each : Given.Links)
     if (O.contains(O.Address + Each.At, Word))

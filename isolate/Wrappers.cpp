@@ -9,6 +9,7 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "toolchain/Driver.h"
+#include "toolchain/Frontend.h"
 #include "toolchain/Sanitizers.h"
 #include "llvm/Support/MD5.h"
 #include "llvm/Support/Program.h"
@@ -183,7 +184,7 @@ Flags SourceCompilation::inputs() const {
       prerequisitesIn(
           expectedToOptional(readFile(Own.file("dependencies"))).value_or("")),
       std::back_inserter(Paths), [](StringRef Path) {
-        return !Path.starts_with("/usr/") && !Path.ends_with("pch") &&
+        return !isSystemHeader(Path) && !Path.ends_with("pch") &&
                !Path.ends_with(".pcm");
       });
   return Paths;

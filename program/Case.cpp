@@ -288,8 +288,9 @@ Case Case::alone(ArrayRef<std::string> Names) const {
     G.setLinkage(IsEntry ? GlobalValue::ExternalLinkage
                          : GlobalValue::InternalLinkage);
   }
+  // It would make a whole program of the module.
   if (Function *Main = Part.IR->getFunction("main"))
-    Main->setName("main.renamed");
+    Main->setName("main.alone");
   return Part.only(Part.entryNames());
 }
 

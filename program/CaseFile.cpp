@@ -238,8 +238,7 @@ Expected<std::unique_ptr<Module>> dissent::parseModule(StringRef Contents,
   return failure(StringRef(Text).rtrim());
 }
 
-/// Text as editors save it, without its byte-order mark.
-static Expected<StringRef> plainText(StringRef Contents, StringRef Name) {
+Expected<StringRef> dissent::plainText(StringRef Contents, StringRef Name) {
   if (hasUTF16ByteOrderMark({Contents.data(), Contents.size()}))
     return failure(Name + ": the file is UTF-16; save it as UTF-8");
   Contents.consume_front("\xEF\xBB\xBF");

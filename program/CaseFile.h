@@ -55,6 +55,9 @@ std::string shellQuote(StringRef Word);
 /// The inverse of splitFlags.
 std::string joinFlags(ArrayRef<std::string> Words);
 
+/// Text as editors save it, without its byte-order mark.
+Expected<StringRef> plainText(StringRef Contents, StringRef Name);
+
 } // namespace dissent
 
 #endif

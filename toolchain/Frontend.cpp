@@ -38,6 +38,14 @@ std::string dissent::findClang(const Compiler &Tools) {
                                                          : "";
 }
 
+bool dissent::isSystemHeader(StringRef Path) {
+  return listsName("/usr/include/* /usr/lib/* /usr/lib64/* /usr/bin/* "
+                   "/usr/local/include/*",
+                   Path) ||
+         Path.contains("/lib/clang/") || Path.contains("/include/c++/") ||
+         Path.contains("/sysroot/usr/");
+}
+
 bool dissent::hasCxx(const Case &C) {
   return C.Format->Name == "c++" ||
          any_of(C.Companions, [](const Companion &Other) {

@@ -17,6 +17,8 @@ std::string findClang(const Compiler &Tools);
 inline bool isRawInvocation(const Setup &How) {
   return !How.DriverFlags.empty() && How.DriverFlags.front() == "-cc1";
 }
+/// Whether \p Path is of the system or of a compiler, and not the user's own.
+bool isSystemHeader(StringRef Path);
 /// Whether any file of \p C is C++.
 bool hasCxx(const Case &C);
 

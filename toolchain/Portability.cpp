@@ -109,9 +109,7 @@ void Cursor::readPlaces(StringRef Text) {
     if (to_integer(Number, Line) && Name != "line")
       File = Name;
     FirstLine = FirstLine ? FirstLine : Line;
-    TouchesOwnFile |= !File.starts_with("/usr/") &&
-                      !File.contains("/lib/clang/") &&
-                      !File.contains("/include/c++/");
+    TouchesOwnFile |= !isSystemHeader(File);
   }
 }
 

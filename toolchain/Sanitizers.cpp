@@ -1,6 +1,7 @@
 //===- Sanitizers.cpp - Checks of a user's own program --------------------===//
 
 #include "toolchain/Sanitizers.h"
+#include "toolchain/Frontend.h"
 #include "llvm/Support/Regex.h"
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
@@ -60,7 +61,7 @@ std::vector<SanitizerReport> dissent::parseSanitizerReports(StringRef Text) {
     SanitizerReport &Last = Reports.back();
     Last.Text += Line.str() + "\n";
     auto IsOwn = [](StringRef Place) {
-      return !Place.empty() && !Place.starts_with("/usr/") &&
+      return !Place.empty() && !isSystemHeader(Place) &&
              !Place.contains("compiler-rt");
     };
     if (!IsOwn(Last.Place) && Frame.match(Line, &Match) && IsOwn(Match[1]))

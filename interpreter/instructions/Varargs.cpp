@@ -137,13 +137,17 @@ VariadicArguments Machine::layOutVariadic(const CallBase &Call,
     auto [Start, End] = place(*this, Size, TypeOf(Index),
                               IsByVal ? Call.getParamAlign(Index)
                                       : Call.getParamStackAlign(Index));
+    // That marks a small structure, which starts its slot.
+    if (Program.getTargetTriple().isMIPS() &&
+        Call.paramHasAttr(Index, Attribute::InReg))
+      Start = alignDown(Start, Layout.getPointerSize());
     Places.emplace_back(&Laid.InMemory, Start);
     Size = End;
   }
 
   Laid.InMemory = Mem.allocate(ObjectKind::Stack, Size, AreaAlignment, nullptr);
   Laid.InRegisters = modelsRegisters(*this)
-                         ? Mem.allocate(ObjectKind::Stack, Used[1], 16, nullptr)
+                         ? Mem.allocate(ObjectKind::Stack, Used[1], 16, &Call)
                          : Laid.InMemory;
   for (unsigned Index = FixedCount; !D.stopped() && Index < Arguments.size();
        ++Index) {

@@ -58,7 +58,8 @@ void LibraryCall::setErrno(int Code, bool Surely) const {
 }
 
 void LibraryCall::clobberErrno() const {
-  if (M.Library.Errno && M.D.isReference())
+  if (M.Library.Errno && M.D.isReference() &&
+      M.Source.getFunction("__errno_location"))
     M.Library.Errno->Data.write(
         0, M.D.choose(APInt(32, 0), APInt::getAllOnes(32)));
 }

@@ -52,7 +52,11 @@ Memory::Located Memory::locate(const Lane &Pointer, uint64_t Size,
                         "{2} bytes",
                         Size, int64_t(Address - O->Address), O->Size));
   else if (misaligned(Pointer, Alignment).Bits.isOne())
-    D.undefined("the pointer is not aligned to " + Twine(Alignment));
+    D.stop(O->Kind == ObjectKind::Stack && isa_and_present<CallBase>(O->Origin)
+               ? Ending::Unsupported // Clang's va_arg overstates it for a saved
+                                     // register.
+               : Ending::Undefined,
+           "the pointer is not aligned to " + Twine(Alignment));
   else if (IsWrite && O->ReadOnly)
     D.undefined("a write to a constant");
   else if (IsWrite && !O->Alive)

@@ -263,7 +263,7 @@ Lane Memory::misaligned(const Lane &Pointer, uint64_t Alignment) {
 
 void Memory::requireDereferenceable(const Lane &Pointer, uint64_t Size,
                                     const Twine &What) {
-  if (!Size || !D.requireDefined(Pointer, What))
+  if (!Size || !D.requireDefined(Pointer, "dereferenceable " + What))
     return;
   const Object *O = objectOf(Pointer);
   if (O && O->Opaque)

@@ -4,6 +4,7 @@
 #include "languages/c/DriverOracles.h"
 #include "languages/c/Report.h"
 #include "languages/c/SourceReducer.h"
+#include "oracles/engines/ProgramBuilds.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "toolchain/Driver.h"
@@ -146,12 +147,29 @@ static Culprit blameThroughDriver(FailingCase &S) {
   Listing.emplace_back("-c");
   std::vector<BisectedPass> Passes = listBisectedPasses(
       compileSource(S.tools(), S.current(), Listing).Diagnostic);
-  if (!S.recheck(Limited(-1), FailingCase::Related).failure())
+  // The source is vouched for already, so its builds need only be run.
+  Case Whole = S.current().clone();
+  Trial Run(S.tools(), Whole);
+  auto Try = [&](int64_t Limit) -> Answer {
+    if (!S.failure().By->IsWeak)
+      return S.recheck(Limited(Limit), FailingCase::Related);
+    if (std::optional<Unknown> Why = Run.needSource())
+      return *Why;
+    auto &Made = Run.shared<ProgramBuilds>();
+    if (std::optional<Unknown> Why = Made.needPlainRun())
+      return *Why;
+    std::optional<ProcessResult> Got = Made.run(
+        Made.fromSource(usersBuild(S.tools(), Limited(Limit), Libraries::C)));
+    if (!Got || Got->How == ProcessResult::Disturbed)
+      return Unknown{Drop::Refused, "Clang fails with some passes left out"};
+    return isSameRun(*Got, Made.plainRun()) ? Answer(dissent::Passes())
+                                            : S.failure();
+  };
+  if (!Try(-1).failure())
     return Culprit::unknown(
         "only opt and llc get it wrong, and not the driver");
-  Expected<size_t> Count = firstFailing(0, Passes.size(), [&](size_t Limit) {
-    return S.recheck(Limited(int64_t(Limit)), FailingCase::Related);
-  });
+  Expected<size_t> Count = firstFailing(
+      0, Passes.size(), [&](size_t Limit) { return Try(int64_t(Limit)); });
   if (!Count)
     return Culprit::unknown(toString(Count.takeError()));
   if (!*Count)

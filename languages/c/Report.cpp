@@ -5,6 +5,7 @@
 #include "program/CaseFile.h"
 #include "program/Targets.h"
 #include "program/Text.h"
+#include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "triage/report/ReproScript.h"
 
@@ -31,16 +32,30 @@ static std::string librariesOf(const Case &C) {
 /// As the user would write it, with no more than is needed.
 static std::string commandOf(const Finding &F, const ReportInput &Shown) {
   const Case &C = Shown.Reduced;
+  Flags Words = argumentsOf(Shown);
+  if (isRawInvocation(C.Options))
+    return "clang " + joinFlags(Words) + " " + F.reducedName();
+  Flags Plain;
+  for (const Flags &Option : groupOptions(Words)) {
+    if (Option[0].starts_with("-O"))
+      erase_if(Plain, [](StringRef Word) { return Word.starts_with("-O"); });
+    if (!listsName("-w -fno-crash-diagnostics -Wno-* -idirafter -x", Option[0]))
+      append_range(Plain, Option);
+  }
+  Flags Trying = Plain;
+  Trying.emplace_back("-fsyntax-only");
+  if (Shown.Found.Where != Stage::Frontend || Shown.Found.isMiscompile())
+    if (compileSource(Shown.Tools, C, Trying).succeeded())
+      Words = Plain;
+  std::string Rest = " " + F.reducedName();
   if (!Shown.Found.isMiscompile() || !C.hasMain() ||
       !isHost(C.IR->getTargetTriple()))
-    return "clang " + joinFlags(argumentsOf(Shown)) + " " + F.reducedName() +
-           (is_contained(argumentsOf(Shown), "-c") || isRawInvocation(C.Options)
-                ? ""
-                : " -c");
-  std::string Rest =
-      " " + F.reducedName() + librariesOf(C) + " && ./a.out" +
-      (C.Start.Arguments.empty() ? "" : " " + joinFlags(C.Start.Arguments));
-  return "clang " + joinFlags(argumentsOf(Shown)) + Rest;
+    return "clang " + joinFlags(Words) + Rest +
+           (is_contained(Words, "-c") ? "" : " -c");
+  Rest += librariesOf(C) + " && ./a.out" +
+          (C.Start.Arguments.empty() ? "" : " " + joinFlags(C.Start.Arguments));
+  return (Shown.Found.By == &GccOracle ? "gcc" + Rest + "\n" : "") + "clang " +
+         joinFlags(Words) + Rest;
 }
 
 /// Builds and runs the program. Empty if a script cannot tell what is right.

@@ -105,7 +105,9 @@ Cause IRLanguage::describe(FailingCase &Subject, const Culprit &Blamed,
   const Failure &Found = Subject.failure();
   const Case &C = Subject.current();
   std::string Name = Blamed.Name;
-  if (Found.Where == Stage::Codegen && Blamed.isKnown())
+  // Builds that differ say only that the machine code is wrong.
+  if (Found.Where == Stage::Codegen && Blamed.isKnown() &&
+      (!Found.By->IsWeak || Name == "codegen"))
     Name = C.IR->getTargetTriple().getArchName().str() + "-" + Name;
   std::unique_ptr<Module> After;
   if (Found.isMiscompile() && Found.Where == Stage::Opt &&

@@ -7,11 +7,13 @@
 #include "languages/ir/source/Search.h"
 #include "oracles/Oracle.h"
 #include "program/CaseFile.h"
+#include "program/Targets.h"
 #include "program/Text.h"
 #include "toolchain/Pipeline.h"
 #include "toolchain/analysis/Claims.h"
 
 #include "llvm/Support/Base64.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
@@ -86,16 +88,6 @@ static std::string alivePair(const IRReportInput &Shown) {
     Text += printed(*F) + "\n";
   }
   return Text;
-}
-
-static bool usesValueChangingFlags(const Module &M) {
-  for (const Function &F : M)
-    for (const Instruction &I : instructions(F))
-      if (isa<FPMathOperator>(I) &&
-          (I.hasNoSignedZeros() || I.hasAllowReassoc() ||
-           I.hasAllowContract() || I.hasAllowReciprocal() || I.hasApproxFunc()))
-        return true;
-  return false;
 }
 
 /// Only the functions that \p M defines, without what surrounds them.
@@ -186,7 +178,7 @@ static void describeSource(raw_ostream &OS, Finding &F,
   Expected<WrongSource> Found = findWrongSource(Shown);
   if (!Found) {
     F.WhyNoSource = toString(Found.takeError());
-    Remarks.push_back("No C was found that shows it: " + F.WhyNoSource + ".");
+    Remarks.push_back("No C reproducer was found: " + F.WhyNoSource + ".");
     return;
   }
   F.Rank = 1;
@@ -330,8 +322,6 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
   if (Found.Where != Stage::Analysis)
     addOutput(F, Shown);
   Flags Remarks = Shown.Remarks;
-  if (Found.isMiscompile() && usesValueChangingFlags(*Shown.Reduced.IR))
-    Remarks.emplace_back("It involves fast-math flags that may change values.");
 
   if (Found.By->OnHeap != HeapKind::Usual && !Shown.IsLate)
     if (std::string Said =
@@ -340,8 +330,12 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
         !Said.empty())
       Remarks.push_back(Said);
   F.Title = oneLine(writeTitle(F, Found, Shown.Reduced, Shown.After.get()));
-  Remarks.emplace_back("In the title, X, Y, Z and so on are the parameters in "
-                       "order, and C is any long constant.");
+  for (auto [Letters, Meaning] :
+       {std::pair("[ (][XYZWVUTS][ ,)`]",
+                  "X, Y, Z and so on are the parameters in order"),
+        {" C[,)`]", "`C` is a long constant"}})
+    if (Regex(Letters).match(F.Title))
+      Remarks.push_back("In the title, " + std::string(Meaning) + ".");
   std::string Body;
   raw_string_ostream OS(Body);
   if (Found.Where == Stage::Analysis) {
@@ -362,7 +356,11 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
     for (const std::string &Plugin : Shown.Tools.options().Plugins)
       Words.push_back("-fpass-plugin=" + Plugin);
     OS << fenced("sh", (Source->Format->Name == "c++" ? "clang++ " : "clang ") +
-                           joinFlags(Words) + " " + Name);
+                           joinFlags(Words) + " " + Name +
+                           (Shown.Original && Shown.Original->hasMain() &&
+                                    isHost(Shown.Reduced.IR->getTargetTriple())
+                                ? " -lm && ./a.out"
+                                : " -S -emit-llvm -o -"));
   }
   F.Files["report.md"] = writeReport(F, Body, Remarks);
 }

@@ -56,7 +56,13 @@ static std::string gistOf(const Module &M) {
     }
   for (const Function &F : M)
     if (Best.empty() && !F.isDeclaration())
-      Best = "a function that returns " + asCode(printed(*F.getReturnType()));
+      Best =
+          F.arg_empty()
+              ? "a function that returns " + asCode(printed(*F.getReturnType()))
+              : "passing " +
+                    asCode(printed(*F.getFunctionType()->params().back())) +
+                    " as argument " + utostr(F.arg_size() - 1) +
+                    ", and returning " + asCode(printed(*F.getReturnType()));
   return Best.empty() ? "a module without code" : Best;
 }
 
@@ -224,8 +230,23 @@ static std::string describeFailure(const Finding &F, const Failure &Found,
          describeHarm(Found, After, IsVague || Found.What == Symptom::NewUB);
 }
 
+/// Such as ", if Y is poison". That is more often the point than any flag.
+static std::string withIndefinite(const Case &C, const Failure &Found) {
+  auto Own = C.Inputs.find(Found.Function);
+  const Function *F = C.IR->getFunction(Found.Function);
+  if (!Found.isMiscompile() || !F || Own == C.Inputs.end() ||
+      Found.InputIndex >= Own->second.size())
+    return "";
+  for (auto [Given, Parameter] :
+       zip(Own->second[Found.InputIndex].Arguments, F->args()))
+    if (isa_and_present<UndefValue>(Given.Value) && !Parameter.use_empty())
+      return ", if " + sketch(Parameter) +
+             (isa<PoisonValue>(Given.Value) ? " is poison" : " is undef");
+  return "";
+}
+
 std::string dissent::writeTitle(const Finding &F, const Failure &Found,
                                 const Case &Reduced, const Module *After) {
   return describeFailure(F, Found, *Reduced.IR, After) +
-         withOptions(Reduced.Options);
+         withIndefinite(Reduced, Found) + withOptions(Reduced.Options);
 }

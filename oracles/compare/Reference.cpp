@@ -3,6 +3,7 @@
 #include "oracles/compare/Reference.h"
 #include "interpreter/Inputs.h"
 #include "oracles/compare/Features.h"
+#include "toolchain/process/Process.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -82,7 +83,8 @@ const DefinedCall &ReferenceFunction::add(Input In,
 
 static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
                         ArrayRef<Input> Inputs, bool IsMain,
-                        const Effort &Limits, bool OneCallSuffices) {
+                        const Effort &Limits, bool OneCallSuffices,
+                        double Until = INFINITY) {
   Entry.Calls.clear();
   Entry.IsSkimmed = OneCallSuffices;
   FunctionVerdict &Standing = Entry.Standing;
@@ -103,6 +105,8 @@ static void runFunction(Interpreter &Runner, ReferenceFunction &Entry,
   uint64_t KeptBytes = 0;
   DenseSet<const BasicBlock *> Visited;
   for (auto [Index, In] : enumerate(Inputs)) {
+    if (Index && Until < INFINITY && wallSeconds() > Until)
+      break;
     std::vector<Outcome> Paths = Runner.explore(*Entry.Source, In, Options);
     std::vector<const BasicBlock *> Blocks = Runner.takeVisitedBlocks();
     const Outcome &Run = Paths.front();
@@ -152,7 +156,13 @@ dissent::runReference(Case &C, const Effort &Limits,
                       function_ref<bool(const Function &)> OneCallSuffices) {
   std::vector<ReferenceFunction> Entries;
   Interpreter Runner(*C.IR, Mode::Reference);
-  for (const Function *F : C.entries()) {
+  std::vector<Function *> All = C.entries();
+  // Each engine will run as many calls, and a search more.
+  constexpr double Share = 0.25;
+  double End = wallSeconds() + Share * (Limits.Deadline - wallSeconds());
+  for (auto [Index, F] : enumerate(All)) {
+    if (Limits.OnFunction)
+      Limits.OnFunction("running the source", Index, All.size());
     std::vector<Input> &Inputs = C.Inputs[F->getName().str()];
     bool WereRecorded = !Inputs.empty();
     if (!WereRecorded) {
@@ -167,11 +177,14 @@ dissent::runReference(Case &C, const Effort &Limits,
                        .Inputs = &Inputs,
                        .InputsWereRecorded = WereRecorded});
     runFunction(Runner, Entries.back(), Inputs, C.hasMain(), Limits,
-                OneCallSuffices && OneCallSuffices(*F));
+                OneCallSuffices && OneCallSuffices(*F),
+                WereRecorded ? INFINITY
+                             : wallSeconds() + (End - wallSeconds()) /
+                                                   double(All.size() - Index));
     // A loop with a fixed count may need far more memory than is usual.
     for (uint64_t Room : Limits.Rooms)
       if (ReferenceFunction &Own = Entries.back();
-          Room && !WereRecorded && Own.Calls.empty() &&
+          Room && !WereRecorded && wallSeconds() < End && Own.Calls.empty() &&
           Own.Standing.Unusable.contains(Verdict::Undefined) &&
           !Inputs.front().Buffers.empty()) {
         Choices Random(Room);

@@ -21,7 +21,12 @@ Opinion dissent::interpretOptimized(
   const Module &Source = *Entries.front().Source->getParent();
   Interpreter Runner(Optimized, Mode::Witness, &Source);
   std::optional<Interpreter> Reference;
-  for (ReferenceFunction &Entry : Entries) {
+  // The code generator and the other engines come later.
+  constexpr double Share = 0.7;
+  double Start = wallSeconds(), Seconds = Share * (Limits.Deadline - Start);
+  for (auto [Index, Entry] : enumerate(Entries)) {
+    if (Limits.OnFunction)
+      Limits.OnFunction("comparing", Index, Entries.size());
     Ruling &Own = Result.Rulings[Entry.Source->getName().str()];
     const Function *F = Optimized.getFunction(Entry.Source->getName());
     if (!F || F->isDeclaration() ||
@@ -39,8 +44,11 @@ Opinion dissent::interpretOptimized(
               : Own.Passed && OneCallSuffices && OneCallSuffices(*Entry.Source))
         break;
     }
-    if (SearchLimits Further = SearchFor ? SearchFor(Entry) : SearchLimits();
-        (Further.HostileInputs || Further.SolverSeconds > 0) &&
+    SearchLimits Further = SearchFor ? SearchFor(Entry) : SearchLimits();
+    double Left = Start + Seconds * double(Index + 1) / double(Entries.size()) -
+                  wallSeconds();
+    Further.SolverSeconds = std::min(Further.SolverSeconds, Left);
+    if (Left > 0 && (Further.HostileInputs || Further.SolverSeconds > 0) &&
         !(Own.Found && isSettled(*Own.Found))) {
       if (!Reference)
         Reference.emplace(Source, Mode::Reference);

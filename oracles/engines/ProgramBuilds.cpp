@@ -71,10 +71,14 @@ std::optional<Failure> dissent::compareRuns(const ProcessResult &Right,
   if (Wanted.split('\n').first.contains_insensitive("nan") &&
       Actual.split('\n').first.contains_insensitive("nan"))
     return std::nullopt;
-  auto Describe = [](StringRef Rest, const ProcessResult &Ended) {
-    return ("\"" + Rest.split('\n').first.take_front(200) + "\", and " +
-            Ended.describe())
-        .str();
+  bool PrintsAlike = Right.Output == Got.Output,
+       EndsAlike = Right.How == Got.How && Right.Code == Got.Code;
+  auto Describe = [&](StringRef Rest, const ProcessResult &Ended) {
+    std::string Text =
+        ("\"" + Rest.split('\n').first.take_front(200) + "\"").str();
+    return PrintsAlike ? Ended.describe()
+           : EndsAlike ? Text
+                       : Text + " and " + Ended.describe();
   };
   return Failure{
       .What = Got.How == ProcessResult::Exited     ? Symptom::WrongValue
@@ -83,7 +87,8 @@ std::optional<Failure> dissent::compareRuns(const ProcessResult &Right,
       .Where = Stage::Codegen,
       .Function = "main",
       .Call = "@main()",
-      .Place = formatv("line {0} of the output, or how it ends", Line),
+      .Place = PrintsAlike ? "how it ends"
+                           : "line " + utostr(Line) + " of the output",
       .Expected = Describe(Wanted, Right),
       .Actual = Describe(Actual, Got)};
 }

@@ -27,16 +27,13 @@ static std::string findDoubt(Trial &Run, ProgramBuilds &Made) {
   if (const GlobalVariable *List = C.IR->getNamedGlobal("llvm.global_ctors");
       List && List->getValueType()->getArrayNumElements() > 1)
     return "the order in which its globals are initialized is left open";
-  // Each of these takes a freedom away from both.
-  for (auto [Option, Why] :
-       {std::pair("-fno-elide-constructors", "a copy may or may not be elided"),
-        {"-fno-builtin", "a function of the library may be folded"},
-        {"-ffp-contract=off", "a product may be contracted"}})
-    if (std::optional<ProcessResult> Ours =
-            Made.run(Made.unoptimized({Option})),
-        Theirs = Made.run(Made.withGcc({Option}));
-        Ours && Theirs && isSameRun(*Ours, *Theirs))
-      return Why;
+  Flags Stricter = {"-fno-elide-constructors", "-fno-builtin",
+                    "-ffp-contract=off"};
+  if (std::optional<ProcessResult> Ours = Made.run(Made.unoptimized(Stricter)),
+      Theirs = Made.run(Made.withGcc(Stricter));
+      Ours && Theirs && isSameRun(*Ours, *Theirs))
+    return "the two agree once no copy is elided, no call of the library "
+           "folded and no product contracted";
   if (!Made.Absent.empty())
     return "the source could not be tried with " + join(Made.Absent, ", ");
   return isBeyondReference(Run) ? "the reference cannot vouch for the source"

@@ -16,7 +16,8 @@ Expected<CureTrial> CureTrial::prepare(const Compiler &Tools, const Case &C,
   if (!is_contained({&OptimizerOracle, &DefinitionsOracle, &InterpreterOracle,
                      &AnalysisOracle, &CodegenOracle, &NativeOracle},
                     Found.By))
-    return failure("nothing is patched for the oracle " + Found.By->Name);
+    return failure(
+        "only opt and llc are searched, and they alone do not show it");
   if (Found.What >= Symptom::Hang)
     return failure("each try would take the whole limit");
   Expected<Coverage *> Tracer = tracerFor(Tools);

@@ -343,11 +343,10 @@ Cure CureSearch::describe(const Candidate &Best, Effect Seen) const {
 Expected<Cure> CureSearch::run() {
   findCures();
   if (Cures.empty())
-    return failure(formatv("none of the {0} branches that were tried, of {1}, "
-                           "makes the output right",
-                           count_if(All, std::mem_fn(&Candidate::IsTried)),
-                           All.size())
-                       .str());
+    return failure(
+        formatv("{0} of {1} branches were flipped, and none hid the failure",
+                count_if(All, std::mem_fn(&Candidate::IsTried)), All.size())
+            .str());
   scoreCures();
   for (size_t Left = MostValidated; Left && !Cures.empty(); --Left) {
     Candidate &Best = helperOrCaller(best());
@@ -368,7 +367,7 @@ Expected<Cure> CureSearch::run() {
     return describe(Best, *Seen);
   }
   return failure(
-      "each branch that makes the output right breaks a passing program");
+      "each flipped branch that hid the failure broke another program");
 }
 
 Expected<Cure> CureTrial::search(double Deadline, StringRef Hint,

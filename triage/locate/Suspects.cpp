@@ -1,6 +1,7 @@
 //===- Suspects.cpp - The functions that may be the ones to mend ----------===//
 
 #include "triage/locate/Suspects.h"
+#include "llvm/Demangle/Demangle.h"
 
 using namespace dissent;
 
@@ -45,9 +46,10 @@ static std::string describe(const Votes &For) {
     return "it differs from the baseline's, and the failing run reaches it";
   if (!For.OwnCures)
     return "it calls `" + For.Callee +
-           "`, in which that makes the output right";
-  return "that makes the output right for " + utostr(For.OwnCures) +
-         " of its branches" +
+           "`, where a flipped branch hides the failure";
+  return "flipping " +
+         (For.OwnCures > 1 ? "any of " + utostr(For.OwnCures) : "one") +
+         " of its branches hides the failure" +
          (For.Caller.empty() ? "" : "; it runs under `" + For.Caller + "`");
 }
 
@@ -94,10 +96,14 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
   std::vector<Suspect> Suspects;
   for (const Votes *Each : Order) {
     const CodeName &Place = Each->Place;
-    Suspects.push_back(
-        {Place.Function,
-         Place.Line ? Place.File + ":" + utostr(Place.Line) : Place.File,
-         describe(*Each)});
+    // The object file that holds a template need not be where it is written.
+    bool IsTemplate =
+        StringRef(demangle(Place.Mangled)).split('(').first.contains('<');
+    Suspects.push_back({Place.Function,
+                        Place.Line   ? Place.File + ":" + utostr(Place.Line)
+                        : IsTemplate ? ""
+                                     : Place.File,
+                        describe(*Each)});
   }
   return Suspects;
 }

@@ -65,8 +65,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
     OS << F.recognition() << ".\n\n";
   OS << Body.take_front(LongestReport - 4000);
   if (!F.Suspects.empty())
-    OS << "Where to look, likeliest first. Dissent patched the compiler to "
-          "force one branch at a time the other way:\n\n";
+    OS << "Where to look, likeliest first. Dissent flipped one branch of the "
+          "compiler at a time:\n\n";
   for (const Suspect &Each : F.Suspects)
     OS << "1. `" << Each.Function << "`"
        << (Each.Location.empty() ? "" : " (" + Each.Location + ")") << ": "
@@ -79,10 +79,9 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
                : "`, which runs under `" + join(F.Callers, "`, `"))
        << "`.\n\n";
   for (auto [Result, Words] :
-       {std::pair("fails", "Written in each release's own syntax, it shows on"),
-        {"passes", "It does not show on"},
-        {"cannot run",
-         "This case fails in another way, or cannot be judged, on"}}) {
+       {std::pair("fails", "Respelled for each release, it reproduces on"),
+        {"passes", "It does not reproduce on"},
+        {"cannot run", "The result is inconclusive on"}}) {
     Flags Versions;
     for (const auto &[Version, Own] : F.Releases)
       if (Own == Result)

@@ -32,11 +32,11 @@ std::string Finding::state(ArrayRef<Finding> Known) const {
 std::string Finding::recognition() const {
   return KnownAs.empty()
              ? ""
-             : "Dissent ships this bug as " + KnownAs + "; " +
+             : "This matches Dissent's known bug " + KnownAs +
                    (FixedIn.empty()
-                        ? "no later release is known to fix it"
-                        : "LLVM " + FixedIn + " gets that case right") +
-                   (Link.empty() ? "" : "; upstream it is " + Link);
+                        ? ", which no later release is known to fix"
+                        : ", whose reproducer passes on LLVM " + FixedIn) +
+                   (Link.empty() ? "" : "; see " + Link);
 }
 
 std::string Finding::reducedName() const {

@@ -283,7 +283,7 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
     return failure("Clang does not run this pass");
   if (!isHost(Reduced.IR->getTargetTriple()))
     return failure("it is for " + Reduced.IR->getTargetTriple().getArchName() +
-                   ", and C is sought only for this machine");
+                   ", and C is tried only for the host");
   if (Reduced.size() > MostInstructions || Reduced.hasMain() ||
       !Reduced.IR->getFunction(Name))
     return failure("it has not been reduced to a small function");
