@@ -6,6 +6,7 @@
 #include "program/CaseFile.h"
 #include "program/Text.h"
 #include "toolchain/Driver.h"
+#include "toolchain/Frontend.h"
 #include "toolchain/process/Workers.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -82,6 +83,13 @@ ProjectCheck::ProjectCheck(const CommandLine &Given) : Given(Given) {
   for (CompileCommand &Each : commandsOf(Given))
     Files.push_back({std::move(Each)});
   functionFilterOf(Given);
+  Setup Fixed = setupOf(Given);
+  require(checkSpelling(Tools, Fixed, ""));
+  Flags Asked = {findClang(Tools), "-c", "-xc", "-"};
+  append_range(Asked, Fixed.DriverFlags);
+  if (std::string Why = toString(askDriver(Asked).takeError());
+      StringRef(Why).contains("unknown argument"))
+    giveUp(Why);
   if (!Output.empty())
     require(makeFolder(Output + "/findings"));
 }
@@ -131,7 +139,7 @@ json::Object ProjectCheck::report(const std::string &Path, const Case &C,
 }
 
 json::Value ProjectCheck::lower(size_t Index) {
-  const CompileCommand &Command = Files[Index].Command;
+  CompileCommand &Command = Files[Index].Command;
   Expected<Case> C =
       loadFromProject(Command, setupOf(Given).DriverFlags, Tools);
   if (!C)
@@ -153,7 +161,7 @@ json::Value ProjectCheck::lower(size_t Index) {
       utostr(Index),
       printed(json::Value(std::vector<Flags>{
           {How.Passes, How.CPU, How.Features}, How.OptFlags, How.LlcFlags})));
-  return json::Object{{"functions", Own}};
+  return json::Object{{"functions", Own}, {"left_out", Command.LeftOut}};
 }
 
 /// Made-up inputs break rules of the language that only metadata hints at, such
@@ -262,12 +270,19 @@ void ProjectCheck::runAll(
 
 void ProjectCheck::formBatches() {
   std::function<bool(StringRef)> IsWanted = functionFilterOf(Given);
-  // A function of a header is judged in the first file that has it.
-  std::set<std::tuple<StringRef, StringRef, size_t>> Seen;
+  // A function is judged once for each way in which it is optimized.
+  std::set<std::tuple<StringRef, StringRef, size_t, Flags>> Seen;
+  auto WayOf = [](Flags Options) {
+    erase_if(Options, [](StringRef Word) {
+      return !listsName("-O* -m* -f* --target=*", Word);
+    });
+    return Options;
+  };
   for (auto [Index, File] : enumerate(Files))
     for (const OwnFunction &F : File.Functions) {
-      if (!IsWanted(F.Name) ||
-          !Seen.emplace(F.Name, F.File, F.Blocks.size()).second)
+      if (!IsWanted(F.Name) || !Seen.emplace(F.Name, F.File, F.Blocks.size(),
+                                             WayOf(File.Command.Options))
+                                    .second)
         continue;
       for (const std::vector<int64_t> &Own : F.Blocks)
         Lines[F.File].insert(Own.begin(), Own.end());
@@ -374,12 +389,17 @@ int ProjectCheck::run() {
         json::Path::Root Problem;
         const json::Value *Own = Result.get("functions");
         Lowered += Own && fromJSON(*Own, Files[Index].Functions, Problem);
+        if (Own)
+          fromJSON(*Result.get("left_out"), Files[Index].Command.LeftOut,
+                   Problem);
         std::ranges::sort(Files[Index].Functions, {}, [](const OwnFunction &F) {
           return std::tuple(!F.Difference, StringRef(F.File), F.Line,
                             StringRef(F.Name));
         });
       });
   formBatches();
+  if (Batches.empty() && !IsOpen && !Given.Functions.empty())
+    giveUp("--func matches no function");
   runAll(
       Batches.size(), Deadline, "groups of functions are judged",
       [&](size_t Index) { return judge(Batches[Index]); },

@@ -13,7 +13,7 @@ using namespace dissent;
 
 /// Writes the functions of \p Command that can be mutated to \p Folder, and
 /// gives a line for each of the user's functions.
-static Expected<std::string> writeSeeds(const CompileCommand &Command,
+static Expected<std::string> writeSeeds(CompileCommand &Command,
                                         const Compiler &Tools,
                                         const std::string &Folder) {
   Expected<Case> C = loadFromProject(Command, {}, Tools);

@@ -5,8 +5,19 @@
 
 using namespace dissent;
 
-static StringRef firstWord(StringRef Step) {
-  return Step.ltrim().take_until([](char X) { return isSpace(X) || X == ';'; });
+/// They leave the shell as it is.
+static constexpr StringLiteral
+    BuildTools = "make gmake ninja cmake meson cargo",
+    SetUpTools = "rm mkdir touch echo configure autoreconf autogen.sh";
+
+/// Without its folder, and without the variables that are set for it alone.
+static std::string programOf(StringRef Step) {
+  for (const std::string &Word : splitFlags(Step))
+    if (StringRef(Word).contains('$') || StringRef(Word).contains('`'))
+      return "";
+    else if (!StringRef(Word).contains('='))
+      return sys::path::filename(Word).str();
+  return "";
 }
 
 BuildScript::BuildScript(StringRef Text) {
@@ -24,42 +35,41 @@ BuildScript::BuildScript(StringRef Text) {
       Quote = Rest[0];
     } else if (Rest[0] == '(' || Rest[0] == ')') {
       Depth += Rest[0] == '(' ? 1 : -1;
-    } else if (Rest.starts_with("||") || Rest.starts_with("<<") ||
-               Rest[0] == '#' || Rest[0] == '\n') {
+    } else if (!Depth && Rest.starts_with("&&")) {
+      Steps.push_back(
+          Text.slice(std::exchange(Start, At + 2), At).trim().str());
+      ++At;
+    } else if (StringRef("|;#\n{").contains(Rest[0]) ||
+               Rest.starts_with("<<") ||
+               (Rest[0] == '&' && !Text.take_front(At).ends_with(">"))) {
       IsPlain = false;
-    } else if (!Depth && (Rest.starts_with("&&") || Rest[0] == ';')) {
-      At += Rest[0] == '&';
-      Steps.push_back(Text.slice(std::exchange(Start, At + 1), At + 1).str());
     }
   }
-  if (!Text.substr(Start).trim().empty())
-    Steps.push_back(Text.substr(Start).str());
-  if (!IsPlain || Steps.empty() || any_of(Steps, [](StringRef Step) {
-        return listsName("if for while until case {", firstWord(Step));
-      }))
+  Steps.push_back(Text.substr(Start).trim().str());
+  if (!IsPlain)
     Steps = {Text.str()};
 }
 
 std::string BuildScript::numbered(StringRef Variable) const {
   std::string Text;
   for (auto [Index, Step] : enumerate(Steps))
-    Text += formatv("export {0}={1} {2} {3} ", Variable, Index,
-                    Index ? "&&" : ";", Step);
+    Text += formatv(Index ? " && export {0}={1} && {2}" : "export {0}={1}; {2}",
+                    Variable, Index, Step);
   return Text;
 }
 
 std::string BuildScript::from(size_t First) const {
-  std::string Text;
+  if (Steps.size() == 1)
+    return Steps[0];
+  Flags Kept;
   for (auto [Index, Step] : enumerate(Steps)) {
-    StringRef Word = firstWord(Step);
-    // An assignment lasts only if no command follows it.
-    bool SetsVariable =
-        Word.contains('=') &&
-        all_of(splitFlags(StringRef(Step).rtrim("&;")),
-               [](StringRef Each) { return Each.contains('='); });
-    if (Index >= First || SetsVariable ||
-        listsName("cd export set unset . source eval umask ulimit", Word))
-      Text += Step;
+    std::string Program = programOf(Step);
+    if (listsName("cd export", Program) ||
+        (Index >= First && listsName(BuildTools, Program)))
+      Kept.push_back(Step);
+    else if (Index >= First || !(listsName(BuildTools, Program) ||
+                                 listsName(SetUpTools, Program)))
+      return join(Steps, " && ");
   }
-  return Text;
+  return join(Kept, " && ");
 }

@@ -14,16 +14,17 @@ namespace dissent {
 
 class BuildScript {
 public:
-  /// Anything but a plain list of commands is one step.
+  /// Anything but commands with `&&` between them is one step.
   explicit BuildScript(StringRef Text);
 
   /// All of it, with \p Variable set to the number of each step.
   std::string numbered(StringRef Variable) const;
-  /// From the step \p First on, and those before that only set up the shell.
+  /// From the step \p First on, with the changes of folder before that. It is
+  /// all of it unless each step is known, since one that cleans up might do
+  /// harm without those before it.
   std::string from(size_t First) const;
 
 private:
-  /// Each ends with the `&&` or `;` that follows it.
   Flags Steps;
 };
 

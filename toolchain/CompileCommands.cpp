@@ -11,7 +11,9 @@ using namespace dissent;
 /// They only name outputs, or ask for warnings and debug information.
 static constexpr StringLiteral OfNoConcern =
     "-c -M -MM -MD -MMD -MP -MG -W* -w -pedantic* -g* -pipe -save-temps* "
-    "-fdiagnostics-* -fcolor-diagnostics -fmodule-output* -ftime-trace* --";
+    "-fdiagnostics-* -fcolor-diagnostics -fmodule-output* -ftime-trace* "
+    "-fsave-optimization-record* -foptimization-record-* -fstack-usage "
+    "-save-stats* -fproc-stat-report* --";
 /// The same, with a value after them or joined to them.
 static constexpr StringLiteral NamingOutputs =
     "-o -MF -MT -MQ -MJ --serialize-diagnostics";
@@ -36,11 +38,19 @@ static void takeOptions(CompileCommand &Into, const Flags &Words) {
   consumeError(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
                    .setCurrentDir(Into.Folder)
                    .expandResponseFiles(All));
-  // A launcher such as ccache may stand before the compiler.
-  ArrayRef<const char *> Rest = ArrayRef(All).drop_until(
-      [](StringRef Word) { return Word.starts_with("-"); });
+  ArrayRef<const char *> Rest = ArrayRef(All).drop_while([](StringRef Word) {
+    return listsName("ccache sccache distcc icecc", sys::path::filename(Word));
+  });
+  StringRef Driver =
+      Rest.empty() ? "" : sys::path::filename(Rest.consume_front());
   // Without a level, a compiler does not optimize.
   Into.Options = {"-O0"};
+  // Its name may say more, as in aarch64-linux-gnu-g++-12.
+  if (StringRef Target = Driver.rtrim("0123456789.-").rsplit('-').first;
+      Triple(Target).getArch() != Triple::UnknownArch && Target.contains('-'))
+    Into.Options.push_back("--target=" + Target.str());
+  if (Driver.contains("++"))
+    Into.Options.emplace_back("-xc++");
   while (!Rest.empty()) {
     StringRef Word = Rest.consume_front(),
               Next = Rest.empty() ? "" : Rest.front();
@@ -49,14 +59,17 @@ static void takeOptions(CompileCommand &Into, const Flags &Words) {
       Rest = Rest.drop_front(std::min<size_t>(3, Rest.size()));
     else if (listsName(NamingOutputs, Word) || Word == "-include-pch")
       Rest = Rest.drop_front(!Rest.empty());
-    else if (listsName("-Xclang -mllvm", Word) && !Rest.empty())
+    else if (listsName("-Xclang -mllvm -include -imacros", Word) &&
+             !Rest.empty())
       append_range(Into.Options, Flags{Word.str(), Rest.consume_front()});
     else if (listsName(NotAlone, Word))
       Into.LeftOut.push_back(Word.split('=').first.str());
-    else if (Word.starts_with("-Wp,") ||
-             (!listsName(OfNoConcern, Word) &&
-              !listsName("-o* -MF* -MT* -MQ*", Word) &&
-              resolve(Into.Folder, Word) != Into.File))
+    else if (Word.starts_with("-Wp,") ? !Word.starts_with("-Wp,-M")
+             : Word.starts_with("-")
+                 ? !listsName(OfNoConcern, Word) &&
+                       !listsName("-o* -MF* -MT* -MQ*", Word)
+                 : !formatOfFile(Word) &&
+                       !listsName(".o .a .so", sys::path::extension(Word)))
       Into.Options.push_back(Word.str());
   }
 }

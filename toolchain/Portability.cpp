@@ -5,6 +5,7 @@
 #include "program/Files.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
+#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -26,8 +27,7 @@ static Compiled askClang(const Compiler &Tools, const Case &File,
   return compileSource(Tools, File, Arguments);
 }
 
-StringRef dissent::findInSource(const Compiler &Tools, const Case &C,
-                                StringRef Words) {
+static std::string ownText(const Compiler &Tools, const Case &C) {
   std::string Text;
   for (const Case &File : filesOf(C)) {
     Text += File.Source;
@@ -35,6 +35,12 @@ StringRef dissent::findInSource(const Compiler &Tools, const Case &C,
              askClang(Tools, File, C.Options, {"-E", "-MM"}).Output))
       Text += expectedToOptional(readFile(Header)).value_or("");
   }
+  return Text;
+}
+
+StringRef dissent::findInSource(const Compiler &Tools, const Case &C,
+                                StringRef Words) {
+  std::string Text = ownText(Tools, C);
   for (StringRef Word : split(Words, ' '))
     if (StringRef(Text).contains(Word))
       return Word;
@@ -51,6 +57,8 @@ struct Node {
   /// Of its operands: how many have effects, and how many others read memory.
   unsigned Acting = 0, Reading = 0;
   bool Increments = false;
+  /// It holds a bit-field or an enumerator, whose types are not settled.
+  bool HasOpenType = false;
 
   bool has(StringRef Words) const {
     return any_of(split(Words, ' '),
@@ -63,11 +71,14 @@ struct Node {
     return Kind.ends_with("CallExpr") || isOperator("'=' '++' '--'") ||
            listsName("CompoundAssignOperator CXXConstructExpr "
                      "CXXTemporaryObjectExpr CXXNewExpr CXXDeleteExpr "
-                     "CXXThrowExpr CXXDefaultArgExpr VAArgExpr AtomicExpr "
+                     "CXXThrowExpr CXXBindTemporaryExpr CXXDefaultArgExpr "
+                     "VAArgExpr AtomicExpr "
                      "StmtExpr CoawaitExpr CoyieldExpr",
                      Kind);
   }
   bool hasOpenOrder(bool IsC, bool OrdersShifts) const;
+  /// What it is, if its value is up to the compiler for another reason; or "".
+  StringRef openConstruct(bool IsC) const;
 };
 
 /// Follows the places in a dump, each of which says only what has changed.
@@ -98,6 +109,20 @@ bool Node::hasOpenOrder(bool IsC, bool OrdersShifts) const {
   return IsUnordered && Acting && Acting + Reading > 1;
 }
 
+StringRef Node::openConstruct(bool IsC) const {
+  if (IsC && has("long __int128") && Text.contains(" bitfield"))
+    return "the type of the wide bit-field";
+  if (Kind == "UnaryExprOrTypeTraitExpr" && HasOpenType)
+    return "the size";
+  if (has("<PointerToIntegral>") && has("__int128 _BitInt"))
+    return "the widening of the pointer";
+  // The bounds of an array show only in its type.
+  static const Regex ActingBound(R"(\[[^]]*(\(|\+\+|--|=)[^]]*\])");
+  return Text.contains('[') && ActingBound.match(Text)
+             ? "the order of the array's bounds"
+             : "";
+}
+
 void Cursor::readPlaces(StringRef Text) {
   FirstLine = 0;
   TouchesOwnFile = false;
@@ -126,14 +151,16 @@ static std::string findOpenExpression(StringRef Dump, bool IsC,
       if (Done.hasOpenOrder(IsC, OrdersShifts))
         return "the order of evaluation on line " + utostr(Done.Line) +
                " is left open";
-      if (IsC && Done.Text.contains("long") && Done.Text.contains(" bitfield"))
-        return "the type of the wide bit-field on line " + utostr(Done.Line) +
+      if (StringRef What = Done.openConstruct(IsC); !What.empty())
+        return What.str() + " on line " + utostr(Done.Line) +
                " is left to the compiler";
       if (Open.size() < 2)
         continue;
       Node &Parent = Open.end()[-2];
       bool Acts = Done.Acting || Done.acts();
       Parent.Acting += Acts;
+      Parent.HasOpenType |=
+          Done.HasOpenType || Done.has("bitfield EnumConstant");
       Parent.Reading += !Acts && (Done.Reading || Done.has("<LValueToRValue>"));
       Parent.Increments |= Done.Increments || Done.isOperator("'++' '--'");
     }
@@ -149,6 +176,8 @@ static std::string findOpenExpression(StringRef Dump, bool IsC,
 }
 
 std::string dissent::findOpenExpression(const Compiler &Tools, const Case &C) {
+  if (Regex("#[ \t]*define([^\n]|\\\\\n)*[^#\n]#[^#]").match(ownText(Tools, C)))
+    return "a macro may make a string of what the compiler's headers spell";
   for (const Case &File : filesOf(C)) {
     Compiled Dump = askClang(
         Tools, File, C.Options,

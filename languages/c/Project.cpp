@@ -28,22 +28,23 @@ bool dissent::fromJSON(const json::Value &Given, OwnFunction &F,
          Fields.map("difference", F.Difference);
 }
 
-Expected<Case> dissent::loadFromProject(const CompileCommand &Command,
+Expected<Case> dissent::loadFromProject(CompileCommand &Command,
                                         const Flags &More,
                                         const Compiler &Tools) {
   if (std::error_code Code = sys::fs::set_current_path(Command.Folder))
     return failure(Command.Folder + ": " + Code.message());
   Flags Options = Command.Options;
-  append_range(Options, More);
-  append_range(Options, Flags{"-gline-tables-only", "-Qunused-arguments",
-                              "-Wno-ignored-optimization-argument"});
   // The build may have been set up for GCC.
   Flags Asked = {findClang(Tools), "-c", Command.File};
   append_range(Asked, Options);
   std::string Complaints = toString(askDriver(Asked).takeError());
   for (StringRef Line : split(Complaints, '\n'))
     if (Line.contains("unknown argument"))
-      erase(Options, Line.split('\'').second.split('\'').first);
+      erase(Options, Command.LeftOut.emplace_back(
+                         Line.split('\'').second.split('\'').first));
+  append_range(Options, More);
+  append_range(Options, Flags{"-gline-tables-only", "-Qunused-arguments",
+                              "-Wno-ignored-optimization-argument"});
   Expected<Case> C = loadCase(Command.File, {.DriverFlags = Options}, Tools);
   if (C && isLeftToDriver(*C))
     C->Options = asTools(Options);

@@ -22,8 +22,9 @@ json::Value toJSON(const OwnFunction &F);
 bool fromJSON(const json::Value &Given, OwnFunction &F, json::Path Where);
 
 /// The file of \p Command, lowered with line tables and with \p More options.
-/// It has no module if Clang has crashed. This process moves to its folder.
-Expected<Case> loadFromProject(const CompileCommand &Command, const Flags &More,
+/// It has no module if Clang has crashed. This process moves to its folder, and
+/// options that Clang does not know are added to those left out.
+Expected<Case> loadFromProject(CompileCommand &Command, const Flags &More,
                                const Compiler &Tools);
 
 /// Those of \p C, which loses its line tables.

@@ -11,6 +11,15 @@
 
 using namespace dissent;
 
+/// Types without one layout or one rounding, what shows a type or a layout, and
+/// what happens at a time of the compiler's choosing.
+static constexpr StringLiteral LeftToCompiler =
+    "_Float __fp16 __bf16 _BitInt complex _Complex _Atomic packed aligned "
+    "vector_ pragma "
+    "asm typeid _Generic alignof _Alignof types_compatible __LINE__ "
+    "__COUNTER__ "
+    "thread_local _Thread_local __thread";
+
 /// Why the language may allow both results, or "".
 static std::string findDoubt(Trial &Run, ProgramBuilds &Made) {
   const Case &C = Run.testCase();
@@ -18,10 +27,7 @@ static std::string findDoubt(Trial &Run, ProgramBuilds &Made) {
     return Open;
   if (std::string Option = Made.optionWithoutGcc(); !Option.empty())
     return "GCC is not given " + Option;
-  if (StringRef Word = findInSource(
-          Run.compiler(), C,
-          "_Float16 __fp16 __bf16 complex _Complex _Atomic __attribute__((pack "
-          "__attribute__((vector pragma [[gnu::pack asm typeid");
+  if (StringRef Word = findInSource(Run.compiler(), C, LeftToCompiler);
       !Word.empty())
     return "what `" + Word.str() + "` comes to is partly left to the compiler";
   if (const GlobalVariable *List = C.IR->getNamedGlobal("llvm.global_ctors");
@@ -43,7 +49,7 @@ static std::string findDoubt(Trial &Run, ProgramBuilds &Made) {
 static Answer compareWithGcc(Trial &Run, const Outcome *Reference) {
   auto &Made = Run.shared<ProgramBuilds>();
   auto Decline = [](const Twine &Why) {
-    return Unknown{Drop::NoReference, Why.str()};
+    return Unknown{Drop::NotModelled, Why.str()};
   };
   if (std::optional<Unknown> Why = Made.needPlainRun())
     return *Why;

@@ -5,15 +5,19 @@
 
 using namespace dissent;
 
-TEST(BuildScript, KeepsWhatSetsUpTheShell) {
-  EXPECT_EQ(BuildScript("rm -rf b; mkdir b && cd b && A=1 && A=2 cmake .. && "
-                        "make -j$(a && b) 'x;y' && make install")
-                .from(5),
-            " cd b && A=1 && make -j$(a && b) 'x;y' && make install");
+TEST(BuildScript, LeavesOutCleaningAndConfiguring) {
+  EXPECT_EQ(BuildScript(
+                "rm -rf b && mkdir b && cd b && A=2 ../configure >log 2>&1 && "
+                "make -j$(nproc) 'x;y' && make install")
+                .from(4),
+            "cd b && make -j$(nproc) 'x;y' && make install");
 }
 
-TEST(BuildScript, DoesNotSplitWhatIsNoPlainList) {
-  for (StringRef Text : {"a || b && c", "if a; then b; fi; c", "a # b; c"})
-    EXPECT_EQ(BuildScript(Text).numbered("N"),
-              ("export N=0 ; " + Text + " ").str());
+TEST(BuildScript, RunsNoStepWithoutThoseThatItMayRestOn) {
+  for (StringRef Text :
+       {"D=$(mktemp -d x.XXX) && make O=$D && rm -f ./$D/*",
+        "D=x && make -C $D", "mkdir o && cd o && make && rm -f ./*",
+        "mkdir o; cd o; make clean all", "rm -rf b && make || make -j1",
+        ". ./env && make"})
+    EXPECT_EQ(BuildScript(Text).from(1), Text);
 }

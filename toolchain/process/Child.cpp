@@ -57,7 +57,10 @@ static scmp_filter_ctx makeFilter(const char *Allowed,
                            If ? &*If : nullptr);
   };
   for (int Call : Harmless)
-    Allow(Call);
+    if (IsSupervised && Call == SCMP_SYS(mmap))
+      Allow(Call, {{1, SCMP_CMP_LT, HugeMapping, 0}});
+    else
+      Allow(Call);
   for (auto [Call, Mode] :
        {std::pair(SCMP_SYS(open), 1U), {SCMP_SYS(openat), 2U}})
     Allow(Call, {{Mode, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_CREAT | O_TRUNC,

@@ -40,7 +40,9 @@ void prepareOwnCode(const ProcessLimits &Limits);
 /// The program of confineProcess(), to be loaded by any number of children.
 StringRef confinementFilter();
 /// The same for a child that a listener is asked about in place of any refusal.
+/// It is also told of each mapping of HugeMapping bytes or more.
 std::string supervisedFilter(const char *Allowed);
+constexpr uint64_t HugeMapping = uint64_t(1) << 31;
 
 /// From now on, as ProcessLimits::Seconds. Zero lifts the limit.
 void limitTime(double Seconds, double ClockSeconds = 0);

@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -25,10 +26,11 @@ static constexpr StringLiteral Harmless =
     "dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate umask getuid geteuid "
     "getgid getegid getppid getrlimit times time gettimeofday clock_getres "
     "getcpu sched_getparam sched_getscheduler get_mempolicy membarrier msync "
-    "mincore rt_sigpending";
+    "mincore rt_sigpending mmap";
 /// The C library or a sanitizer tries them, and does as well without.
-static constexpr StringLiteral Dispensable =
-    "clone3 ioctl prctl sched_setaffinity";
+static constexpr StringLiteral Dispensable = "clone3 ioctl prctl";
+/// With this file, OpenMP's runtime finds a second copy of itself.
+static constexpr StringLiteral OpenMPMark = "/dev/shm/__KMP_REGISTERED_LIB_";
 
 namespace {
 /// A call that changes the files which it names.
@@ -210,6 +212,7 @@ std::string Sandbox::whyRefuse(const seccomp_notif &Call, pid_t Child) {
   const auto &Arguments = Call.data.args;
   if (listsName(Harmless, Name) ||
       (listsName("kill tgkill", Name) && pid_t(Arguments[0]) == Child) ||
+      (Name == "sched_setaffinity" && !Arguments[0]) ||
       (Name == "fcntl" && Arguments[1] <= F_GETFL))
     return "";
   const auto *Row =
@@ -227,6 +230,18 @@ std::string Sandbox::whyRefuse(const seccomp_notif &Call, pid_t Child) {
                                         Name != "chdir")))
       return "write " + Path.substr(Path.starts_with(Root) ? Root.size() : 0);
   return "";
+}
+
+/// For tmpfile() and OpenMP, which do not open theirs again.
+static bool giveAnonymousFile(int Listener, const seccomp_notif &Call) {
+  if (nameOf(Call) != "openat" ||
+      ((Call.data.args[2] & O_TMPFILE) != O_TMPFILE &&
+       !pathOf(Call, 1, true).starts_with(OpenMPMark)))
+    return false;
+  int File = memfd_create("temporary", MFD_CLOEXEC);
+  scope_exit Close([&] { close(File); });
+  seccomp_notif_addfd Gift{Call.id, SECCOMP_ADDFD_FLAG_SEND, uint32_t(File)};
+  return ioctl(Listener, SECCOMP_IOCTL_NOTIF_ADDFD, &Gift) >= 0;
 }
 
 void Sandbox::supervise(pid_t Child) {
@@ -247,13 +262,19 @@ void Sandbox::supervise(pid_t Child) {
         !(Watched[0].revents & POLLIN) ||
         ioctl(Listener, SECCOMP_IOCTL_NOTIF_RECV, &Call))
       continue;
+    if (giveAnonymousFile(Listener, Call))
+      continue;
     std::string Why = whyRefuse(Call, Child);
     seccomp_notif_resp Answer{.id = Call.id};
     if (Why.empty())
       Answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
     else
       Answer.error = Why.starts_with("write ") ? -EACCES : -ENOSYS;
-    if (Refused.empty() && !listsName(Dispensable, nameOf(Call)))
+    // Whether that fails is up to the machine, and an optimizer may remove it.
+    if (nameOf(Call) == "mmap")
+      Why = "count on an allocation of 2 GiB or more";
+    if (Refused.empty() && !StringRef(Why).contains(OpenMPMark) &&
+        !listsName(Dispensable, nameOf(Call)))
       Refused = Why;
     ioctl(Listener, SECCOMP_IOCTL_NOTIF_SEND, &Answer);
   }
