@@ -69,7 +69,7 @@ private:
   std::optional<std::pair<size_t, Case>> Loaded;
 
   Progress Line;
-  size_t Lowered = 0, Functions = 0;
+  size_t Lowered = 0, Functions = 0, Excused = 0;
   VerdictCounts Counts{};
   Verdict Worst = Verdict::Undefined;
   bool IsOpen = false, HasError = false;
@@ -129,9 +129,12 @@ json::Object ProjectCheck::report(const std::string &Path, const Case &C,
   }
   if (Given.Json)
     Text = printed(json::Value(describeInJson(Path, File))) + "\n";
-  json::Object Own{{"text", json::fixUTF8(Text)},
-                   {"worst", int64_t(File.afterExcuses())},
-                   {"open", File.mayRegress()}};
+  json::Object Own{
+      {"text", json::fixUTF8(Text)},
+      {"worst", int64_t(File.afterExcuses())},
+      {"excused", count(map_range(File.Excuses, std::mem_fn(&Excuse::Is)),
+                        Excuse::Excused)},
+      {"open", File.mayRegress()}};
   if (std::optional<Unknown> Fault = Result.ourFault();
       Fault && wallSeconds() < Deadline)
     Own["error"] = json::fixUTF8(Fault->Detail);
@@ -165,15 +168,21 @@ json::Value ProjectCheck::lower(size_t Index) {
 }
 
 /// Made-up inputs break rules of the language that only metadata hints at, such
-/// as by passing one object as two types. A doubt then says nothing.
-static void setAsideDoubts(Judgement &Result) {
+/// as by passing one object as two types, so a doubt says nothing. Nor does
+/// undef that a made-up callee has left, by writing only part of a variable.
+static void setAsideArtifacts(Judgement &Result, const Case &C) {
   erase_if(Result.Failures, [&](const Failure &Found) {
-    if (!Found.isMiscompile() || Found.Doubt.empty())
+    if (!Found.isMiscompile())
+      return false;
+    std::string Why = Found.Doubt;
+    if (C.Inputs.at(Found.Function)[Found.InputIndex].World &&
+        StringRef(Found.Actual).contains(" is undef,"))
+      Why = "a made-up callee has left a variable partly uninitialized";
+    if (Why.empty())
       return false;
     for (FunctionVerdict &F : Result.Functions)
       if (F.Name == Found.Function && F.Result == Verdict::Mismatch)
-        std::tie(F.Result, F.Why) =
-            std::pair(Verdict::Unsupported, Found.Doubt);
+        std::tie(F.Result, F.Why) = std::pair(Verdict::Unsupported, Why);
     return true;
   });
 }
@@ -214,7 +223,7 @@ json::Value ProjectCheck::judge(const Batch &Work) {
   Options.RetryHangs = Options.ChecksItself = true;
   Trial Run(Tools, C, Options);
   Judgement Result = judgeIR(Run);
-  setAsideDoubts(Result);
+  setAsideArtifacts(Result, C);
   json::Object Own =
       report(Files[Work.File].Command.File, C, Result, Work.Functions);
   json::Array Verdicts;
@@ -261,6 +270,7 @@ void ProjectCheck::runAll(
         Worst = std::min(Worst, Verdict(Result.getInteger("worst").value_or(
                                     int64_t(Worst))));
         IsOpen |= Result.getBoolean("open").value_or(false);
+        Excused += Result.getInteger("excused").value_or(0);
         OnDone(Index, Result);
         Line.show(formatv("{0} of {1} {2}", ++Done, Count, What));
       });
@@ -339,6 +349,9 @@ void ProjectCheck::printSummary(raw_ostream &OS) const {
       Lowered, Files.size(), Tried, Functions, wallSeconds() - Start,
       Tried ? ": " : "", listCounts(Counts), Total(LinesRun), Total(Lines),
       double(Total(LinesRun)) / double(std::max<size_t>(Total(Lines), 1)));
+  if (Excused)
+    OS << Excused
+       << " of the failures are known, or show with the baseline too.\n";
   std::set<std::string> LeftOut;
   for (const ProjectFile &Each : Files)
     LeftOut.insert(Each.Command.LeftOut.begin(), Each.Command.LeftOut.end());

@@ -50,6 +50,8 @@ private:
   Application App;
   std::vector<Unit> Units, Links, Suspects;
   Flags Functions;
+  /// The first pass that was found, as a clause.
+  std::string Lead;
 };
 } // namespace
 
@@ -96,6 +98,10 @@ Compiler Isolation::compilerFor(const Unit &Suspect) const {
 }
 
 Expected<bool> Isolation::blameCompiler(StringRef Good) {
+  keepOutputs(Links, KeptPassing);
+  // A crate's link is not run unless the crate is.
+  if (!is_contained(map_range(Units, std::mem_fn(&Unit::Is)), Unit::Crate))
+    Links = findLinks(App, Links);
   if (Error E = findUnits(App, Units, Good).moveInto(Suspects))
     return E;
   say("It fails once " +
@@ -137,8 +143,10 @@ Expected<bool> Isolation::blamePass(const Unit &Suspect) {
                           At->Pass, demangle(At->Subject),
                           limitPasses(int64_t(At->Count)), Suspect.name())
                       .str()
-                : "It fails without any of the passes of " + Suspect.name() +
-                      " that can be left out.");
+                : "It still fails with all optional passes of " +
+                      Suspect.name() + " left out.");
+  if (!At->Count && !Lead.empty())
+    return false;
 
   Expected<Inspection> Seen = inspect(App, Suspect, *At, compilerFor(Suspect),
                                       wallSeconds() + allowance(4, 30));
@@ -147,6 +155,11 @@ Expected<bool> Isolation::blamePass(const Unit &Suspect) {
   append_range(Functions, Seen->Functions);
   if (Seen->Wrong && store(*Seen->Wrong, Suspect))
     return true;
+  if (Lead.empty() && At->Count && !Seen->Before.empty()) {
+    require(writeFile(Space.file("before.ll"), Seen->Before));
+    Lead = At->Pass + " on " + demangle(At->Subject) + ", whose input is " +
+           Space.file("before.ll");
+  }
   if (!Seen->Functions.empty() && Seen->Functions.size() < 6)
     say("That changes " +
         join(map_range(Seen->Functions,
@@ -213,6 +226,7 @@ Expected<int> Isolation::investigate() {
   }
   say("The test fails as built: " + App.lastResult() + ".");
 
+  keepOutputs(Links, KeptFailing);
   Expected<std::optional<StringRef>> Good = findGoodWay();
   if (!Good)
     return Good.takeError();
@@ -234,7 +248,8 @@ Expected<int> Isolation::investigate() {
     return IsOwnFault.takeError();
   if (!*IsOwnFault)
     say("Dissent cannot tell whose fault it is. No sanitizer here sees a data "
-        "race or a breach of restrict.");
+        "race or a breach of restrict." +
+        (Lead.empty() ? "" : " The lead is " + Lead + "."));
   return CannotTell;
 }
 

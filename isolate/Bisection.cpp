@@ -5,6 +5,7 @@
 #include "toolchain/compilers/LinkedTools.h"
 #include "triage/locate/Search.h"
 #include "llvm/Support/xxhash.h"
+#include <filesystem>
 
 using namespace llvm;
 using namespace dissent;
@@ -51,6 +52,32 @@ dissent::findUnits(Application &App, ArrayRef<Unit> All, StringRef Good) {
     if (*Suffice)
       return Needed;
   }
+}
+
+void dissent::keepOutputs(ArrayRef<Unit> Links, StringRef Kept) {
+  std::error_code Ignored;
+  for (const Unit &Each : Links)
+    if (Links.size() > 1 &&
+        std::filesystem::file_size(Each.Products[0], Ignored) <= MaxFileSize)
+      std::filesystem::copy_file(Each.Products[0], Each.file(Kept), Ignored);
+}
+
+std::vector<Unit> dissent::findLinks(Application &App, ArrayRef<Unit> Links) {
+  auto Fails = [&](size_t First, size_t End) {
+    for (auto [Index, Each] : enumerate(Links))
+      Each.setWay(First <= Index && Index < End ? KeptFailing : KeptPassing);
+    return App.fails("with the outputs of earlier links");
+  };
+  if (Links.size() < 2)
+    return Links.vec();
+  std::optional<size_t> Count = expectedToOptional(
+      bisect(Links.size(), [&](size_t End) { return Fails(0, End); }));
+  ArrayRef<Unit> Needed = Links;
+  if (Count && expectedToOptional(Fails(*Count - 1, *Count)).value_or(false))
+    Needed = Links.slice(*Count - 1, 1);
+  for (const Unit &Each : Needed)
+    Each.setWay(AsBuilt);
+  return Needed.vec();
 }
 
 Expected<Turn> dissent::findTurn(Application &App, const Unit &Suspect) {

@@ -14,6 +14,12 @@ namespace dissent {
 Expected<std::vector<Unit>> findUnits(Application &App, ArrayRef<Unit> All,
                                       StringRef Good);
 
+/// Copies what each of \p Links has made, for the way \p Kept.
+void keepOutputs(ArrayRef<Unit> Links, StringRef Kept);
+/// Those of \p Links that the test rests on. If that is just one, the others
+/// are not run again.
+std::vector<Unit> findLinks(Application &App, ArrayRef<Unit> Links);
+
 /// Where in the compilation of a unit the test starts to fail.
 struct Turn {
   /// How many of the passes that can be left out have run then. It may be 0.

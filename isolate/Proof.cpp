@@ -2,19 +2,21 @@
 
 #include "isolate/Proof.h"
 #include "isolate/Regions.h"
+#include "languages/c/Project.h"
 #include "oracles/Judge.h"
 #include "oracles/Recheck.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Pipeline.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace dissent;
 
 /// For each function or part of one.
-static constexpr double SolverSeconds = 0.3;
+static constexpr double SolverSeconds = 0.3, ExploringSeconds = 5;
 
 namespace {
 /// The IR on the two sides of a step, and what may repeat that step.
@@ -37,7 +39,8 @@ private:
   std::unique_ptr<Module> read(StringRef Text);
   std::unique_ptr<Module> beforePass(size_t Number);
   std::unique_ptr<Module> output(int64_t Limit, bool WithPlugins = true);
-  bool judge(std::unique_ptr<Module> M, const Setup &How);
+  /// If it \p Explores, it first seeks inputs that get deep into \p M.
+  bool judge(std::unique_ptr<Module> M, const Setup &How, bool Explores);
   bool judgeStep(const Step &Taken, StringRef Subject);
 
   Application &App;
@@ -82,11 +85,14 @@ std::unique_ptr<Module> Inspector::output(int64_t Limit, bool WithPlugins) {
   return read(Suspect.compile(More, "-", WithPlugins).Output);
 }
 
-bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How) {
+bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How,
+                      bool Explores) {
   if (!M || interrupted() || wallSeconds() > Deadline)
     return false;
   Case C = Blank.with(std::move(M));
   C.Options = How;
+  if (Explores)
+    findInputs(C, Tools, std::min(wallSeconds() + ExploringSeconds, Deadline));
   bool IsOfCodegen = How.Passes == "verify";
   // A bug that takes undef or poison to show is not the one that broke the
   // test.
@@ -96,6 +102,7 @@ bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How) {
       .Searches = SearchLimits::thorough(SolverSeconds),
       .SkimUnchanged = true};
   Options.Searches.Allowed = {.Poison = false, .Undef = false};
+  Options.Searches.AddsToRecorded = true;
   std::optional<Failure> Found;
   {
     Trial Run(Tools.withForkServer(), C, Options);
@@ -149,9 +156,11 @@ bool Inspector::judgeStep(const Step &Taken, StringRef Subject) {
     return A.Blocks.size() < B.Blocks.size();
   });
 
+  Case Whole = Blank.with(CloneModule(*Taken.Before));
+  StripDebugInfo(*Whole.IR);
   for (const Setup &How : Taken.Repeats) {
-    auto Try = [&](std::unique_ptr<Module> M) {
-      if (!judge(std::move(M), How))
+    auto Try = [&](std::unique_ptr<Module> M, bool Explores = false) {
+      if (!judge(std::move(M), How, Explores))
         return false;
       Result.Functions = {Result.Wrong->Found.Function};
       return true;
@@ -160,21 +169,10 @@ bool Inspector::judgeStep(const Step &Taken, StringRef Subject) {
       if (wallSeconds() < Deadline && Try(extractRegion(Part)))
         return true;
     // With its callees and its attributes, for the passes that look at those.
-    for (const std::string &Name : Names) {
-      Case Whole = Blank.with(CloneModule(*Taken.Before));
-      if (Whole.hasMain() && Name == "main")
-        continue;
-      Case Alone =
-          (Whole.hasMain() ? Whole.withoutMain() : std::move(Whole)).only(Name);
-      for (Function &F : *Alone.IR)
-        if (!F.isDeclaration()) {
-          F.setLinkage(F.getName() == Name ? GlobalValue::ExternalLinkage
-                                           : GlobalValue::InternalLinkage);
-          F.setComdat(nullptr);
-        }
-      if (Try(std::move(Alone.IR)))
+    for (const std::string &Name : Names)
+      if (wallSeconds() < Deadline &&
+          Try(std::move(Whole.alone(Name).IR), /*Explores=*/true))
         return true;
-    }
   }
   return false;
 }
@@ -210,6 +208,8 @@ Expected<Inspection> Inspector::inspect(const Turn &At) {
                                                 : nullptr,
            .Repeats = {OfCodegen}};
   }
+  if (Own.Before)
+    Result.Before = printModule(*Own.Before);
   if (judgeStep(Own, At.Subject))
     return std::move(Result);
 

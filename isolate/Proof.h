@@ -19,6 +19,8 @@ struct Inspection {
   /// The functions that the pass has changed.
   Flags Functions;
   std::optional<Proof> Wrong;
+  /// The IR that the pass was given, if that could be had.
+  std::string Before;
   /// How many functions and parts of them were judged and found right.
   unsigned Agreed = 0;
 };

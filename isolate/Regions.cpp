@@ -162,11 +162,13 @@ Value *Extractor::bringIn(Value *V, unsigned Depth) {
     return V;
   if (Value *Earlier = BroughtIn.lookup(V))
     return Earlier;
-  if (!I || !Depth || !isPure(*I) || isa<GetElementPtrInst>(I))
+  // Two fields of one object must stay as far apart as they are.
+  const auto *Address = dyn_cast<GetElementPtrInst>(V);
+  if (Address ? !Address->hasAllConstantIndices() : !I || !Depth || !isPure(*I))
     return BroughtIn[V] = newParameter(V->getType());
   Instruction *Copy = I->clone();
   for (Use &Operand : Copy->operands())
-    Operand = bringIn(Operand, Depth - 1);
+    Operand = bringIn(Operand, Depth - !Address);
   Copy->insertBefore(Entry->getTerminator()->getIterator());
   return BroughtIn[V] = Copy;
 }

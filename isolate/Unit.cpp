@@ -73,7 +73,7 @@ std::string dissent::readWay(const Twine &Path, StringRef Default) {
 
 std::string Unit::way() const {
   return readWay(file("way"),
-                 Is == Link ? AsBuilt.str() : readWay(file("../../way")));
+                 Is == Link ? AsBuilt.str() : readWay(workspaceFile("way")));
 }
 
 void Unit::setWay(StringRef Way) const {

@@ -11,6 +11,10 @@ namespace dissent {
 /// way, and so is its cure.
 constexpr StringLiteral AsBuilt = "built", Unoptimized = "plain",
                         ByBaseline = "baseline", OnTrial = "trial";
+/// A link may also give what it gave in the first build, or in the first that
+/// passed.
+constexpr StringLiteral KeptFailing = "kept-failing",
+                        KeptPassing = "kept-passing";
 
 struct Unit {
   enum Kind : uint8_t {
@@ -42,6 +46,10 @@ struct Unit {
 
   std::string file(const Twine &Name) const {
     return (Path + "/" + Name).str();
+  }
+  std::string workspaceFile(const Twine &Name) const {
+    return (sys::path::parent_path(sys::path::parent_path(Path)) + "/" + Name)
+        .str();
   }
   /// Its own way, or else that of all units in the workspace.
   std::string way() const;

@@ -13,6 +13,7 @@
 #include "toolchain/Sanitizers.h"
 #include "llvm/Support/MD5.h"
 #include "llvm/Support/Program.h"
+#include <filesystem>
 
 using namespace dissent;
 
@@ -93,6 +94,13 @@ static int runWithLimit(const Unit &Own,
 
 static int wrapLink(const Unit &Own) {
   require(makeFolder(Own.Path));
+  if (std::string Way = Own.way(); Way == KeptFailing || Way == KeptPassing) {
+    std::error_code Failed;
+    std::filesystem::copy_file(
+        Own.file(Way), valueOf(Own.Job, "-o").str(),
+        std::filesystem::copy_options::overwrite_existing, Failed);
+    return Failed ? runAsGiven(Own.Job) : 0;
+  }
   int Status = runWithLimit(Own,
                             [](Flags &Command, const std::string &Option) {
                               Command.push_back("-plugin-opt=" + Option);
@@ -263,16 +271,16 @@ int SourceCompilation::run() {
     return sys::fs::copy_file(Object, Output) ? 1 : 0;
   }
   // A baseline cannot read a precompiled header or a module of another release.
-  bool IsMade =
-      Way == ByBaseline ? !Own.isFortran() && !writesModule() &&
-                              compileBy({readWay(Own.file("../../baseline"))},
-                                        {"-w", "-fno-lto"})
-      : findSet(Way, &SanitizerSet::Cure)
-          ? compileBy({Command[0]},
-                      Own.isFortran()
-                          ? Flags()
-                          : Flags{"-w", Way, "-Xclang", "-fno-validate-pch"})
-          : false;
+  bool IsMade = Way == ByBaseline
+                    ? !Own.isFortran() && !writesModule() &&
+                          compileBy({readWay(Own.workspaceFile("baseline"))},
+                                    {"-w", "-fno-lto"})
+                : findSet(Way, &SanitizerSet::Cure)
+                    ? compileBy({Command[0]}, Own.isFortran()
+                                                  ? Flags()
+                                                  : Flags{"-w", Way, "-Xclang",
+                                                          "-fno-validate-pch"})
+                    : false;
   if (findSet(Way, &SanitizerSet::Cure) && !IsMade)
     return 1;
   if (int Status = IsMade ? 0 : compileUnoptimized())

@@ -89,12 +89,24 @@ static void describeBuffer(raw_ostream &OS, const Buffer &Memory) {
     OS << "of pointers to buffer" << *Memory.PointsTo;
     return;
   }
-  for (auto [At, Byte] :
-       enumerate(ArrayRef(Memory.Bytes).take_front(ShownBytes)))
-    OS << (Memory.States.empty() || Memory.States[At] == Buffer::Defined
-               ? toHex(Byte, /*LowerCase=*/true)
-               : std::string(2, Memory.States[At]));
-  OS << (Memory.Bytes.size() > ShownBytes ? "..." : "")
+  // Of a structure that is mostly zeros, it shows the rest.
+  size_t Shown = 0, At = 0;
+  for (; At < Memory.Bytes.size() && Shown < ShownBytes; ++At, ++Shown) {
+    constexpr size_t LongRun = 16;
+    size_t Zeros = ArrayRef(Memory.Bytes)
+                       .drop_front(At)
+                       .take_while(std::logical_not())
+                       .size();
+    if (Memory.States.empty() && Zeros > LongRun) {
+      OS << "(" << Zeros << " zeros)";
+      At += Zeros - 1;
+    } else {
+      OS << (Memory.States.empty() || Memory.States[At] == Buffer::Defined
+                 ? toHex(Memory.Bytes[At], /*LowerCase=*/true)
+                 : std::string(2, Memory.States[At]));
+    }
+  }
+  OS << (At < Memory.Bytes.size() ? "..." : "")
      << (Memory.States.empty() ? "" : " (pp is poison, uu undef)");
   for (const Buffer::Link &Each : Memory.Links)
     if (Each.At < Memory.Bytes.size())

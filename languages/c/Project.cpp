@@ -121,7 +121,10 @@ static Input simplify(Input In, function_ref<bool(const Input &)> Ends) {
   if (Ends(Plain))
     return Plain;
   Plain.IsAllocated = true;
-  return Ends(Plain) ? Plain : In;
+  if (Ends(Plain))
+    return Plain;
+  Ends(In);
+  return In;
 }
 
 std::map<std::string, BlockNumbers>
@@ -161,7 +164,7 @@ dissent::findInputs(Case &C, const Compiler &Tools, double Deadline) {
             const Constant *Given = In.Arguments[Each.getArgNo()].Value;
             return !Given || Given->getType() == Each.getType();
           }))
-        Ends(Inputs.emplace_back(simplify(std::move(In), Ends)));
+        Inputs.push_back(simplify(std::move(In), Ends));
     // Those follow its branches, and these try its arithmetic.
     Choices Random(0);
     for (Input &In : chooseInputs(*F, Random, Sampled))

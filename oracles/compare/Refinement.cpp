@@ -297,15 +297,19 @@ Answer dissent::compareOutcomes(const Function &F, ArrayRef<Outcome> Paths,
     if (Own.unknown())
       Undecided = *Own.unknown();
     // One doubtful explanation makes the whole mismatch doubtful.
-    else if (!First || !Own.failure()->Doubt.empty())
+    // Otherwise the path with the same effects says best what is wrong.
+    else if (!First || !Own.failure()->Doubt.empty() ||
+             (First->Doubt.empty() && First->What == Symptom::ChangedEffects &&
+              Own.failure()->What != Symptom::ChangedEffects))
       First = std::move(*Own.failure());
   }
   if (Undecided)
     return *Undecided;
   First->Printed = Actual.Output;
   if (Paths.size() > 1)
-    First->Expected +=
-        formatv(", or what one of {0} other paths gives", Paths.size() - 1);
+    First->Opinions = formatv(
+        "the source has {0} paths, by its free choices, and none gives that",
+        Paths.size());
   return *First;
 }
 

@@ -17,7 +17,7 @@ static constexpr uint64_t FirstSize = 200, LargestSize = 1 << 15;
 static constexpr size_t MostBuffers = 48, MostRepairs = 24, MostInputs = 96;
 /// Tries without progress: at least, and for each block that has not run.
 static constexpr size_t Patience = 60, PatienceForBlock = 400, Seeds = 8,
-                        Refills = 64;
+                        Refills = 640, FewestRefills = 2;
 
 namespace {
 /// Changes to one input, by what a run of it has shown.
@@ -372,7 +372,9 @@ std::vector<Input> Explorer::refill(const Parent &From, size_t Count,
       Decisive.insert(Own);
   }
   std::vector<Input> All;
-  for (; Count && !Numbers.empty(); --Count) {
+  for (size_t Done = 0; Done < Count && !Numbers.empty() &&
+                        (Done < FewestRefills || wallSeconds() < Deadline);
+       ++Done) {
     Input In = From.In;
     // What is only copied, or read by a library function, is no field.
     if (Random.chance(15))
@@ -381,8 +383,11 @@ std::vector<Input> Explorer::refill(const Parent &From, size_t Count,
           for (uint8_t &Byte : drop_end(Memory.Bytes, FirstSize / 4))
             Byte = Byte ? Byte : Random.below(256);
     unsigned OfDecisive = Random.pick({0, 0, 10, 40});
+    bool OfArguments = Random.chance(50);
     for (const Field *Own : make_second_range(Numbers))
-      if (Random.chance(Decisive.contains(Own) ? OfDecisive : 90))
+      if (Random.chance(Decisive.contains(Own) && (Own->Buffer || !OfArguments)
+                            ? OfDecisive
+                            : 90))
         InputEditor(F, In, From.Ran, Random).scramble(*Own);
     if (Runner.run(F, In, {RunRecord::StepLimit}).finished())
       All.push_back(std::move(In));
@@ -421,10 +426,13 @@ std::vector<Input> Explorer::explore(double Deadline) {
       Idle = 0;
   }
   std::vector<Input> All;
-  for (const Parent *Each : reverse(Kept)) {
+  for (auto [Index, Each] : enumerate(Kept)) {
     All.push_back(Each->In);
-    append_range(All, refill(*Each, std::max<size_t>(Refills / Kept.size(), 2),
-                             Deadline));
+    double Share = (Deadline - wallSeconds()) / double(Kept.size() - Index);
+    append_range(All, refill(*Each,
+                             std::clamp<size_t>(Refills / Kept.size(),
+                                                FewestRefills, Refills / 4),
+                             wallSeconds() + Share));
   }
   for (Input &In : All)
     In.dropUnusedBuffers();
