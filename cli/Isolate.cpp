@@ -101,7 +101,7 @@ Expected<bool> Isolation::blameCompiler(StringRef Good) {
   keepOutputs(Links, KeptPassing);
   // A crate's link is not run unless the crate is.
   if (!is_contained(map_range(Units, std::mem_fn(&Unit::Is)), Unit::Crate))
-    Links = findLinks(App, Links);
+    Links = findLinks(App, Links, Units);
   if (Error E = findUnits(App, Units, Good).moveInto(Suspects))
     return E;
   say("It fails once " +

@@ -62,22 +62,29 @@ void dissent::keepOutputs(ArrayRef<Unit> Links, StringRef Kept) {
       std::filesystem::copy_file(Each.Products[0], Each.file(Kept), Ignored);
 }
 
-std::vector<Unit> dissent::findLinks(Application &App, ArrayRef<Unit> Links) {
-  auto Fails = [&](size_t First, size_t End) {
+std::vector<Unit> dissent::findLinks(Application &App, ArrayRef<Unit> Links,
+                                     ArrayRef<Unit> Others) {
+  auto Fails = [&](size_t End) {
     for (auto [Index, Each] : enumerate(Links))
-      Each.setWay(First <= Index && Index < End ? KeptFailing : KeptPassing);
+      Each.setWay(Index < End ? KeptFailing : KeptPassing);
     return App.fails("with the outputs of earlier links");
   };
   if (Links.size() < 2)
     return Links.vec();
-  std::optional<size_t> Count = expectedToOptional(
-      bisect(Links.size(), [&](size_t End) { return Fails(0, End); }));
-  ArrayRef<Unit> Needed = Links;
-  if (Count && expectedToOptional(Fails(*Count - 1, *Count)).value_or(false))
-    Needed = Links.slice(*Count - 1, 1);
-  for (const Unit &Each : Needed)
+  if (std::optional<size_t> Count =
+          expectedToOptional(bisect(Links.size(), Fails))) {
+    const Unit &Found = Links[*Count - 1];
+    for (const Unit &Each : Links)
+      Each.setWay(&Each == &Found ? AsBuilt : KeptPassing);
+    for (const Unit &Each : Others)
+      Each.setWay(AsBuilt);
+    // Another may make a program that writes some of its source.
+    if (expectedToOptional(App.fails("with one link")).value_or(false))
+      return {Found};
+  }
+  for (const Unit &Each : Links)
     Each.setWay(AsBuilt);
-  return Needed.vec();
+  return Links.vec();
 }
 
 Expected<Turn> dissent::findTurn(Application &App, const Unit &Suspect) {

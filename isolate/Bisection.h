@@ -16,9 +16,10 @@ Expected<std::vector<Unit>> findUnits(Application &App, ArrayRef<Unit> All,
 
 /// Copies what each of \p Links has made, for the way \p Kept.
 void keepOutputs(ArrayRef<Unit> Links, StringRef Kept);
-/// Those of \p Links that the test rests on. If that is just one, the others
-/// are not run again.
-std::vector<Unit> findLinks(Application &App, ArrayRef<Unit> Links);
+/// Those of \p Links that the test rests on. If that is just one, the rest
+/// are not run again. The \p Others must be as in the build that has passed.
+std::vector<Unit> findLinks(Application &App, ArrayRef<Unit> Links,
+                            ArrayRef<Unit> Others);
 
 /// Where in the compilation of a unit the test starts to fail.
 struct Turn {

@@ -34,6 +34,12 @@ Expected<bool> dissent::diagnose(Application &App, const Workspace &Space,
     Say("No sanitizer is tried on Rust. If it has unsafe code, try Miri.");
     return false;
   }
+  // A search that was cut off may have left no failure to cure.
+  for (const Unit &Each : Suspects)
+    Each.setWay(AsBuilt);
+  if (!Suspects.empty() &&
+      !expectedToOptional(App.fails("again")).value_or(false))
+    Suspects = {};
   // A build with sanitizers undoes the bisection, so the cures come first.
   Flags Called = findLibraryCalls(Space);
   SmallVector<const SanitizerSet *> Sets;

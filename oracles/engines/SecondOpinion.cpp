@@ -61,6 +61,10 @@ static Answer compareWithGcc(Trial &Run, const Outcome *Reference) {
     return Passes();
   if (!Made.refused().empty())
     return Decline("the sandbox does not let it " + Made.refused());
+  for (const Function &F : Run.source())
+    if (!F.isDeclarationForLinker() && isModelledLibraryName(F.getName()))
+      return Decline("GCC's build differs, and may take @" + F.getName() +
+                     " for the library's");
   // Otherwise it is the code generator that has gone wrong, or no one.
   if (Ours.How != ProcessResult::Exited ||
       Theirs.How != ProcessResult::Exited ||
