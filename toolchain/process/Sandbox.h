@@ -13,7 +13,7 @@
 #include "program/Files.h"
 #include "toolchain/process/Process.h"
 
-struct seccomp_notif;
+struct seccomp_notif; // NOLINT(readability-identifier-naming)
 
 namespace dissent {
 
