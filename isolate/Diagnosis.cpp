@@ -8,12 +8,12 @@
 using namespace dissent;
 
 /// What the units' objects leave to libraries. Bitcode has no object of its own
-/// until it has been compiled at -O0.
+/// until it has been compiled at -O0 or by the baseline.
 static Flags findLibraryCalls(const Workspace &Space) {
   std::set<std::string> Wanted, Defined;
   for (const Unit &Each : Space.units())
     for (const std::string &Path : listFolder(Each.Path, /*Recursive=*/true))
-      if (sys::path::stem(Path) == Unoptimized) {
+      if (is_contained({Unoptimized, ByBaseline}, sys::path::stem(Path))) {
         std::string Object = require(readFile(Path));
         for (const std::string &Name : symbolsIn(Object, /*Defined=*/true))
           Defined.insert(Name);
