@@ -85,5 +85,5 @@ set_tests_properties(slurm command/older-release.test command/targets.test
   command/isolate.test command/heaps.test command/patch.test command/map.test command/real-code.test command/sifting.test command/derived-slips.test
   command/regressions.test command/excuses.test command/refactoring.test command/lookalikes.test
   command/developer-build.test command/isolate-builds.test command/isolate-baseline.test
-  command/isolate-rustc.test command/varargs.test
+  command/isolate-rustc.test command/varargs.test command/frequent-faults.test
   PROPERTIES LABELS unsanitized)

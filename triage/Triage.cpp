@@ -161,6 +161,15 @@ std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
   return Result;
 }
 
+/// The search for a key can fail on one witness of a bug and succeed on a later
+/// one. Without this, the order of the two would decide whether they are one.
+void Triage::joinKeyless(const Finding &Keyed, const Compiler &Tools) {
+  for (const std::string &Id : Bugs.keylessFormsOf(Keyed, Tools)) {
+    require(Store::at(Campaign).join(Id, Keyed.Id, /*LeavesLink=*/true));
+    Bugs.remove(Id);
+  }
+}
+
 Admission Triage::reduceAndStore(Inquiry &Job) {
   Investigation &Work = Job.Work;
   const Budget &Allowed = Job.Allowed;
@@ -188,8 +197,10 @@ Admission Triage::reduceAndStore(Inquiry &Job) {
   if (const auto *Why = std::get_if<Unknown>(&Result))
     return dropped(*Why);
   Finding New = std::get<Finding>(std::move(Result));
-  if (!Campaign.empty())
+  if (!Campaign.empty()) {
     New = require(Store::at(Campaign).add(std::move(New)));
+    joinKeyless(New, Job.Tools);
+  }
   // The store has counted the hit, even if it has joined it to another.
   return {.Is = Admission::New,
           .Bug = &Bugs.add(std::move(New), /*IsAccepted=*/false).Stored,
@@ -311,5 +322,7 @@ Admission Triage::finish(const Finding &Stored, const Language &Lang,
   if (Seen.Same)
     return known(*Seen.Same);
   refresh();
-  return {Admission::New, &Bugs.findStored(Job.Id)->Stored};
+  const Finding &Finished = Bugs.findStored(Job.Id)->Stored;
+  joinKeyless(Finished, Job.Tools);
+  return {Admission::New, &Finished};
 }

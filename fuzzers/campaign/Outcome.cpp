@@ -25,9 +25,14 @@ CampaignOutcome::CampaignOutcome(const CampaignPlan &Plan,
 }
 
 std::string CampaignOutcome::stateOf(const Finding &F) const {
-  if (Run.get("known/" + F.Id) && !Run.get("found/" + F.Id))
+  // What this run found may have joined it since.
+  auto WasFound = [&](const std::string &Id) {
+    return Run.get("found/" + Id) > 0;
+  };
+  bool IsFound = WasFound(F.Id) || any_of(F.Aliases, WasFound);
+  if (Run.get("known/" + F.Id) && !IsFound)
     return "known";
-  if (!Run.get("found/" + F.Id) && !Result.Unreported.contains(F.Id))
+  if (!IsFound && !Result.Unreported.contains(F.Id))
     return "earlier";
   // Triage has tried the accepted ones for it, and one of them that it has
   // found to be the same is among its aliases.

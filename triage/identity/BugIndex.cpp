@@ -87,16 +87,20 @@ void BugIndex::completeRecord(KnownBug &Bug, const Question &Asked) {
       F.Why.Opcodes.emplace(Name);
 }
 
+std::optional<CureTrial> BugIndex::traceReproducer(const Finding &F,
+                                                   const Compiler &Tools) {
+  Case Reduced;
+  Answer Now = Reproduce(F, Tools, Reduced);
+  if (!Now.failure())
+    return std::nullopt;
+  return expectedToOptional(CureTrial::prepare(Tools, Reduced, *Now.failure()));
+}
+
 const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
   const Compiler &Tools = Asked.Tools;
   std::string Text =
       learn("cure", Bug, Tools, [&]() -> std::optional<std::string> {
-        Case Reduced;
-        Answer Now = Reproduce(Bug.Stored, Tools, Reduced);
-        std::optional<CureTrial> Traced =
-            Now.failure() ? expectedToOptional(CureTrial::prepare(
-                                Tools, Reduced, *Now.failure()))
-                          : std::nullopt;
+        std::optional<CureTrial> Traced = traceReproducer(Bug.Stored, Tools);
         if (!Traced)
           return "";
         std::optional<Cure> Own =
@@ -144,6 +148,48 @@ const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
   return cureOf(Bug, Asked);
 }
 
+/// What \p Key does to a failure. \p OwnCure is asked only if that must decide.
+static CureEffect effectOf(const Cure &Key, CureTrial &Traced, bool IsReduced,
+                           function_ref<const Cure *()> OwnCure) {
+  if (!Traced.isRightWithout(Key.Block))
+    return Key.IsOneFold ? CureEffect::NotCuredByFold
+                         : CureEffect::NotCuredByGate;
+  if (!Key.IsOneFold)
+    return IsReduced ? CureEffect::CuredByGate : CureEffect::Unclear;
+  if (Traced.runsPeersOf(Key))
+    return CureEffect::CuredByFold;
+  // It may only rest on that code being right, so its own key decides.
+  const Cure *Own = IsReduced ? OwnCure() : nullptr;
+  return Own && isOneKey(Own->Block, Own->Peers, Key.Block, Key.Peers)
+             ? CureEffect::CuredByFold
+             : CureEffect::NotCuredByFold;
+}
+
+Flags BugIndex::keylessFormsOf(const Finding &Keyed, const Compiler &Tools) {
+  auto RecordOf = [&](const Finding &F) {
+    return parseCure(F.CureRecord, cantFail(Tools.images()));
+  };
+  std::optional<Cure> Key = Keyed.Cure.empty() ? std::nullopt : RecordOf(Keyed);
+  Flags Ids;
+  for (const auto &[F, IsAccepted] : all()) {
+    if (!Key || IsAccepted || F.IsUnfinished || !F.Cure.empty() ||
+        F.Id == Keyed.Id || F.Why.Culprit != Keyed.Why.Culprit ||
+        sys::fs::is_symlink_file(F.Folder))
+      continue;
+    auto TryKey = [&] {
+      std::optional<CureTrial> Traced = traceReproducer(F, Tools);
+      std::optional<Cure> Own = RecordOf(F);
+      return Traced ? effectOf(*Key, *Traced, /*IsReduced=*/true,
+                               [&] { return Own ? &*Own : nullptr; })
+                    : CureEffect::NotCuredByFold;
+    };
+    if (kinshipOf(Keyed, F, /*IsReduced=*/true,
+                  {[] { return true; }, TryKey}) == Kinship::Same)
+      Ids.push_back(F.Id);
+  }
+  return Ids;
+}
+
 BugIndex::Match BugIndex::identify(const Question &Asked) {
   // Resemblance only says whom to try first.
   std::vector<std::pair<bool, KnownBug *>> Order;
@@ -177,18 +223,7 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
       CureTrial &Traced = *Asked.Trial();
       if (Own->IsOneFold && !Bug->IsAccepted && Traced.runsPeersOf(*Own))
         Met[Own->Block] = Bug;
-      if (!Traced.isRightWithout(Own->Block))
-        return Own->IsOneFold ? CureEffect::NotCuredByFold
-                              : CureEffect::NotCuredByGate;
-      if (!Own->IsOneFold)
-        return Asked.IsReduced ? CureEffect::CuredByGate : CureEffect::Unclear;
-      if (Traced.runsPeersOf(*Own))
-        return CureEffect::CuredByFold;
-      // It may only rest on that code being right, so its own key decides.
-      const Cure *Its = Asked.IsReduced ? Asked.OwnCure() : nullptr;
-      return Its && isOneKey(Its->Block, Its->Peers, Own->Block, Own->Peers)
-                 ? CureEffect::CuredByFold
-                 : CureEffect::NotCuredByFold;
+      return effectOf(*Own, Traced, Asked.IsReduced, Asked.OwnCure);
     };
     Kinship Found =
         kinshipOf(Bug->Stored, Asked.New, Asked.IsReduced,
