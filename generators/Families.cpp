@@ -10,7 +10,7 @@ static constexpr const Family *Table[] = {
     &AddrSpaceFamily, &CfgFamily,      &LoopsFamily,    &KernelsFamily,
     &ScopFamily,      &EffectsFamily,  &CallsFamily,    &UnwindingFamily,
     &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily,
-    &VectorsFamily};
+    &VectorsFamily,   &LanesFamily,    &SweepsFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

@@ -24,6 +24,8 @@ struct Family {
   unsigned EmulatedPercent = 12, GpuPercent = 0;
   /// Of the others, those for a back end whose code nothing here can run.
   unsigned CompiledOnlyPercent = 0;
+  /// Its programs are for the vectorizers, whose cost models need a real CPU.
+  bool WantsVectorUnit = false;
 
   bool isForPolly() const { return Pipelines.starts_with("polly"); }
 };
@@ -32,7 +34,7 @@ struct Family {
 extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
-    PointersFamily, AtomsFamily, VectorsFamily;
+    PointersFamily, AtomsFamily, VectorsFamily, LanesFamily, SweepsFamily;
 
 ArrayRef<const Family *> allFamilies();
 /// Null if no family has that name.

@@ -43,12 +43,22 @@ static constexpr Variation LlcVariationsWithAssertions[] = {
     {10, "-enable-legalize-types-checking"},
     {6, "-verify-coalescing -verify-regalloc"}};
 
+/// Each stands for what some CPU or some other program would get by default.
 static constexpr Variation VectorizerVariations[] = {
-    {20, "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue"},
-    {8, "-force-tail-folding-style=data-and-control"},
+    {25, "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue"},
+    {10, "-force-tail-folding-style=data-and-control"},
+    {20, "-force-target-instruction-cost=1"},
+    {15, "-force-vector-interleave=2"},
+    {15, "-epilogue-vectorization-force-VF=2"},
+    {12, "-vectorizer-maximize-bandwidth"},
+    {12, "-prefer-inloop-reductions"},
+    {12, "-force-ordered-reductions"},
+    {12, "-enable-masked-interleaved-mem-accesses"},
     {10, "-slp-revec"},
     {10, "-slp-vectorize-non-power-of-2"},
-    {30, "-slp-threshold=-20"}};
+    {60, "-slp-threshold=-20"}};
+/// Most setups keep the vectorizers' defaults, since users do.
+static constexpr unsigned VectorizerVariationPercent = 45;
 
 namespace {
 struct Encouragement {
@@ -189,7 +199,8 @@ std::string SetupChooser::choosePipeline(Choices &Random, StringRef Suited,
   return join(Parts, ",");
 }
 
-static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
+static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target,
+                          bool WantsVectorUnit) {
   How.LlcFlags = {Random.pick({"-O0", "-O1", "-O2", "-O2", "-O2", "-O3"})};
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-fast-isel");
@@ -205,13 +216,17 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target) {
   const TargetRow *Row = findTarget(Target);
   if (!Row)
     return;
-  auto [CPU, Features] = Random.pick(Row->Processors);
-  if (!isHost(Target) || findMissingFeature(CPU, Features).empty())
+  WantsVectorUnit &= !vectorUnitsOf(Target).empty();
+  auto [CPU, Features] =
+      Random.pick(WantsVectorUnit ? vectorUnitsOf(Target) : Row->Processors);
+  if (!isHost(Target) || findMissingFeature(CPU, Features).empty() ||
+      (WantsVectorUnit && How.Passes != "verify"))
     std::tie(How.CPU, How.Features) = std::pair(CPU, Features);
 }
 
 Setup SetupChooser::choose(Choices &Random, StringRef Suited,
-                           const Triple &Target, PipelineKind &Kind) {
+                           const Triple &Target, PipelineKind &Kind,
+                           bool WantsVectorUnit) {
   Setup How;
   Kind = PipelineKind::Given;
   How.Passes = Fixed.Passes.empty() ? choosePipeline(Random, Suited, Kind)
@@ -233,7 +248,8 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
     How.OptFlags = {"-polly"};
   if (AddsPolly || Passes.contains("polly"))
     vary(How.OptFlags, PollyVariations, Random);
-  if (Passes.contains("vectoriz") || Passes.contains("default"))
+  if ((Passes.contains("vectoriz") || Passes.contains("default")) &&
+      Random.chance(VectorizerVariationPercent))
     vary(How.OptFlags, VectorizerVariations, Random);
   if (Passes.contains("infer-address-spaces") && !Target.isGPU())
     How.OptFlags.emplace_back("-assume-default-is-flat-addrspace");
@@ -248,7 +264,7 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
   erase_if(How.OptFlags, [&](const std::string &Word) {
     return !Seen.insert(Word).second || !accepts({"verify", {Word}});
   });
-  chooseCodegen(How, Random, Target);
+  chooseCodegen(How, Random, Target, WantsVectorUnit);
   if (Tools.hasAssertions())
     vary(How.LlcFlags, LlcVariationsWithAssertions, Random);
   return Fixed.over(How);

@@ -37,7 +37,7 @@ public:
 
   /// \p Suited lists, with spaces between, pipelines that suit the program.
   Setup choose(Choices &Random, StringRef Suited, const Triple &Target,
-               PipelineKind &Kind);
+               PipelineKind &Kind, bool WantsVectorUnit = false);
 
   const Setup &fixed() const { return Fixed; }
 

@@ -111,6 +111,31 @@ const TargetRow *dissent::findTarget(const Triple &Machine) {
   return Row == std::end(Rows) ? nullptr : Row;
 }
 
+ArrayRef<Processor> dissent::vectorUnitsOf(const Triple &Machine) {
+  static constexpr Processor X86[] = {
+      {"x86-64"},    {"x86-64"},  {"x86-64-v2"}, {"x86-64-v3"}, {"x86-64-v3"},
+      {"x86-64-v3"}, {"skylake"}, {"znver3"},    {"x86-64-v4"}, {"znver4"}};
+  static constexpr Processor AArch64[] = {{""},
+                                          {"neoverse-n1"},
+                                          {"apple-m1"},
+                                          {"neoverse-v1"},
+                                          {"neoverse-n2"},
+                                          {"neoverse-v2"},
+                                          {"", "+sve2,+dotprod,+i8mm"}};
+  static constexpr Processor RiscV[] = {{"", "+m,+a,+f,+d,+c,+v"},
+                                        {"", "+m,+a,+f,+d,+c,+v,+zba,+zbb"}};
+  switch (Machine.getArch()) {
+  case Triple::x86_64:
+    return X86;
+  case Triple::aarch64:
+    return AArch64;
+  case Triple::riscv64:
+    return RiscV;
+  default:
+    return {};
+  }
+}
+
 static const SpaceRange *findSpace(const Triple &Machine,
                                    unsigned AddressSpace) {
   const TargetRow *Row = findTarget(Machine);

@@ -49,6 +49,11 @@ struct TargetRow {
 ArrayRef<TargetRow> allTargets();
 const TargetRow *findTarget(const Triple &Machine);
 
+/// Processors of \p Machine whose vector units differ; none if it has no such.
+/// The host need not have their features: the interpreter judges what opt
+/// makes of them.
+ArrayRef<Processor> vectorUnitsOf(const Triple &Machine);
+
 /// The segment of \p AddressSpace, or none if casts of it are not modelled.
 std::optional<unsigned> segmentOf(const Triple &Machine, unsigned AddressSpace);
 

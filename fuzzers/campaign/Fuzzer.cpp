@@ -7,6 +7,7 @@
 #include "generators/Families.h"
 #include "languages/Languages.h"
 #include "program/Files.h"
+#include "program/Targets.h"
 
 using namespace dissent;
 
@@ -106,9 +107,14 @@ const GeneratorRow &Fuzzer::chooseGenerator(Activity For) const {
 
 /// "" for this machine.
 StringRef Fuzzer::chooseTarget(const GeneratorRow &Row, Choices &Random) const {
-  if (!Plan.Emulated.empty() && Random.chance(Row.EmulatedPercent))
-    return Random.pick(ArrayRef(Plan.Emulated));
   const Family *Kind = findFamily(Row.Name);
+  std::vector<StringRef> Emulated = Plan.Emulated;
+  if (Kind && Kind->WantsVectorUnit)
+    erase_if(Emulated, [](StringRef Name) {
+      return vectorUnitsOf(Triple(Name)).empty();
+    });
+  if (!Emulated.empty() && Random.chance(Row.EmulatedPercent))
+    return Random.pick(Emulated);
   if (Kind && Plan.variesEverything() && !Plan.OptimizerOnly &&
       Tools.can(Capability::SameIR) && Random.chance(Kind->CompiledOnlyPercent))
     if (StringRef Name = Random.pick(compiledOnlyTargets());

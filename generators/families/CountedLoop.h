@@ -33,6 +33,7 @@ public:
   CountedLoop(Builder &B, const LoopCounter &Counter, LoopForm Form);
 
   PHINode *index() const { return Index; }
+  BasicBlock *preheader() const { return Preheader; }
   /// A constant, a parameter or a value from before the loop.
   Value *invariant(Type *Ty);
   /// Adds a variable to Carried and gives its phi, which is not pooled.

@@ -7,7 +7,7 @@
 
 #include "generators/Families.h"
 #include "generators/Places.h"
-#include "generators/families/LaneRuns.h"
+#include "generators/families/vectorizers/Rows.h"
 
 #include "llvm/IR/ConstantRangeList.h"
 
@@ -117,6 +117,28 @@ static FixedVectorType *vectorType(Places &P) {
   return FixedVectorType::get(
       P.Element, std::min<uint64_t>(P.Random.pick({2, 3, 4, 4, 5, 7, 8, 16}),
                                     Places::MinBytes / P.sizeOf(P.Element)));
+}
+
+/// A row of them is loaded, computed on and stored, among other accesses.
+static void adjacentElements(Places &P) {
+  uint64_t Stride = P.sizeOf(P.Element);
+  size_t Count = std::min<size_t>(P.Random.pick({2, 3, 4, 4, 4, 8}),
+                                  Places::MinBytes / Stride);
+  RowWriter Rows(P.B, [&](size_t Wanted) {
+    Place Start = P.inside(P.any(), Wanted * Stride);
+    Row Loads;
+    for (size_t Lane : seq(Wanted))
+      Loads.push_back(P.load(P.at(Start, Lane * Stride), P.Element));
+    return Loads;
+  });
+  Row Lanes = Rows.promoted(P.Element, Count, P.Random.between(1, 2));
+  Place Start = P.inside(P.writable(), Count * Stride);
+  size_t Interrupted = P.Random.below(6 * Count);
+  for (auto [Lane, V] : enumerate(Lanes)) {
+    P.store(P.at(Start, Lane * Stride), V);
+    if (Lane == Interrupted)
+      P.read(P.any());
+  }
 }
 
 /// A lane number is unsigned, unlike the GEP index that it may become.
@@ -306,10 +328,10 @@ struct Feature {
 } // namespace
 
 static constexpr Feature Features[] = {
-    {read, 6},      {write, 6},       {update, 3},     {fill, 2},
-    {move, 2},      {overlap, 6},     {temporary, 4},  {pieces, 2},
-    {aggregate, 2}, {vectorLanes, 5}, {masked, 2},     {choosePointer, 2},
-    {branch, 4},    {sweep, 3},       {addLaneRun, 9}, {call, 4}};
+    {read, 6},      {write, 6},       {update, 3},           {fill, 2},
+    {move, 2},      {overlap, 6},     {temporary, 4},        {pieces, 2},
+    {aggregate, 2}, {vectorLanes, 5}, {masked, 2},           {choosePointer, 2},
+    {branch, 4},    {sweep, 3},       {adjacentElements, 7}, {call, 4}};
 
 static void addObjects(Places &P) {
   for (int64_t Left = P.Random.between(1, 2); Left; --Left)
@@ -349,7 +371,7 @@ const Family dissent::MemoryFamily = {
     draft,
     20,
     10,
-    "slp-vectorizer slp-vectorizer instcombine,slp-vectorizer sroa sroa dse "
+    "slp-vectorizer instcombine,slp-vectorizer sroa sroa dse "
     "dse "
     "memcpyopt memcpyopt instcombine,memcpyopt gvn newgvn early-cse<memssa> "
     "instcombine vector-combine vector-combine aggressive-instcombine "
