@@ -10,7 +10,7 @@ static constexpr const Family *Table[] = {
     &AddrSpaceFamily, &CfgFamily,      &LoopsFamily,    &KernelsFamily,
     &ScopFamily,      &EffectsFamily,  &CallsFamily,    &UnwindingFamily,
     &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily,
-    &VectorsFamily,   &LanesFamily,    &SweepsFamily};
+    &VectorsFamily,   &LanesFamily,    &SweepsFamily,   &SimdFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

@@ -34,7 +34,8 @@ struct Family {
 extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
-    PointersFamily, AtomsFamily, VectorsFamily, LanesFamily, SweepsFamily;
+    PointersFamily, AtomsFamily, VectorsFamily, LanesFamily, SweepsFamily,
+    SimdFamily;
 
 ArrayRef<const Family *> allFamilies();
 /// Null if no family has that name.

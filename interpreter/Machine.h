@@ -16,6 +16,8 @@
 
 namespace dissent {
 
+class LoneIntrinsic;
+
 /// The lanes of each operand of an instruction.
 using Rows = ArrayRef<ArrayRef<Lane>>;
 
@@ -28,6 +30,19 @@ struct VariadicArguments {
   std::array<unsigned, 2> RegisterStarts{};
 };
 
+/// A call of setjmp that a frame has made.
+struct JumpTarget {
+  /// What a jmp_buf points to. The object is used again once it is released.
+  const Object *Mark;
+  uint64_t Serial;
+  const Step *At;
+  size_t StackHeight = 0;
+  /// In the reference: as they were then.
+  std::vector<Lane> Registers;
+
+  bool stands() const { return Mark->Serial == Serial && !Mark->Released; }
+};
+
 struct Frame {
   Code *Body = nullptr;
   std::vector<Lane> Registers;
@@ -36,6 +51,7 @@ struct Frame {
   size_t StackHeight = 0;
   uint64_t FirstSerial = 0;
   VariadicArguments Variadic;
+  std::vector<JumpTarget> Jumps;
 
   const Lane &at(Slot S) const {
     return S >= 0 ? Registers[S] : Body->Constants[~S];
@@ -83,6 +99,8 @@ public:
   std::optional<Lanes> callElementwise(const CallBase &Call, Intrinsic::ID Id,
                                        Rows X);
   std::optional<Lanes> callVectorIntrinsic(const CallBase &Call,
+                                           Intrinsic::ID Id, Rows X);
+  std::optional<Lanes> callTargetIntrinsic(const CallBase &Call,
                                            Intrinsic::ID Id, Rows X);
   void startLibrary(const Input &In);
   /// Whether this asks if a pointer lies outside a std::string, and it does.
@@ -145,6 +163,9 @@ private:
   /// Goes on at the next landing pad that \p Exception enters.
   void unwind(Lane Exception);
 
+  // library/Jumps.cpp
+  void takeJump();
+
   // Arguments.cpp
   SmallVector<Lanes> prepareArguments(const Function &F, const Input &In);
   SmallVector<Lanes> argumentsOfMain(const Function &F, const Flags &Words);
@@ -186,6 +207,7 @@ private:
   void finishCall(const Function &Callee, const CallBase &Site, Lanes Result);
 
   DenseMap<const Function *, std::unique_ptr<Code>> Decoded;
+  DenseMap<const CallBase *, LoneIntrinsic *> LoneIntrinsics;
   /// Each variable, and what it holds when a run starts.
   std::vector<std::pair<Object *, std::shared_ptr<const Contents>>> Variables;
   /// Since the last takeVisitedBlocks().

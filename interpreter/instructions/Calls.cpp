@@ -322,7 +322,11 @@ void Machine::call(const CallBase &Site, Rows X) {
   prepareCall(*Callee, &Site, Arguments);
   if (D.stopped())
     return;
-  finishCall(*Callee, Site, callDeclared(*Callee, Site, X, Arguments));
+  Lanes Result = callDeclared(*Callee, Site, X, Arguments);
+  if (Library.Jump)
+    takeJump();
+  else
+    finishCall(*Callee, Site, std::move(Result));
 }
 
 /// Runs the model of an intrinsic or a library function, under the same guards

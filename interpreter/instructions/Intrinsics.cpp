@@ -150,6 +150,8 @@ Lanes Machine::callIntrinsic(const CallBase &Call, Intrinsic::ID Id, Rows X) {
     return *Result;
   if (std::optional<Lanes> Result = callVectorIntrinsic(Call, Id, X))
     return *Result;
+  if (std::optional<Lanes> Result = callTargetIntrinsic(Call, Id, X))
+    return *Result;
   D.unsupported("@" + Call.getCalledOperand()->getName() + " is not modelled");
   return {};
 }

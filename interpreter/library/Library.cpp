@@ -339,7 +339,7 @@ static const LibraryFunction *findFunction(StringRef Name) {
     StringMap<const LibraryFunction *> Map;
     for (ArrayRef<LibraryFunction> Table :
          {ArrayRef(RuntimeFunctions), stringFunctions(), outputFunctions(),
-          inputFunctions(), cxxFunctions()})
+          inputFunctions(), cxxFunctions(), jumpFunctions()})
       for (const LibraryFunction &Row : Table)
         Map[Row.Name] = &Row;
     for (const LibraryFunction &Row : mathFunctions())

@@ -55,6 +55,7 @@ ArrayRef<LibraryFunction> stringFunctions();
 ArrayRef<LibraryFunction> outputFunctions();
 ArrayRef<LibraryFunction> inputFunctions();
 ArrayRef<LibraryFunction> cxxFunctions();
+ArrayRef<LibraryFunction> jumpFunctions();
 /// By their names for double. Each has a twin for float and for long double.
 ArrayRef<LibraryFunction> mathFunctions();
 

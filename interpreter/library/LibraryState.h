@@ -21,6 +21,13 @@ struct LibraryState {
   bool IsExiting = false;
   bool MayFreeBuffers = false;
 
+  /// What longjmp has asked for: a frame, one of its targets and a result.
+  struct PendingJump {
+    size_t Depth, Index;
+    uint64_t Result;
+  };
+  std::optional<PendingJump> Jump;
+
   /// Null if the program never asks for it.
   Object *Errno = nullptr;
 

@@ -82,9 +82,9 @@ static ArrayRef<AnnotationRow> allAnnotations() {
      "checked on calls, returns and exits; an endless source proves nothing"},
     {Attribute, "byref byval inreg nest signext sret swiftasync swiftself zeroext",
      Enforced, "a call and its callee must agree"},
-    {Attribute, "inalloca naked preallocated presplitcoroutine returns_twice "
-                "swifterror vscale_range",
+    {Attribute, "inalloca naked preallocated presplitcoroutine swifterror vscale_range",
      Enforced, "the reference refuses to run what they would change"},
+    {Attribute, "returns_twice", Enforced, "only setjmp does, and the reference runs no other"},
     {Attribute, "denormal-fp-math denormal-fp-math-f32", Harmless,
      "the default mode", isIeeeMode},
     {Attribute, "approx-func-fp-math less-precise-fpmad no-infs-fp-math no-nans-fp-math "

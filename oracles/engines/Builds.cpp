@@ -7,6 +7,7 @@
 
 #include "oracles/engines/Builds.h"
 #include "oracles/engines/ProgramBuilds.h"
+#include "oracles/excuses/JumpedLocals.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Emulation.h"
 
@@ -157,18 +158,7 @@ Answer Builds::accuse(const Built &Wrong, const ProcessResult &Got,
 /// Null if the optimizer or the code generator fails.
 Builds::Built Builds::withVolatileLocals() {
   Case Copy = C.clone();
-  for (Function &F : *Copy.IR) {
-    if (!F.callsFunctionThatReturnsTwice())
-      continue;
-    for (Instruction &I : instructions(F))
-      if (const Value *Place = getLoadStorePointerOperand(&I);
-          Place && isa<AllocaInst>(Place->stripInBoundsOffsets())) {
-        if (auto *Load = dyn_cast<LoadInst>(&I))
-          Load->setVolatile(true);
-        else
-          cast<StoreInst>(I).setVolatile(true);
-      }
-  }
+  protectJumpedLocals(*Copy.IR);
   Trial Again(Tools, Copy);
   return Again.needObject() ? nullptr : Made.fromObject(Again.codegenRun());
 }

@@ -4,6 +4,7 @@
 #include "interpreter/promises/Withdrawal.h"
 #include "oracles/engines/InterpreterEngine.h"
 #include "oracles/excuses/Excuses.h"
+#include "oracles/excuses/JumpedLocals.h"
 #include "toolchain/Pipeline.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/RuntimeLibcalls.h"
@@ -230,6 +231,16 @@ static bool dropSpeculatable(const Mismatch &M) {
   return true;
 }
 
+static std::string whyLostInJump(const Mismatch &M) {
+  return findJumpedLocals(*M.Shown.IR).empty()
+             ? ""
+             : "a variable that is not volatile may be lost by a longjmp";
+}
+
+static bool keepLocals(const Mismatch &M) {
+  return protectJumpedLocals(*M.Shown.IR);
+}
+
 static std::string whySuspectRuntime(const Mismatch &M) {
   if (M.Found.Where != Stage::Codegen || !M.Run.testCase().hasMain() ||
       !needsCxxRuntime(M.Run.source()))
@@ -270,6 +281,7 @@ ArrayRef<ExcuseRow> dissent::sourceExcuses() {
     {"library_name",       Excuses, whyTakenForLibrary,  renameDefinitions, OfWholeModule},
     {"byval",              Excuses, whyByValIsOpen,      spellOutByVal,     OfWholeModule},
     {"speculatable",       Excuses, whyNotSpeculatable,  dropSpeculatable,  OfWholeModule},
+    {"longjmp",            Doubts,  whyLostInJump,       keepLocals},
     {"widened_access",     Doubts,  whyAccessMayWiden,   dropWideningPasses},
     {"cxx_runtime",        Doubts,  whySuspectRuntime,   nullptr},
     {"unchecked_promise",  Doubts,  whySuspectPromise,   dropPromises}};
