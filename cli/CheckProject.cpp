@@ -8,7 +8,6 @@
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/process/Workers.h"
-#include "llvm/Demangle/Demangle.h"
 
 using namespace dissent;
 
@@ -99,10 +98,6 @@ static std::string nameAlone(const OwnFunction &F) {
   return F.Name == "main" ? "main.alone" : F.Name;
 }
 
-static std::string placeOf(const OwnFunction &F) {
-  return oneLine(F.File + ":" + itostr(F.Line) + ": " + demangle(F.Name));
-}
-
 json::Object ProjectCheck::report(const std::string &Path, const Case &C,
                                   const Judgement &Result,
                                   ArrayRef<const OwnFunction *> Functions) {
@@ -124,7 +119,7 @@ json::Object ProjectCheck::report(const std::string &Path, const Case &C,
     } else if (Known.empty() && Own.Text.empty()) {
       Own.Text = recognize(Tools, Accepted, C, Found);
     }
-    Text += (In == Functions.end() ? Path : placeOf(**In)) + ": " +
+    Text += (In == Functions.end() ? Path : (*In)->place()) + ": " +
             name(Found.verdict()).str() + "\n" + describeFailure(Found, Own);
   }
   if (Given.Json)
@@ -384,7 +379,7 @@ void ProjectCheck::printSummary(raw_ostream &OS) const {
     OS << "Less than half ran of " << Missed.size() << " function(s)"
        << (Missed.size() > Listed ? ". Most was missed in" : "") << ":\n";
   for (auto [Left, All, F] : ArrayRef(Missed).take_front(Listed))
-    OS << formatv("  {0}: {1} of {2} lines{3}{4}\n", placeOf(*F), All - Left,
+    OS << formatv("  {0}: {1} of {2} lines{3}{4}\n", F->place(), All - Left,
                   All, WhyUnjudged.at(F).empty() ? "" : "; ",
                   oneLine(WhyUnjudged.at(F)));
   if (isFinding(Worst) && Output.empty())
@@ -416,7 +411,7 @@ int ProjectCheck::run() {
   runAll(
       Batches.size(), Deadline, "groups of functions are judged",
       [&](size_t Index) { return judge(Batches[Index]); },
-      [&](size_t Index) { return placeOf(*Batches[Index].Functions[0]); },
+      [&](size_t Index) { return Batches[Index].Functions[0]->place(); },
       [&](size_t Index, const json::Object &Result) {
         countLines(Batches[Index], Result);
       });

@@ -4,9 +4,7 @@
 #include "cli/Progress.h"
 #include "generators/RealCode.h"
 #include "languages/c/Project.h"
-#include "program/Text.h"
 #include "toolchain/process/Workers.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace dissent;
@@ -14,9 +12,10 @@ using namespace dissent;
 /// Writes the functions of \p Command that can be mutated to \p Folder, and
 /// gives a line for each of the user's functions.
 static Expected<std::string> writeSeeds(CompileCommand &Command,
+                                        const Flags &More,
                                         const Compiler &Tools,
                                         const std::string &Folder) {
-  Expected<Case> C = loadFromProject(Command, {}, Tools);
+  Expected<Case> C = loadFromProject(Command, More, Tools);
   if (!C || !C->IR)
     return C ? failure("Clang gives no IR") : C.takeError();
   Case Source = C->withSource(C->Source);
@@ -34,9 +33,8 @@ static Expected<std::string> writeSeeds(CompileCommand &Command,
       require(writeFile(
           formatv("{0}/{1:x-16}.bc", Folder, xxh3_64bits(F.File + F.Name)),
           Piece->second));
-    Lines += (Piece == Pieces->end() ? "unused " : "used   ") +
-             oneLine(F.File + ":" + itostr(F.Line) + ": " + demangle(F.Name)) +
-             "\n";
+    Lines +=
+        (Piece == Pieces->end() ? "unused " : "used   ") + F.place() + "\n";
   }
   return Lines;
 }
@@ -44,6 +42,7 @@ static Expected<std::string> writeSeeds(CompileCommand &Command,
 Flags dissent::seedsOfProject(const CommandLine &Given, double Deadline) {
   std::vector<CompileCommand> Commands = commandsOf(Given);
   Compiler Tools = compilerOf(Given).withoutPlugins();
+  Flags More = setupOf(Given).DriverFlags;
   std::string Folder = absolutePath(Given.Output + "/project");
   require(makeFolder(Folder));
   for (const std::string &Old : listFolder(Folder))
@@ -56,8 +55,8 @@ Flags dissent::seedsOfProject(const CommandLine &Given, double Deadline) {
       Commands.size(), jobsOf(Given), /*Seconds=*/0, Deadline,
       [&](size_t Index) {
         std::string Lines;
-        if (Error E =
-                writeSeeds(Commands[Index], Tools, Folder).moveInto(Lines))
+        if (Error E = writeSeeds(Commands[Index], More, Tools, Folder)
+                          .moveInto(Lines))
           warn(Commands[Index].File + ": " + toString(std::move(E)));
         return Lines;
       },

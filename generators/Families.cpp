@@ -10,7 +10,8 @@ static constexpr const Family *Table[] = {
     &AddrSpaceFamily, &CfgFamily,      &LoopsFamily,    &KernelsFamily,
     &ScopFamily,      &EffectsFamily,  &CallsFamily,    &UnwindingFamily,
     &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily,
-    &VectorsFamily,   &LanesFamily,    &SweepsFamily,   &SimdFamily};
+    &VectorsFamily,   &LanesFamily,    &SweepsFamily,   &SimdFamily,
+    &FramesFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

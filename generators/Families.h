@@ -35,7 +35,7 @@ extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
     PointersFamily, AtomsFamily, VectorsFamily, LanesFamily, SweepsFamily,
-    SimdFamily;
+    SimdFamily, FramesFamily;
 
 ArrayRef<const Family *> allFamilies();
 /// Null if no family has that name.

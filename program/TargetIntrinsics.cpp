@@ -25,7 +25,8 @@ static constexpr IntrinsicRow Rows[] = {
     {X86, "sse.comi* sse.ucomi* sse.cvtss2si* sse.cvttss2si* sse.movmsk.ps "
           "sse2.comi* sse2.ucomi* sse2.cvtpd2dq sse2.cvtps2dq sse2.cvtsd2si* "
           "sse2.cvttpd2dq sse2.cvttps2dq sse2.cvttsd2si* sse2.movmsk.pd sse2.pack* sse2.pavg.* "
-          "sse2.pm* sse2.ps* addcarry.* subborrow.*", ""},
+          "sse2.pm* sse2.ps*", ""},
+    {X86, "addcarry.* subborrow.*", "", Sums},
     {X86, "sse.max.* sse.min.* sse.rcp.* sse.rsqrt.* sse2.max.* sse2.min.* sse2.cvtpd2ps "
           "sse2.cvtsd2ss", "", Floats},
     {X86, "sse2.maskmov.dqu", "", MaskedStore},

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "generators/Families.h"
-#include "program/Targets.h"
+#include "generators/families/WholeProgram.h"
 
 using namespace dissent;
 
@@ -232,35 +232,8 @@ Function *UnwindWriter::write(bool IsEntry) {
   return F;
 }
 
-static void addMain(Builder &B) {
-  Function *Main = Function::Create(FunctionType::get(B.getInt32Ty(), false),
-                                    GlobalValue::ExternalLinkage, "main", B.M);
-  B.SetInsertPoint(BasicBlock::Create(B.getContext(), "entry", Main));
-  B.CreateRet(B.getInt32(0));
-}
-
-/// Has main print what \p Test gives, on inputs that the optimizer cannot see.
-static void callFromMain(Builder &B, Function &Test) {
-  B.SetInsertPoint(B.M.getFunction("main")->back().getTerminator());
-  FunctionCallee Print = B.M.getOrInsertFunction(
-      "printf", FunctionType::get(B.getInt32Ty(), B.getPtrTy(), true));
-  Value *Format = B.CreateGlobalString("%x\n");
-  Value *Zero = B.CreateLoad(
-      B.getInt32Ty(),
-      new GlobalVariable(B.M, B.getInt32Ty(), /*isConstant=*/false,
-                         GlobalValue::ExternalLinkage, B.getInt32(0), "zero"));
-  for (unsigned Round = 0; Round < 3; ++Round) {
-    SmallVector<Value *> Arguments;
-    for (Type *Ty : Test.getFunctionType()->params())
-      Arguments.push_back(B.CreateAdd(Zero, B.constant(Ty)));
-    B.CreateCall(Print, {Format, B.CreateCall(&Test, Arguments)});
-  }
-}
-
 static void draft(Builder &B) {
-  if (B.M.empty() && isHost(B.M.getTargetTriple()) && B.Random.chance(20))
-    addMain(B);
-  bool Throws = B.M.getFunction("main");
+  bool Throws = isWholeProgram(B, /*Percent=*/20);
   Function *Test = UnwindWriter(B, Throws, /*CallDepth=*/B.Random.between(1, 2))
                        .write(/*IsEntry=*/true);
   if (Throws)

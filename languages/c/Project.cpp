@@ -6,11 +6,17 @@
 #include "oracles/search/Exploration.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "program/Text.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 
 using namespace dissent;
+
+std::string OwnFunction::place() const {
+  return oneLine(File + ":" + itostr(Line) + ": " + demangle(Name));
+}
 
 json::Value dissent::toJSON(const OwnFunction &F) {
   return json::Object{{"name", json::fixUTF8(F.Name)},

@@ -16,6 +16,9 @@ struct OwnFunction {
   std::vector<std::vector<int64_t>> Blocks;
   /// In opcodes, between what the compiler and its baseline make of it.
   int64_t Difference = 0;
+
+  /// Its file, line and name, for people.
+  std::string place() const;
 };
 
 json::Value toJSON(const OwnFunction &F);

@@ -182,12 +182,21 @@ static void describeSource(raw_ostream &OS, Finding &F,
     return;
   }
   F.Rank = 1;
-  F.SourceFlags = Found->Level;
+  F.SourceFlags = joinFlags(Found->Options);
   F.Workaround = Found->Workaround;
   F.Files["source.c"] = Found->Text;
+  const TargetRow *Other = Found->Options.size() > 1
+                               ? findTarget(Shown.Reduced.IR->getTargetTriple())
+                               : nullptr;
   OS << "## In C\n\n"
      << fencedFile("c", Found->Text, "source.c")
-     << fenced("sh", "clang " + Found->Level + " source.c -lm && ./a.out")
+     << fenced("sh",
+               "clang " + F.SourceFlags + " source.c -lm" +
+                   (Other ? formatv(
+                                " -static -fuse-ld=lld && {0} -cpu {1} ./a.out",
+                                Other->Emulator, Other->EmulatorCPU)
+                                .str()
+                          : " && ./a.out"))
      << "It should exit with 0, and ends with " << Found->Ending
      << ". The interpreter finds no undefined behaviour in it, and it is right "
         "with "
@@ -197,7 +206,7 @@ static void describeSource(raw_ostream &OS, Finding &F,
              : " Adding `" + F.Workaround + "` avoids the bug.")
      << "\n\n"
      << (Shown.Tools.options().Plugins.empty()
-             ? explorerLink("c", Found->Text, "cclang_trunk", {Found->Level})
+             ? explorerLink("c", Found->Text, "cclang_trunk", Found->Options)
              : "");
 }
 

@@ -74,8 +74,11 @@ bool dissent::protectJumpedLocals(Module &M) {
   auto MayReach = [&](const Value *Pointer) {
     while (const auto *Part = dyn_cast<GEPOperator>(Pointer))
       Pointer = Part->getPointerOperand();
-    return isa<AllocaInst>(Pointer) ? is_contained(Locals, Pointer)
-                                    : SomeEscape && !isa<Constant>(Pointer);
+    if (isa<AllocaInst>(Pointer))
+      return is_contained(Locals, Pointer);
+    const auto *Call = dyn_cast<CallBase>(Pointer);
+    return SomeEscape && !isa<Constant>(Pointer) &&
+           !(Call && Call->returnDoesNotAlias());
   };
   for (Function &F : M)
     for (Instruction &I : instructions(F)) {

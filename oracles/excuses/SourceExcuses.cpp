@@ -281,7 +281,7 @@ ArrayRef<ExcuseRow> dissent::sourceExcuses() {
     {"library_name",       Excuses, whyTakenForLibrary,  renameDefinitions, OfWholeModule},
     {"byval",              Excuses, whyByValIsOpen,      spellOutByVal,     OfWholeModule},
     {"speculatable",       Excuses, whyNotSpeculatable,  dropSpeculatable,  OfWholeModule},
-    {"longjmp",            Doubts,  whyLostInJump,       keepLocals},
+    {"longjmp",            Excuses, whyLostInJump,       keepLocals},
     {"widened_access",     Doubts,  whyAccessMayWiden,   dropWideningPasses},
     {"cxx_runtime",        Doubts,  whySuspectRuntime,   nullptr},
     {"unchecked_promise",  Doubts,  whySuspectPromise,   dropPromises}};

@@ -43,7 +43,7 @@ SmallVector<Records> dissent::declareRecords(Builder &B, RowWriter &Rows,
                         Next.Element, Next.Fields, 0});
     }
     // The same bytes in smaller pieces.
-    if (Size > 1 && Random.chance(6)) {
+    if (Size > 1 && Next.Element->isIntegerTy() && Random.chance(8)) {
       unsigned Pieces = Random.pick({2U, Size});
       Arrays.push_back({Next.Base, B.getIntNTy(8 * Size / Pieces),
                         Next.Fields * Pieces, Next.Spare});
@@ -108,6 +108,13 @@ Value *Streams::twinOf(const Records &Of) {
                                                                   : Of.Base;
 }
 
+/// The bits of a computed NaN are free, so floats would fork each run.
+Value *Streams::key() {
+  Records From = Random.pick(Arrays);
+  return From.Element->isIntegerTy() ? B.CreateLoad(From.Element, inOrder(From))
+                                     : B.CreateMul(Position, Position);
+}
+
 Value *Streams::inOrder(const Records &Of) {
   return record(Of, Of.Base, offset(Of, Position));
 }
@@ -169,10 +176,8 @@ Value *Streams::byNarrowIndex(const Records &Of) {
 }
 
 Value *Streams::fromEither(const Records &Of) {
-  Value *Test = Random.chance(50)
-                    ? B.CreateTrunc(Position, B.getInt1Ty())
-                    : B.CreateIsNeg(B.CreateLoad(B.getInt8Ty(),
-                                                 inOrder(Random.pick(Arrays))));
+  Value *Test = Random.chance(50) ? B.CreateTrunc(Position, B.getInt1Ty())
+                                  : B.CreateIsNeg(key());
   auto First = [&] { return Row{inOrder(Of)}; };
   auto Second = [&] { return Row{record(Of, twinOf(Of), Position)}; };
   if (Random.chance(30))
@@ -238,9 +243,7 @@ Value *Streams::fixedElement(const Records &Of) {
 }
 
 Value *Streams::chosenElement(const Records &Of) {
-  Records From = Random.pick(Arrays);
-  Type *Ty = B.getIntNTy(From.Element->getScalarSizeInBits());
-  Value *Key = B.CreateLoad(Ty, inOrder(From));
+  Value *Key = key();
   return B.CreateInBoundsGEP(
       Of.Element, Of.Base,
       B.CreateZExt(B.CreateAnd(Key, std::min(bit_floor(Limit), 64U) - 1),

@@ -55,6 +55,8 @@ public:
 private:
   Value *record(const Records &Of, Value *Base, Value *Index);
   Value *offset(const Records &Of, Value *Index);
+  /// A number that differs from one iteration to the next.
+  Value *key();
   /// The base of an array that can stand for \p Of.
   Value *twinOf(const Records &Of);
   /// What \p Write gives, written before the loop.

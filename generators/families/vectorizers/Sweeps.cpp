@@ -338,9 +338,11 @@ void SweepWriter::induction() {
                        : B.CreateFSubFMF(Old, Step, reductionFlags());
   Loop->setNext(Phi, Next);
   Value *Seen = Random.pick<Value *>({Phi, Old, Next});
-  Rows.share({Seen});
+  // What may be regrouped is seldom exact, and a test of it forks each run.
+  if (Ty->isIntegerTy())
+    Rows.share({Seen});
   Records To = Random.pick(Arrays);
-  if (Random.chance(60)) {
+  if (Random.chance(60) && (Ty->isIntegerTy() || To.Element == Ty)) {
     Value *Stored = Rows.convert({Seen}, To.Element).front();
     B.CreateStore(Stored, Places->fields(To, 1).front());
   }

@@ -122,17 +122,16 @@ LoneIntrinsic::changedBy(ArrayRef<unsigned> Open, ArrayRef<uint64_t> Operands) {
   if (!Before)
     return Before.takeError();
   LaneSet Lanes = 0;
-  enum Change { Inverted, Zero, OtherNumber };
-  for (Change How : {Inverted, Zero, OtherNumber}) {
+  enum Change { Inverted, Zero, Ones, Near };
+  for (Change How : {Inverted, Zero, Ones, Near}) {
     Numbers Other(Operands);
     for (unsigned Lane : Open) {
-      unsigned Width = 8 * Inputs[Lane].Bytes;
-      // For a float, that is another of about the same size.
-      uint64_t Near =
-          Other[Lane] ^ (Inputs[Lane].IsFloat ? uint64_t(1) << (Width - 1) |
-                                                    uint64_t(1) << (Width - 12)
-                                              : 1 + Lane % 3);
-      Other[Lane] = How == Inverted ? ~Other[Lane] : How == Zero ? 0 : Near;
+      // For a float, all ones are a NaN, and these make another of its size.
+      uint64_t Sign = uint64_t(1) << (8 * Inputs[Lane].Bytes - 1),
+               Flipped =
+                   Inputs[Lane].IsFloat ? Sign | Sign >> 11 : 1 + Lane % 3;
+      uint64_t All[] = {~Other[Lane], 0, ~uint64_t(0), Other[Lane] ^ Flipped};
+      Other[Lane] = All[How];
     }
     Expected<Numbers> After = run(Other);
     if (!After)

@@ -77,13 +77,13 @@ static Lane loosenNaN(Domain &D, const Lane &L, const fltSemantics &Format) {
 }
 
 static Expected<Lanes> runAlone(Domain &D, LoneIntrinsic &Lone, Type *Ty,
-                                IntrinsicKind Kind, Rows X) {
+                                IntrinsicKind Kind, Rows X, bool Freezes) {
   LoneIntrinsic::Numbers Operands;
   SmallVector<unsigned> Free, Undefined;
   bool ChoiceIsFixed = Kind == IntrinsicKind::Selects;
   for (const ArrayRef<Lane> &Row : X)
     for (const Lane &Given : Row) {
-      Lane L = D.isWitness() ? D.freeze(Given) : D.expose(Given);
+      Lane L = Freezes ? D.freeze(Given) : D.expose(Given);
       if (!L.isFixed()) {
         (L.isFree() ? Free : Undefined).push_back(Operands.size());
         ChoiceIsFixed &= &Row != &X.back();
@@ -147,6 +147,9 @@ std::optional<Lanes> Machine::callTargetIntrinsic(const CallBase &Call,
   if (!Lone)
     if (Error E = LoneIntrinsic::of(Call, *Row).moveInto(Lone))
       return Refuse(toString(std::move(E)));
-  Expected<Lanes> Result = runAlone(D, *Lone, Call.getType(), Row->Kind, X);
+  // An analysis may claim anything of poison, so who watches must see that.
+  Expected<Lanes> Result =
+      runAlone(D, *Lone, Call.getType(), Row->Kind, X,
+               /*Freezes=*/D.isWitness() && !Options.Observe);
   return Result ? std::move(*Result) : Refuse(toString(Result.takeError()));
 }

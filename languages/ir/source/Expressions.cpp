@@ -205,14 +205,13 @@ std::string Writer::bitCast() {
 }
 
 std::string Writer::address() {
-  constexpr unsigned Bits = 64;
   const auto &GEP = cast<GEPOperator>(I);
   const auto *Placed = dyn_cast<Instruction>(&I);
   DataLayout Layout = Placed ? Placed->getDataLayout() : DataLayout();
+  unsigned Bits = Layout.getIndexTypeSizeInBits(Ty);
   SmallMapVector<Value *, APInt, 4> Scaled;
   APInt Fixed(Bits, 0);
-  if (Ty->isVectorTy() || Layout.getIndexTypeSizeInBits(Ty) != Bits ||
-      !GEP.collectOffset(Layout, Bits, Scaled, Fixed))
+  if (Ty->isVectorTy() || !GEP.collectOffset(Layout, Bits, Scaled, Fixed))
     return Names.refuse("such a getelementptr");
   std::string Text = operand(0);
   for (auto &[Index, Scale] : Scaled)

@@ -31,8 +31,11 @@ std::string Prelude::refuse(const Twine &What) {
 }
 
 std::string Prelude::scalar(Type *Ty, bool IsSigned) {
-  static const std::map<unsigned, StringRef> Integers = {
-      {8, "char"}, {16, "short"}, {32, "int"}, {64, "long"}, {128, "__int128"}};
+  static const std::map<unsigned, StringRef> Integers = {{8, "char"},
+                                                         {16, "short"},
+                                                         {32, "int"},
+                                                         {64, "long long"},
+                                                         {128, "__int128"}};
   static const std::map<Type::TypeID, StringRef> Floats = {
       {Type::HalfTyID, "_Float16"},
       {Type::FloatTyID, "float"},
@@ -117,7 +120,7 @@ static std::string integerLiteral(uint64_t Value, unsigned Bits) {
   return (Value <= MostInDecimal
               ? utostr(Value)
               : "0x" + utohexstr(Value, /*LowerCase=*/true)) +
-         (Bits > 32   ? "ul"
+         (Bits > 32   ? "ull"
           : Bits > 16 ? "u"
                       : "");
 }

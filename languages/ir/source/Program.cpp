@@ -10,12 +10,12 @@ using namespace dissent;
 /// More would be no program to read.
 static constexpr size_t MostBytes = 1 << 14;
 
-Case dissent::caseInC(StringRef Text, StringRef Level) {
+Case dissent::caseInC(StringRef Text, Flags Driver) {
   Case C = Case::create();
   C.IR.reset();
   C.Format = &formatNamed("c");
   C.Source = Text;
-  C.Options.DriverFlags = {Level.str()};
+  C.Options.DriverFlags = std::move(Driver);
   return C;
 }
 
@@ -76,7 +76,7 @@ CProgram::CProgram(const Function &F, Input Given, bool KeepsWrapFlags)
     : F(F), In(std::move(Given)) {
   const Module &M = *F.getParent();
   if (callsUnknown(M)) {
-    Variables = formatv("unsigned long {0}[1];\n", CallsVariable);
+    Variables = formatv("unsigned long long {0}[1];\n", CallsVariable);
     Written.push_back({CallsVariable.str(), sizeof(uint64_t)});
   }
   for (const GlobalVariable &G : M.globals())
@@ -168,12 +168,14 @@ std::string CProgram::call(const CallForm &Form) {
 std::string CProgram::resultDiffers(StringRef Bytes) {
   Type *Whole = F.getReturnType(), *Ty = Whole->getScalarType();
   if (Ty->isPointerTy())
-    Ty = Type::getInt64Ty(F.getContext());
+    Ty = F.getDataLayout().getIntPtrType(Ty);
   size_t Size = storedBits(Ty) / 8;
   SmallVector<std::string> Tests;
   for (size_t Lane : seq(Bytes.size() / Size)) {
     APInt Bits(8 * Size, 0);
     LoadIntFromMemory(Bits, Bytes.bytes_begin() + Lane * Size, Size);
+    if (Size > 1 && F.getDataLayout().isBigEndian())
+      Bits = Bits.byteSwap();
     Constant *Pattern =
         ConstantInt::get(F.getContext(), Bits.trunc(Ty->getScalarSizeInBits()));
     Constant *Right = ConstantExpr::getBitCast(Pattern, Ty);

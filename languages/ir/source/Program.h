@@ -15,8 +15,8 @@ enum class Exposure : uint8_t { Nothing, Value, ValueOrBelow, ValueOrAbove };
 /// One for each argument. Nothing if the function is kept from being inlined.
 using CallForm = std::optional<SmallVector<Exposure, 4>>;
 
-/// \p Text as a case that has not been lowered, for Clang's \p Level.
-Case caseInC(StringRef Text, StringRef Level);
+/// \p Text as a case that has not been lowered, with the \p Driver's options.
+Case caseInC(StringRef Text, Flags Driver);
 
 class CProgram {
 public:

@@ -9,7 +9,9 @@
 #include "program/Files.h"
 #include "program/Targets.h"
 #include "toolchain/Driver.h"
+#include "toolchain/Emulation.h"
 #include "toolchain/Frontend.h"
+#include "toolchain/Native.h"
 #include "toolchain/Sanitizers.h"
 #include "triage/locate/Cure.h"
 #include "triage/reduce/Edits.h"
@@ -55,7 +57,10 @@ private:
       Obstacle = Why.str();
     return std::nullopt;
   }
+  /// Clang with \p Options, for the target.
+  Flags clang(const Flags &Options) const;
   bool build(StringRef Text, Flags Driver);
+  /// What was built last.
   ProcessResult run(size_t Form = 0) const;
   /// Nothing if the driver cannot build it.
   std::optional<ProcessResult> buildAndRun(StringRef Text, Flags Driver) {
@@ -71,7 +76,10 @@ private:
   const ReportInput &Shown;
   const Compiler &Tools = Shown.Tools;
   std::string Clang = Tools.tool("clang");
+  const Module &Like = *Shown.Reduced.IR;
+  Flags Machine = stockOptionsFor(Shown.Reduced).front().Machine;
   ScratchFolder Scratch;
+  bool IsEmulated = false;
   std::optional<WrongSource> Best;
   /// What that was written from, and with each way to make the call.
   Case Written;
@@ -81,13 +89,22 @@ private:
 };
 } // namespace
 
+Flags SourceSearch::clang(const Flags &Options) const {
+  Flags Driver = {Clang};
+  append_range(Driver, concat<const std::string>(Machine, Options));
+  return Driver;
+}
+
 bool SourceSearch::build(StringRef Text, Flags Driver) {
+  IsEmulated = !Machine.empty() && is_contained(Driver, Machine.front());
+  if (IsEmulated)
+    append_range(Driver, linkArguments(Like.getTargetTriple(), Libraries::C));
   Driver.emplace_back("-w");
   if (Driver[0] == Clang)
     for (const std::string &Plugin : Tools.options().Plugins)
       Driver.push_back("-fpass-plugin=" + Plugin);
   return !interrupted() &&
-         buildSource(Tools, caseInC(Text, "-O0"), std::move(Driver), {},
+         buildSource(Tools, caseInC(Text, {"-O0"}), std::move(Driver), {},
                      Scratch.file("program"))
              .succeeded();
 }
@@ -96,7 +113,13 @@ ProcessResult SourceSearch::run(size_t Form) const {
   constexpr double Seconds = 0.5;
   ProcessLimits Limits{.Seconds = Seconds, .Confined = true};
   admitSanitizers(Limits);
-  return runProgram(Flags(Form + 1, Scratch.file("program")), Limits);
+  Flags Command;
+  if (IsEmulated) {
+    Command = cantFail(launchCommand(Like, Shown.Reduced.Options));
+    Command.pop_back();
+  }
+  Command.insert(Command.end(), Form + 1, Scratch.file("program"));
+  return runProgram(Command, Limits);
 }
 
 static bool isWrong(const ProcessResult &Run) {
@@ -106,7 +129,7 @@ static bool isWrong(const ProcessResult &Run) {
 /// Nothing unless the reference is sure that it exits with 0.
 std::optional<Case> SourceSearch::lowerIfDefined(StringRef Text,
                                                  StringRef Level) const {
-  Case C = caseInC(Text, Level);
+  Case C = caseInC(Text, StockOptions{Level, "", Machine}.driver());
   if (errorToBool(followDriver(Tools, C)) || !runFrontend(Tools, C).succeeded())
     return std::nullopt;
   std::vector<ReferenceFunction> Main = runReference(C, Effort::thorough());
@@ -132,7 +155,7 @@ bool SourceSearch::isSameBug(const Case &Lowered) const {
 
 std::optional<WrongSource> SourceSearch::confirm(std::string Text,
                                                  StringRef Level) {
-  std::optional<ProcessResult> Wrong = buildAndRun(Text, {Clang, Level.str()});
+  std::optional<ProcessResult> Wrong = buildAndRun(Text, clang({Level.str()}));
   if (!Wrong || !isWrong(*Wrong))
     return std::nullopt;
   std::optional<Case> Lowered = lowerIfDefined(Text, Level);
@@ -140,9 +163,13 @@ std::optional<WrongSource> SourceSearch::confirm(std::string Text,
     return giveUpFor("as C it is undefined, or leaves the result open");
   if (!isSameBug(*Lowered))
     return giveUpFor("as C it shows only what may be another bug");
-  WrongSource Found{std::move(Text), Level.str(), Wrong->describe()};
+  WrongSource Found{std::move(Text), Lowered->Options.DriverFlags,
+                    Wrong->describe()};
+  // The sanitizers and GCC are those of this machine.
+  const DataLayout &Layout = Like.getDataLayout();
+  bool IsLikeHost = Layout.isLittleEndian() && Layout.getPointerSize() == 8;
   for (const auto &[Name, Driver] :
-       {std::pair<StringRef, Flags>("`-O0`", {Clang, "-O0"}),
+       {std::pair<StringRef, Flags>("`-O0`", clang({"-O0"})),
         {"ASan and UBSan",
          {Clang, "-O0", "-fsanitize=address,undefined",
           "-fno-sanitize-recover=all"}},
@@ -150,9 +177,10 @@ std::optional<WrongSource> SourceSearch::confirm(std::string Text,
     if (std::optional<ProcessResult> Other =
             Driver[0].empty() ? std::nullopt
                               : buildAndRun(Found.Text, Driver)) {
-      if (!Other->succeeded())
+      if (Other->succeeded())
+        Found.Vouchers.push_back(Name.str());
+      else if (IsEmulated || IsLikeHost)
         return giveUpFor("as C it fails with " + Name + " too");
-      Found.Vouchers.push_back(Name.str());
     }
   return Found;
 }
@@ -162,7 +190,7 @@ std::string SourceSearch::findWorkaround() {
   for (StringRef Flag : Workarounds) {
     if (Flag.starts_with("-O") && Flag >= How.Level && How.Level != "-Os")
       continue;
-    Flags Driver = {Clang, How.Level.str(), Flag.str()};
+    Flags Driver = clang({How.Level.str(), Flag.str()});
     if (build(Best->Text, Driver) && run().succeeded() &&
         build(AllForms, Driver) && all_of(seq(FormCount), [&](size_t Form) {
           return run(Form).succeeded();
@@ -177,7 +205,7 @@ bool SourceSearch::tryProgram(CProgram Program,
   constexpr unsigned MostConfirmed = 3;
   std::optional<ProcessResult> Right =
       Program.obstacle().empty()
-          ? buildAndRun(Program.printing(), {Clang, "-O0"})
+          ? buildAndRun(Program.printing(), clang({"-O0"}))
           : giveUpFor("Dissent writes no C for " + Program.obstacle());
   if (!Right || !Right->succeeded()) {
     giveUpFor(Right ? "as C it does not run to its end"
@@ -186,9 +214,9 @@ bool SourceSearch::tryProgram(CProgram Program,
   }
   std::vector<CallForm> Forms = Program.forms();
   unsigned Confirmed = 0;
-  for (StockOptions Own : Options) {
+  for (const StockOptions &Own : Options) {
     std::string Text = Program.checking(Right->Output, Forms, Own.CPU);
-    if (!build(Text, {Clang, Own.Level.str()})) {
+    if (!build(Text, clang({Own.Level.str()}))) {
       giveUpFor("Clang fails on it as C, with " + Own.Level);
       continue;
     }
@@ -281,9 +309,11 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
     return failure("this LLVM has no Clang");
   if (Shown.IsOutsideDefaults && Shown.Tools.options().Plugins.empty())
     return failure("Clang does not run this pass");
-  if (!isHost(Reduced.IR->getTargetTriple()))
-    return failure("it is for " + Reduced.IR->getTargetTriple().getArchName() +
-                   ", and C is tried only for the host");
+  const Triple &Target = Reduced.IR->getTargetTriple();
+  if (!whyNotRunnable(Target).empty() || !hasCLibrary(Target) ||
+      errorToBool(launchCommand(*Reduced.IR, Reduced.Options).takeError()))
+    return failure("no C program for " + Target.getArchName() +
+                   " can run here");
   if (Reduced.size() > MostInstructions || Reduced.hasMain() ||
       !Reduced.IR->getFunction(Name))
     return failure("it has not been reduced to a small function");
@@ -294,10 +324,10 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
                                     ? withDefiniteInput(Each.clone(), Shown)
                                     : std::nullopt;
         Tried += C.has_value();
-        return C && Search.tryCase(*C, allStockOptions());
+        return C && Search.tryCase(*C, stockOptionsFor(Reduced));
       }))
     searchVariants(Shown, Shown.WantsSource ? BatchesIfWanted : Batches,
-                   [&](const Case &C, StockOptions How) {
+                   [&](const Case &C, const StockOptions &How) {
                      return Search.tryCase(C, How);
                    });
   if (std::optional<WrongSource> Found = Search.finish())

@@ -17,9 +17,11 @@ namespace dissent {
 struct WrongSource {
   /// A whole program, which exits with 0 if it is compiled rightly.
   std::string Text;
-  /// Such as "-O2", and how the program then ends.
-  std::string Level, Ending;
-  /// What to add to that.
+  /// Such as "-O2", after what chooses another machine than this one.
+  Flags Options;
+  /// How the program then ends.
+  std::string Ending;
+  /// What to add to the options.
   std::string Workaround;
   /// Who else has run it and found nothing wrong.
   Flags Vouchers;

@@ -6,6 +6,7 @@
 #include "languages/ir/source/Functions.h"
 #include "languages/ir/source/Program.h"
 #include "oracles/Recheck.h"
+#include "program/Targets.h"
 #include "toolchain/Frontend.h"
 #include "triage/locate/Cure.h"
 
@@ -17,13 +18,29 @@ using namespace dissent;
 
 static constexpr size_t InBatch = 48, TriedInBatch = 2, MostInstructions = 120;
 
-std::vector<StockOptions> dissent::allStockOptions() {
+/// The driver's words for the target and the CPU of \p C.
+static Flags machineOf(const Case &C) {
+  const Triple &Target = C.IR->getTargetTriple();
+  if (isHost(Target))
+    return {};
+  Flags Words = {"--target=" + Target.str()};
+  if (!C.Options.CPU.empty())
+    Words.push_back((Target.isX86() || Target.isSystemZ() || Target.isMIPS()
+                         ? "-march="
+                         : "-mcpu=") +
+                    C.Options.CPU);
+  return Words;
+}
+
+std::vector<StockOptions> dissent::stockOptionsFor(const Case &C) {
   std::vector<StockOptions> All;
+  Flags Machine = machineOf(C);
   // Cost models keep many a rewrite from the baseline CPU.
   for (StringRef CPU : {"", "x86-64-v3"})
     for (StringRef Level : {"-O2", "-O3", "-O1", "-Os"})
-      if (CPU.empty() || sys::getHostCPUFeatures().lookup("avx2"))
-        All.push_back({Level, CPU});
+      if (CPU.empty() ||
+          (Machine.empty() && sys::getHostCPUFeatures().lookup("avx2")))
+        All.push_back({Level, CPU, Machine});
   return All;
 }
 
@@ -162,12 +179,12 @@ static std::vector<Failure> failuresOf(Case &C, const ReportInput &Shown) {
 
 /// Those of \p Batch that fail as C, each with an input. Wrong values come
 /// before poison.
-static std::vector<Case> failingAsC(const Case &Batch, StockOptions How,
+static std::vector<Case> failingAsC(const Case &Batch, const StockOptions &How,
                                     const ReportInput &Shown, Choices &Random) {
   Case Source = caseInC(CProgram(*Batch.entries().front(), {},
                                  /*KeepsWrapFlags=*/Random.chance(80))
                             .definitions(How.CPU),
-                        How.Level);
+                        How.driver());
   Case Lowered = Batch.with(nullptr);
   if (!lowerSource(Shown.Tools, Source, /*Optimized=*/false, *Batch.Context,
                    Lowered.IR)
@@ -198,13 +215,13 @@ static std::vector<Case> failingAsC(const Case &Batch, StockOptions How,
 
 void dissent::searchVariants(
     const ReportInput &Shown, unsigned Batches,
-    function_ref<bool(const Case &, StockOptions)> Try) {
+    function_ref<bool(const Case &, const StockOptions &)> Try) {
   std::vector<Case> Parents = formsForC(Shown);
   if (const Case *Whole = Shown.Original; Whole && Whole->IR &&
                                           !Whole->hasMain() &&
                                           Whole->size() <= MostInstructions)
     Parents.push_back(Whole->clone());
-  std::vector<StockOptions> Options = allStockOptions();
+  std::vector<StockOptions> Options = stockOptionsFor(Shown.Reduced);
   // They fail as C already, and want only a use that shows it.
   std::vector<std::pair<Case, StockOptions>> Failing;
   Choices Random(0);

@@ -15,12 +15,20 @@
 namespace dissent {
 
 struct StockOptions {
-  /// Such as "-O2". An empty CPU is the baseline one.
+  /// Such as "-O2". The source names the CPU; an empty one is the baseline.
   StringRef Level, CPU;
+  /// What chooses another machine than this one.
+  Flags Machine;
+
+  Flags driver() const {
+    Flags All = Machine;
+    All.push_back(Level.str());
+    return All;
+  }
 };
 
-/// The likeliest come first.
-std::vector<StockOptions> allStockOptions();
+/// For the target of \p C. The likeliest come first.
+std::vector<StockOptions> stockOptionsFor(const Case &C);
 
 /// Whether C can make such a call.
 bool canBeGivenInC(const Input &In);
@@ -32,7 +40,7 @@ std::vector<Case> formsForC(const ReportInput &Shown);
 /// Gives \p Try one function and one input after another that Clang's pipeline
 /// gets wrong by this bug, until it returns true or \p Batches are done.
 void searchVariants(const ReportInput &Shown, unsigned Batches,
-                    function_ref<bool(const Case &, StockOptions)> Try);
+                    function_ref<bool(const Case &, const StockOptions &)> Try);
 
 } // namespace dissent
 
