@@ -17,7 +17,6 @@ struct Variation {
 
 static constexpr Variation PollyVariations[] = {
     {100, "-polly-process-unprofitable"},
-    // The scheduler is the slow part.
     {55, "-polly-optimizer=none"},
     {25, "-polly-default-tile-size=3"},
     {10, "-polly-2nd-level-tiling -polly-2nd-level-default-tile-size=2"},
@@ -28,6 +27,9 @@ static constexpr Variation PollyVariations[] = {
     {15, "-polly-stmt-granularity=bb"},
     {10, "-polly-loopfusion-greedy"},
     {10, "-polly-codegen-verify"}};
+
+/// These setups take about a quarter of Polly's time.
+static constexpr unsigned UnlimitedPollyPercent = 6;
 
 static constexpr Variation OptVariations[] = {
     {3, "-verify-each"}, {3, "-verify-memoryssa"}, {2, "-verify-scev"}};
@@ -199,6 +201,23 @@ std::string SetupChooser::choosePipeline(Choices &Random, StringRef Suited,
   return join(Parts, ",");
 }
 
+/// A tenth of the nests take most of isl's time, in the lifetimes of elements
+/// and in dependences. Those are computed even where nothing reads them.
+static void limitPolly(Setup &How) {
+  StringRef Passes = How.Passes;
+  auto Has = [&](StringRef Word) { return is_contained(How.OptFlags, Word); };
+  bool Schedules = (!Passes.contains("custom") || Passes.contains("opt-isl")) &&
+                   !Has("-polly-optimizer=none");
+  bool ReadsDependences =
+      Schedules || Passes.contains("dce") || Has("-polly-parallel");
+  append_range(How.OptFlags,
+               Flags{"-polly-delicm-max-ops=60000",
+                     "-polly-optree-max-ops=60000",
+                     "-polly-schedule-computeout=50000",
+                     ReadsDependences ? "-polly-dependences-computeout=100000"
+                                      : "-polly-dependences-computeout=1"});
+}
+
 static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target,
                           bool WantsVectorUnit) {
   How.LlcFlags = {Random.pick({"-O0", "-O1", "-O2", "-O2", "-O2", "-O3"})};
@@ -246,8 +265,11 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
   bool AddsPolly = Kind == PipelineKind::Default && Suited.starts_with("polly");
   if (AddsPolly)
     How.OptFlags = {"-polly"};
-  if (AddsPolly || Passes.contains("polly"))
+  if (AddsPolly || Passes.contains("polly")) {
     vary(How.OptFlags, PollyVariations, Random);
+    if (!Random.chance(UnlimitedPollyPercent))
+      limitPolly(How);
+  }
   if ((Passes.contains("vectoriz") || Passes.contains("default")) &&
       Random.chance(VectorizerVariationPercent))
     vary(How.OptFlags, VectorizerVariations, Random);

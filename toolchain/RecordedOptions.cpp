@@ -119,7 +119,8 @@ static constexpr OptionRow Listed[] = {
      "unroll-max-* unroll-partial-threshold unroll-peel-* unroll-remainder unroll-runtime-* "
      "unswitch-threshold vectorize-num-stores-pred vectorizer-min-trip-count"},
   {Taker::LLVM, "polly polly-2nd-level-* polly-codegen-verify polly-default-tile-size "
-     "polly-enable-delicm polly-enable-optree polly-enable-simplify "
+     "polly-delicm-max-ops polly-dependences-computeout polly-optree-max-ops "
+     "polly-schedule-computeout polly-enable-delicm polly-enable-optree polly-enable-simplify "
      "polly-invariant-load-hoisting polly-loopfusion-greedy polly-optimizer polly-parallel "
      "polly-parallel-force polly-position polly-process-unprofitable polly-register-tiling "
      "polly-stmt-granularity polly-tiling polly-vectorizer"},

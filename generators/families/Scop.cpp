@@ -520,9 +520,12 @@ void Nest::draft() {
 static void draft(Builder &B) { Nest(B).draft(); }
 
 const Family dissent::ScopFamily = {
-    "scop", draft, 2, 16,
-    "polly polly polly polly polly polly "
-    "polly-custom<prepare;codegen> "
+    "scop", draft, 4, 16,
+    // Most of Polly's bugs are in its model of the nest and in its code.
+    "polly polly polly "
+    "polly-custom<prepare;codegen> polly-custom<prepare;codegen> "
+    "polly-custom<prepare;codegen> polly-custom<prepare;codegen> "
+    "polly-custom<prepare;codegen> polly-custom<prepare;codegen> "
     "polly-custom<prepare;simplify;codegen> "
     "polly-custom<prepare;optree;codegen> "
     "polly-custom<prepare;delicm;codegen> "
