@@ -198,8 +198,8 @@ static void describeSource(raw_ostream &OS, Finding &F,
                                 .str()
                           : " && ./a.out"))
      << "It should exit with 0, and ends with " << Found->Ending
-     << ". The interpreter finds no undefined behaviour in it, and it is right "
-        "with "
+     << ". The interpreter finds no undefined behaviour in it"
+     << (Found->Vouchers.empty() ? "" : ", and it is right with ")
      << join(Found->Vouchers, ", with ") << "."
      << (F.Workaround.empty() || F.Workaround == "-O0"
              ? " No flag that keeps optimization on was seen to avoid the bug."

@@ -297,6 +297,12 @@ std::string dissent::withFastMath(const Operator &I, StringRef Text,
                                   Prelude &Names) {
   if (!needsFastMath(I))
     return Text.str();
+  if (FastMathFlags Math = cast<FPMathOperator>(I).getFastMathFlags();
+      Math.allowReassoc() && !Math.noNaNs() && !Math.noInfs()) {
+    Names.declare("REGROUPED", "#define REGROUPED(...) ({ _Pragma(\"clang fp "
+                               "reassociate(on)\") __VA_ARGS__; })");
+    return ("REGROUPED(" + Text + ")").str();
+  }
   // No pragma gives nnan, ninf or nsz apart from one another.
   bool Reassociates = cast<FPMathOperator>(I).hasAllowReassoc();
   StringRef Name = Reassociates ? "FAST_MATH" : "FINITE_MATH";

@@ -207,10 +207,12 @@ std::string CProgram::whole(StringRef Callers, StringRef CPU) const {
 std::string CProgram::printing() {
   std::string Body = call(std::nullopt);
   for (const Array &Each : Written)
-    Body += formatv("  write(1, {0}, {1});\n", Each.Name, Each.Size);
+    Body += formatv("  print({0}, {1});\n", Each.Name, Each.Size);
   if (!F.getReturnType()->isVoidTy())
-    Body += "  write(1, &r, sizeof r);\n";
-  return whole("long write(int, const void *, unsigned long);\n"
+    Body += "  print((unsigned char *)&r, sizeof r);\n";
+  return whole("int putchar(int);\n"
+               "static void print(const unsigned char *p, int n) {\n"
+               "  while (n--)\n    putchar(*p++);\n}\n"
                "int main(void) {\n" +
                    Body + "}\n",
                "");

@@ -2,6 +2,7 @@
 
 #include "languages/ir/source/Search.h"
 #include "interpreter/Inputs.h"
+#include "interpreter/Interpreter.h"
 #include "languages/ir/source/Program.h"
 #include "languages/ir/source/Variants.h"
 #include "oracles/Recheck.h"
@@ -66,6 +67,8 @@ private:
   std::optional<ProcessResult> buildAndRun(StringRef Text, Flags Driver) {
     return build(Text, std::move(Driver)) ? std::optional(run()) : std::nullopt;
   }
+  std::optional<Case> lower(StringRef Text, StringRef Level) const;
+  std::optional<std::string> interpret(StringRef Text);
   std::optional<Case> lowerIfDefined(StringRef Text, StringRef Level) const;
   bool isSameBug(const Case &Lowered) const;
   std::optional<WrongSource> confirm(std::string Text, StringRef Level);
@@ -126,13 +129,34 @@ static bool isWrong(const ProcessResult &Run) {
   return !Run.succeeded() && Run.How != ProcessResult::Disturbed;
 }
 
-/// Nothing unless the reference is sure that it exits with 0.
-std::optional<Case> SourceSearch::lowerIfDefined(StringRef Text,
-                                                 StringRef Level) const {
+std::optional<Case> SourceSearch::lower(StringRef Text, StringRef Level) const {
   Case C = caseInC(Text, StockOptions{Level, "", Machine}.driver());
   if (errorToBool(followDriver(Tools, C)) || !runFrontend(Tools, C).succeeded())
     return std::nullopt;
-  std::vector<ReferenceFunction> Main = runReference(C, Effort::thorough());
+  return C;
+}
+
+/// What it prints. A back end may be wrong at -O0 too, so none is asked.
+std::optional<std::string> SourceSearch::interpret(StringRef Text) {
+  constexpr uint64_t Steps = 2'000'000;
+  std::optional<Case> C = lower(Text, "-O0");
+  if (!C)
+    return giveUpFor("Clang does not take it as C");
+  Interpreter Runner(*C->IR, Mode::Plain);
+  Outcome Run =
+      Runner.run(*C->IR->getFunction("main"), {}, {.StepLimit = Steps});
+  if (Run.How != Ending::Exited)
+    return giveUpFor("as C it is undefined, or does not end");
+  return Run.Output;
+}
+
+/// Nothing unless the reference is sure that it exits with 0.
+std::optional<Case> SourceSearch::lowerIfDefined(StringRef Text,
+                                                 StringRef Level) const {
+  std::optional<Case> C = lower(Text, Level);
+  if (!C)
+    return C;
+  std::vector<ReferenceFunction> Main = runReference(*C, Effort::thorough());
   if (Main[0].Standing.Result != Verdict::Agree ||
       any_of(Main[0].Calls[0].Paths, [](const Outcome &Path) {
         return Path.How != Ending::Exited || !Path.MayBreak.empty() ||
@@ -179,6 +203,9 @@ std::optional<WrongSource> SourceSearch::confirm(std::string Text,
                               : buildAndRun(Found.Text, Driver)) {
       if (Other->succeeded())
         Found.Vouchers.push_back(Name.str());
+      else if (Driver[0] == Clang && Shown.Found.Where == Stage::Codegen &&
+               (IsEmulated || Machine.empty()))
+        continue; // It goes through the same back end.
       else if (IsEmulated || IsLikeHost)
         return giveUpFor("as C it fails with " + Name + " too");
     }
@@ -203,19 +230,16 @@ std::string SourceSearch::findWorkaround() {
 bool SourceSearch::tryProgram(CProgram Program,
                               ArrayRef<StockOptions> Options) {
   constexpr unsigned MostConfirmed = 3;
-  std::optional<ProcessResult> Right =
+  std::optional<std::string> Right =
       Program.obstacle().empty()
-          ? buildAndRun(Program.printing(), clang({"-O0"}))
+          ? interpret(Program.printing())
           : giveUpFor("Dissent writes no C for " + Program.obstacle());
-  if (!Right || !Right->succeeded()) {
-    giveUpFor(Right ? "as C it does not run to its end"
-                    : "Clang does not take it as C");
+  if (!Right)
     return false;
-  }
   std::vector<CallForm> Forms = Program.forms();
   unsigned Confirmed = 0;
   for (const StockOptions &Own : Options) {
-    std::string Text = Program.checking(Right->Output, Forms, Own.CPU);
+    std::string Text = Program.checking(*Right, Forms, Own.CPU);
     if (!build(Text, clang({Own.Level.str()}))) {
       giveUpFor("Clang fails on it as C, with " + Own.Level);
       continue;
@@ -225,8 +249,8 @@ bool SourceSearch::tryProgram(CProgram Program,
       if (Wrong.size() + Confirmed < MostConfirmed && isWrong(run(Index)))
         Wrong.push_back(Form);
     for (const CallForm &Form : Wrong)
-      if (std::optional<WrongSource> Found = confirm(
-              Program.checking(Right->Output, Form, Own.CPU), Own.Level)) {
+      if (std::optional<WrongSource> Found =
+              confirm(Program.checking(*Right, Form, Own.CPU), Own.Level)) {
         std::tie(Best, How, AllForms, FormCount) =
             std::tuple(std::move(Found), Own, Text, Forms.size());
         return true;

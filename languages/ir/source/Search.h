@@ -1,9 +1,9 @@
 //===- Search.h - C that shows a miscompile of IR ---------------*- C++ -*-===//
 //
 // The reduced case is written back as C in several forms, until Clang gets one
-// wrong. What the program should give is what it gives at -O0, so nothing rests
-// on the translation being faithful: the reference, the sanitizers and GCC
-// vouch for the C itself, and the cure says that the bug is the same.
+// wrong. What the program should give is what the interpreter gives, so nothing
+// rests on the translation being faithful: the reference, the sanitizers and
+// GCC vouch for the C itself, and the cure says that the bug is the same.
 //
 //===----------------------------------------------------------------------===//
 

@@ -10,6 +10,7 @@
 #include "toolchain/Frontend.h"
 #include "triage/locate/Cure.h"
 
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -24,11 +25,21 @@ static Flags machineOf(const Case &C) {
   if (isHost(Target))
     return {};
   Flags Words = {"--target=" + Target.str()};
-  if (!C.Options.CPU.empty())
+  std::string CPU = C.Options.CPU;
+  for (const Function &F : *C.IR)
+    if (F.hasFnAttribute("target-cpu"))
+      CPU = F.getFnAttribute("target-cpu").getValueAsString();
+  if (!CPU.empty())
     Words.push_back((Target.isX86() || Target.isSystemZ() || Target.isMIPS()
                          ? "-march="
                          : "-mcpu=") +
-                    C.Options.CPU);
+                    CPU);
+  // The driver has its own spelling of these for each target.
+  for (StringRef Feature : split(C.Options.Features, ','))
+    if (!Feature.empty() &&
+        !(Target.isRISCV() && listsName("+m +a +f +d +c", Feature)))
+      append_range(
+          Words, Flags{"-Xclang", "-target-feature", "-Xclang", Feature.str()});
   return Words;
 }
 
@@ -73,6 +84,24 @@ static void storeReturnedParts(Function &F) {
   completeSignature(F);
 }
 
+/// A short loop of a known length is unrolled before most passes see it.
+static bool hideLoopBounds(Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  bool IsChanged = false;
+  for (const BasicBlock *Latch : make_first_range(BackEdges))
+    if (auto *Test = dyn_cast<ICmpInst>(Latch->getTerminator()->getOperand(0)))
+      for (Use &Bound : Test->operands())
+        if (isa<ConstantInt>(Bound)) {
+          IRBuilder<> B(&F.getEntryBlock().front());
+          Value *Cell = B.CreateAlloca(Bound->getType());
+          B.CreateStore(Bound, Cell);
+          Bound = B.CreateLoad(Bound->getType(), Cell, /*isVolatile=*/true);
+          IsChanged = true;
+        }
+  return IsChanged;
+}
+
 std::vector<Case> dissent::formsForC(const ReportInput &Shown) {
   const std::string &Name = Shown.Found.Function;
   std::vector<Case> All;
@@ -83,6 +112,8 @@ std::vector<Case> dissent::formsForC(const ReportInput &Shown) {
     storeReturnedParts(F);
     All[0].Inputs.clear();
   }
+  if (Case Other = All[0].clone(); hideLoopBounds(*Other.IR->getFunction(Name)))
+    All.push_back(std::move(Other));
   IRBuilder<> B(*All[0].Context);
   for (auto [Integer, Float] :
        {std::pair<Type *, Type *>(B.getInt32Ty(), B.getFloatTy()),

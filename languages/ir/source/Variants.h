@@ -33,8 +33,8 @@ std::vector<StockOptions> stockOptionsFor(const Case &C);
 /// Whether C can make such a call.
 bool canBeGivenInC(const Input &In);
 
-/// The reduced case on the types that C computes in, and with the parts of a
-/// structure that it returns stored instead; itself first.
+/// The reduced case, with the parts of a structure that it returns stored
+/// instead; then with hidden loop bounds, and on the types that C computes in.
 std::vector<Case> formsForC(const ReportInput &Shown);
 
 /// Gives \p Try one function and one input after another that Clang's pipeline
