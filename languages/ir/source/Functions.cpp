@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 
 using namespace dissent;
@@ -70,12 +71,15 @@ private:
   void writeOverflow(const WithOverflowInst &Call);
   std::string jump(const BasicBlock *From, const BasicBlock *To);
   void writeTerminator(const Instruction &I);
+  void writeLoopPhi(const Instruction &Phi);
   void write(const Instruction &I);
 
   const Function &F;
   bool KeepsWrapFlags;
   Prelude &Names;
   std::map<const Value *, std::string> Variables;
+  /// The blocks that a back edge leads to.
+  SmallPtrSet<const BasicBlock *, 4> Headers;
   /// A label cannot be followed by a declaration, so they come first then.
   std::string Declarations, Statements;
 };
@@ -214,20 +218,12 @@ void FunctionWriter::writeCall(const CallInst &Call) {
 }
 
 std::string FunctionWriter::jump(const BasicBlock *From, const BasicBlock *To) {
-  std::string Early, Copies;
-  for (const PHINode &Phi : To->phis()) {
-    const Value *Given = Phi.getIncomingValueForBlock(From);
-    std::string Text = value(Given);
-    // All phis of a block take their values at once.
-    if (const auto *Other = dyn_cast<PHINode>(Given);
-        Other && Other->getParent() == To)
-      Early +=
-          formatv("{0} next_{1} = {2}; ", Names.type(Phi.getType()),
-                  variable(Phi), std::exchange(Text, "next_" + variable(Phi)));
-    Copies += variable(Phi) + " = " + Text + "; ";
-  }
-  std::string Goto = "goto " + label(To) + ";";
-  return Copies.empty() ? Goto : "{ " + Early + Copies + Goto + " }";
+  std::string Copies, Goto = "goto " + label(To) + ";";
+  for (const PHINode &Phi : To->phis())
+    if (!Headers.contains(To))
+      Copies += variable(Phi) + " = " +
+                value(Phi.getIncomingValueForBlock(From)) + "; ";
+  return Copies.empty() ? Goto : "{ " + Copies + Goto + " }";
 }
 
 void FunctionWriter::writeTerminator(const Instruction &I) {
@@ -239,6 +235,13 @@ void FunctionWriter::writeTerminator(const Instruction &I) {
   if (isa<ReturnInst>(I))
     return add(I.getNumOperands() ? "return " + value(I.getOperand(0)) + ";"
                                   : "return;");
+  // Copies on a back edge would be a block, for which the loop is rotated
+  // again.
+  for (const BasicBlock *Next : successors(Block))
+    for (const PHINode &Phi : Next->phis())
+      if (Headers.contains(Next))
+        add("next_" + variable(Phi) + " = " +
+            value(Phi.getIncomingValueForBlock(Block)) + ";");
   if (const auto *Switch = dyn_cast<SwitchInst>(&I)) {
     add("switch (" + value(Switch->getCondition()) + ") {");
     for (const auto &Case : Switch->cases())
@@ -312,10 +315,18 @@ void FunctionWriter::write(const Instruction &I) {
     Declarations += formatv("  _Alignas({0}) unsigned char {1}[{2}];\n",
                             Slot->getAlign().value(), variable(I),
                             std::max<uint64_t>(*Size, 1));
-  else if (isa<PHINode>(I))
+  else if (!isa<PHINode>(I))
+    Names.refuse(Twine("`") + I.getOpcodeName() + "`");
+  else if (!Headers.contains(I.getParent()))
     Declarations += "  " + Names.type(I.getType()) + " " + variable(I) + ";\n";
   else
-    Names.refuse(Twine("`") + I.getOpcodeName() + "`");
+    writeLoopPhi(I);
+}
+
+void FunctionWriter::writeLoopPhi(const Instruction &Phi) {
+  std::string Next = "next_" + variable(Phi);
+  Declarations += "  " + Names.type(Phi.getType()) + " " + Next + ";\n";
+  assign(Phi, Next);
 }
 
 std::string FunctionWriter::signature() {
@@ -352,6 +363,9 @@ std::string FunctionWriter::signature() {
 }
 
 std::string FunctionWriter::body() {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  Headers.insert_range(make_second_range(BackEdges));
   SmallPtrSet<const BasicBlock *, 16> Reached(from_range, post_order(&F));
   for (const BasicBlock &Block : F) {
     if (!Reached.contains(&Block))
