@@ -32,15 +32,13 @@ struct VariadicArguments {
 
 /// A call of setjmp that a frame has made.
 struct JumpTarget {
-  /// What a jmp_buf points to. The object is used again once it is released.
-  const Object *Mark;
-  uint64_t Serial;
+  /// What a jmp_buf points to, and the address of the one that was filled.
+  Object *Mark;
+  uint64_t Buffer;
   const Step *At;
-  size_t StackHeight = 0;
+  size_t StackHeight;
   /// In the reference: as they were then.
   std::vector<Lane> Registers;
-
-  bool stands() const { return Mark->Serial == Serial && !Mark->Released; }
 };
 
 struct Frame {

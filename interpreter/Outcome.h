@@ -80,6 +80,8 @@ struct Outcome {
 
   uint64_t Steps = 0, StackBytes = 0;
   bool MadeChoice = false, FrozePoison = false, FailedSpuriously = false;
+  /// By longjmp.
+  bool Jumped = false;
   /// Set to the rule, if the run relied on one that LangRef leaves open.
   StringRef OpenRule;
   /// Set to the rule, if a stricter reading would make this source undefined.

@@ -27,8 +27,8 @@ static constexpr IntrinsicRow Rows[] = {
           "sse2.cvttpd2dq sse2.cvttps2dq sse2.cvttsd2si* sse2.movmsk.pd sse2.pack* sse2.pavg.* "
           "sse2.pm* sse2.ps*", ""},
     {X86, "addcarry.* subborrow.*", "", Sums},
-    {X86, "sse.max.* sse.min.* sse.rcp.* sse.rsqrt.* sse2.max.* sse2.min.* sse2.cvtpd2ps "
-          "sse2.cvtsd2ss", "", Floats},
+    {X86, "sse.max.* sse.min.* sse2.max.* sse2.min.* sse2.cvtpd2ps sse2.cvtsd2ss", "", Floats},
+    {X86, "sse.rcp.* sse.rsqrt.*", "", Estimates},
     {X86, "sse2.maskmov.dqu", "", MaskedStore},
     {X86, "sse3.addsub.* sse3.hadd.* sse3.hsub.*", "sse3", Floats},
     {X86, "sse3.ldu.dq", "sse3", Load},
@@ -44,8 +44,9 @@ static constexpr IntrinsicRow Rows[] = {
     {X86, "sse42.crc32.*", "crc32"},
     {X86, "sse42.pcmp*", "sse4.2", Sums, "", /*ImmediateLimit=*/128},
     {X86, "avx.blendv.* avx.vpermilvar.*", "avx", Selects},
-    {X86, "avx.addsub.* avx.cvt.pd2.ps.256 avx.dp.* avx.hadd.* avx.hsub.* avx.max.* avx.min.* "
-          "avx.rcp.* avx.rsqrt.*", "avx", Floats},
+    {X86, "avx.addsub.* avx.cvt.pd2.ps.256 avx.dp.* avx.hadd.* avx.hsub.* avx.max.* avx.min.*",
+          "avx", Floats},
+    {X86, "avx.rcp.* avx.rsqrt.*", "avx", Estimates},
     {X86, "avx.round.*", "avx", Floats, "", /*ImmediateLimit=*/16},
     {X86, "avx.cmp.*", "avx", Exact, "", /*ImmediateLimit=*/32},
     {X86, "avx.ptest* avx.vtest*", "avx", Sums},
@@ -80,8 +81,9 @@ static constexpr IntrinsicRow Rows[] = {
     {Neon, "neon.sqdmull", "", Exact, "v4i32 v2i64"},
     {Neon, "neon.raddhn neon.rsubhn neon.sqxtn neon.uqxtn neon.sqxtun", "", Exact, Halves},
     {Neon, "neon.rshrn neon.sqshrn neon.uqshrn neon.sqshrun neon.sqrshrn neon.uqrshrn "
-           "neon.sqrshrun", "", Exact, Halves, /*ImmediateLimit=*/0},
-    {Neon, "neon.vsli neon.vsri", "", Exact, AnyIntegers, /*ImmediateLimit=*/0},
+           "neon.sqrshrun", "", Exact, Halves, 0, IntrinsicRow::Right},
+    {Neon, "neon.vsri", "", Exact, AnyIntegers, 0, IntrinsicRow::Right},
+    {Neon, "neon.vsli", "", Exact, AnyIntegers, 0, IntrinsicRow::Left},
     {Neon, "neon.saddlp neon.uaddlp", "", Exact,
            "v4i16.v8i8 v8i16.v16i8 v2i32.v4i16 v4i32.v8i16 v2i64.v4i32"},
     {Neon, "neon.saddlv neon.uaddlv", "", Sums,

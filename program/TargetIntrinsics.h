@@ -19,6 +19,8 @@ enum class IntrinsicKind : uint8_t {
   Exact,
   /// LLVM may compute it with its own float operations, so a NaN is any NaN.
   Floats,
+  /// The same, and the result differs from one processor to another.
+  Estimates,
   /// Its last operand chooses lanes of the others. Poison in a lane that is not
   /// chosen has no effect.
   Selects,
@@ -41,19 +43,22 @@ struct IntrinsicRow {
   /// The suffixes that overloaded ones are generated with.
   StringLiteral Overloads = "";
   /// From this on, what an immediate means depends on the encoding, or is
-  /// reserved. Zero if the last operand is a constant shift, `immarg` or not.
+  /// reserved.
   unsigned ImmediateLimit = 256;
+  /// The last operand is a constant shift, whether `immarg` or not.
+  enum ShiftKind : uint8_t { NoShift, Left, Right } Shift = NoShift;
 
   bool isImmediate(const Argument &Parameter) const {
     return Parameter.hasAttribute(Attribute::ImmArg) ||
-           (!ImmediateLimit &&
+           (Shift &&
             Parameter.getArgNo() + 1 == Parameter.getParent()->arg_size());
   }
   /// The least and the greatest immediate of \p Callee.
   std::pair<unsigned, unsigned> immediatesOf(const Function &Callee) const {
-    if (ImmediateLimit)
-      return {0, ImmediateLimit - 1};
-    return {1, Callee.getReturnType()->getScalarSizeInBits() - 1};
+    unsigned Count =
+        Shift ? Callee.getReturnType()->getScalarSizeInBits() : ImmediateLimit;
+    unsigned Least = Shift == Right;
+    return {Least, Least + Count - 1};
   }
 };
 

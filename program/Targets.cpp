@@ -68,7 +68,9 @@ static const TargetRow Rows[] = {
     {Triple::riscv64, "riscv64-unknown-linux-gnu", "qemu-riscv64",
      "rv64,v=true,vext_spec=v1.0", RiscVProcessors, "ecall",
      "={x10},0,{x11},{x12},{x17}", 64, 93, OneSpace, "vlen",
-     /*TrustsVectors=*/false},
+     /*TrustsVectors=*/false,
+     // ctzw counts the high half too.
+     0xfff0707f, 0x6010101b},
     {Triple::arm, "armv7-unknown-linux-gnueabihf", "qemu-arm", "max",
      ArmProcessors, // Thumb code keeps its frame pointer where the number goes.
      "mov r12, r7; mov r7, r3; svc #0; mov r7, r12",

@@ -168,6 +168,8 @@ void Machine::popFrame(bool Unwinds) {
   Mem.Promises.leave(Frames.size(), Unwinds);
   Mem.Aliasing.leave(Frames.size());
   Heap.popStack(Top.StackHeight);
+  for (const JumpTarget &Each : Top.Jumps)
+    Heap.release(*Each.Mark);
   --Top.Body->RunningCalls;
   Top.Body->SpareRegisters.push_back(std::move(Top.Registers));
   Frames.pop_back();

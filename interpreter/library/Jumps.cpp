@@ -1,7 +1,7 @@
 //===- Jumps.cpp - setjmp and longjmp -------------------------------------===//
 //
-// A jmp_buf holds a pointer to a mark on the stack of the function that called
-// setjmp. So it can be copied, shows no number, and dies with that frame.
+// A jmp_buf holds a pointer to a mark, which dies with the frame that called
+// setjmp. So it can be copied, and shows no number.
 //
 // Memory keeps its contents across a jump. C does not promise that of changed
 // locals; a row of oracles/excuses/SourceExcuses.cpp answers for those.
@@ -46,21 +46,24 @@ static Lane setJump(Call C) {
   if (!Buffer)
     return C.result(0);
   Frame &Top = M.Frames.back();
-  erase_if(Top.Jumps, [](const JumpTarget &Old) { return !Old.stands(); });
-  auto Own = find_if(Top.Jumps,
-                     [&](const JumpTarget &Old) { return Old.At == Top.At; });
-  if (Own == Top.Jumps.end()) {
-    Object *Mark = M.Mem.allocate(ObjectKind::Stack, 1, 1, nullptr);
-    if (!Mark)
-      return C.result(0);
-    Own = Top.Jumps.insert(Own, {Mark, Mark->Serial, Top.At});
-  }
-  Own->StackHeight = M.Heap.stackHeight();
-  if (M.D.isReference())
-    Own->Registers = Top.Registers;
+  uint64_t Address = Buffer.Target->Address + Buffer.Offset;
+  // Or a loop would pile them up. Only a copy of the buffer still leads there.
+  erase_if(Top.Jumps, [&](const JumpTarget &Old) {
+    if (Old.At != Top.At || Old.Buffer != Address)
+      return false;
+    Old.Mark->Opaque = true;
+    M.Heap.release(*Old.Mark);
+    return true;
+  });
+  Object *Mark = M.Mem.allocate(ObjectKind::Heap, 1, 1, nullptr);
+  if (!Mark)
+    return C.result(0);
+  Top.Jumps.push_back(
+      {Mark, Address, Top.At, M.Heap.stackHeight(),
+       M.D.isReference() ? Top.Registers : std::vector<Lane>()});
   Buffer.Target->Data.forget(Buffer.Offset, Size);
-  M.Mem.store(C[0], M.Mem.pointerTo(Own->Mark),
-              C.Site.getArgOperand(0)->getType(), 1);
+  M.Mem.store(C[0], M.Mem.pointerTo(Mark), C.Site.getArgOperand(0)->getType(),
+              1);
   return C.result(0);
 }
 
@@ -69,10 +72,12 @@ static Lane longJump(Call C) {
   Lane Mark =
       M.Mem.load(C[0], C.Site.getArgOperand(0)->getType(), BufferAlign).front();
   uint64_t Given = C.number(1);
+  const Object *Named = Mark.isFixed() ? M.Mem.objectOf(Mark) : nullptr;
+  if (Named && Named->Opaque)
+    M.D.unsupported("longjmp has a copy of a buffer that was filled again");
   for (auto [Depth, Each] : enumerate(M.Frames))
     for (auto [Index, Target] : enumerate(Each.Jumps))
-      if (Target.stands() && Mark.isFixed() &&
-          Target.Mark == M.Mem.objectOf(Mark))
+      if (Target.Mark == Named)
         M.Library.Jump = {Depth, Index, Given ? Given : 1};
   if (!M.Library.Jump)
     M.D.undefined("longjmp has no setjmp whose function still runs");
@@ -98,6 +103,7 @@ void Machine::takeJump() {
     if (Now.Bits != Before.Bits || Now.State != Before.State)
       Now = Domain::undef(Now.width());
   Heap.popStack(Target.StackHeight);
+  D.Run.Jumped = true;
   Top.At = Target.At;
   D.Current = Top.At->Source;
   complete({Lane(32, Jump.Result)});

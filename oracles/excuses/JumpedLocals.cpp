@@ -41,7 +41,7 @@ static bool escapes(const Use *Own) {
            Own->getOperandNo() == StoreInst::getPointerOperandIndex());
 }
 
-static bool mayBeLost(const AllocaInst &Local, const Instructions &After) {
+static bool mayBeLost(const Value &Local, const Instructions &After) {
   bool MayChange = false;
   for (const Use *Each : usesOf(Local)) {
     const auto *By = cast<Instruction>(Each->getUser());
@@ -55,26 +55,34 @@ static bool mayBeLost(const AllocaInst &Local, const Instructions &After) {
   return MayChange;
 }
 
-SmallVector<AllocaInst *> dissent::findJumpedLocals(Module &M) {
-  SmallVector<AllocaInst *> Locals;
-  for (Function &F : M)
-    if (Instructions After = afterSetjmp(F); !After.empty())
-      for (Instruction &I : instructions(F))
-        if (auto *Local = dyn_cast<AllocaInst>(&I);
-            Local && mayBeLost(*Local, After))
-          Locals.push_back(Local);
+static bool isLocal(const Value &V) {
+  const auto *Parameter = dyn_cast<Argument>(&V);
+  return isa<AllocaInst>(V) || (Parameter && Parameter->hasByValAttr());
+}
+
+SmallVector<const Value *> dissent::findJumpedLocals(Module &M) {
+  SmallVector<const Value *> Locals;
+  for (const Function &F : M) {
+    Instructions After = afterSetjmp(F);
+    auto Consider = [&](const Value &V) {
+      if (!After.empty() && isLocal(V) && mayBeLost(V, After))
+        Locals.push_back(&V);
+    };
+    for_each(F.args(), Consider);
+    for_each(instructions(F), Consider);
+  }
   return Locals;
 }
 
 bool dissent::protectJumpedLocals(Module &M) {
-  SmallVector<AllocaInst *> Locals = findJumpedLocals(M);
-  bool SomeEscape = any_of(Locals, [](const AllocaInst *Local) {
+  SmallVector<const Value *> Locals = findJumpedLocals(M);
+  bool SomeEscape = any_of(Locals, [](const Value *Local) {
     return any_of(usesOf(*Local), escapes);
   });
   auto MayReach = [&](const Value *Pointer) {
     while (const auto *Part = dyn_cast<GEPOperator>(Pointer))
       Pointer = Part->getPointerOperand();
-    if (isa<AllocaInst>(Pointer))
+    if (isLocal(*Pointer))
       return is_contained(Locals, Pointer);
     const auto *Call = dyn_cast<CallBase>(Pointer);
     return SomeEscape && !isa<Constant>(Pointer) &&

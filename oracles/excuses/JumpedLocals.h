@@ -7,9 +7,10 @@
 
 namespace dissent {
 
-/// The locals of a function that calls setjmp which may change after that call,
-/// and are not volatile. C leaves their values open after a longjmp.
-SmallVector<AllocaInst *> findJumpedLocals(Module &M);
+/// The locals and byval parameters of a function that calls setjmp which may
+/// change after that call, and are not volatile. C leaves their values open
+/// after a longjmp.
+SmallVector<const Value *> findJumpedLocals(Module &M);
 
 /// Makes each access volatile that may reach one. False if there are none.
 bool protectJumpedLocals(Module &M);

@@ -216,7 +216,9 @@ static std::string whySuspectEmulator(const Mismatch &M, const Triple &Target) {
       ProcessResult{ProcessResult::Signaled, SIGILL}.describe())
     return "QEMU may lack an instruction that the code uses";
   StringRef Object = M.Run.object();
-  for (size_t At = 0; Row->MisemulatedMask && At + 4 <= Object.size(); At += 4)
+  size_t Step = Target.isRISCV() ? 2 : 4;
+  for (size_t At = 0; Row->MisemulatedMask && At + 4 <= Object.size();
+       At += Step)
     if ((support::endian::read32le(Object.data() + At) &
          Row->MisemulatedMask) == Row->MisemulatedBits)
       return "the code has an instruction that QEMU gets wrong";

@@ -232,9 +232,13 @@ static bool dropSpeculatable(const Mismatch &M) {
 }
 
 static std::string whyLostInJump(const Mismatch &M) {
-  return findJumpedLocals(*M.Shown.IR).empty()
-             ? ""
-             : "a variable that is not volatile may be lost by a longjmp";
+  if (findJumpedLocals(*M.Shown.IR).empty())
+    return "";
+  for (ReferenceFunction &Entry : M.Run.reference())
+    for (const DefinedCall &Call : Entry.Calls)
+      if (any_of(Call.Paths, std::mem_fn(&Outcome::Jumped)))
+        return "a variable that is not volatile may be lost by a longjmp";
+  return "";
 }
 
 static bool keepLocals(const Mismatch &M) {

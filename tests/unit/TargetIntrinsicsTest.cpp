@@ -34,6 +34,9 @@ TEST(TargetIntrinsics, GiveWhatTheManualsSay) {
                      "@llvm.aarch64.neon.sqrshrn.v2i32(<2 x i64> <i64 7, i64 "
                      "1099511627776>, i32 1)"),
             "<4, 2147483647>");
+  EXPECT_EQ(evaluate("<2 x i32>", "@llvm.aarch64.neon.rshrn.v2i32(<2 x i64> "
+                                  "<i64 2147483647, i64 2147483648>, i32 32)"),
+            "<0, 1>");
 }
 
 TEST(TargetIntrinsics, PoisonReachesOnlyTheLanesThatItCanChange) {

@@ -9,6 +9,7 @@
 
 #include "interpreter/Machine.h"
 #include "interpreter/instructions/processor/LoneIntrinsic.h"
+#include "program/Targets.h"
 
 using namespace dissent;
 
@@ -90,6 +91,16 @@ static Expected<Lanes> runAlone(Domain &D, LoneIntrinsic &Lone, Type *Ty,
       }
       Operands.push_back(L.Bits.getZExtValue());
     }
+  if (!Undefined.empty())
+    D.Run.MayBreak = "a poison or undef lane may spoil the whole result of a "
+                     "target's intrinsic";
+  // A free choice may be of a lane that is poison.
+  if (size_t Data = Operands.size() - X.back().size();
+      Kind == IntrinsicKind::Selects && !Undefined.empty() &&
+      Undefined[0] < Data)
+    append_range(Undefined, make_filter_range(Free, [&](unsigned Index) {
+                   return Index >= Data;
+                 }));
   Expected<LoneIntrinsic::Numbers> Numbers = Lone.run(Operands);
   if (!Numbers)
     return Numbers.takeError();
@@ -97,7 +108,8 @@ static Expected<Lanes> runAlone(Domain &D, LoneIntrinsic &Lone, Type *Ty,
   Lanes Result;
   for (auto [Number, Scalar] : zip(*Numbers, Types)) {
     Lane &L = Result.emplace_back(Scalar->getScalarSizeInBits(), Number);
-    if (Kind == IntrinsicKind::Floats && D.isReference())
+    if ((Kind == IntrinsicKind::Floats || Kind == IntrinsicKind::Estimates) &&
+        D.isReference())
       L = loosenNaN(D, L, Scalar->getFltSemantics());
   }
   for (SmallVector<unsigned> *Open : {&Free, &Undefined}) {
@@ -137,6 +149,10 @@ std::optional<Lanes> Machine::callTargetIntrinsic(const CallBase &Call,
         return Each->getType()->isFPOrFPVectorTy();
       }))
     return Refuse("denormal-fp-math may flush its operands");
+  if (const Triple &Target = Program.getTargetTriple();
+      Row->Kind == IntrinsicKind::Estimates && !Target.empty() &&
+      !isHost(Target))
+    return Refuse("the code would run on another processor than this one");
   if (Row->Kind == IntrinsicKind::Load)
     return Mem.load(X[0][0], Call.getType(), 1);
   if (Row->Kind == IntrinsicKind::Gather)
