@@ -171,6 +171,10 @@ void Machine::collectGarbage() {
   };
   for (const Frame &Running : Frames)
     AddRoots(Running.Registers);
+  for (const auto &Each : make_second_range(Coroutines.Unsplit)) {
+    AddRoots(Each->Registers);
+    AddRoots(Each->Handle);
+  }
   for (const Object *O : Buffers)
     Roots.push_back(O->Root);
   for (const auto *Handlers : {&Library.AtThreadExit, &Library.AtExit})
@@ -191,6 +195,7 @@ Outcome Machine::run(const Function &F, const Input &In,
   Outside.begin(In);
   Heap.rewind();
   Buffers.clear();
+  Coroutines = CoroutineState();
   Mem.Promises.reset();
   Mem.Fragments.clear();
   Mem.Aliasing.leave(0);

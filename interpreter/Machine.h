@@ -7,7 +7,7 @@
 #ifndef DISSENT_INTERPRETER_MACHINE_H
 #define DISSENT_INTERPRETER_MACHINE_H
 
-#include "interpreter/instructions/Code.h"
+#include "interpreter/instructions/Coroutine.h"
 #include "interpreter/library/CxxRuntime.h"
 #include "interpreter/library/LibraryState.h"
 #include "interpreter/library/World.h"
@@ -50,6 +50,10 @@ struct Frame {
   uint64_t FirstSerial = 0;
   VariadicArguments Variadic;
   std::vector<JumpTarget> Jumps;
+  /// In a coroutine that has not been split: that, and which of its activations
+  /// this is.
+  std::shared_ptr<Coroutine> Suspends;
+  unsigned Activation = 0;
 
   const Lane &at(Slot S) const {
     return S >= 0 ? Registers[S] : Body->Constants[~S];
@@ -114,6 +118,10 @@ public:
   // Lifetime.cpp: what runs before and after `main`.
   void exit(const Lane &Status);
 
+  // Coroutines.cpp
+  /// Starts or ends the lifetime of the running coroutine's promise.
+  void markPromise(bool Starts);
+
   // Unwinding.cpp
   Lane typeIdOf(const Lane &TypeInfo);
 
@@ -136,6 +144,7 @@ public:
   World Outside;
   CxxRuntime Cxx;
   LibraryState Library;
+  CoroutineState Coroutines;
   RunOptions Options;
   std::vector<Frame> Frames;
   bool HasMain = false;
@@ -145,6 +154,8 @@ public:
   SmallVector<Object *> Frozen;
 
 private:
+  friend class CoroutineCall;
+
   // Machine.cpp
   void createGlobals();
   void initialize(Object &O, uint64_t Offset, const Constant *C);
@@ -160,6 +171,11 @@ private:
   void raise(Lane Exception);
   /// Goes on at the next landing pad that \p Exception enters.
   void unwind(Lane Exception);
+
+  // Coroutines.cpp. The first two say whether they have taken the step over.
+  bool callCoroutine(const CallBase &Site, Rows X);
+  bool finishAwait(const CallBase &Site, ArrayRef<Lane> Result);
+  void leaveCoroutine(const Frame &Left);
 
   // library/Jumps.cpp
   void takeJump();
@@ -193,8 +209,14 @@ private:
   // Calls.cpp
   void call(const CallBase &Site, Rows X);
   const Function *findCallee(const CallBase &Site, const Lane &Pointer);
+  /// \p Keeper, if any, gets the copies of byval arguments.
   void prepareCall(const Function &Callee, const CallBase *Site,
-                   MutableArrayRef<Lanes> Arguments);
+                   MutableArrayRef<Lanes> Arguments,
+                   Coroutine *Keeper = nullptr);
+  /// On the stack, or else for as long as \p Keeper lasts.
+  Object *allocateLocal(Coroutine *Keeper, uint64_t Size, Align Alignment,
+                        const Value *Origin, unsigned AddressSpace);
+  void push(Frame New);
   void enter(const Function &Callee, const CallBase *Site,
              MutableArrayRef<Lanes> Arguments);
   void leave(Lanes Result);

@@ -6,6 +6,7 @@
 #include "oracles/excuses/Compilable.h"
 #include "oracles/excuses/Excuses.h"
 #include "program/CaseFile.h"
+#include "program/Coroutines.h"
 #include "toolchain/Frontend.h"
 #include "llvm/Support/Regex.h"
 
@@ -204,6 +205,9 @@ std::optional<Unknown> Trial::needObject() {
   if (Run.How == Compiled::Rejected)
     return Unknown{Drop::NotCompilable,
                    "the code generator refused: " + Run.Signature};
+  if (Run.failed() && !C.FromFrontend && usesCoroutines(source()) &&
+      (needOptimizedModule() || usesCoroutines(*Optimized)))
+    return Unknown{Drop::NotCompilable, "no pass has lowered the coroutines"};
   if (std::string Why = Run.failed() && !C.FromFrontend
                             ? whyNotCompilable(source(), setup(), Run.Signature)
                             : "";

@@ -1,6 +1,7 @@
 //===- CaseFile.cpp - A case as a file ------------------------------------===//
 
 #include "program/CaseFile.h"
+#include "program/Coroutines.h"
 #include "program/Files.h"
 #include "program/InputRecord.h"
 #include "program/MetadataChains.h"
@@ -216,8 +217,13 @@ Expected<std::unique_ptr<Module>> dissent::parseModule(StringRef Contents,
   };
   std::unique_ptr<MemoryBuffer> Copy =
       MemoryBuffer::getMemBufferCopy(Contents, Name);
-  if (Contents.size() >= 4 && isBitcodeText(Contents))
-    return parseBitcodeFile(*Copy, Context, ParserCallbacks(InferLayout));
+  if (Contents.size() >= 4 && isBitcodeText(Contents)) {
+    Expected<std::unique_ptr<Module>> M =
+        parseBitcodeFile(*Copy, Context, ParserCallbacks(InferLayout));
+    if (M)
+      upgradeCoroutineEnds(**M);
+    return M;
+  }
 
   if (Error E = checkNesting(Contents, Name))
     return E;
@@ -230,8 +236,10 @@ Expected<std::unique_ptr<Module>> dissent::parseModule(StringRef Contents,
   SMDiagnostic Diagnostic;
   auto M = std::make_unique<Module>(Name, Context);
   if (!LLParser(Terminated, Sources, Diagnostic, M.get(), nullptr, Context)
-           .Run(/*UpgradeDebugInfo=*/false, InferLayout))
+           .Run(/*UpgradeDebugInfo=*/false, InferLayout)) {
+    upgradeCoroutineEnds(*M);
     return M;
+  }
   std::string Text;
   raw_string_ostream OS(Text);
   Diagnostic.print(nullptr, OS, /*ShowColors=*/false);

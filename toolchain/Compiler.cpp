@@ -301,6 +301,12 @@ Expected<std::string> Compiler::expandPipeline(const Setup &How,
   StringRef Text = StringRef(Run.Output).trim();
   for (StringRef Added : {",BitcodeWriterPass", ",print", ",verify"})
     Text.consume_back(Added);
+  // This pass does not print the parameter that an optimizing pipeline gives
+  // it.
+  auto [Before, After] = Text.split(",coro-split,");
+  if (!After.empty() && !StringRef(How.Passes).contains("coro-split") &&
+      !StringRef(How.Passes).contains("<O0>"))
+    return (Before + ",coro-split<reuse-storage>," + After).str();
   return Text.str();
 }
 

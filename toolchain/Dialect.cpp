@@ -2,8 +2,10 @@
 
 #include "toolchain/Dialect.h"
 #include "program/CaseFile.h"
+#include "program/Coroutines.h"
 
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
@@ -83,6 +85,9 @@ static constexpr NewIntrinsic NewIntrinsics[] = {
     {Intrinsic::vector_reverse, 19, "llvm.experimental.vector.reverse"},
     {Intrinsic::vector_interleave2, 19},
     {Intrinsic::vector_deinterleave2, 19},
+    {Intrinsic::coro_await_suspend_void, 19},
+    {Intrinsic::coro_await_suspend_bool, 19},
+    {Intrinsic::coro_await_suspend_handle, 19},
     {Intrinsic::scmp, 19},
     {Intrinsic::ucmp, 19},
     {Intrinsic::tan, 19},
@@ -183,7 +188,10 @@ static bool holdsWideInteger(const Type *Ty) {
 
 std::string dissent::findNewerOperation(const Function &F, unsigned Release) {
   for (const Instruction &I : instructions(F)) {
-    if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    if (Release < 22 && isCallOf(&I, Intrinsic::coro_is_in_ramp) &&
+        !isCallOf(I.getPrevNode(), Intrinsic::coro_end))
+      return "llvm.coro.is_in_ramp";
+    if (const auto *Call = dyn_cast<CallBase>(&I))
       if (const NewIntrinsic *Row = findNewer(Call->getIntrinsicID(), Release);
           Row && Row->OldName.empty())
         return Intrinsic::getBaseName(Row->Id).str();
@@ -223,6 +231,35 @@ static void insertArgument(Function &F, unsigned Position,
   }
   if (F.use_empty())
     F.eraseFromParent();
+}
+
+/// The reverse of upgradeCoroutineEnds().
+static void downgradeCoroutineEnd(CallInst &Call, unsigned Release) {
+  using namespace PatternMatch;
+  IRBuilder<> B(&Call);
+  SmallVector<Value *> Arguments(drop_end(Call.args(), Release < 18));
+  SmallVector<OperandBundleDef> Bundles;
+  Call.getOperandBundlesAsDefs(Bundles);
+  Value *WasResumed = B.CreateCall(
+      Call.getModule()->getOrInsertFunction(
+          (OldPrefix + "llvm.coro.end").str(),
+          FunctionType::get(
+              B.getInt1Ty(),
+              Call.getFunctionType()->params().take_front(Arguments.size()),
+              /*isVarArg=*/false)),
+      Arguments, Bundles);
+  if (Instruction *InRamp = Call.getNextNode();
+      isCallOf(InRamp, Intrinsic::coro_is_in_ramp)) {
+    for (User *Each : make_early_inc_range(InRamp->users()))
+      if (match(Each, m_Not(m_Value()))) {
+        Each->replaceAllUsesWith(WasResumed);
+        cast<Instruction>(Each)->eraseFromParent();
+      }
+    if (!InRamp->use_empty())
+      InRamp->replaceAllUsesWith(B.CreateNot(WasResumed));
+    InRamp->eraseFromParent();
+  }
+  Call.eraseFromParent();
 }
 
 static void downgradeIntrinsic(Function &F, unsigned Release) {
@@ -288,6 +325,10 @@ Expected<DialectText> dissent::writeDialect(const Module &M, unsigned Release) {
   std::string Dropped = dropNewerPromises(*Copy, Release);
   if (Release < 19 && StripDebugInfo(*Copy) && Dropped.empty())
     Dropped = "debug records";
+  if (Function *End =
+          Intrinsic::getDeclarationIfExists(Copy.get(), Intrinsic::coro_end))
+    for (User *Each : make_early_inc_range(End->users()))
+      downgradeCoroutineEnd(*cast<CallInst>(Each), Release);
   for (Function &F : make_early_inc_range(*Copy))
     if (F.isIntrinsic() && F.use_empty())
       F.eraseFromParent();

@@ -59,9 +59,19 @@ static bool disagreeOnPassing(const CallBase &Site, const Function &Callee) {
   return false;
 }
 
+Object *Machine::allocateLocal(Coroutine *Keeper, uint64_t Size,
+                               Align Alignment, const Value *Origin,
+                               unsigned AddressSpace) {
+  Object *O = Mem.allocate(Keeper ? ObjectKind::Heap : ObjectKind::Stack, Size,
+                           Alignment.value(), Origin, AddressSpace);
+  if (O && Keeper)
+    Keeper->Locals.push_back(O);
+  return O;
+}
+
 /// Applies the attributes of the parameters, and copies byval arguments.
 void Machine::prepareCall(const Function &Callee, const CallBase *Site,
-                          MutableArrayRef<Lanes> Arguments) {
+                          MutableArrayRef<Lanes> Arguments, Coroutine *Keeper) {
   for (auto [Index, Row] : enumerate(Arguments)) {
     Type *Ty = Site ? Site->getArgOperand(Index)->getType()
                     : Callee.getArg(Index)->getType();
@@ -93,19 +103,31 @@ void Machine::prepareCall(const Function &Callee, const CallBase *Site,
         AtSite.getAlignment().value_or(Layout.getABITypeAlign(Copied)));
     unsigned Space = Ty->getPointerAddressSpace();
     Lane Copy =
-        Mem.pointerTo(Mem.allocate(ObjectKind::Stack, Mem.sizeOf(Copied),
-                                   Alignment.value(), nullptr, Space),
+        Mem.pointerTo(allocateLocal(Keeper, Mem.sizeOf(Copied), Alignment,
+                                    Keeper ? Keeper->Id : nullptr, Space),
                       Space);
     Mem.copy(Copy, Row[0], Mem.sizeOf(Copied), /*MayOverlap=*/false);
     Row[0] = Copy;
   }
 }
 
+void Machine::push(Frame New) {
+  if (Frames.size() == MaxCallDepth)
+    D.unsupported("calls nest deeper than the limit of " + Twine(MaxCallDepth));
+  Code &Body = *New.Body;
+  ++Body.RunningCalls;
+  if (New.Suspends)
+    ++New.Suspends->RunningActivations;
+  if (!std::exchange(Body.Visited[0], 1))
+    Entered.push_back(&Body);
+  Frames.push_back(std::move(New));
+  Mem.Depth = Frames.size();
+  D.Run.StackBytes = std::max(D.Run.StackBytes, Frames.size() * FrameBytes);
+}
+
 void Machine::enter(const Function &Callee, const CallBase *Site,
                     MutableArrayRef<Lanes> Arguments) {
   Code &Body = decode(Callee);
-  if (Frames.size() == MaxCallDepth)
-    D.unsupported("calls nest deeper than the limit of " + Twine(MaxCallDepth));
   if (Body.RunningCalls && (Callee.doesNotRecurse() ||
                             (Site && Site->hasFnAttr(Attribute::NoRecurse))))
     D.undefined("a norecurse function recurses");
@@ -115,15 +137,17 @@ void Machine::enter(const Function &Callee, const CallBase *Site,
             .At = Body.Steps.data(),
             .StackHeight = Heap.stackHeight(),
             .FirstSerial = Heap.nextSerial()};
-  prepareCall(Callee, Site, Arguments);
+  if (Body.CoroutineId)
+    New.Suspends = std::make_shared<Coroutine>(&Body, Body.CoroutineId);
+  prepareCall(Callee, Site, Arguments, New.Suspends.get());
   if (Callee.isVarArg() && Site && !D.stopped())
     New.Variadic = layOutVariadic(*Site, Arguments, Callee.arg_size());
   if (D.stopped())
     return;
   if (Site)
     Mem.Aliasing.enter(*Site, Frames.size());
-  Mem.Depth = Frames.size() + 1;
-  Mem.Promises.enter(Mem.Depth, Callee, Site, Arguments, New.FirstSerial,
+  Mem.Promises.enter(Frames.size() + 1, Callee, Site, Arguments,
+                     New.FirstSerial,
                      Frames.empty() ? 0 : Frames.back().FirstSerial);
 
   if (Body.SpareRegisters.empty()) {
@@ -138,11 +162,7 @@ void Machine::enter(const Function &Callee, const CallBase *Site,
       Options.Observe(Parameter, Row);
     Next = move(Row, Next);
   }
-  ++Body.RunningCalls;
-  if (!std::exchange(Body.Visited[0], 1))
-    Entered.push_back(&Body);
-  Frames.push_back(std::move(New));
-  D.Run.StackBytes = std::max(D.Run.StackBytes, Frames.size() * FrameBytes);
+  push(std::move(New));
 }
 
 /// Checks a `returned` parameter, whose value is \p Passed.
@@ -170,8 +190,12 @@ void Machine::popFrame(bool Unwinds) {
   Heap.popStack(Top.StackHeight);
   for (const JumpTarget &Each : Top.Jumps)
     Heap.release(*Each.Mark);
+  if (Top.Suspends)
+    leaveCoroutine(Top);
   --Top.Body->RunningCalls;
-  Top.Body->SpareRegisters.push_back(std::move(Top.Registers));
+  // Only a call takes them up again.
+  if (!Top.Activation)
+    Top.Body->SpareRegisters.push_back(std::move(Top.Registers));
   Frames.pop_back();
   Mem.Depth = Frames.size();
 }
@@ -181,6 +205,8 @@ void Machine::leave(Lanes Result) {
   const Function &Callee = *Top.Body->Source;
   if (Callee.doesNotReturn())
     D.undefined("a noreturn function returns");
+  if (Top.Activation)
+    D.undefined("a resumed coroutine returns without llvm.coro.end");
   size_t First = 0;
   for (const Argument &Parameter : Callee.args()) {
     size_t Count = laneCount(Parameter.getType());
@@ -201,7 +227,7 @@ void Machine::leave(Lanes Result) {
 
 void Machine::finishCall(const Function &Callee, const CallBase &Site,
                          Lanes Result) {
-  if (D.stopped())
+  if (D.stopped() || finishAwait(Site, Result))
     return;
   if (Site.doesNotReturn())
     D.undefined("a noreturn call returns");
@@ -277,6 +303,8 @@ void Machine::call(const CallBase &Site, Rows X) {
     callAssembly(Site, X);
     return;
   }
+  if (callCoroutine(Site, X))
+    return;
   const Function *Callee = findCallee(Site, X.back().front());
   if (!Callee) {
     D.unsupported("a function has the name of a variable of the C++ library");

@@ -72,6 +72,8 @@ struct Code {
   std::vector<uint8_t> Visited;
   /// Allocas that have a lifetime.start, and so begin dead.
   SmallPtrSet<const Value *, 4> StartDead;
+  /// Its llvm.coro.id, if it is a coroutine that has not been split.
+  const IntrinsicInst *CoroutineId = nullptr;
   unsigned RunningCalls = 0;
   /// Why the function cannot run at all, if so.
   std::string Unsupported;

@@ -1,6 +1,7 @@
 //===- Decode.cpp - Turning a function into steps -------------------------===//
 
 #include "interpreter/Machine.h"
+#include "program/Coroutines.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 
@@ -50,7 +51,11 @@ bool Decoder::admit(Type *Ty) {
 }
 
 void Decoder::assignRegisters(const Value &V) {
-  if (!admit(V.getType()))
+  // Such a token has no value; its users look at the instruction.
+  const auto *Call = dyn_cast<IntrinsicInst>(&V);
+  if ((V.getType()->isTokenTy() && Call &&
+       isCoroutineIntrinsic(*Call->getCalledFunction())) ||
+      !admit(V.getType()))
     return;
   Places[&V] = {Slot(Body.Registers.size()), uint32_t(laneCount(V.getType()))};
   for (Type *Scalar : laneTypes(V.getType()))
@@ -61,7 +66,7 @@ Operand Decoder::operandOf(const Value *V) {
   if (auto Found = Places.find(V); Found != Places.end())
     return Found->second;
   const auto *C = dyn_cast<Constant>(V);
-  if (!C || !admit(C->getType()))
+  if (!C || isa<ConstantTokenNone>(C) || !admit(C->getType()))
     return {};
   Lanes Row = M.evaluate(C);
   Operand Place{~Slot(Body.Constants.size()), uint32_t(Row.size())};
@@ -198,8 +203,13 @@ void Decoder::decode(const Function &F) {
       F.getDenormalMode(APFloat::IEEEdouble()) != DenormalMode::getIEEE();
   if (StringRef Name = floatModeAttribute(F); UsesFloats && !Name.empty())
     M.D.unsupported("the attribute " + Name + " is not modelled");
-  if (F.hasFnAttribute(Attribute::Naked) || F.isPresplitCoroutine())
-    M.D.unsupported("naked functions and coroutines are not modelled");
+  if (F.hasFnAttribute(Attribute::Naked))
+    M.D.unsupported("naked functions are not modelled");
+  if (StringRef Why =
+          F.isPresplitCoroutine() ? whyCoroutineIsUnmodelled(F) : "";
+      !Why.empty())
+    M.D.unsupported(Why);
+  Body.CoroutineId = findCoroutineId(F);
   if (F.hasFnAttribute(Attribute::VScaleRange)) {
     Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
     if ((Range.getVScaleRangeMin() > VScale ||

@@ -255,10 +255,10 @@ Lanes Machine::accessMemory(const Instruction &I, Rows X) {
   if (const auto *Alloca = dyn_cast<AllocaInst>(&I)) {
     uint64_t Count =
         D.resolve(X[0][0], "the size of an alloca").getLimitedValue();
-    Object *O = Mem.allocate(
-        ObjectKind::Stack,
+    Object *O = allocateLocal(
+        isKeptInFrame(*Alloca) ? Frames.back().Suspends.get() : nullptr,
         SaturatingMultiply(Count, Mem.sizeOf(Alloca->getAllocatedType())),
-        Alloca->getAlign().value(), &I, Alloca->getAddressSpace());
+        Alloca->getAlign(), &I, Alloca->getAddressSpace());
     if (O)
       O->Alive = !Frames.back().Body->StartDead.contains(&I);
     return {Mem.pointerTo(O, Alloca->getAddressSpace())};

@@ -6,7 +6,10 @@ using namespace dissent;
 
 static void markLifetime(Machine &M, const Lane &Pointer, bool Starts) {
   Object *O = M.Mem.objectOf(Pointer);
-  if (!O || O->Kind != ObjectKind::Stack || O->Released)
+  if (const Coroutine *Own = M.Frames.back().Suspends.get();
+      O && Own && Own->Promise && O == M.Mem.objectOf(Own->Handle))
+    return M.markPromise(Starts);
+  if (!O || !isa_and_present<AllocaInst>(O->Origin) || O->Released)
     return; // The verifier allows only an alloca or poison.
   O->Alive = Starts;
   O->Data.forget(0, O->Size);

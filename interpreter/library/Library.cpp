@@ -120,7 +120,9 @@ static Object *objectToFree(Call C) {
   if (C[0].isFree() || (IsBuffer && !C.M.Library.MayFreeBuffers))
     D.unsupported("the freed memory was not allocated by this run");
   else if (!O || (O->Kind != ObjectKind::Heap && !IsBuffer) || O->Released ||
-           C[0].Bits != O->Address)
+           C[0].Bits != O->Address ||
+           // A coroutine keeps these on the heap, but only for itself.
+           isa_and_present<AllocaInst, IntrinsicInst>(O->Origin))
     D.undefined("the freed pointer is not a live allocation");
   else
     C.M.Mem.Promises.checkFree(*O);

@@ -82,8 +82,9 @@ static ArrayRef<AnnotationRow> allAnnotations() {
      "checked on calls, returns and exits; an endless source proves nothing"},
     {Attribute, "byref byval inreg nest signext sret swiftasync swiftself zeroext",
      Enforced, "a call and its callee must agree"},
-    {Attribute, "inalloca naked preallocated presplitcoroutine swifterror vscale_range",
+    {Attribute, "inalloca naked preallocated swifterror vscale_range",
      Enforced, "the reference refuses to run what they would change"},
+    {Attribute, "presplitcoroutine", Enforced, "the reference runs it as a coroutine"},
     {Attribute, "returns_twice", Enforced, "only setjmp does, and the reference runs no other"},
     {Attribute, "denormal-fp-math denormal-fp-math-f32", Harmless,
      "the default mode", isIeeeMode},
@@ -127,6 +128,7 @@ static ArrayRef<AnnotationRow> allAnnotations() {
     {Metadata, "alias.scope noalias", Enforced, "checked on each access", onAccessOrCall},
     {Metadata, "invariant.group invariant.load", Enforced,
      "the reference refuses to run such a load", onLoad},
+    {Metadata, "coro.outside.frame", Enforced, "each resumption gets a fresh alloca"},
     {Metadata, "llvm.loop llvm.module.flags", Harmless, "see their entries below"},
     {Metadata, "llvm.access.group", Harmless, "a name; llvm.loop.parallel_accesses is the promise"},
     {Metadata, "llvm.errno.tbaa", Harmless, "errno is an int"},
@@ -136,7 +138,7 @@ static ArrayRef<AnnotationRow> allAnnotations() {
      Harmless, "for people and debuggers"},
     {Metadata, "alloc_token associated exclude func_sanitize implicit.ref nosanitize pcsections",
      Harmless, "for sanitizers and linkers"},
-    {Metadata, "absolute_symbol callback callee_type callees captures coro.outside.frame "
+    {Metadata, "absolute_symbol callback callee_type callees captures "
                "fpmath kcfi_type llvm.mem.parallel_loop_access llvm.preserve.access.index "
                "make.implicit mmra noalias.addrspace nofree tbaa.struct type vcall_visibility",
      Unchecked, "no run is held to them"},

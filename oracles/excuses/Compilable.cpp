@@ -102,7 +102,7 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
     if (F.hasGC() || Name.starts_with("llvm.experimental.guard") ||
         Name.starts_with("llvm.experimental.widenable") ||
         Name.starts_with("llvm.experimental.deoptimize") ||
-        Name.starts_with("llvm.coro.") || Name.starts_with("llvm.matrix.") ||
+        Name.starts_with("llvm.matrix.") ||
         Name.starts_with("llvm.instrprof.") || Name.starts_with("llvm.type."))
       return ("@" + Name + " needs a pass or a runtime of its own").str();
   }

@@ -5,6 +5,7 @@
 #include "oracles/engines/InterpreterEngine.h"
 #include "oracles/excuses/Excuses.h"
 #include "oracles/excuses/JumpedLocals.h"
+#include "program/Coroutines.h"
 #include "toolchain/Pipeline.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/RuntimeLibcalls.h"
@@ -99,6 +100,45 @@ static bool prepareInput(const Mismatch &M) {
     Steps.push_back(Step);
   }
   M.Shown.Options.Passes = printPipeline(Steps);
+  return true;
+}
+
+/// coro-early leaves the coroutine's own address in llvm.coro.id.
+static std::string whyCoroutineIsUnprepared(const Mismatch &M) {
+  std::vector<PipelineStep> Steps = parsePipeline(M.Shown.Options.Passes);
+  bool IsRaw = any_of(*M.Shown.IR, [](const Function &F) {
+    const IntrinsicInst *Id = findCoroutineId(F);
+    return Id && isa<ConstantPointerNull>(Id->getArgOperand(2));
+  });
+  return IsRaw && none_of(Steps,
+                          [](const PipelineStep &Step) {
+                            return listsName("coro-early default *lto*",
+                                             Step.name());
+                          })
+             ? "passes may assume that coro-early has run"
+             : "";
+}
+
+static bool prepareCoroutines(const Mismatch &M) {
+  M.Shown.Options.Passes.insert(0, "coro-early,");
+  return true;
+}
+
+/// Clang answers for the IR that it writes.
+static std::string whyFrameMayBeGone(const Mismatch &M) {
+  return !M.Run.testCase().FromFrontend &&
+                 StringRef(M.Found.Actual).contains(AccessToFreed) &&
+                 any_of(*M.Shown.IR, findCoroutineId)
+             ? "LLVM does not say which values a coroutine may use once its "
+               "frame is freed"
+             : "";
+}
+
+static bool keepFrames(const Mismatch &M) {
+  if (Function *Free = Intrinsic::getDeclarationIfExists(M.Shown.IR.get(),
+                                                         Intrinsic::coro_free))
+    for (User *Each : Free->users())
+      Each->replaceAllUsesWith(Constant::getNullValue(Each->getType()));
   return true;
 }
 
@@ -281,12 +321,14 @@ ArrayRef<ExcuseRow> dissent::sourceExcuses() {
   static constexpr ExcuseRow Rows[] = {
     {"instrumenting_pass", Excuses, whyEffectsMayChange, keepAccesses},
     {"unprepared_input",   Excuses, whyInputIsUnprepared, prepareInput},
+    {"unprepared_input",   Excuses, whyCoroutineIsUnprepared, prepareCoroutines},
     {"source_goes_wrong",  Excuses, whySourceGoesWrong,  nullptr},
     {"library_name",       Excuses, whyTakenForLibrary,  renameDefinitions, OfWholeModule},
     {"byval",              Excuses, whyByValIsOpen,      spellOutByVal,     OfWholeModule},
     {"speculatable",       Excuses, whyNotSpeculatable,  dropSpeculatable,  OfWholeModule},
     {"longjmp",            Excuses, whyLostInJump,       keepLocals},
     {"widened_access",     Doubts,  whyAccessMayWiden,   dropWideningPasses},
+    {"freed_frame",        Doubts,  whyFrameMayBeGone,   keepFrames},
     {"cxx_runtime",        Doubts,  whySuspectRuntime,   nullptr},
     {"unchecked_promise",  Doubts,  whySuspectPromise,   dropPromises}};
   // clang-format on
