@@ -359,6 +359,11 @@ BasicBlock *Builder::newBlock(const Twine &Name) {
   return BasicBlock::Create(Context, Name, Draft);
 }
 
+AllocaInst *Builder::local(Type *Ty, Align Alignment) {
+  return new AllocaInst(Ty, M.getDataLayout().getAllocaAddrSpace(), nullptr,
+                        Alignment, "", Draft->getEntryBlock().begin());
+}
+
 SmallVector<Value *> Builder::diamond(Value *Condition, Arm Then, Arm Else) {
   std::array<BasicBlock *, 2> Blocks = {newBlock("then"), newBlock("else")};
   std::array<SmallVector<Value *>, 2> Results;

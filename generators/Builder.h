@@ -86,6 +86,8 @@ public:
   /// back keeps some bits fixed whatever the frozen value is.
   Value *frozenPoison(Type *Ty);
 
+  /// An alloca in the entry block.
+  AllocaInst *local(Type *Ty, Align Alignment);
   BasicBlock *newBlock(const Twine &Name);
   using Arm = function_ref<SmallVector<Value *>()>;
   /// if (Condition) Then() else Else(). Gives the pooled, decorated phis that

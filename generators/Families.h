@@ -35,7 +35,9 @@ extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
     PointersFamily, AtomsFamily, VectorsFamily, LanesFamily, SweepsFamily,
-    SimdFamily, FramesFamily;
+    SimdFamily, FramesFamily, ScopesFamily;
+/// It suits only this machine and its own pipelines, so allFamilies() lacks it.
+extern const Family CoroutinesFamily;
 
 ArrayRef<const Family *> allFamilies();
 /// Null if no family has that name.

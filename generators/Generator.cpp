@@ -8,6 +8,7 @@
 #include "generators/Settle.h"
 #include "generators/fortran/Cases.h"
 #include "program/CaseFile.h"
+#include "program/Coroutines.h"
 #include "program/Files.h"
 #include "program/Targets.h"
 #include "toolchain/Driver.h"
@@ -43,13 +44,27 @@ static Error checkFamily(const Family &Kind, const Generator &Source) {
   return Error::success();
 }
 
+static Error checkForHost(StringRef Name, const Generator &Source) {
+  if (const std::string &Target = Source.fixed().Triple;
+      !Target.empty() && !isHost(Triple(Triple::normalize(Target))))
+    return failure("the " + Name + " generator works only for this machine");
+  return Error::success();
+}
+
 static Error checkHeaders(const Generator &Source) {
   if (findClang(Source.compiler()).empty())
     return failure("the headers generator needs clang");
-  if (const std::string &Target = Source.fixed().Triple;
-      !Target.empty() && !isHost(Triple(Triple::normalize(Target))))
-    return failure("the headers generator works only for this machine");
-  return Error::success();
+  return checkForHost("headers", Source);
+}
+
+static Error checkCoroutines(const Generator &Source) {
+  if (Source.oldestRelease() < 19)
+    return failure("the coroutines generator needs LLVM 19 or later");
+  if (StringRef Passes = Source.fixed().Passes;
+      !Passes.empty() && !Passes.contains("coro-early") &&
+      !Passes.contains("default<") && !Passes.contains("pre-link<"))
+    return failure("the coroutines generator needs a pipeline with coro-early");
+  return checkForHost(CoroutinesFamily.Name, Source);
 }
 
 /// Adds copies of the functions of \p C, until it is worth a compiler run.
@@ -92,9 +107,8 @@ static std::optional<Case> mutantOf(std::optional<Case> C, Choices &Random) {
 Error Generator::checkCsmith() const {
   if (!haveCsmith(Tools))
     return failure("the csmith generator needs csmith, its headers and clang");
-  if (const std::string &Target = fixed().Triple;
-      !Target.empty() && !isHost(Triple(Triple::normalize(Target))))
-    return failure("the csmith generator works only for this machine");
+  if (Error E = checkForHost("csmith", *this))
+    return E;
   Case Empty;
   Empty.Format = &formatNamed("c");
   Empty.Options = fixed();
@@ -118,6 +132,12 @@ ArrayRef<GeneratorRow> dissent::allGenerators() {
            [Kind](const Generator &G) { return checkFamily(*Kind, G); },
            [Kind](const Generator &) { return Kind->Weight; }, /*GivesIR=*/true,
            /*BatchSeconds=*/0, Kind->EmulatedPercent});
+    All.push_back({CoroutinesFamily.Name,
+                   [](Generator &G, Order &Asked) {
+                     return G.fromCoroutines(Asked.Random);
+                   },
+                   checkCoroutines,
+                   [](const Generator &) { return CoroutinesFamily.Weight; }});
     All.push_back(
         {"csmith",
          [](Generator &G, Order &Asked) { return G.fromCsmith(Asked.Random); },
@@ -245,6 +265,14 @@ static void addDebugInfo(Module &M) {
     applyDebugifyMetadata(M, M.functions(), "", nullptr);
   if (NamedMDNode *Counts = M.getNamedMetadata("llvm.debugify"))
     Counts->eraseFromParent();
+  // No variable of a source language is a token.
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      for (DbgVariableRecord &Record :
+           make_early_inc_range(filterDbgVars(I.getDbgRecordRange())))
+        if (any_of(Record.location_ops(),
+                   [](Value *V) { return V && V->getType()->isTokenTy(); }))
+          Record.eraseFromParent();
 }
 
 SmallVector<StringRef> dissent::compiledOnlyTargets() {
@@ -329,7 +357,8 @@ std::optional<Case> Generator::fromKept(Choices &Random) {
   if (formatOfFile((*Kept)[Index]) != &irFormat())
     return std::nullopt;
   std::optional<Case> C = readSeed((*Kept)[Index], Random);
-  if (!C)
+  // An edit would break the rules that a front end keeps to for those.
+  if (!C || usesCoroutines(*C->IR))
     return std::nullopt;
   LatestKind = PipelineKind::Kept;
   if (Random.chance(30))
@@ -352,6 +381,17 @@ std::optional<Case> Generator::fromHeaders(Choices &Random) {
                     C->IR->getTargetTriple(), LatestKind);
   multiply(*C);
   return std::move(*C);
+}
+
+Case Generator::fromCoroutines(Choices &Random) {
+  const Family &Kind = CoroutinesFamily;
+  Case C = generateFunctions(Kind, Random, Kind.BatchSize);
+  C.Options = Setups.choose(Random, Kind.Pipelines, C.IR->getTargetTriple(),
+                            LatestKind);
+  // No code generator takes them before they are split.
+  if (LatestKind == PipelineKind::Codegen)
+    C.Options.Passes = "default<O0>";
+  return C;
 }
 
 std::optional<Case> Generator::fromCsmith(Choices &Random) {

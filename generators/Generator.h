@@ -94,6 +94,7 @@ private:
   Error checkCsmith() const;
   std::optional<Case> readSeed(const std::string &Path, Choices &Random);
   std::optional<Case> fromHeaders(Choices &Random);
+  Case fromCoroutines(Choices &Random);
   std::optional<Case> fromKept(Choices &Random);
   std::optional<Case> fromCsmith(Choices &Random);
   std::optional<Case> mutationSeed(Choices &Random);

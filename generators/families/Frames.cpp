@@ -203,17 +203,11 @@ void FrameWriter::accessCell() {
     absorb(B.CreateLoad(Word, Own.Pointer, Own.IsVolatile));
 }
 
-static AllocaInst *local(Builder &B, Type *Ty, Align Alignment) {
-  BasicBlock &Entry = B.GetInsertBlock()->getParent()->getEntryBlock();
-  return new AllocaInst(Ty, B.M.getDataLayout().getAllocaAddrSpace(), nullptr,
-                        Alignment, "", Entry.begin());
-}
-
 /// Arrays whose lifetimes do not overlap may share their place.
 void FrameWriter::scope() {
   unsigned Length = Random.pick({1, 4, 4, 32});
   Align Alignment(Random.pick({4, 16, 16, 64}));
-  AllocaInst *Array = local(B, ArrayType::get(Word, Length), Alignment);
+  AllocaInst *Array = B.local(ArrayType::get(Word, Length), Alignment);
   B.CreateLifetimeStart(Array);
   Value *Own = B.CreateConstInBoundsGEP1_32(
       Word, B.CreateAddrSpaceCast(Array, B.getPtrTy()),
@@ -254,7 +248,7 @@ void FrameWriter::loop() {
 void FrameWriter::protect() {
   Type *Ty = ArrayType::get(B.getInt64Ty(), BufferWords);
   Value *Buffer = Random.chance(50)
-                      ? cast<Value>(local(B, Ty, Align(16)))
+                      ? cast<Value>(B.local(Ty, Align(16)))
                       : new GlobalVariable(B.M, Ty, /*isConstant=*/false,
                                            GlobalValue::ExternalLinkage,
                                            Constant::getNullValue(Ty), "place");

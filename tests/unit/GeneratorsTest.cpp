@@ -62,6 +62,25 @@ INSTANTIATE_TEST_SUITE_P(All, FamilyTest,
                          testing::ValuesIn(allFamilies().vec()),
                          [](const auto &Row) { return Row.param->Name.str(); });
 
+TEST(Coroutines, AreDefinedWhetherOrNotFramesAreElided) {
+  Choices Random(testSeed());
+  constexpr unsigned Count = 30;
+  unsigned Defined = 0, Forked = 0;
+  for (unsigned Left = Count; Left; --Left) {
+    Case C = generateFunctions(CoroutinesFamily, Random, 1);
+    ASSERT_EQ(verifierComplaint(*C.IR), "");
+    std::vector<ReferenceFunction> Main = runReference(C, Effort::quick());
+    if (Main[0].Standing.Result != Verdict::Agree)
+      continue;
+    ArrayRef<Outcome> Paths = Main[0].Calls[0].Paths;
+    EXPECT_EQ(Paths.front().Output, Paths.back().Output);
+    ++Defined;
+    Forked += Paths.size() > 1;
+  }
+  EXPECT_GE(Defined, Count - 4);
+  EXPECT_GE(Forked, Count / 2);
+}
+
 TEST(Case, OnlyDropsWhatLeadsOnlyToItself) {
   Case C = parse(R"(
     @table = internal global ptr @loops
