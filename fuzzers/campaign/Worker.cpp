@@ -4,6 +4,8 @@
 #include "fuzzers/campaign/Examiner.h"
 #include "fuzzers/campaign/Fuzzer.h"
 
+#include <malloc.h>
+
 using namespace dissent;
 
 static constexpr double ReportInterval = 0.5;
@@ -42,6 +44,8 @@ void dissent::runWorker(const CampaignPlan &Plan, unsigned Index,
     } else {
       Shared.Latest[Index] = {};
       Failures.runStep(*Next);
+      // Each fork would copy the tables of what a large case has left free.
+      malloc_trim(0);
     }
     // What triage concludes must not be lost with a worker that is killed.
     if (!isFuzzing(*Next) || wallSeconds() - LastReport > ReportInterval)
