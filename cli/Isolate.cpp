@@ -136,7 +136,16 @@ Expected<bool> Isolation::blameCompiler(StringRef Good) {
 }
 
 Expected<bool> Isolation::blamePass(const Unit &Suspect) {
-  Expected<Turn> At = findTurn(App, Suspect);
+  Expected<Compiler> Own = withPluginsOf(Suspect, compilerFor(Suspect));
+  if (!Own)
+    return Own.takeError();
+  Trials Tried(App, Suspect);
+  Expected<Turn> At = findTurn(Tried, [&](size_t Low, size_t High) {
+    // A right guess saves about ten trials.
+    return guessPass(Tried, Low, High, *Own,
+                     wallSeconds() + std::min(2 + 4 * Tried.seconds(),
+                                              App.secondsLeft() / 4));
+  });
   if (!At)
     return At.takeError();
   say(At->Count ? formatv("It fails once {0} has run on {1} ({2}, for {3}).",
@@ -148,27 +157,24 @@ Expected<bool> Isolation::blamePass(const Unit &Suspect) {
   if (!At->Count && !Lead.empty())
     return false;
 
-  Expected<Inspection> Seen = inspect(App, Suspect, *At, compilerFor(Suspect),
-                                      wallSeconds() + allowance(4, 30));
-  if (!Seen)
-    return Seen.takeError();
-  append_range(Functions, Seen->Functions);
-  if (Seen->Wrong && store(*Seen->Wrong, Suspect))
+  Inspection Seen = inspect(Tried, *At, *Own, wallSeconds() + allowance(4, 30));
+  append_range(Functions, Seen.Functions);
+  if (Seen.Wrong && store(*Seen.Wrong, Suspect))
     return true;
-  if (Lead.empty() && At->Count && !Seen->Before.empty()) {
-    require(writeFile(Space.file("before.ll"), Seen->Before));
+  if (Lead.empty() && At->Count && !Seen.Before.empty()) {
+    require(writeFile(Space.file("before.ll"), Seen.Before));
     Lead = At->Pass + " on " + demangle(At->Subject) + ", whose input is " +
            Space.file("before.ll");
   }
-  if (!Seen->Functions.empty() && Seen->Functions.size() < 6)
+  if (!Seen.Functions.empty() && Seen.Functions.size() < 6)
     say("That changes " +
-        join(map_range(Seen->Functions,
+        join(map_range(Seen.Functions,
                        [](StringRef Name) { return demangle(Name); }),
              ", ") +
         ".");
   say(formatv(
       "Of that code, {0} parts were judged, and none was compiled wrongly.",
-      Seen->Agreed));
+      Seen.Agreed));
   return false;
 }
 

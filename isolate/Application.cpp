@@ -1,6 +1,7 @@
 //===- Application.cpp - The user's build and test ------------------------===//
 
 #include "isolate/Application.h"
+#include "isolate/Lookahead.h"
 #include "isolate/Wrappers.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
@@ -97,10 +98,14 @@ Expected<ProcessResult> Application::compileOnTrial(const Unit &Own,
                                                     const Flags &Options) {
   Own.setWay(OnTrial);
   if (Own.Is == Unit::Source) {
-    Flags More;
-    for (const std::string &Each : Options)
-      append_range(More, Flags{"-mllvm", Each});
-    ProcessResult Run = Own.compile(More, Own.file(OnTrial + ".o"));
+    ProcessResult Run = runTrial(
+        Own, Options, Own.Path,
+        [&](const Flags &Given, const std::string &Folder) {
+          Flags More;
+          for (const std::string &Each : Given)
+            append_range(More, Flags{"-mllvm", Each});
+          return Own.command(More, Folder + "/" + OnTrial.str() + ".o");
+        });
     if (!Run.succeeded())
       return failure(Own.name() + " does not compile with " + Options[0]);
     return Run;
@@ -148,7 +153,7 @@ Expected<bool> Application::testSteadily(const Twine &How) {
   double Start = wallSeconds();
   for (unsigned Count = 1; First && !LastHung && Count < MostRuns; ++Count) {
     if (Count >= FewestRuns &&
-        wallSeconds() - Start > std::max(1.0, FirstBuildSeconds / 4))
+        wallSeconds() - Start > std::max(0.5, FirstBuildSeconds / 4))
       break;
     Expected<bool> Again = test();
     if (!Again)

@@ -1,27 +1,55 @@
 //===- Bisection.cpp - Finding the file and the pass ----------------------===//
 
 #include "isolate/Bisection.h"
+#include "isolate/Lookahead.h"
 #include "program/Files.h"
 #include "toolchain/compilers/LinkedTools.h"
-#include "triage/locate/Search.h"
-#include "llvm/Support/xxhash.h"
 #include <filesystem>
 
 using namespace llvm;
 using namespace dissent;
 
+namespace {
+/// The test passes at one end, and fails at the other.
+struct Range {
+  size_t Passing, Failing;
+
+  size_t size() const { return Failing - Passing; }
+  /// Up to \p Count points inside it, evenly spaced.
+  std::vector<size_t> spread(size_t Count) const {
+    std::vector<size_t> Points;
+    size_t Parts = std::min(Count + 1, size());
+    for (size_t Index = 1; Index < Parts; ++Index)
+      Points.push_back(Passing + size() * Index / Parts);
+    return Points;
+  }
+  /// Shrinks until none of the sorted \p Points is inside it.
+  Error narrow(ArrayRef<size_t> Points,
+               function_ref<Expected<bool>(size_t)> Fails) {
+    while (true) {
+      Points = Points.drop_while([&](size_t At) { return At <= Passing; })
+                   .take_while([&](size_t At) { return At < Failing; });
+      if (Points.empty())
+        return Error::success();
+      size_t Middle = Points[Points.size() / 2];
+      Expected<bool> Result = Fails(Middle);
+      if (!Result)
+        return Result.takeError();
+      (*Result ? Failing : Passing) = Middle;
+    }
+  }
+};
+} // namespace
+
 /// The N in (0, High] that fails while N - 1 passes. 0 passes, and \p High
 /// fails.
 static Expected<size_t> bisect(size_t High,
                                function_ref<Expected<bool>(size_t)> Fails) {
-  for (size_t Low = 0; Low + 1 < High;) {
-    size_t Middle = (Low + High) / 2;
-    Expected<bool> Result = Fails(Middle);
-    if (!Result)
-      return Result.takeError();
-    (*Result ? High : Low) = Middle;
-  }
-  return High;
+  Range Open{0, High};
+  while (Open.size() > 1)
+    if (Error E = Open.narrow(Open.spread(1), Fails))
+      return E;
+  return Open.Failing;
 }
 
 Expected<std::vector<Unit>>
@@ -87,60 +115,65 @@ std::vector<Unit> dissent::findLinks(Application &App, ArrayRef<Unit> Links,
   return Links.vec();
 }
 
-Expected<Turn> dissent::findTurn(Application &App, const Unit &Suspect) {
-  // Most passes leave the object as it was.
-  DenseMap<uint64_t, bool> Verdicts;
-  std::string Listing;
-  auto Fails = [&](int64_t Count, bool Steadily = false) -> Expected<bool> {
-    Expected<ProcessResult> Run =
-        App.compileOnTrial(Suspect, {limitPasses(Count)});
-    if (!Run)
-      return Run.takeError();
-    if (Count < 0)
-      Listing = Run->Errors;
-    bool IsBuilt = Suspect.Is != Unit::Source;
-    uint64_t Hash =
-        IsBuilt ? Count + 1
-                : xxh3_64bits(require(readFile(Suspect.file(OnTrial + ".o"))));
-    auto Known = Verdicts.find(Hash);
-    if (Known != Verdicts.end() && !Steadily)
-      return Known->second;
-    if (Error E = IsBuilt ? Error::success() : App.build("with fewer passes"))
-      return E;
-    Expected<bool> Result =
-        Steadily ? App.testSteadily("with fewer passes") : App.test();
-    if (Result && Known != Verdicts.end() && *Result != Known->second)
-      return failure(
-          "the test is flaky: with one build it both passes and fails");
-    if (Result)
-      Verdicts[Hash] = *Result;
-    return Result;
-  };
+/// Whether it is quicker to judge what \p Passes run on than to halve them.
+static bool isWorthGuessing(ArrayRef<BisectedPass> Passes) {
+  constexpr size_t FewestPasses = 16, MostFunctions = 128;
+  StringSet<> Functions;
+  for (const BisectedPass &Each : Passes) {
+    if (!Each.isOfCodeGenerator())
+      Functions.insert_range(functionsIn(Each.Subject));
+    if (Functions.size() > MostFunctions)
+      return false;
+  }
+  return Passes.size() >= FewestPasses && !Functions.empty();
+}
 
-  Expected<bool> WithAll = Fails(-1);
-  if (!WithAll)
-    return WithAll.takeError();
-  if (!*WithAll)
-    return failure("the test is flaky, or " + Suspect.name() +
-                   " is not compiled the same way twice");
-  Expected<bool> WithNone = Fails(0);
-  if (!WithNone)
-    return WithNone.takeError();
-  if (*WithNone)
+Expected<Turn> dissent::findTurn(Trials &Tried, Guesser Guess) {
+  if (Error E = Tried.start())
+    return E;
+  // A link or a crate has passed without its passes, but a source only at -O0.
+  if (Tried.suspect().Is == Unit::Source) {
+    Expected<bool> WithNone = Tried.fails(0);
+    if (!WithNone)
+      return WithNone.takeError();
+    if (*WithNone)
+      return Turn();
+  }
+  ArrayRef<BisectedPass> Passes = Tried.passes();
+  if (Passes.empty())
     return Turn();
 
-  std::vector<BisectedPass> Passes = listBisectedPasses(Listing);
-  Expected<size_t> Count = bisect(
-      Passes.size(), [&](size_t Limit) { return Fails(int64_t(Limit)); });
-  if (!Count)
-    return Count.takeError();
-  // One wrong answer of a flaky test would have led anywhere.
-  for (size_t Limit : {*Count - 1, *Count})
-    if (Error E = Fails(int64_t(Limit), /*Steadily=*/true).takeError())
+  auto Fails = [&](size_t Limit) { return Tried.fails(Limit); };
+  auto FailsSteadily = [&](size_t Limit) { return Tried.failsSteadily(Limit); };
+  Range Open{0, Passes.size()};
+  for (bool HasGuessed = false; Open.size() > 1;) {
+    bool Guesses =
+        !HasGuessed && isWorthGuessing(Passes.slice(Open.Passing, Open.size()));
+    HasGuessed |= Guesses;
+    std::vector<size_t> Points;
+    if (Guesses) {
+      for (size_t Number : Guess(Open.Passing, Open.Failing))
+        append_values(Points, Number - 1, Number);
+    } else {
+      Points = Open.spread(trialsAtOnce(Tried.suspect()));
+    }
+    Tried.expect(Points, /*Steadily=*/Guesses);
+    if (Error E = Guesses ? Open.narrow(Points, FailsSteadily)
+                          : Open.narrow(Points, Fails))
       return E;
-  size_t OfOptimizer = *Count;
+  }
+  // One wrong answer of a flaky test would have led anywhere.
+  Tried.expect({Open.Passing, Open.Failing}, /*Steadily=*/true);
+  for (size_t Limit : {Open.Passing, Open.Failing}) {
+    Expected<bool> Result = FailsSteadily(Limit);
+    if (!Result)
+      return Result.takeError();
+    if (*Result && !Limit)
+      return Turn();
+  }
+  size_t OfOptimizer = Open.Failing;
   while (OfOptimizer && Passes[OfOptimizer - 1].isOfCodeGenerator())
     --OfOptimizer;
-  const BisectedPass &Last = Passes[*Count - 1];
-  return Turn{*Count, passNameOf(Last.Name), Last.Subject, OfOptimizer};
+  const BisectedPass &Last = Passes[Open.Passing];
+  return Turn{Open.Failing, passNameOf(Last.Name), Last.Subject, OfOptimizer};
 }

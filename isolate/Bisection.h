@@ -3,7 +3,7 @@
 #ifndef DISSENT_ISOLATE_BISECTION_H
 #define DISSENT_ISOLATE_BISECTION_H
 
-#include "isolate/Application.h"
+#include "isolate/Trials.h"
 
 namespace dissent {
 
@@ -31,12 +31,11 @@ struct Turn {
   size_t LastOfOptimizer = 0;
 };
 
-Expected<Turn> findTurn(Application &App, const Unit &Suspect);
+/// Gives the likely numbers of the pass, in order, which is in (Low, High].
+using Guesser = function_ref<std::vector<size_t>(size_t Low, size_t High)>;
 
-/// The option of LLVM that stops the passes after \p Count; -1 only lists them.
-inline std::string limitPasses(int64_t Count) {
-  return "-opt-bisect-limit=" + itostr(Count);
-}
+/// \p Guess only chooses what is tried first. The test decides.
+Expected<Turn> findTurn(Trials &Tried, Guesser Guess);
 
 } // namespace dissent
 

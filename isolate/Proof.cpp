@@ -9,6 +9,8 @@
 #include "program/Files.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Pipeline.h"
+#include "toolchain/compilers/LinkedTools.h"
+#include "triage/locate/Passes.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -27,24 +29,31 @@ struct Step {
 
 class Inspector {
 public:
-  Inspector(Application &App, const Unit &Suspect, Compiler Tools,
-            double Deadline)
-      : App(App), Suspect(Suspect), Tools(std::move(Tools)), Deadline(Deadline),
+  Inspector(Trials &Tried, Compiler Tools, double Deadline)
+      : Tried(Tried), Tools(std::move(Tools)), Deadline(Deadline),
         Usual(
             asTools(Suspect.Is == Unit::Source ? Suspect.Job : Flags{"-O2"})) {}
 
-  Expected<Inspection> inspect(const Turn &At);
+  Inspection inspect(const Turn &At);
+  std::vector<size_t> guess(size_t Low, size_t High);
 
 private:
+  enum Depth : uint8_t {
+    Glances,
+    /// It asks the solver too.
+    Solves,
+    /// It first seeks inputs that get deep into the function.
+    Explores
+  };
+
   std::unique_ptr<Module> read(StringRef Text);
   std::unique_ptr<Module> beforePass(size_t Number);
   std::unique_ptr<Module> output(int64_t Limit, bool WithPlugins = true);
-  /// If it \p Explores, it first seeks inputs that get deep into \p M.
-  bool judge(std::unique_ptr<Module> M, const Setup &How, bool Explores);
+  bool judge(std::unique_ptr<Module> M, const Setup &How, Depth Wanted);
   bool judgeStep(const Step &Taken, StringRef Subject);
 
-  Application &App;
-  const Unit &Suspect;
+  Trials &Tried;
+  const Unit &Suspect = Tried.suspect();
   Compiler Tools;
   double Deadline;
   Setup Usual;
@@ -68,12 +77,8 @@ std::unique_ptr<Module> Inspector::read(StringRef Text) {
 }
 
 std::unique_ptr<Module> Inspector::beforePass(size_t Number) {
-  std::optional<ProcessResult> Run = expectedToOptional(
-      App.compileOnTrial(Suspect, {limitPasses(int64_t(Number) - 1),
-                                   "-opt-bisect-print-ir-path=-"}));
-  // Each later module of a link or a crate is printed too.
-  return Run ? read(StringRef(Run->Output).split("\n; ModuleID = ").first)
-             : nullptr;
+  SmallVector<StringRef> Modules = Tried.modulesAfter(Number - 1);
+  return Modules.empty() ? nullptr : read(Modules.front());
 }
 
 /// Null unless it is a source.
@@ -86,12 +91,12 @@ std::unique_ptr<Module> Inspector::output(int64_t Limit, bool WithPlugins) {
 }
 
 bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How,
-                      bool Explores) {
+                      Depth Wanted) {
   if (!M || interrupted() || wallSeconds() > Deadline)
     return false;
   Case C = Blank.with(std::move(M));
   C.Options = How;
-  if (Explores)
+  if (Wanted == Explores)
     findInputs(C, Tools, std::min(wallSeconds() + ExploringSeconds, Deadline));
   bool IsOfCodegen = How.Passes == "verify";
   // A bug that takes undef or poison to show is not the one that broke the
@@ -99,7 +104,7 @@ bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How,
   JudgeOptions Options{
       .Asks = {IsOfCodegen ? &NativeOracle : &InterpreterOracle},
       .Limits = {0, 50'000, 64, {4}, QuickPaths},
-      .Searches = SearchLimits::thorough(SolverSeconds),
+      .Searches = SearchLimits::thorough(Wanted == Glances ? 0 : SolverSeconds),
       .SkimUnchanged = true};
   Options.Searches.Allowed = {.Poison = false, .Undef = false};
   Options.Searches.AddsToRecorded = true;
@@ -123,11 +128,8 @@ bool Inspector::judge(std::unique_ptr<Module> M, const Setup &How,
   return true;
 }
 
-/// Whether \p Subject, which LLVM has printed for a pass, is \p F or in it.
 static bool speaksOf(StringRef Subject, const Function &F) {
-  SmallVector<StringRef> Words;
-  SplitString(Subject, Words, " (),");
-  return is_contained(Words, F.getName());
+  return is_contained(functionsIn(Subject), F.getName());
 }
 
 bool Inspector::judgeStep(const Step &Taken, StringRef Subject) {
@@ -159,25 +161,25 @@ bool Inspector::judgeStep(const Step &Taken, StringRef Subject) {
   Case Whole = Blank.with(CloneModule(*Taken.Before));
   StripDebugInfo(*Whole.IR);
   for (const Setup &How : Taken.Repeats) {
-    auto Try = [&](std::unique_ptr<Module> M, bool Explores = false) {
-      if (!judge(std::move(M), How, Explores))
+    auto Try = [&](std::unique_ptr<Module> M, Depth Wanted) {
+      if (!judge(std::move(M), How, Wanted))
         return false;
       Result.Functions = {Result.Wrong->Found.Function};
       return true;
     };
     for (const CodeRegion &Part : Parts)
-      if (wallSeconds() < Deadline && Try(extractRegion(Part)))
+      if (wallSeconds() < Deadline && Try(extractRegion(Part), Solves))
         return true;
     // With its callees and its attributes, for the passes that look at those.
     for (const std::string &Name : Names)
       if (wallSeconds() < Deadline &&
-          Try(std::move(Whole.alone(Name).IR), /*Explores=*/true))
+          Try(std::move(Whole.alone(Name).IR), Explores))
         return true;
   }
   return false;
 }
 
-Expected<Inspection> Inspector::inspect(const Turn &At) {
+Inspection Inspector::inspect(const Turn &At) {
   bool HasPlugins = !Tools.options().Plugins.empty();
   Setup OfCodegen{.Passes = "verify", .LlcFlags = Usual.LlcFlags};
   Step Own{.Before = At.Count && At.Count == At.LastOfOptimizer
@@ -230,10 +232,57 @@ Expected<Inspection> Inspector::inspect(const Turn &At) {
   return std::move(Result);
 }
 
-Expected<Inspection> dissent::inspect(Application &App, const Unit &Suspect,
-                                      const Turn &At, const Compiler &Tools,
-                                      double Deadline) {
-  // The user's own build loads them.
+std::vector<size_t> Inspector::guess(size_t Low, size_t High) {
+  ArrayRef<BisectedPass> Passes = Tried.passes().slice(Low, High - Low);
+  std::set<StringRef> Unjudged;
+  for (const BisectedPass &Each : Passes)
+    if (!Each.isOfCodeGenerator())
+      for (StringRef Name : functionsIn(Each.Subject))
+        Unjudged.insert(Name);
+
+  for (StringRef Text : Tried.modulesAfter(Low)) {
+    bool IsWanted =
+        wallSeconds() < Deadline &&
+        any_of(Unjudged, [&](StringRef Name) { return Text.contains(Name); });
+    Case Whole = Blank.with(IsWanted ? read(Text) : nullptr);
+    if (!Whole.IR)
+      continue;
+    StripDebugInfo(*Whole.IR);
+    std::vector<const Function *> Functions;
+    for (const Function &F : *Whole.IR)
+      if (!F.isDeclarationForLinker() && Unjudged.erase(F.getName()))
+        Functions.push_back(&F);
+    sort(Functions, [](const Function *A, const Function *B) {
+      return std::pair(A->size(), A->getName()) <
+             std::pair(B->size(), B->getName());
+    });
+    for (const Function *F : Functions) {
+      if (wallSeconds() > Deadline ||
+          !judge(std::move(Whole.alone(F->getName().str()).IR), Usual, Glances))
+        continue;
+      FailingCase Seen(Tools, std::move(Result.Wrong->Shown),
+                       Result.Wrong->Found, Deadline + Tried.seconds());
+      // The fault may be in a callee.
+      std::set<std::string> Names = {F->getName().str()};
+      for (const Function &Each : *Seen.current().IR)
+        Names.insert(Each.getName().str());
+      std::string Culprit = blamePass(Seen).Name;
+      std::vector<size_t> Numbers;
+      for (auto [Index, Each] : enumerate(Passes))
+        if (any_of(
+                functionsIn(Each.Subject),
+                [&](StringRef Name) { return Names.contains(Name.str()); }) &&
+            passNameOf(Each.Name) == Culprit)
+          Numbers.push_back(Low + Index + 1);
+      if (!Numbers.empty())
+        return Numbers;
+    }
+  }
+  return {};
+}
+
+Expected<Compiler> dissent::withPluginsOf(const Unit &Suspect,
+                                          const Compiler &Tools) {
   CompilerOptions Options = Tools.options();
   Options.Plugins.clear();
   for (const std::string &Given : valuesAfter(Suspect.Job, "-fpass-plugin=")) {
@@ -241,8 +290,15 @@ Expected<Inspection> dissent::inspect(Application &App, const Unit &Suspect,
     sys::path::make_absolute(Suspect.Folder, Path);
     Options.Plugins.emplace_back(Path);
   }
-  Expected<Compiler> Loaded = Compiler::open(Options);
-  if (!Loaded)
-    return Loaded.takeError();
-  return Inspector(App, Suspect, *Loaded, Deadline).inspect(At);
+  return Compiler::open(Options);
+}
+
+Inspection dissent::inspect(Trials &Tried, const Turn &At,
+                            const Compiler &Tools, double Deadline) {
+  return Inspector(Tried, Tools, Deadline).inspect(At);
+}
+
+std::vector<size_t> dissent::guessPass(Trials &Tried, size_t Low, size_t High,
+                                       const Compiler &Tools, double Deadline) {
+  return Inspector(Tried, Tools, Deadline).guess(Low, High);
 }

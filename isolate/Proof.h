@@ -25,10 +25,17 @@ struct Inspection {
   unsigned Agreed = 0;
 };
 
-/// Judges what happens to \p Suspect at \p At, until \p Deadline.
-Expected<Inspection> inspect(Application &App, const Unit &Suspect,
-                             const Turn &At, const Compiler &Tools,
-                             double Deadline);
+/// \p Tools with the plugins that the user's build loads for \p Suspect.
+Expected<Compiler> withPluginsOf(const Unit &Suspect, const Compiler &Tools);
+
+/// Judges what happens to the unit at \p At, until \p Deadline.
+Inspection inspect(Trials &Tried, const Turn &At, const Compiler &Tools,
+                   double Deadline);
+
+/// A Guesser. It glances at each function that those passes run on, until it
+/// sees one miscompiled or \p Deadline comes.
+std::vector<size_t> guessPass(Trials &Tried, size_t Low, size_t High,
+                              const Compiler &Tools, double Deadline);
 
 } // namespace dissent
 

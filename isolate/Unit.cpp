@@ -82,6 +82,11 @@ void Unit::setWay(StringRef Way) const {
 
 ProcessResult Unit::compile(const Flags &More, const std::string &Output,
                             bool WithPlugins) const {
+  return runJob(command(More, Output, WithPlugins), Folder);
+}
+
+Flags Unit::command(const Flags &More, const std::string &Output,
+                    bool WithPlugins) const {
   Flags Command = withoutOptions(
       Job, WithPlugins ? "-Werror -fmodule-output=*"
                        : "-Werror -fmodule-output=* -fpass-plugin=*");
@@ -93,5 +98,5 @@ ProcessResult Unit::compile(const Flags &More, const std::string &Output,
   // What a precompiled header was made of may have been generated anew.
   if (!isFortran())
     addOptions(Command, {"-fno-validate-pch"});
-  return runJob(Command, Folder);
+  return Command;
 }

@@ -59,6 +59,9 @@ struct Unit {
   /// of its own.
   ProcessResult compile(const Flags &More, const std::string &Output,
                         bool WithPlugins = true) const;
+  /// The command that compile() runs.
+  Flags command(const Flags &More, const std::string &Output,
+                bool WithPlugins = true) const;
 };
 
 /// The way that the file \p Path holds, or \p Default.

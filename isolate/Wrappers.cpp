@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "isolate/Wrappers.h"
+#include "isolate/Lookahead.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "toolchain/Driver.h"
@@ -70,19 +71,27 @@ static int runWithLimit(const Unit &Own,
   std::string Way = Own.way();
   if (Way == AsBuilt || findSet(Way, &SanitizerSet::Cure))
     return runAsGiven(Own.Job);
-  // A cache would answer for the passes.
-  Flags Command =
-      withoutOptions(Own.Job, "--thinlto-cache-dir=* -plugin-opt=cache-dir=*");
-  for (const std::string &Option :
-       Way == OnTrial
-           ? splitFlags(require(readFile(Own.file("options"))))
-           : Flags{"-opt-bisect-limit=0", "-opt-bisect-verbose=false"})
-    Pass(Command, Option);
+  auto With = [&](const Flags &Options) {
+    // A cache would answer for the passes.
+    Flags Command = withoutOptions(
+        Own.Job, "--thinlto-cache-dir=* -plugin-opt=cache-dir=*");
+    for (const std::string &Option : Options)
+      Pass(Command, Option);
+    return Command;
+  };
   if (Way != OnTrial)
-    return runAsGiven(Command);
-  // The passes of several threads would be counted in any order.
-  append_range(Command, Serial);
-  ProcessResult Run = runJob(Command, "", {{"RUSTC_BOOTSTRAP", "1"}});
+    return runAsGiven(
+        With({"-opt-bisect-limit=0", "-opt-bisect-verbose=false"}));
+  ProcessResult Run =
+      runTrial(Own, splitFlags(require(readFile(Own.file("options")))),
+               valueOf(Own.Job, "--out-dir").str(),
+               [&](const Flags &Options, const std::string &Folder) {
+                 Flags Command = With(Options);
+                 setValue(Command, "--out-dir", Folder);
+                 // The passes of several threads would be counted in any order.
+                 append_range(Command, Serial);
+                 return Command;
+               });
   require(writeFile(Own.file("errors"), Run.Errors));
   require(writeFile(Own.file("output"),
                     StringRef(Run.Output).take_front(MaxFileSize)));
