@@ -19,6 +19,26 @@ const IntrinsicInst *dissent::findCoroutineId(const Function &F) {
   return nullptr;
 }
 
+/// No program can tell what these are given.
+static bool isPlainAllocator(const User *Site) {
+  const auto *Call = dyn_cast<CallBase>(Site);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && Callee->isDeclaration() &&
+         listsName("malloc free _Znwm _Znwj _ZnwmRKSt9nothrow_t _ZdlPv _ZdlPvm "
+                   "_ZdlPvj",
+                   Callee->getName());
+}
+
+bool dissent::hasOwnAllocator(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    bool Frees = isCallOf(&I, Intrinsic::coro_free);
+    return (Frees || isCallOf(&I, Intrinsic::coro_size)) &&
+           !all_of(I.users(), [&](const User *Each) {
+             return isPlainAllocator(Each) || (Frees && isa<ICmpInst>(Each));
+           });
+  });
+}
+
 void dissent::upgradeCoroutineEnds(Module &M) {
   Function *Old = Intrinsic::getDeclarationIfExists(&M, Intrinsic::coro_end);
   if (!Old)
@@ -43,8 +63,9 @@ void dissent::upgradeCoroutineEnds(Module &M) {
     B.CreateCall(Intrinsic::getOrInsertDeclaration(&M, Intrinsic::coro_end),
                  SmallVector<Value *>(Call->args()), Bundles);
     if (!Call->use_empty()) {
-      Value *WasResumed =
-          B.CreateNot(B.CreateIntrinsic(Intrinsic::coro_is_in_ramp, {}));
+      Value *WasResumed = B.CreateNot(
+          B.CreateIntrinsic(Intrinsic::coro_is_in_ramp, {}, nullptr, "in.ramp"),
+          "resumed");
       for (Use &U : make_early_inc_range(Call->uses()))
         U.set(WasResumed);
     }

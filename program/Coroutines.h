@@ -23,6 +23,12 @@ bool usesCoroutines(const Module &M);
 /// into it. Null unless \p F has yet to be split.
 const IntrinsicInst *findCoroutineId(const Function &F);
 
+/// Whether the program's own code allocates or frees the frame of \p F.
+bool hasOwnAllocator(const Function &F);
+constexpr StringLiteral WhyOwnAllocatorTells =
+    "a coroutine's own allocator can tell the size of its frame, and whether "
+    "it is elided";
+
 /// Before LLVM 22, `llvm.coro.end` told whether it ran outside the ramp. LLVM's
 /// own readers leave such calls invalid.
 void upgradeCoroutineEnds(Module &M);

@@ -233,7 +233,8 @@ static void insertArgument(Function &F, unsigned Position,
     F.eraseFromParent();
 }
 
-/// The reverse of upgradeCoroutineEnds().
+/// The reverse of upgradeCoroutineEnds(). Unnamed values keep their numbers, by
+/// which analyses speak of them.
 static void downgradeCoroutineEnd(CallInst &Call, unsigned Release) {
   using namespace PatternMatch;
   IRBuilder<> B(&Call);
@@ -247,16 +248,19 @@ static void downgradeCoroutineEnd(CallInst &Call, unsigned Release) {
               B.getInt1Ty(),
               Call.getFunctionType()->params().take_front(Arguments.size()),
               /*isVarArg=*/false)),
-      Arguments, Bundles);
+      Arguments, Bundles, "was.resumed");
   if (Instruction *InRamp = Call.getNextNode();
       isCallOf(InRamp, Intrinsic::coro_is_in_ramp)) {
     for (User *Each : make_early_inc_range(InRamp->users()))
-      if (match(Each, m_Not(m_Value()))) {
+      if (Each->hasName() && match(Each, m_Not(m_Value()))) {
         Each->replaceAllUsesWith(WasResumed);
         cast<Instruction>(Each)->eraseFromParent();
       }
-    if (!InRamp->use_empty())
-      InRamp->replaceAllUsesWith(B.CreateNot(WasResumed));
+    if (!InRamp->use_empty() || !InRamp->hasName()) {
+      Value *Same = B.CreateNot(WasResumed);
+      Same->takeName(InRamp);
+      InRamp->replaceAllUsesWith(Same);
+    }
     InRamp->eraseFromParent();
   }
   Call.eraseFromParent();

@@ -168,6 +168,9 @@ static std::string findOpenExpression(StringRef Dump, bool IsC,
     constexpr size_t TopLevel = 2;
     if (Depth <= TopLevel)
       IsOwn = At.TouchesOwnFile;
+    if (IsOwn && Text.substr(Depth).starts_with("CoroutineBodyStmt "))
+      return "a coroutine's frame, and when its result is converted, are left "
+             "to the compiler";
     if (IsOwn)
       Open.push_back(
           {Depth, Text.substr(Depth).split(' ').first, Text, At.FirstLine});

@@ -78,15 +78,6 @@ static bool doesNothing(const CoroutineState &State, const Object *Part) {
           !F->isDeclaration() && isa<ReturnInst>(F->front().front()));
 }
 
-/// No program can tell what size these are given.
-static bool isPlainAllocator(const User *Site) {
-  const auto *Call = dyn_cast<CallBase>(Site);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  return Callee && Callee->isDeclaration() &&
-         listsName("malloc _Znwm _Znwj _ZnwmRKSt9nothrow_t _ZdlPvm _ZdlPvj",
-                   Callee->getName());
-}
-
 StringRef dissent::whyCoroutineIsUnmodelled(const Function &F) {
   const IntrinsicInst *Id = findCoroutineId(F);
   if (!Id || !isa<ConstantInt>(Id->getArgOperand(0)) ||
@@ -97,15 +88,14 @@ StringRef dissent::whyCoroutineIsUnmodelled(const Function &F) {
         return isCallOf(&I, Intrinsic::coro_end);
       }))
     return "a coroutine lacks llvm.coro.end";
+  if (hasOwnAllocator(F))
+    return WhyOwnAllocatorTells;
   // Splitting copies it into the frame, and nothing says when.
   for (const Argument &Parameter : F.args())
     if (Parameter.hasByValAttr() &&
         PointerMayBeCaptured(&Parameter, /*ReturnCaptures=*/true))
       return "the address of a coroutine's byval argument may escape";
   for (const Instruction &I : instructions(F)) {
-    if (isCallOf(&I, Intrinsic::coro_size) &&
-        !all_of(I.users(), isPlainAllocator))
-      return "a coroutine's own allocator can tell the size of its frame";
     if (isCallOf(&I, Intrinsic::coro_suspend) &&
         !isa<ConstantInt>(I.getOperand(1)))
       return "a suspension may or may not be final";

@@ -2,6 +2,7 @@
 
 #include "oracles/analysis/Refutation.h"
 #include "oracles/analysis/Evaluation.h"
+#include "program/Coroutines.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Dominators.h"
@@ -22,8 +23,10 @@ struct ClaimChecker::Body {
   }
 };
 
-/// Whether one call of \p F can start while another runs.
+/// Whether one call of \p F can start while another runs, or is suspended.
 static bool mayRecurse(const Function &F) {
+  if (F.isPresplitCoroutine())
+    return true;
   SmallVector<const Function *> Left = {&F};
   SmallPtrSet<const Function *, 8> Seen;
   auto Reach = [&](const Function *Callee) {
@@ -34,14 +37,14 @@ static bool mayRecurse(const Function &F) {
   while (!Left.empty() && !Seen.contains(&F))
     for (const Instruction &I : instructions(Left.pop_back_val())) {
       const auto *Call = dyn_cast<CallBase>(&I);
-      if (!Call || isa<IntrinsicInst>(Call))
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (!Call || (isa<IntrinsicInst>(Call) && !isCoroutineIntrinsic(*Callee)))
         continue;
-      if (const Function *Callee = Call->getCalledFunction();
-          Callee && !Callee->isDeclaration())
+      if (Callee && !Callee->isDeclaration())
         Reach(Callee);
       else if (!std::exchange(CallsUnknown, true))
         for (const Function &Other : *F.getParent())
-          if (Other.hasAddressTaken())
+          if (Other.hasAddressTaken() || Other.isPresplitCoroutine())
             Reach(&Other);
     }
   return Seen.contains(&F);

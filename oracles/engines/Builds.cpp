@@ -8,6 +8,7 @@
 #include "oracles/engines/Builds.h"
 #include "oracles/engines/ProgramBuilds.h"
 #include "oracles/excuses/JumpedLocals.h"
+#include "program/Coroutines.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Emulation.h"
 
@@ -189,6 +190,8 @@ void Builds::doubt(Failure &Found, bool IsDriver) {
       {"threads",
        Made.declares("pthread_create thrd_create _ZNSt6thread* __kmpc_*"),
        "nothing vouches that its threads do not race"},
+      {"coroutine_frame", any_of(*C.IR, hasOwnAllocator),
+       WhyOwnAllocatorTells.str()},
       {"longjmp", Made.declares("_setjmp __sigsetjmp"),
        "a variable that is not volatile may be lost by a longjmp",
        [&] { return withVolatileLocals(); }},
