@@ -2,6 +2,7 @@
 
 #include "fuzzers/campaign/directed/Seeds.h"
 #include "oracles/compare/Reference.h"
+#include "program/CaseFile.h"
 #include "toolchain/Pipeline.h"
 
 using namespace dissent;
@@ -119,9 +120,16 @@ Seeds::Seed *Seeds::findBest(EditKind Kind, Choices &Random) {
   return Best;
 }
 
-static bool canBeJudged(const Case &Program) {
-  Case Copy = Program.clone();
-  return any_of(runReference(Copy, Effort::quick(),
+Expected<Case> Seeds::Seed::program() const {
+  Case Whole = Bare.clone();
+  Whole.Context = std::make_shared<LLVMContext>();
+  if (Error E = parseModule(Text, *Whole.Context, "").moveInto(Whole.IR))
+    return E;
+  return Whole;
+}
+
+static bool canBeJudged(Case Program) {
+  return any_of(runReference(Program, Effort::quick(),
                              [](const Function &) { return true; }),
                 [](const ReferenceFunction &Each) {
                   return Each.Standing.Result == Verdict::Agree;
@@ -134,7 +142,7 @@ Seeds::Seed *Seeds::findBestThatRuns(EditKind Kind, Choices &Random) {
   constexpr double ForNoVerdict = 8;
   Seed *Best = findBest(Kind, Random);
   for (; Best && !std::exchange(Best->HasBeenRun, true) &&
-         !canBeJudged(Best->Program);
+         !canBeJudged(cantFail(Best->program()));
        Best = findBest(Kind, Random))
     Best->Price *= ForNoVerdict;
   return Best;
@@ -145,11 +153,18 @@ void Seeds::add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
   size_t Size = Program.size();
   if (!Size || sizeOfNeighbour(*Program.IR) > MaxSeedSize)
     return;
-  size_t Family = LatestFamily;
+  Seed New{
+      .Text = printModule(*Program.IR), .Price = Price, .Family = LatestFamily};
+  Program.Inputs.clear();
+  Program.IR.reset();
+  Program.Context.reset();
+  New.Bare = std::move(Program);
+  if (errorToBool(New.program().takeError()))
+    return;
   if (!Goal || From == Ancestry::Outside || any_of(Blocks, [&](uint32_t Block) {
         return distance(Block) < Elsewhere && !Leads.lookup(Block).Kept;
       })) {
-    Family = TurnsOfFamily.size();
+    New.Family = TurnsOfFamily.size();
     TurnsOfFamily.push_back(0);
   }
   for (uint32_t Block : Goal ? Blocks : ArrayRef<uint32_t>()) {
@@ -166,7 +181,8 @@ void Seeds::add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
                        !(!Goal && Each[EditKind::Change].IsDone));
     All.erase(std::next(All.begin(), min_element(Worths) - Worths.begin()));
   }
-  All.push_back({std::move(Program), std::move(Best), Price, Family});
+  New.Blocks = std::move(Best);
+  All.push_back(std::move(New));
   // Only a focus can say whether a slice still reaches a block.
   All.back()[EditKind::Slice].IsDone =
       !Goal || From == Ancestry::Neighbour || Size <= SmallSize;
@@ -181,16 +197,16 @@ Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
   if (!(*Own)[EditKind::Slice].IsDone)
     Kind = EditKind::Slice;
   auto &[Untried, Turns, IsDone] = (*Own)[Kind];
+  Batch Made{cantFail(Own->program()), Kind};
   if (Kind == EditKind::Answer && !Turns)
-    Own->Heard = Listen(Own->Program, Own->Blocks);
-  Batch Made{Own->Program.clone(), Kind};
+    Own->Heard = Listen(Made.Programs, Own->Blocks);
+  size_t Size = sizeOfNeighbour(*Made.Programs.IR);
   Neighbours Near(*Made.Programs.IR, Own->Heard);
   bool IsNumbered = Kind != EditKind::Mix;
   if (Kind == EditKind::Slice && !Turns)
     append_range(Untried, reverse(seq(Near.count(Kind))));
   else if (IsNumbered && !Turns)
     append_range(Untried, reverse(Near.shuffle(Kind, Random)));
-  size_t Size = sizeOfNeighbour(*Own->Program.IR);
   for (size_t Left = BatchFunctions, Instructions = 0;
        Left && Instructions < BatchInstructions &&
        (!IsNumbered || !Untried.empty());

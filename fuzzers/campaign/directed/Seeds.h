@@ -70,7 +70,10 @@ private:
     bool IsDone = false;
   };
   struct Seed {
-    Case Program;
+    /// The program is kept as text. A module would keep alive the context of
+    /// the batch that it came from, and that of its neighbours.
+    Case Bare;
+    std::string Text;
     /// Those that it was kept for.
     SmallVector<uint32_t> Blocks;
     double Price;
@@ -79,6 +82,7 @@ private:
     std::vector<Comparand> Heard;
     bool HasBeenRun = false;
 
+    Expected<Case> program() const;
     Progress &operator[](EditKind Kind) { return Edits[size_t(Kind)]; }
   };
   struct Lead {
