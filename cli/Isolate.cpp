@@ -116,9 +116,10 @@ Expected<bool> Isolation::blameCompiler(StringRef Good) {
     Expected<bool> Fails = App.fails("without the linker's passes");
     if (!Fails)
       return Fails.takeError();
-    for (const Unit &Each : Links)
-      Each.setWay(AsBuilt);
+    // Otherwise they stay out: they would make up for a file's own passes.
     if (!*Fails) {
+      for (const Unit &Each : Links)
+        Each.setWay(AsBuilt);
       Expected<std::vector<Unit>> Link = findUnits(App, Links, Unoptimized);
       if (!Link)
         return Link.takeError();

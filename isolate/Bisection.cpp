@@ -23,20 +23,22 @@ struct Range {
       Points.push_back(Passing + size() * Index / Parts);
     return Points;
   }
-  /// Shrinks until none of the sorted \p Points is inside it.
+  /// \p Points are sorted.
+  ArrayRef<size_t> inside(ArrayRef<size_t> Points) const {
+    return Points.drop_while([&](size_t At) { return At <= Passing; })
+        .take_while([&](size_t At) { return At < Failing; });
+  }
+  /// Shrinks until none of \p Points is inside it.
   Error narrow(ArrayRef<size_t> Points,
                function_ref<Expected<bool>(size_t)> Fails) {
-    while (true) {
-      Points = Points.drop_while([&](size_t At) { return At <= Passing; })
-                   .take_while([&](size_t At) { return At < Failing; });
-      if (Points.empty())
-        return Error::success();
+    for (Points = inside(Points); !Points.empty(); Points = inside(Points)) {
       size_t Middle = Points[Points.size() / 2];
       Expected<bool> Result = Fails(Middle);
       if (!Result)
         return Result.takeError();
       (*Result ? Failing : Passing) = Middle;
     }
+    return Error::success();
   }
 };
 } // namespace
@@ -115,14 +117,14 @@ std::vector<Unit> dissent::findLinks(Application &App, ArrayRef<Unit> Links,
   return Links.vec();
 }
 
-/// Whether it is quicker to judge what \p Passes run on than to halve them.
-static bool isWorthGuessing(ArrayRef<BisectedPass> Passes) {
-  constexpr size_t FewestPasses = 16, MostFunctions = 128;
+/// Whether what \p Passes run on can be judged in the \p Seconds of one trial.
+static bool isWorthGuessing(ArrayRef<BisectedPass> Passes, double Seconds) {
+  constexpr size_t FewestPasses = 16, FunctionsInSecond = 200;
   StringSet<> Functions;
   for (const BisectedPass &Each : Passes) {
     if (!Each.isOfCodeGenerator())
       Functions.insert_range(functionsIn(Each.Subject));
-    if (Functions.size() > MostFunctions)
+    if (Functions.size() > (1 + Seconds) * FunctionsInSecond)
       return false;
   }
   return Passes.size() >= FewestPasses && !Functions.empty();
@@ -133,7 +135,7 @@ Expected<Turn> dissent::findTurn(Trials &Tried, Guesser Guess) {
     return E;
   // A link or a crate has passed without its passes, but a source only at -O0.
   if (Tried.suspect().Is == Unit::Source) {
-    Expected<bool> WithNone = Tried.fails(0);
+    Expected<bool> WithNone = Tried.fails(0, /*PrintsIR=*/true);
     if (!WithNone)
       return WithNone.takeError();
     if (*WithNone)
@@ -143,29 +145,36 @@ Expected<Turn> dissent::findTurn(Trials &Tried, Guesser Guess) {
   if (Passes.empty())
     return Turn();
 
-  auto Fails = [&](size_t Limit) { return Tried.fails(Limit); };
-  auto FailsSteadily = [&](size_t Limit) { return Tried.failsSteadily(Limit); };
   Range Open{0, Passes.size()};
-  for (bool HasGuessed = false; Open.size() > 1;) {
-    bool Guesses =
-        !HasGuessed && isWorthGuessing(Passes.slice(Open.Passing, Open.size()));
-    HasGuessed |= Guesses;
-    std::vector<size_t> Points;
-    if (Guesses) {
+  // Each guessed pass, and the one before it. These go first.
+  std::optional<std::vector<size_t>> Likely;
+  while (Open.size() > 1) {
+    if (!Likely && isWorthGuessing(Passes.slice(Open.Passing, Open.size()),
+                                   Tried.seconds())) {
+      Likely.emplace();
       for (size_t Number : Guess(Open.Passing, Open.Failing))
-        append_values(Points, Number - 1, Number);
-    } else {
-      Points = Open.spread(trialsAtOnce(Tried.suspect()));
+        append_values(*Likely, Number - 1, Number);
     }
-    Tried.expect(Points, /*Steadily=*/Guesses);
-    if (Error E = Guesses ? Open.narrow(Points, FailsSteadily)
-                          : Open.narrow(Points, Fails))
+    ArrayRef<size_t> Left = Likely ? Open.inside(*Likely) : ArrayRef<size_t>();
+    std::vector<size_t> Points =
+        (Left.empty() ? Open : Range{0, Left.size() + 1})
+            .spread(trialsAtOnce(Tried.suspect()));
+    if (!Left.empty())
+      for (size_t &Point : Points)
+        Point = Left[Point - 1];
+    // The next guess starts from the IR of a trial that has passed.
+    bool PrintsIR = !Likely || !Left.empty();
+    Tried.expect(Points, PrintsIR);
+    if (Error E = Open.narrow(Points, [&](size_t Limit) {
+          return Left.empty() ? Tried.fails(Limit, PrintsIR)
+                              : Tried.failsSteadily(Limit);
+        }))
       return E;
   }
   // One wrong answer of a flaky test would have led anywhere.
-  Tried.expect({Open.Passing, Open.Failing}, /*Steadily=*/true);
+  Tried.expect({Open.Passing, Open.Failing}, /*PrintsIR=*/true);
   for (size_t Limit : {Open.Passing, Open.Failing}) {
-    Expected<bool> Result = FailsSteadily(Limit);
+    Expected<bool> Result = Tried.failsSteadily(Limit);
     if (!Result)
       return Result.takeError();
     if (*Result && !Limit)

@@ -70,8 +70,8 @@ Expected<bool> Trials::test(size_t Limit, bool Steadily) {
   return Result;
 }
 
-Expected<bool> Trials::fails(size_t Limit) {
-  if (Error E = compile(Limit, /*PrintsIR=*/false))
+Expected<bool> Trials::fails(size_t Limit, bool PrintsIR) {
+  if (Error E = compile(Limit, PrintsIR))
     return E;
   return test(Limit, /*Steadily=*/false);
 }
@@ -79,7 +79,6 @@ Expected<bool> Trials::fails(size_t Limit) {
 Expected<bool> Trials::failsSteadily(size_t Limit) {
   if (SteadyVerdicts.contains(Limit))
     return SteadyVerdicts[Limit];
-  // Only a likely turn is tested so, and its IR will be judged.
   if (Error E = compile(Limit, /*PrintsIR=*/true))
     return E;
   Expected<bool> Result = test(Limit, /*Steadily=*/true);
@@ -88,11 +87,11 @@ Expected<bool> Trials::failsSteadily(size_t Limit) {
   return Result;
 }
 
-void Trials::expect(ArrayRef<size_t> Limits, bool Steadily) const {
+void Trials::expect(ArrayRef<size_t> Limits, bool PrintsIR) const {
   std::vector<Flags> Coming;
   for (size_t Limit : Limits)
     if (!SteadyVerdicts.contains(Limit))
-      Coming.push_back(optionsFor(Limit, /*PrintsIR=*/Steadily));
+      Coming.push_back(optionsFor(Limit, PrintsIR));
   expectTrials(Suspect, Coming);
 }
 

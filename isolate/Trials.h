@@ -32,12 +32,13 @@ public:
   double seconds() const { return Seconds; }
 
   /// Whether the test fails once only \p Limit passes run.
-  Expected<bool> fails(size_t Limit);
-  /// The same, but it is an error unless the test says so several times.
+  Expected<bool> fails(size_t Limit, bool PrintsIR);
+  /// The same with the IR, but it is an error unless the test says so several
+  /// times.
   Expected<bool> failsSteadily(size_t Limit);
 
   /// Says that one of the two will be asked about some of \p Limits next.
-  void expect(ArrayRef<size_t> Limits, bool Steadily) const;
+  void expect(ArrayRef<size_t> Limits, bool PrintsIR) const;
 
   /// The text of the module that pass \p Limit + 1 is given, and then that of
   /// each later module of a link or a crate. Empty if that cannot be had.
