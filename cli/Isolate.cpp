@@ -244,8 +244,14 @@ Expected<int> Isolation::investigate() {
     App.addTime(-ForSanitizers);
     Expected<bool> IsShown = blameCompiler(**Good);
     App.addTime(ForSanitizers);
-    if (IsShown && *IsShown)
+    if (IsShown && *IsShown) {
+      // One pass may both go wrong and expose undefined behaviour.
+      if (trapsIn(App, Suspects) &&
+          expectedToOptional(diagnose(App, Space, Suspects, Functions, say))
+              .value_or(false))
+        say("The compiler's bug is real, but may not be what fails the test.");
       return 1;
+    }
     // Undefined behaviour may be just what has made it flaky.
     if (!IsShown)
       say("The search ends here: " + toString(IsShown.takeError()) + ".");

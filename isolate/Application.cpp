@@ -67,6 +67,7 @@ Error Application::buildAndRecord() {
 }
 
 Error Application::build(const Twine &How) {
+  HasRebuilt = true;
   // The shortcut cleans nothing, so it is told what to compile again.
   for (auto [Each, Last] : zip(Units, Ways))
     if (std::string Way = Each.way();
@@ -83,12 +84,10 @@ Error Application::build(const Twine &How) {
 
 Error Application::restore() {
   Space.setWay(AsBuilt);
-  // A build that probes its compiler notes the compiler's path.
-  if (sys::fs::exists(Space.file("probed")) &&
+  // A build that probes its compiler notes the compiler's path. And a trial
+  // may have written more than its object, such as split DWARF.
+  if ((!HasRebuilt && !sys::fs::exists(Space.file("probed"))) ||
       !errorToBool(runBuild(BuildCommand, "again", Space.usersEnvironment())))
-    return Error::success();
-  if (count(Ways, AsBuilt) == ptrdiff_t(Ways.size()) &&
-      !sys::fs::exists(Space.file("probed")))
     return Error::success();
   giveUpShortcut();
   return build("again");
@@ -114,13 +113,13 @@ Expected<ProcessResult> Application::compileOnTrial(const Unit &Own,
   std::ignore = sys::fs::remove(Own.file("errors"));
   if (Error E = build("with " + Options[0]))
     return E;
-  std::optional<std::string> Errors =
-      expectedToOptional(readFile(Own.file("errors")));
+  // The list of a large link's passes is longer than any input may be.
+  auto Errors = MemoryBuffer::getFile(Own.file("errors"));
   if (!Errors)
     return failure("the build does not run " + Own.name() +
                    " the same way twice");
   return ProcessResult{.Output = require(readFile(Own.file("output"))),
-                       .Errors = *Errors};
+                       .Errors = (*Errors)->getBuffer().str()};
 }
 
 Expected<bool> Application::test() {

@@ -71,7 +71,7 @@ private:
   Compiler Tools;
   double Deadline, TestSeconds, LastTestSeconds = 0, FirstBuildSeconds = 0;
   std::string LastResult;
-  bool LastHung = false;
+  bool LastHung = false, HasRebuilt = false;
 };
 
 } // namespace dissent

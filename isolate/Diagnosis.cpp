@@ -25,6 +25,14 @@ static Flags findLibraryCalls(const Workspace &Space) {
   return Called;
 }
 
+bool dissent::trapsIn(Application &App, ArrayRef<Unit> Suspects) {
+  if (Suspects.front().Is != Unit::Source)
+    return false;
+  for (const Unit &Each : Suspects)
+    Each.setWay(Trapping);
+  return expectedToOptional(App.fails("with traps")).value_or(false);
+}
+
 Expected<bool> dissent::diagnose(Application &App, const Workspace &Space,
                                  ArrayRef<Unit> Suspects,
                                  const Flags &Functions,

@@ -11,6 +11,9 @@ namespace dissent {
 /// way, and so is its cure.
 constexpr StringLiteral AsBuilt = "built", Unoptimized = "plain",
                         ByBaseline = "baseline", OnTrial = "trial";
+/// A source may also be unoptimized, with those checks of UBSan that need no
+/// runtime.
+constexpr StringLiteral Trapping = "trapping";
 /// A link may also give what it gave in the first build, or in the first that
 /// passed.
 constexpr StringLiteral KeptFailing = "kept-failing",

@@ -3,6 +3,7 @@
 #include "isolate/Workspace.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
 #include "toolchain/fortran/Flang.h"
 
@@ -99,9 +100,14 @@ std::vector<Unit> Workspace::units() const {
   for (const std::string &Path : listFolder(file("units")))
     if (std::optional<Unit> Own = Unit::load(Path))
       All.push_back(std::move(*Own));
-  sort(All, [](const Unit &A, const Unit &B) {
-    return std::pair(A.name(), A.Path) < std::pair(B.name(), B.Path);
-  });
+  // Under LTO, the crate that links would repeat a fault in any of the others.
+  auto Key = [](const Unit &Own) {
+    return std::tuple(
+        Own.Is == Unit::Crate &&
+            !listsName("lib rlib", valueOf(Own.Job, "--crate-type")),
+        Own.name(), Own.Path);
+  };
+  sort(All, [&](const Unit &A, const Unit &B) { return Key(A) < Key(B); });
   return All;
 }
 

@@ -280,16 +280,22 @@ int SourceCompilation::run() {
     return sys::fs::copy_file(Object, Output) ? 1 : 0;
   }
   // A baseline cannot read a precompiled header or a module of another release.
-  bool IsMade = Way == ByBaseline
-                    ? !Own.isFortran() && !writesModule() &&
-                          compileBy({readWay(Own.workspaceFile("baseline"))},
-                                    {"-w", "-fno-lto"})
-                : findSet(Way, &SanitizerSet::Cure)
-                    ? compileBy({Command[0]}, Own.isFortran()
-                                                  ? Flags()
-                                                  : Flags{"-w", Way, "-Xclang",
-                                                          "-fno-validate-pch"})
-                    : false;
+  bool IsMade =
+      Way == ByBaseline
+          ? !Own.isFortran() && !writesModule() &&
+                compileBy({readWay(Own.workspaceFile("baseline"))},
+                          {"-w", "-fno-lto"})
+      : Way == Trapping
+          ? !Own.isFortran() && !writesModule() &&
+                compileBy({Command[0]}, {"-w", "-O0", "-fsanitize=undefined",
+                                         "-fsanitize-trap=undefined", "-Xclang",
+                                         "-fno-validate-pch"})
+      : findSet(Way, &SanitizerSet::Cure)
+          ? compileBy({Command[0]},
+                      Own.isFortran()
+                          ? Flags()
+                          : Flags{"-w", Way, "-Xclang", "-fno-validate-pch"})
+          : false;
   if (findSet(Way, &SanitizerSet::Cure) && !IsMade)
     return 1;
   if (int Status = IsMade ? 0 : compileUnoptimized())
