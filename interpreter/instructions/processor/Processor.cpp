@@ -231,7 +231,8 @@ static void emulate(StringRef Code) {
         ("/proc/self/fd/" + itostr(File)).c_str(), nullptr);
 }
 
-Error BareFunction::run(Registers &State) {
+// UBSan would look for a signature just before the page that holds the code.
+[[clang::no_sanitize("function")]] Error BareFunction::run(Registers &State) {
   if (Entry) {
     Entry(&State);
     return Error::success();
