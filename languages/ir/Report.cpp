@@ -154,8 +154,9 @@ static std::string explorerLink(StringRef Language, StringRef Text,
   std::ranges::replace(State, '/', '_');
   return State.size() > LongestLink
              ? ""
-             : "[On Compiler Explorer](https://godbolt.org/clientstate/" +
-                   State + "), with trunk.\n\n";
+             : "[Try it with trunk on Compiler "
+               "Explorer](https://godbolt.org/clientstate/" +
+                   State + ").\n\n";
 }
 
 static std::string explorerLink(const IRReportInput &Shown) {
@@ -232,10 +233,12 @@ static void describeFailure(raw_ostream &OS, Finding &F,
                                 "\nanother: " + Found.Actual));
   else if (!Found.Expected.empty())
     OS << fenced("", "before: " + Found.Expected + "\nafter:  " + Found.Actual);
-  else
-    OS << fenced("", Found.Diagnostic.empty()
-                         ? Found.Signature
-                         : Found.Diagnostic.substr(0, ShownDiagnostic));
+  else // The dump's own command has our options too.
+    OS << fenced(
+        "", Found.Diagnostic.empty()
+                ? Found.Signature
+                : Regex("[^\n]*Program arguments: [^\n]*\n")
+                      .sub("", Found.Diagnostic.substr(0, ShownDiagnostic)));
 }
 
 /// A test for LLVM's tree that fails while the bug is there.
@@ -340,9 +343,10 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
       Remarks.push_back(Said);
   F.Title = oneLine(writeTitle(F, Found, Shown.Reduced, Shown.After.get()));
   for (auto [Letters, Meaning] :
-       {std::pair("[ (][XYZWVUTS][ ,)`]",
-                  "X, Y, Z and so on are the parameters in order"),
-        {" C[,)`]", "`C` is a long constant"}})
+       {std::pair(
+            "[ (][XYZWVUTS][ ,)`]",
+            "the parameters are X, Y, Z, W, V, U, T and S, in that order"),
+        {" C[,)`]", "each `C` is some constant that would not fit"}})
     if (Regex(Letters).match(F.Title))
       Remarks.push_back("In the title, " + std::string(Meaning) + ".");
   std::string Body;

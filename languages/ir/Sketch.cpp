@@ -86,6 +86,10 @@ static std::string headOf(const Instruction &I, bool WithFlags) {
     AddIfShort(Slot->getAllocatedType());
   if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
     AddIfShort(Address->getSourceElementType());
+  if (unsigned Space =
+          Call ? Call->getCalledOperand()->getType()->getPointerAddressSpace()
+               : 0)
+    Words.push_back("addrspace(" + utostr(Space) + ")");
   if (Call && !Id && Call->getCalledFunction())
     Words.push_back("@" + Call->getCalledFunction()->getName().str());
   if (const auto *Compare = dyn_cast<CmpInst>(&I))
@@ -107,7 +111,7 @@ static SmallVector<const Value *> operandsOf(const Instruction &I) {
 }
 
 static std::string leafOf(const Value &V, bool IsExact) {
-  constexpr size_t Longest = 12;
+  constexpr size_t Longest = 12, LongestVector = 24;
   if (const auto *Parameter = dyn_cast<Argument>(&V))
     return {"XYZWVUTS"[Parameter->getArgNo() % 8]};
   const auto *Whole = dyn_cast<Constant>(&V);
@@ -115,8 +119,23 @@ static std::string leafOf(const Value &V, bool IsExact) {
       Whole && V.getType()->isVectorTy() && Whole->getSplatValue()
           ? Whole->getSplatValue()
           : &V;
+  // One lane is often the point.
+  if (!IsExact && isa<ConstantDataVector, ConstantVector>(Own)) {
+    Flags Lanes;
+    while (const Constant *Lane = Whole->getAggregateElement(Lanes.size()))
+      Lanes.push_back(leafOf(*Lane, IsExact));
+    std::string Text = "<" + join(Lanes, ",") + ">";
+    return Text.size() <= LongestVector ? Text : "C";
+  }
+  const auto *Number = IsExact ? nullptr : dyn_cast<ConstantInt>(Own);
+  if (Number && Number->getBitWidth() >= 32 && Number->isMinValue(true))
+    return "INT_MIN";
   SmallString<32> Text;
   raw_svector_ostream OS(Text);
+  // Nobody would guess what such a number is when it is read as unsigned.
+  if (Number && Number->isNegative() && !Number->isMinusOne() &&
+      Number->getBitWidth() % 8)
+    OS << *Own->getType()->getScalarType() << ' ';
   if (const auto *Float = dyn_cast<ConstantFP>(Own))
     Float->getValue().toString(Text, /*FormatPrecision=*/4);
   else

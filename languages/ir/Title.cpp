@@ -118,9 +118,11 @@ static std::string withoutMarkup(StringRef Text) {
   return Plain;
 }
 
-/// With \p NamesInstruction, also where in \p After that is.
+/// With \p NamesInstruction, also where in \p After that is, unless that has
+/// been \p Said.
 static std::string describeHarm(const Failure &Found, const Module *After,
-                                bool NamesInstruction) {
+                                bool NamesInstruction,
+                                const std::string &Said = "") {
   const Instruction *Origin = quotedIn(Found.Origin, After),
                     *At = quotedIn(Found.Actual, After);
   StringRef Place = Found.Place;
@@ -142,10 +144,18 @@ static std::string describeHarm(const Failure &Found, const Module *After,
     return StringRef(Found.Actual).contains("poison")
                ? "the result can be poison where it was not"
                : "the result can be undef where it was not";
-  case Symptom::NewUB:
-    return "new undefined behaviour" +
-           (At && NamesInstruction ? " at " + sketch(*At) : "") + " (" +
-           withoutMarkup(StringRef(Found.Actual).split(", at `").first) + ")";
+  case Symptom::NewUB: {
+    std::string Text = "new undefined behaviour";
+    auto Name = [&](StringRef Word, const Instruction *I) {
+      if (I && NamesInstruction &&
+          !StringRef(Said + Text).contains(StringRef(sketch(*I)).trim('`')))
+        Text += Word.str() + sketch(*I);
+    };
+    Name(" at ", At);
+    Text += " (" + withoutMarkup(StringRef(Found.Actual).split(", at `").first);
+    Name(", from ", Origin && !Origin->isTerminator() ? Origin : nullptr);
+    return Text + ")";
+  }
   case Symptom::Endless:
     return "the function no longer ends";
   case Symptom::ChangedEffects:
@@ -155,6 +165,8 @@ static std::string describeHarm(const Failure &Found, const Module *After,
       return withoutMarkup(withoutAddress(Found.Actual)) + " is added";
     return "calls or volatile or atomic accesses change";
   default:
+    if (Place.contains("bits together"))
+      return "the uses of one frozen or undef value disagree";
     if (Place.contains("ends"))
       return "the function " + withoutMarkup(Found.Actual) +
              ", where the source " + withoutMarkup(Found.Expected);
@@ -227,7 +239,8 @@ static std::string describeFailure(const Finding &F, const Failure &Found,
     Rewrite += (Added.empty() ? "" : ", adding " + Added) +
                (Dropped.empty() ? "" : ", dropping " + Dropped);
   return Tag + Rewrite + ": " +
-         describeHarm(Found, After, IsVague || Found.What == Symptom::NewUB);
+         describeHarm(Found, After, IsVague || Found.What == Symptom::NewUB,
+                      Rewrite);
 }
 
 /// Such as ", if Y is poison". That is more often the point than any flag.

@@ -57,7 +57,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   raw_string_ostream OS(Text);
   OS << "# " << F.Title << "\n\nLLVM " << F.Version;
   if (!F.Part.empty())
-    OS << "; the part to blame is " << F.Part;
+    OS << (F.Why.Culprit == "polly" ? "; the phase of Polly" : "; the part")
+       << " to blame is " << F.Part;
   OS << ".\n\n";
   if (F.isDoubtful())
     OS << "This finding is doubtful: " << F.Doubt << ".\n\n";
@@ -79,7 +80,7 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
                : "`, which runs under `" + join(F.Callers, "`, `"))
        << "`.\n\n";
   for (auto [Result, Words] :
-       {std::pair("fails", "Respelled for each release, it reproduces on"),
+       {std::pair("fails", "It reproduces on"),
         {"passes", "It does not reproduce on"},
         {"cannot run", "The result is inconclusive on"}}) {
     Flags Versions;
