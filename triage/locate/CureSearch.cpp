@@ -79,8 +79,8 @@ private:
   Candidate &best() const;
   /// \p Best, or a peer in a helper that it calls or in its caller.
   Candidate &helperOrCaller(Candidate &Best) const;
-  /// What \p Best does to the ordinary programs; nothing if it breaks one of
-  /// them or a neighbour.
+  /// What \p Best does to the ordinary programs; nothing if it breaks more of
+  /// them and the neighbours than it mends of them.
   std::optional<Effect> validate(Candidate &Best);
   /// Those that fit nearly as well as \p Best, and itself.
   Candidates peersOf(const Candidate &Best) const {
@@ -282,25 +282,35 @@ Candidate &CureSearch::helperOrCaller(Candidate &Best) const {
 }
 
 std::optional<Effect> CureSearch::validate(Candidate &Best) {
-  auto Breaks = [&](Experiment &Control, Effect &Sum) {
+  size_t Broken = 0, Mended = 0;
+  Effect Seen, Scored;
+  auto Crashes = [&](Experiment &Control, Effect &Sum) {
+    if ((Seen.IsPartial = wallSeconds() > Deadline + 2 * Grace))
+      return false;
     Compiled Patched = Control.run(Best.Closing);
     addEffect(Sum, Control, Patched);
-    return Sum.Crashes ||
-           any_of(Control.changedBy(Patched), [&](const std::string &Name) {
-             return Control.grade(Control.unpatched()).Right.contains(Name) &&
-                    Control.grade(Patched).Wrong.contains(Name);
-           });
-  };
-  Effect Seen, Scored;
-  auto HasTime = [&] {
-    return !(Seen.IsPartial = wallSeconds() > Deadline + 2 * Grace);
+    for (const std::string &Name :
+         Sum.Crashes ? Flags() : Control.changedBy(Patched)) {
+      const Experiment::Grade &Was = Control.grade(Control.unpatched()),
+                              &Is = Control.grade(Patched);
+      Broken += Was.Right.contains(Name) && Is.Wrong.contains(Name);
+      Mended +=
+          &Sum == &Seen && Was.Wrong.contains(Name) && Is.Right.contains(Name);
+    }
+    return Sum.Crashes;
   };
   for (Experiment &Near : Neighbours)
-    if (HasTime() && Breaks(Near, Scored))
+    if (Crashes(Near, Scored))
       return std::nullopt;
-  for (OrdinaryPrograms::Batch &Each : Ordinary.Batches)
-    if (Each.Round >= Best.Rarity && HasTime() && Breaks(Each.Run, Seen))
+  for (unsigned Round : seq(OrdinaryPrograms::Unreached)) {
+    for (OrdinaryPrograms::Batch &Each : Ordinary.Batches)
+      if (Each.Round == Round && Round >= Best.Rarity &&
+          Crashes(Each.Run, Seen))
+        return std::nullopt;
+    // Where ordinary programs fail too, one fault may have hidden another.
+    if (Broken > Mended)
       return std::nullopt;
+  }
   // In a series, a patch may have lived on what an earlier one left behind.
   return Traced.isRightWithout(Best.Block) && !interrupted()
              ? std::optional(Seen)
