@@ -56,13 +56,16 @@ private:
   static void onFault(int, siginfo_t *, void *Context) {
     auto At = uintptr_t(
         static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP]);
-    if (!Running)
+    // The run may have overwritten Recovery, and the jump then faults too.
+    Patcher *Own = Running;
+    Running = nullptr;
+    if (!Own)
       std::_Exit(1);
-    Running->FaultedOutside = none_of(Running->Bases, [&](const auto &Loaded) {
+    Own->FaultedOutside = none_of(Own->Bases, [&](const auto &Loaded) {
       auto [In, Base] = Loaded;
       return At - uintptr_t(Base) - In->text().Address < In->text().Size;
     });
-    siglongjmp(Running->Recovery, 1);
+    siglongjmp(Own->Recovery, 1);
   }
 
   void exchangeAll() {
