@@ -142,8 +142,16 @@ FloatResult dissent::compute(const FloatOperator &Op, ArrayRef<APInt> X) {
     return result(A);
   };
   auto Approximate = [&](double Value) {
+    auto IsExact = [](const APFloat &Own) {
+      return Own.isNaN() || makeFloat(toDouble(Own), Own.getSemantics()) == Own;
+    };
     return FloatResult{.Bits = makeFloat(Value, *Op.Out).bitcastToAPInt(),
-                       .Arbitrary = true};
+                       .Arbitrary = true,
+                       .IsOutOfRange =
+                           APFloat::getSizeInBits(*Op.In) > 64 &&
+                           (!IsExact(A) || !IsExact(B) ||
+                            (A.isFiniteNonZero() && !std::isnormal(Value) &&
+                             !std::isnan(Value)))};
   };
   auto Exponent = [&] {
     constexpr int64_t Beyond = 1 << 20;

@@ -60,6 +60,8 @@ struct FloatResult {
   bool Rounded = false, Poison = false;
   /// LangRef permits any result.
   bool Arbitrary = false;
+  /// It was computed as a double, whose range may have changed even its class.
+  bool IsOutOfRange = false;
 };
 
 /// The result, ignoring fast-math flags and the freedom in a NaN's bits.

@@ -130,6 +130,9 @@ Lane Floats::chooseResult(const FloatOperator &Op, ArrayRef<Lane> X) {
   FloatResult Result = compute(Op, Values);
   if (Result.Poison)
     return D.poison(Result.Bits);
+  if (Result.IsOutOfRange)
+    D.unsupported(
+        "a math function needs more range or precision than a double has");
   if (Result.Alternative && D.deviates()) {
     Result.Bits = *Result.Alternative;
     if (Op.Op != FloatOp::MulAdd)
