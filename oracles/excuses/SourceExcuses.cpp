@@ -9,6 +9,7 @@
 #include "toolchain/Pipeline.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/RuntimeLibcalls.h"
+#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -139,6 +140,23 @@ static bool keepFrames(const Mismatch &M) {
                                                          Intrinsic::coro_free))
     for (User *Each : Free->users())
       Each->replaceAllUsesWith(Constant::getNullValue(Each->getType()));
+  return true;
+}
+
+static std::string whySignMayBeUndef(const Mismatch &M) {
+  static const Regex Signs("^0x0 with bits 0x80+ arbitrary but not poison, 0x0 "
+                           "with bits 0x80+ undef$");
+  return Signs.match(M.Found.Expected + ", " + M.Found.Actual)
+             ? "LangRef does not say that all uses of a zero from nsz see one "
+               "sign"
+             : "";
+}
+
+static bool dropNoSignedZeros(const Mismatch &M) {
+  for (Function &F : *M.Shown.IR)
+    for (Instruction &I : instructions(F))
+      if (isa<FPMathOperator>(I))
+        I.setHasNoSignedZeros(false);
   return true;
 }
 
@@ -329,6 +347,7 @@ ArrayRef<ExcuseRow> dissent::sourceExcuses() {
     {"longjmp",            Excuses, whyLostInJump,       keepLocals},
     {"widened_access",     Doubts,  whyAccessMayWiden,   dropWideningPasses},
     {"freed_frame",        Doubts,  whyFrameMayBeGone,   keepFrames},
+    {"undef_sign",         Doubts,  whySignMayBeUndef,   dropNoSignedZeros},
     {"cxx_runtime",        Doubts,  whySuspectRuntime,   nullptr},
     {"unchecked_promise",  Doubts,  whySuspectPromise,   dropPromises}};
   // clang-format on
