@@ -76,7 +76,10 @@ static const TargetRow Rows[] = {
      "mov r12, r7; mov r7, r3; svc #0; mov r7, r12",
      "={r0},0,{r1},{r2},{r3},~{r12}", 4, 1, OneSpace},
     {Triple::systemz, "s390x-unknown-linux-gnu", "qemu-s390x", "max",
-     SystemZProcessors, "svc 0", "={r2},0,{r3},{r4},{r1}", 4, 1, OneSpace},
+     SystemZProcessors, "svc 0", "={r2},0,{r3},{r4},{r1}", 4, 1, OneSpace, "",
+     /*TrustsVectors=*/true,
+     // mdebr reads its first operand as a double.
+     0x00ffffff, 0x00000cb3},
     {Triple::x86, "i686-unknown-linux-gnu", "qemu-i386", "max", I386Processors,
      "int $$0x80", "={eax},{ebx},{ecx},{edx},0", 4, 1, OneSpace},
     {Triple::ppc64le, "powerpc64le-unknown-linux-gnu", "qemu-ppc64le",

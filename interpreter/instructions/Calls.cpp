@@ -333,7 +333,8 @@ void Machine::call(const CallBase &Site, Rows X) {
   SmallVector<Lanes, 4> Arguments;
   for (ArrayRef<Lane> Row : X.take_front(Site.arg_size()))
     Arguments.emplace_back(Row);
-  if (isa<FPMathOperator>(Site) && !Callee->isIntrinsic())
+  // LangRef speaks only of the result, so an output is not held to more.
+  if (isa<FPMathOperator>(Site) && !Callee->isIntrinsic() && D.isReference())
     for (auto [Row, Passed] : zip(Arguments, Site.args()))
       if (Type *Ty = Passed->getType(); Ty->isFPOrFPVectorTy())
         for (Lane &L : Row)

@@ -216,7 +216,7 @@ static std::string whySuspectEmulator(const Mismatch &M, const Triple &Target) {
       ProcessResult{ProcessResult::Signaled, SIGILL}.describe())
     return "QEMU may lack an instruction that the code uses";
   StringRef Object = M.Run.object();
-  size_t Step = Target.isRISCV() ? 2 : 4;
+  size_t Step = Target.isRISCV() || Target.isSystemZ() ? 2 : 4;
   for (size_t At = 0; Row->MisemulatedMask && At + 4 <= Object.size();
        At += Step)
     if ((support::endian::read32le(Object.data() + At) &
@@ -229,13 +229,18 @@ static std::string whySuspectEmulator(const Mismatch &M, const Triple &Target) {
   return "";
 }
 
+/// Every SystemZ processor has the instruction that QEMU gets wrong.
+static bool avoidEmulatorFaults(const Mismatch &M) {
+  return !M.Shown.IR->getTargetTriple().isSystemZ() && usePlainProcessor(M);
+}
+
 ArrayRef<ExcuseRow> dissent::machineExcuses() {
   using enum ExcuseRow::Effect;
   // clang-format off
   static constexpr ExcuseRow Rows[] = {
     {"x87_precision",     Excuses, inCode<whyTooPrecise>,      usePlainProcessor},
     {"nan_encoding",      Excuses, inCode<whyNaNsDiffer>,      useInputsWithoutNaNs},
-    {"emulator",          Doubts,  inCode<whySuspectEmulator>, usePlainProcessor},
+    {"emulator",          Doubts,  inCode<whySuspectEmulator>, avoidEmulatorFaults},
     {"unchecked_feature", Doubts,  inCode<whySuspectFeature>,  dropFeatures},
     {"mixed_features",    Doubts,  inCode<whyRegistersDiffer>, useFeaturesOfEntry},
     {"neon_denormals",    Doubts,  inCode<whyFlushed>,         dropNeon},
