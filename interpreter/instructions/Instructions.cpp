@@ -46,7 +46,10 @@ Lane Machine::operateOnLane(unsigned Opcode, Type *From, Type *To,
   case Instruction::IntToPtr:
     return Mem.fromInteger(X[0], Width);
   case Instruction::AddrSpaceCast:
-    return Mem.castAddressSpace(X[0], From->getScalarType(), To);
+    // A patched pass may cast a constant of any type, and that verifies.
+    if (From->isPtrOrPtrVectorTy() && To->isPtrOrPtrVectorTy())
+      return Mem.castAddressSpace(X[0], From->getScalarType(), To);
+    [[fallthrough]];
   default:
     D.unsupported(Twine(Instruction::getOpcodeName(Opcode)) +
                   " is not modelled");
