@@ -130,18 +130,10 @@ static Value *mixInto(Builder &B, Value *Cell, Value *V) {
   return Old;
 }
 
-Value *CoroutineWriter::word() {
-  Digest Own(B);
-  Own.add(Random.pick(Live));
-  return B.CreateZExtOrTrunc(Own.value(), Word);
-}
+Value *CoroutineWriter::word() { return digestAs(B, Random.pick(Live), Word); }
 
 void CoroutineWriter::absorb(Value *V) {
-  Value *&Changed = Live[Random.below(Live.size())];
-  Digest Own(B);
-  Own.add(Changed);
-  Own.add(V);
-  Changed = Own.draw(Changed->getType());
+  blendInto(B, Live[Random.below(Live.size())], V);
 }
 
 /// Splitting may compute such chains again instead of keeping them.

@@ -28,6 +28,21 @@ private:
   Value *State;
 };
 
+/// The digest of \p V alone, as an integer of type \p Ty.
+inline Value *digestAs(Builder &B, Value *V, Type *Ty) {
+  Digest Own(B);
+  Own.add(V);
+  return B.CreateZExtOrTrunc(Own.value(), Ty);
+}
+
+/// Replaces \p Changed with a value of its type that depends on \p V too.
+inline void blendInto(Builder &B, Value *&Changed, Value *V) {
+  Digest Own(B);
+  Own.add(Changed);
+  Own.add(V);
+  Changed = Own.draw(Changed->getType());
+}
+
 } // namespace dissent
 
 #endif

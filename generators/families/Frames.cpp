@@ -101,18 +101,10 @@ FunctionCallee FrameWriter::library(StringRef Name, Type *Result,
   return Callee;
 }
 
-Value *FrameWriter::word() {
-  Digest Own(B);
-  Own.add(Random.pick(Live));
-  return B.CreateZExtOrTrunc(Own.value(), Word);
-}
+Value *FrameWriter::word() { return digestAs(B, Random.pick(Live), Word); }
 
 void FrameWriter::absorb(Value *V) {
-  Value *&Changed = Live[Random.below(Live.size())];
-  Digest Own(B);
-  Own.add(Changed);
-  Own.add(V);
-  Changed = Own.draw(Changed->getType());
+  blendInto(B, Live[Random.below(Live.size())], V);
 }
 
 void FrameWriter::update() {
