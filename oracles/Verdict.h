@@ -117,6 +117,9 @@ struct Failure {
   std::string Mechanism;
   /// What made that poison, such as "a flag".
   std::string Promise;
+  /// The source gives a zero of either sign, and the target one whose sign is
+  /// undef.
+  bool OnlySignIsUndef = false;
   /// What other compilers make of it.
   std::string Opinions;
 

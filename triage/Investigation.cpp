@@ -2,6 +2,7 @@
 
 #include "triage/Investigation.h"
 #include "program/CaseFile.h"
+#include "toolchain/Pipeline.h"
 #include "toolchain/analysis/Claims.h"
 #include "triage/identity/OlderBug.h"
 #include "triage/locate/Suspects.h"
@@ -44,7 +45,10 @@ bool Investigation::blame() {
       return false;
     Original = Subject.current().clone();
   }
-  if (!Subject.outOfTime())
+  // A lone pass is to blame without any experiment.
+  if (!Subject.outOfTime() ||
+      (Subject.current().IR && First.Where == Stage::Opt &&
+       parsePipeline(Subject.current().Options.pipeline()).size() == 1))
     Blamed = Lang.blame(Subject);
   // A plugin whose own output is right has only led a pass of LLVM to its bug.
   if (IsOfPlugin) {

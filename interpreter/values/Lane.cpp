@@ -60,8 +60,8 @@ std::string dissent::describeLane(const Lane &L, const Type *Ty) {
     std::string Kind = L.isUndef() ? "undef" : "arbitrary but not poison";
     if (L.Unknown.isAllOnes())
       return Kind;
-    return hexadecimal(L.Bits & ~L.Unknown) + " with bits " +
-           hexadecimal(L.Unknown) + " " + Kind;
+    return hexadecimal(L.Bits & ~L.Unknown) + ", but the bits of the mask " +
+           hexadecimal(L.Unknown) + " are " + Kind;
   }
   if (Ty && Ty->isFloatingPointTy()) {
     SmallString<32> Text;

@@ -115,7 +115,7 @@ void dissent::writeSourceReport(Finding &F, const ReportInput &Shown) {
   F.Title = oneLine(
       titleTag(F.Part.empty() ? F.Why.Culprit : F.Part) +
       (!Found.isMiscompile()
-           ? Found.Signature
+           ? headlineOf(Found)
            : (Found.By == &GccOracle ? "Differs from GCC even at -O0"
                                      : "Wrong code with " + Level) +
                  ": " + Found.Actual + " instead of " + Found.Expected));

@@ -31,14 +31,14 @@ private:
     return Fewer;
   }
 
-  /// Each with its continuation lines.
   Flags Statements;
   BitVector Gone;
   std::vector<std::pair<unsigned, unsigned>> Ranges;
 };
 } // namespace
 
-ConstructCuts::ConstructCuts(StringRef Source, bool IsFixedForm) {
+Flags dissent::splitStatements(StringRef Source, bool IsFixedForm) {
+  Flags Statements;
   bool Continues = false;
   for (StringRef Line : split(Source, '\n')) {
     if (Line.trim().empty() || Line.ltrim().starts_with("! ") ||
@@ -52,8 +52,12 @@ ConstructCuts::ConstructCuts(StringRef Source, bool IsFixedForm) {
         Line.str() + "\n";
     Continues = Line.split('!').first.rtrim().ends_with("&");
   }
-  Gone.resize(Statements.size());
+  return Statements;
+}
 
+ConstructCuts::ConstructCuts(StringRef Source, bool IsFixedForm)
+    : Statements(splitStatements(Source, IsFixedForm)),
+      Gone(Statements.size()) {
   Regex Opens(
       "^[ \t0-9]*([a-z_0-9]+ *: *)?(do( +[^0-9=].*)?|if *\\(.*\\) *then|select "
       ".*|block|"

@@ -7,6 +7,9 @@
 
 namespace dissent {
 
+/// Each with its continuation lines, and without the comments between.
+Flags splitStatements(StringRef Source, bool IsFixedForm);
+
 /// Takes out program units, constructs and statements.
 void reduceByConstructs(TextSearch &Search, bool IsFixedForm);
 

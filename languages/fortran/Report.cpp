@@ -1,22 +1,12 @@
 //===- Report.cpp - The report and script for a failure of Flang ----------===//
 
 #include "languages/fortran/Report.h"
+#include "languages/fortran/Title.h"
 #include "program/CaseFile.h"
 #include "toolchain/fortran/Flang.h"
 #include "triage/report/ReproScript.h"
 
 using namespace dissent;
-
-static std::string writeTitle(const Finding &F, const Failure &Found) {
-  std::string Title = titleTag(F.Why.Culprit);
-  if (Title != "[flang] ")
-    Title.insert(0, "[flang]");
-  Title += Found.isMiscompile() ? "Wrong code" : Found.Signature;
-  if (F.Why.isTelling() || F.Why.Constructs.empty() ||
-      F.Why.Constructs.begin()->starts_with(SourceHashPrefix))
-    return Title;
-  return Title + " from " + join(F.Why.Constructs, ", ");
-}
 
 static std::string describeFailure(const ReportInput &Shown) {
   const Case &C = Shown.Reduced;
@@ -85,7 +75,7 @@ cp "$here/reduced.f90" input.f90 || exit 125
 }
 
 void dissent::writeFortranReport(Finding &F, const ReportInput &Shown) {
-  F.Title = writeTitle(F, Shown.Found);
+  F.Title = writeFortranTitle(F, Shown.Found, Shown.Reduced);
   Flags Remarks;
   if (F.Why.Culprit == "flang-poison-flags")
     Remarks.emplace_back("The program is right once Flang's LLVM IR loses its "

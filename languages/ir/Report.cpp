@@ -2,9 +2,9 @@
 
 #include "languages/ir/Report.h"
 #include "languages/ir/Probe.h"
-#include "languages/ir/Title.h"
 #include "languages/ir/ToolOutput.h"
 #include "languages/ir/source/Search.h"
+#include "languages/ir/title/Title.h"
 #include "oracles/Oracle.h"
 #include "program/CaseFile.h"
 #include "program/Targets.h"
@@ -342,13 +342,13 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
         !Said.empty())
       Remarks.push_back(Said);
   F.Title = oneLine(writeTitle(F, Found, Shown.Reduced, Shown.After.get()));
-  for (auto [Letters, Meaning] :
-       {std::pair(
-            "[ (][XYZWVUTS][ ,)`]",
-            "the parameters are X, Y, Z, W, V, U, T and S, in that order"),
-        {" C[,)`]", "each `C` is some constant that would not fit"}})
-    if (Regex(Letters).match(F.Title))
-      Remarks.push_back("In the title, " + std::string(Meaning) + ".");
+  // With several functions, each has letters of its own.
+  auto Defined = make_filter_range(*Shown.Reduced.IR,
+                                   std::not_fn(&Function::isDeclaration));
+  if (hasSingleElement(Defined))
+    if (std::string Key = explainLetters(F.Title, *Defined.begin());
+        !Key.empty())
+      Remarks.push_back(Key);
   std::string Body;
   raw_string_ostream OS(Body);
   if (Found.Where == Stage::Analysis) {

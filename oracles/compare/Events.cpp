@@ -205,8 +205,8 @@ bool Comparison::compareEvents() {
     return differInEffect(
         IsOfCall ? "a call is lost, added or moved"
                  : "a volatile access is lost, added or moved",
-        "effect " + Twine(EventsSoFar), describeEvent(Source, Wanted),
-        describeEvent(Target, Got));
+        "call or volatile access number " + Twine(EventsSoFar),
+        describeEvent(Source, Wanted), describeEvent(Target, Got));
   };
   // A volatile memcpy stands for any accesses, and nothing tells which they
   // are.
@@ -228,8 +228,8 @@ bool Comparison::compareEvents() {
     SkipAccesses(Wanted);
     if (Left.empty() || !IsSame(*Wanted, *Left.front()))
       return Differ(Wanted);
-    std::string Place =
-        formatv("effect {0}, {1}", EventsSoFar, Wanted->describe());
+    std::string Place = formatv("call or volatile access number {0} ({1})",
+                                EventsSoFar, Wanted->describe());
     if (Wanted->Is == Event::Call
             ? !compareCall(*Wanted, *Left.front(), Place)
             : !FollowsBlock && !compareAccess(*Wanted, *Left.front(), Place))

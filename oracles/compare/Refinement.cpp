@@ -105,6 +105,12 @@ bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
     Found.What = Symptom::NewPoison;
     if (Got.isPoison())
       blamePoison(Found, Source, Got.poisonOrigin());
+    auto IsZeroOfEitherSign = [](const Lane &L) {
+      return !L.isPoison() && L.unknown().isSignMask() &&
+             L.Bits.isSubsetOf(L.unknown());
+    };
+    Found.OnlySignIsUndef =
+        IsZeroOfEitherSign(Permitted) && IsZeroOfEitherSign(Got);
     if (Permitted.isUndef()) {
       Found.Doubt = "it only turns undef into poison, as LLVM knowingly does";
       Found.Mechanism = "undef becomes poison";
@@ -280,8 +286,8 @@ Answer Comparison::run(SolverBudget &Budget) {
     return Unknown{
         Drop::Undecided,
         "the solver could not tell whether some choice gives the result"};
-  differ("the free bits together: no choice of frozen or undef values gives "
-         "them",
+  differ("the outcome as a whole: each value is possible, but no one choice of "
+         "the source's frozen or unspecified bits gives them all",
          describeOutcome(F, Source), describeOutcome(F, Target));
   return Found;
 }

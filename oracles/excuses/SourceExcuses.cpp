@@ -9,7 +9,6 @@
 #include "toolchain/Pipeline.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/RuntimeLibcalls.h"
-#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -144,9 +143,7 @@ static bool keepFrames(const Mismatch &M) {
 }
 
 static std::string whySignMayBeUndef(const Mismatch &M) {
-  static const Regex Signs("^0x0 with bits 0x80+ arbitrary but not poison, 0x0 "
-                           "with bits 0x80+ undef$");
-  return Signs.match(M.Found.Expected + ", " + M.Found.Actual)
+  return M.Found.OnlySignIsUndef
              ? "LangRef does not say that all uses of a zero from nsz see one "
                "sign"
              : "";

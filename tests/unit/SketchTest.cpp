@@ -1,6 +1,7 @@
 //===- SketchTest.cpp - Saying what a pass has done -----------------------===//
 
-#include "languages/ir/Sketch.h"
+#include "languages/ir/title/Sketch.h"
+#include "languages/ir/title/Rewrite.h"
 #include "program/CaseFile.h"
 #include "tests/unit/Testing.h"
 

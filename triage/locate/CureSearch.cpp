@@ -353,10 +353,9 @@ Cure CureSearch::describe(const Candidate &Best, Effect Seen) const {
 Expected<Cure> CureSearch::run() {
   findCures();
   if (Cures.empty())
-    return failure(
-        formatv("{0} of {1} branches were flipped, and none hid the failure",
-                count_if(All, std::mem_fn(&Candidate::IsTried)), All.size())
-            .str());
+    return failure(isLate()
+                       ? "time ran out"
+                       : "no one branch of the compiler was seen to decide it");
   scoreCures();
   for (size_t Left = MostValidated; Left && !Cures.empty(); --Left) {
     Candidate &Best = helperOrCaller(best());
@@ -376,8 +375,8 @@ Expected<Cure> CureSearch::run() {
         return describe(Rarest, *Its);
     return describe(Best, *Seen);
   }
-  return failure(
-      "each flipped branch that hid the failure broke another program");
+  return failure("each branch of the compiler that decides it is needed by "
+                 "other programs");
 }
 
 Expected<Cure> CureTrial::search(double Deadline, StringRef Hint,

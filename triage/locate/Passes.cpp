@@ -103,6 +103,8 @@ static Culprit blameCodegen(FailingCase &S) {
 
 /// For when no prefix of the pipeline could be shown to be the first to fail.
 static Culprit blameWithoutPrefixes(FailingCase &S) {
+  if (S.outOfTime())
+    return Culprit::unknown("time ran out");
   // The stack dump names the pass that crashed, if not the one that misled it.
   std::string Crashed = S.failure().Pass;
   Expected<std::string> Name = blameByBisectLimit(S, &Setup::OptFlags);
@@ -254,11 +256,19 @@ std::string dissent::blameMachinePass(FailingCase &S) {
   if (std::string Early = S.failure().isMiscompile() ? blameIRPassOfLlc(S) : "";
       !Early.empty())
     return Early;
-  const Flags &Given = S.current().Options.LlcFlags;
-  return is_contained(Given, "-global-isel") ? "GlobalISel"
-         : is_contained(Given, "-fast-isel") || is_contained(Given, "-O0")
-             ? "FastISel"
-             : "instruction selection";
+  // At -O0, each target has a selector of its own choice.
+  for (auto [Selector, Switch] :
+       {std::pair("GlobalISel", "-global-isel"), {"FastISel", "-fast-isel"}}) {
+    Setup How = S.current().Options;
+    if (!is_contained(How.LlcFlags, Switch) &&
+        !is_contained(How.LlcFlags, "-O0"))
+      continue;
+    erase(How.LlcFlags, Switch);
+    How.LlcFlags.push_back(Switch + std::string("=0"));
+    if (S.recheck(S.withSetup(How)).passes())
+      return Selector;
+  }
+  return "";
 }
 
 std::optional<std::pair<Case, Case>> dissent::findRewrite(FailingCase &S,

@@ -46,8 +46,8 @@ static std::string describe(const Votes &For) {
     return "it differs from the baseline's, and the failing run reaches it";
   if (!For.OwnCures)
     return "it calls `" + For.Callee +
-           "`, where a flipped branch hides the failure";
-  return "flipping " +
+           "`, where forcing a branch hides the failure";
+  return "forcing " +
          (For.OwnCures > 1 ? "any of " + utostr(For.OwnCures) : "one") +
          " of its branches hides the failure" +
          (For.Caller.empty() ? "" : "; it runs under `" + For.Caller + "`");

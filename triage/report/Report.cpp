@@ -51,6 +51,18 @@ std::string dissent::titleTag(StringRef Blamed) {
   return ("[" + Blamed + "] ").str();
 }
 
+std::string dissent::headlineOf(const Failure &Found) {
+  // The callers of a crash help to tell it from others, but are no headline.
+  std::string Text =
+      StringRef(Found.Signature)
+          .split(Found.Signature.starts_with("crash in") ? " < " : "\n")
+          .first.rtrim("!.")
+          .str();
+  if (!Text.empty())
+    Text[0] = toUpper(Text[0]);
+  return Text;
+}
+
 std::string dissent::writeReport(const Finding &F, StringRef Body,
                                  const Flags &Remarks) {
   std::string Text;
@@ -66,15 +78,16 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
     OS << F.recognition() << ".\n\n";
   OS << Body.take_front(LongestReport - 4000);
   if (!F.Suspects.empty())
-    OS << "Where to look, likeliest first. Dissent flipped one branch of the "
-          "compiler at a time:\n\n";
+    OS << "Where to look, likeliest first. Dissent forced the branches in "
+          "LLVM's own code the other way, one at a time:\n\n";
   for (const Suspect &Each : F.Suspects)
     OS << "1. `" << Each.Function << "`"
        << (Each.Location.empty() ? "" : " (" + Each.Location + ")") << ": "
        << Each.Evidence << ".\n"
        << (&Each == &F.Suspects.back() ? "\n" : "");
   if (F.Suspects.empty() && !F.Function.empty())
-    OS << "The output is right once one branch is closed at `" << F.Function
+    OS << "The failure goes away if one branch is forced the other way at `"
+       << F.Function
        << (F.Callers.empty()
                ? ""
                : "`, which runs under `" + join(F.Callers, "`, `"))
@@ -82,7 +95,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   for (auto [Result, Words] :
        {std::pair("fails", "It reproduces on"),
         {"passes", "It does not reproduce on"},
-        {"cannot run", "The result is inconclusive on"}}) {
+        {"cannot run",
+         "The case cannot be run, or fails in another way, on"}}) {
     Flags Versions;
     for (const auto &[Version, Own] : F.Releases)
       if (Own == Result)

@@ -362,6 +362,7 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
                        ? "it takes a call that does not return"
                        : "it takes poison or undef as an input");
   return failure(Search.Obstacle.empty()
-                     ? "Clang gets each C version that was tried right"
+                     ? "Dissent wrote the case as C in several ways, and Clang "
+                       "compiled each correctly"
                      : Search.Obstacle);
 }

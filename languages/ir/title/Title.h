@@ -12,6 +12,10 @@ namespace dissent {
 std::string writeTitle(const Finding &F, const Failure &Found,
                        const Case &Reduced, const Module *After);
 
+/// A sentence that says which parameters of \p F the letters of \p Title are;
+/// or "".
+std::string explainLetters(StringRef Title, const Function &F);
+
 /// What was expected and what was seen; of several elements, only the one that
 /// differs.
 std::pair<StringRef, StringRef> differingValues(const Failure &Found);

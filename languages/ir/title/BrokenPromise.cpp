@@ -1,0 +1,83 @@
+//===- BrokenPromise.cpp - The flag or attribute at fault -----------------===//
+
+#include "languages/ir/title/BrokenPromise.h"
+#include "oracles/Pair.h"
+#include "oracles/Recheck.h"
+#include "program/CaseFile.h"
+#include "program/Files.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace dissent;
+
+using Promises = std::vector<Promise>;
+
+/// What may be wrong together, the likeliest first. Several inferred attributes
+/// often say the same, and so do the flags of one instruction.
+static std::vector<Promises> groupsIn(const Module &After,
+                                      const Module &Before) {
+  StringSet<> Known;
+  for (const Promise &Each : promisesIn(Before))
+    Known.insert(Each.Name);
+  MapVector<std::string, Promises, StringMap<unsigned>> New, Old;
+  Promises AllNew, AllFlags;
+  for (const Promise &Each : promisesIn(After)) {
+    if (Each.Is == Promise::Convention)
+      continue;
+    (Known.contains(Each.Name) ? Old : New)[Each.Name].push_back(Each);
+    if (!Known.contains(Each.Name))
+      AllNew.push_back(Each);
+    if (Each.Is == Promise::Flag)
+      AllFlags.push_back(Each);
+  }
+  std::vector<Promises> Groups;
+  append_range(Groups, make_second_range(New));
+  Groups.push_back(std::move(AllNew));
+  append_range(Groups, make_second_range(Old));
+  Groups.push_back(std::move(AllFlags));
+  return Groups;
+}
+
+Promises dissent::findBrokenPromises(const Case &Source, const Module &After,
+                                     const Failure &Found) {
+  constexpr double Seconds = 2;
+  double Deadline = wallSeconds() + Seconds;
+  Compiler Unused = cantFail(Compiler::open({}));
+  auto IsRightWithout = [&](ArrayRef<Promise> Dropped) {
+    if (Dropped.empty() || wallSeconds() > Deadline)
+      return false;
+    ValueToValueMapTy Copies;
+    std::unique_ptr<Module> Weaker = CloneModule(After, Copies);
+    for (const Promise &Each : Dropped)
+      Each.DropFrom(*Copies[Each.Holder]);
+    if (!verifierComplaint(*Weaker).empty())
+      return false;
+    Pair Both{Source.clone(), writeBitcode(*Weaker)};
+    Trial Run(Unused, Both.Source, Pair::options({}));
+    Both.provideTo(Run);
+    return recheck({.By = &InterpreterOracle, .Function = Found.Function}, Run)
+        .passes();
+  };
+  // What only machine code shows is right for the interpreter anyway.
+  if (Found.By != &InterpreterOracle)
+    return {};
+  for (Promises &Group : groupsIn(After, *Source.IR)) {
+    if (!IsRightWithout(Group))
+      continue;
+    for (size_t Index : reverse(seq(Group.size()))) {
+      Promises Fewer = Group;
+      Fewer.erase(Fewer.begin() + ptrdiff_t(Index));
+      if (IsRightWithout(Fewer))
+        Group = std::move(Fewer);
+    }
+    std::iter_swap(Group.begin(),
+                   std::ranges::min_element(Group, {}, [](const Promise &Each) {
+                     return std::pair(!isa<Function>(Each.Holder),
+                                      Each.Index ==
+                                          AttributeList::FunctionIndex);
+                   }));
+    return wallSeconds() > Deadline ? Promises() : Group;
+  }
+  return {};
+}

@@ -1,0 +1,179 @@
+//===- Gist.cpp - What a reduced case is about ----------------------------===//
+
+#include "languages/ir/title/Gist.h"
+#include "languages/ir/title/Sketch.h"
+#include "program/Promises.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Support/Regex.h"
+
+using namespace dissent;
+
+/// Each once, in the order in which they come.
+using Words = SetVector<std::string, Flags, std::set<std::string>>;
+
+/// Such as "a loop", or "" if there is none.
+static std::string describeLoops(const Module &M) {
+  unsigned Depth = 0;
+  for (const Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    LoopInfo Loops{DominatorTree(const_cast<Function &>(F))};
+    ReversePostOrderTraversal<const Function *> Order(&F);
+    if (containsIrreducibleCFG<const BasicBlock *>(Order, Loops))
+      return "an irreducible loop";
+    for (const BasicBlock &Block : F)
+      Depth = std::max(Depth, Loops.getLoopDepth(&Block));
+  }
+  return Depth > 1 ? "a loop nest" : Depth ? "a loop" : "";
+}
+
+bool dissent::hasLoop(const Module &M) { return !describeLoops(M).empty(); }
+
+/// Whether \p I only finds an address, moves lanes, or counts a loop.
+static bool isScaffolding(const Instruction &I) {
+  auto Counts = [](const Value *V) {
+    const auto *Next = dyn_cast<BinaryOperator>(V);
+    return isInduction(*V) ||
+           (Next && isInduction(*Next->getOperand(0)) &&
+            is_contained(Next->users(), Next->getOperand(0)));
+  };
+  return isa<AllocaInst, GetElementPtrInst, InsertValueInst>(I) || Counts(&I) ||
+         (isa<ICmpInst>(I) && all_of(I.users(), IsaPred<BranchInst>) &&
+          any_of(I.operand_values(), Counts));
+}
+
+static bool isOnVectors(const Instruction &I) {
+  auto IsVector = [](const Value *V) { return V->getType()->isVectorTy(); };
+  return IsVector(&I) || any_of(I.operand_values(), IsVector);
+}
+
+bool dissent::hasOperation(const Module &M, const Instruction &I) {
+  return any_of(M, [&](const Function &F) {
+    return any_of(instructions(F), [&](const Instruction &Each) {
+      return Each.getOpcode() == I.getOpcode() &&
+             operationOf(Each) == operationOf(I) &&
+             isOnVectors(Each) == isOnVectors(I);
+    });
+  });
+}
+
+const Instruction *dissent::centreOf(const Module &M, const Module *Other) {
+  const Instruction *Best = nullptr;
+  std::tuple<bool, bool, bool, size_t> Most;
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F)) {
+      if (I.isTerminator() && !isa<InvokeInst, SwitchInst>(I))
+        continue;
+      bool OnlyMoves = isa<LoadInst, StoreInst, PHINode, InsertElementInst,
+                           ExtractElementInst, ShuffleVectorInst>(I);
+      std::tuple Weight(!isScaffolding(I),
+                        Other ? !OnlyMoves && !hasOperation(*Other, I)
+                              : isa<CallBase>(I) && !isa<IntrinsicInst>(I),
+                        Other && !hasOperation(*Other, I), sketch(I).size());
+      if (Weight >= Most)
+        std::tie(Best, Most) = std::pair(&I, Weight);
+    }
+  return Best;
+}
+
+/// Such as " on `double` and `i125`", without those that \p Said has.
+static std::string describeTypes(const Instruction &I, StringRef Said) {
+  constexpr size_t Most = 3, Longest = 32;
+  if (isa<CastInst>(I))
+    return " to " + asCode(printed(*I.getType()));
+  SmallVector<const Value *> Typed = operandsOf(I);
+  // An index, a condition or a constant option seldom matters.
+  if (!isa<StoreInst>(I) && any_of(Typed, std::not_fn(IsaPred<Constant>)))
+    erase_if(Typed, IsaPred<Constant>);
+  if (!isa<CmpInst>(I))
+    Typed.push_back(&I);
+  Words Names;
+  for (const Value *Each : Typed) {
+    Type *Ty = Each->getType();
+    auto SaysMore = [&](const Value *Other) {
+      Type *Its = Other->getType();
+      return Its != Ty && !Its->isVoidTy() &&
+             (Its->getScalarType() == Ty ||
+              (Ty->isIntOrIntVectorTy(1) && !Its->isIntOrIntVectorTy(1)));
+    };
+    if (std::string Name = printed(*Ty);
+        !listsName("void ptr", Name) && Name.size() <= Longest &&
+        !Said.contains(" " + Name) && none_of(Typed, SaysMore))
+      Names.insert(asCode(Name));
+  }
+  return Names.empty() || Names.size() > Most ? ""
+                                              : " on " + join(Names, " and ");
+}
+
+/// For a module in which only arguments and results are moved.
+static std::string describeSignature(const Module &M) {
+  for (const Function &F : M)
+    if (!F.isDeclaration())
+      return F.arg_size() > 4 ? formatv("a function with {0} parameters that "
+                                        "returns `{1}`",
+                                        F.arg_size(), *F.getReturnType())
+                              : "a function of type " +
+                                    asCode(printed(*F.getFunctionType()));
+  return "a module without code";
+}
+
+std::string dissent::describeGist(const Module &M, const Module *Other) {
+  const Instruction *Centre = centreOf(M, Other);
+  if (!Centre)
+    return describeSignature(M);
+  std::string Text = sketch(*Centre), Loops = describeLoops(M);
+  return (Loops.empty() ? "" : Loops + " with ") + Text +
+         describeTypes(*Centre, Text);
+}
+
+std::string dissent::describeConventions(const Module &M) {
+  constexpr size_t Most = 4;
+  Words Unusual;
+  auto AddConvention = [&](CallingConv::ID Id) {
+    // Only the printer of functions knows the names.
+    std::unique_ptr<Function> Sample(Function::Create(
+        FunctionType::get(Type::getVoidTy(M.getContext()), /*isVarArg=*/false),
+        GlobalValue::ExternalLinkage, "f"));
+    Sample->setCallingConv(Id);
+    if (Id != CallingConv::C)
+      Unusual.insert(asCode(StringRef(printed(*Sample))
+                                .split("declare ")
+                                .second.split(" void")
+                                .first.str()));
+  };
+  const DataLayout &Layout = M.getDataLayout();
+  for (const Function &F : M) {
+    AddConvention(F.getCallingConv());
+    if (F.isVarArg())
+      Unusual.insert("varargs");
+    for (const Instruction &I : instructions(F)) {
+      if (const auto *Call = dyn_cast<CallBase>(&I))
+        AddConvention(Call->getCallingConv());
+      const auto *Slot = dyn_cast<AllocaInst>(&I);
+      if (Slot && !Slot->isStaticAlloca())
+        Unusual.insert("a dynamic `alloca`");
+      else if (Slot && Slot->getAlign() >
+                           Layout.getStackAlignment().value_or(Align(16)))
+        Unusual.insert(
+            formatv("an `alloca` aligned to {0}", Slot->getAlign().value()));
+    }
+  }
+  for (const Promise &Each : promisesIn(M)) {
+    if (Each.Name == "!dbg")
+      Unusual.insert("debug info");
+    else if (Each.Is == Promise::Convention ||
+             (Each.Is == Promise::Attribute &&
+              listsName("align* tail optsize minsize optnone strictfp",
+                        Each.Name)))
+      Unusual.insert(asCode(Regex("\\(.*").sub("", Each.Name)));
+  }
+  Unusual.remove("`musttail`");
+  return Unusual.empty()
+             ? ""
+             : ", with " + join(Unusual.getArrayRef().take_front(Most), ", ");
+}

@@ -1,0 +1,89 @@
+//===- Rewrite.cpp - The one expression that a pass has changed -----------===//
+
+#include "languages/ir/title/Rewrite.h"
+#include "languages/ir/title/Sketch.h"
+
+using namespace dissent;
+
+/// What \p M does that a caller may see, and \p Other does not.
+static SmallVector<const Instruction *> onlyIn(const Module &M,
+                                               const Module &Other) {
+  // By the instruction's own form: an inferred attribute does not remove a
+  // call.
+  auto IsRoot = [](const Instruction &I) {
+    return I.isTerminator() ? isa<UnreachableInst>(I) || !operandsOf(I).empty()
+           : isa<CallInst>(I) && !isa<IntrinsicInst>(I)
+               ? I.use_empty()
+               : I.mayHaveSideEffects();
+  };
+  auto RootsOf = [&](const Module &Own) {
+    SmallVector<const Instruction *> All;
+    for (const Function &F : Own)
+      append_range(
+          All, make_pointer_range(make_filter_range(instructions(F), IsRoot)));
+    return All;
+  };
+  StringMap<int> Shared;
+  for (const Instruction *Each : RootsOf(Other))
+    ++Shared[exactSketch(*Each)];
+  SmallVector<const Instruction *> Own = RootsOf(M);
+  erase_if(Own,
+           [&](const Instruction *I) { return Shared[exactSketch(*I)]-- > 0; });
+  return Own;
+}
+
+/// The one operand in which \p From and \p To differ, if they are otherwise the
+/// same.
+static std::optional<std::pair<const Value *, const Value *>>
+differingOperand(const Instruction &From, const Instruction &To) {
+  if (From.getType() != To.getType() || operationOf(From) != operationOf(To) ||
+      !From.hasSameSubclassOptionalData(&To) ||
+      operandsOf(From).size() != operandsOf(To).size() ||
+      (isa<CmpInst, ShuffleVectorInst, GetElementPtrInst>(From) &&
+       !From.hasSameSpecialState(&To)))
+    return std::nullopt;
+  SmallVector<std::pair<const Value *, const Value *>> Differing;
+  for (auto [Before, After] : zip(operandsOf(From), operandsOf(To)))
+    if (exactSketch(*Before) != exactSketch(*After))
+      Differing.emplace_back(Before, After);
+  return Differing.size() == 1 ? std::optional(Differing[0]) : std::nullopt;
+}
+
+static std::string describeChange(const Value *Old, const Value *New) {
+  // A loop would lead round and round.
+  constexpr unsigned Deepest = 10;
+  for (unsigned Depth = 0; Depth < Deepest; ++Depth) {
+    const auto *From = dyn_cast<Instruction>(Old),
+               *To = dyn_cast<Instruction>(New);
+    auto Inner = From && To ? differingOperand(*From, *To) : std::nullopt;
+    // A flag may be what makes the new operand wrong, or what allows a
+    // constant.
+    if (!Inner || !isa<Instruction>(Inner->first) ||
+        (!From->getType()->isVoidTy() && (From->getRawSubclassOptionalData() ||
+                                          !isa<Instruction>(Inner->second))))
+      break;
+    std::tie(Old, New) = *Inner;
+  }
+  if (sketch(*Old) == sketch(*New))
+    return "";
+  return sketch(*Old) +
+         (Old->getType()->isVoidTy() ? " becomes " : " is folded to ") +
+         sketch(*New);
+}
+
+std::string dissent::describeRewrite(const Module &Before, const Module &After,
+                                     bool IsAboutResult) {
+  SmallVector<const Instruction *> Gone = onlyIn(Before, After),
+                                   New = onlyIn(After, Before);
+  if (IsAboutResult && any_of(Gone, IsaPred<ReturnInst>) &&
+      any_of(New, IsaPred<ReturnInst>))
+    for (auto *Side : {&Gone, &New})
+      erase_if(*Side, std::not_fn(IsaPred<ReturnInst>));
+  // Of several changes, most are right.
+  if (Gone.size() > 1 || New.size() > 1)
+    return "";
+  if (Gone.empty())
+    return New.empty() ? "" : "Introduces " + sketch(*New[0]);
+  return New.empty() ? "Removes " + sketch(*Gone[0])
+                     : describeChange(Gone[0], New[0]);
+}

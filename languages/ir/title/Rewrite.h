@@ -1,0 +1,18 @@
+//===- Rewrite.h - The one expression that a pass has changed ---*- C++ -*-===//
+
+#ifndef DISSENT_LANGUAGES_IR_TITLE_REWRITE_H
+#define DISSENT_LANGUAGES_IR_TITLE_REWRITE_H
+
+#include "program/Case.h"
+
+namespace dissent {
+
+/// What makes \p After of \p Before, such as "`A` is folded to `B`" or "Removes
+/// `A`". "" if no one expression tells them apart. If it \p IsAboutResult, a
+/// changed result counts before any other change.
+std::string describeRewrite(const Module &Before, const Module &After,
+                            bool IsAboutResult = false);
+
+} // namespace dissent
+
+#endif

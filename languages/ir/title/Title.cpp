@@ -1,0 +1,308 @@
+//===- Title.cpp - What goes wrong, in one line ---------------------------===//
+
+#include "languages/ir/title/Title.h"
+#include "languages/ir/title/BrokenPromise.h"
+#include "languages/ir/title/Gist.h"
+#include "languages/ir/title/Rewrite.h"
+#include "languages/ir/title/Sketch.h"
+#include "triage/report/Report.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/Regex.h"
+
+using namespace dissent;
+
+/// The instruction of \p M that \p Text quotes last, if any.
+static const Instruction *quotedIn(StringRef Text, const Module *M) {
+  StringRef Quoted = Text.rsplit('`').first.rsplit('`').second;
+  if (M && !Quoted.empty())
+    for (const Function &F : *M)
+      for (const Instruction &I : instructions(F))
+        if (StringRef(printed(I)).trim() == Quoted)
+          return &I;
+  return nullptr;
+}
+
+std::pair<StringRef, StringRef> dissent::differingValues(const Failure &Found) {
+  size_t Lane = 0;
+  if (StringRef Place = Found.Place;
+      !Place.consume_front("element ") || Place.consumeInteger(10, Lane))
+    return {Found.Expected, Found.Actual};
+  auto LaneOf = [&](StringRef Whole) {
+    SmallVector<StringRef> Lanes;
+    Whole.trim("<>{}").split(Lanes, ", ");
+    return Lane < Lanes.size() ? Lanes[Lane] : Whole;
+  };
+  return {LaneOf(Found.Expected), LaneOf(Found.Actual)};
+}
+
+/// \p Text may hold a stranger's names.
+static std::string withoutMarkup(StringRef Text) {
+  std::string Plain;
+  copy_if(Text, std::back_inserter(Plain),
+          [](char C) { return !StringRef("`[]<>").contains(C); });
+  return Plain;
+}
+
+/// Such as "7 instead of 8", or "wrong" if that would be long.
+static std::string describeValues(const Failure &Found) {
+  constexpr size_t Longest = 22;
+  auto [Right, Wrong] = differingValues(Found);
+  // The bits of a floating-point number follow in parentheses.
+  auto Spell = [](StringRef Value) {
+    auto [Number, Bits] = Value.split(" (");
+    return Bits.empty() || Number.ltrim('-') != "0" ? Number
+           : Number == "0"                          ? "+0.0"
+                                                    : "-0.0";
+  };
+  Right = Spell(Right);
+  Wrong = Spell(Wrong);
+  if (Right == Wrong && Right.contains("NaN"))
+    return "a NaN with other bits";
+  return Right == Wrong || std::max(Right.size(), Wrong.size()) > Longest
+             ? "wrong"
+             : withoutMarkup((Wrong + " instead of " + Right).str());
+}
+
+/// What holds the value that differs.
+static StringRef describePlace(StringRef Place) {
+  static constexpr std::pair<StringLiteral, StringLiteral> Places[] = {
+      {"of the result", "an element of the result"},
+      {"the result", "the result"},
+      {"of the output", "the output"},
+      {"printed", "the output"},
+      {"exit status", "the exit status"},
+      {"byte", "a byte in memory"}};
+  for (auto [Part, Words] : Places)
+    if (Place.contains(Part))
+      return Words;
+  return "an argument of a call";
+}
+
+/// It names the instructions of \p After where that happens, unless they have
+/// been \p Said.
+static std::string describeHarm(const Failure &Found, const Module *After,
+                                StringRef Said, bool NamesOrigin) {
+  auto Unsaid = [&](StringRef Quoting) {
+    const Instruction *I = quotedIn(Quoting, After);
+    return !I || isa<ReturnInst>(I) ||
+                   Said.contains(StringRef(sketch(*I)).trim('`')) ||
+                   Said.contains(sketch(*I, ShortSketch))
+               ? ""
+               : sketch(*I, ShortSketch);
+  };
+  std::string Origin = NamesOrigin ? Unsaid(Found.Origin) : "";
+  StringRef Place = Found.Place, Actual = Found.Actual;
+  auto Effect = [](StringRef Whole) {
+    return withoutMarkup(Whole.split(" at ").first);
+  };
+  switch (Found.What) {
+  case Symptom::NewPoison:
+    return describePlace(Place).str() +
+           (differingValues(Found).second.contains("undef")
+                ? " becomes undef"
+                : " becomes poison") +
+           (Origin.empty() ? "" : ", from " + Origin);
+  case Symptom::NewUB: {
+    if (Actual.starts_with("signal "))
+      return "the program dies of " + withoutMarkup(Actual);
+    std::string At = Unsaid(Actual);
+    return "undefined behaviour" + (At.empty() ? "" : " at " + At) + " (" +
+           withoutMarkup(Actual.split(", at `").first) +
+           (Origin.empty() || Origin == At ? "" : ", from " + Origin) + ")";
+  }
+  case Symptom::Endless:
+    return "the function no longer terminates";
+  case Symptom::ChangedEffects:
+    if (Actual == "no further effect")
+      return Effect(Found.Expected) + " is lost";
+    if (Found.Expected == "no further effect")
+      return Effect(Actual) + " is added";
+    if (Effect(Actual) == Effect(Found.Expected))
+      return Effect(Actual) + " goes to another address";
+    return (Place.starts_with("call or") ? "it makes "
+                                         : withoutMarkup(Place) + ": ") +
+           Effect(Actual) + " instead of " + Effect(Found.Expected);
+  default:
+    if (Place.contains("one choice"))
+      return "the uses of one frozen or unspecified value disagree";
+    if (Place.contains("ends"))
+      return "the function " + withoutMarkup(Actual) + ", where the source " +
+             withoutMarkup(Found.Expected);
+    return describePlace(Place).str() + " is " + describeValues(Found);
+  }
+}
+
+/// Such as "`nsw` on `mul X, Y`", with \p Link for "on".
+static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
+                                    StringRef Said) {
+  const Promise &First = Broken.front();
+  SetVector<StringRef> Names;
+  for (const Promise &Each : Broken)
+    if (Each.Holder == First.Holder && Each.Index == First.Index)
+      Names.insert(Each.Name);
+  std::string Text = asCode(join(Names, " ")) + " " + Link.str() + " ";
+  unsigned Number = First.Index - AttributeList::FirstArgIndex;
+  bool IsOfArgument = First.Index != AttributeList::FunctionIndex &&
+                      First.Index != AttributeList::ReturnIndex;
+  if (const auto *I = dyn_cast<Instruction>(First.Holder))
+    return Text + (IsOfArgument ? "argument " + utostr(Number) + " of " : "") +
+           (Said.contains(StringRef(sketch(*I)).trim('`'))
+                ? "the " + asCode(operationOf(*I))
+                : sketch(*I, ShortSketch));
+  const auto &F = cast<Function>(*First.Holder);
+  if (IsOfArgument) {
+    const Argument &Own = *F.getArg(Number);
+    return Text + "the parameter " + sketch(Own) +
+           (Own.use_empty() ? "" : " of " + sketch(*Own.user_back()));
+  }
+  if (F.isDeclaration())
+    return Text + asCode("@" + F.getName().str());
+  for (const BasicBlock &Block : F)
+    if (const auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
+        Return && First.Index == AttributeList::ReturnIndex)
+      return Text + "the return value " + sketch(*Return->getReturnValue());
+  return Text + "a function with " + describeGist(*F.getParent());
+}
+
+/// Whether the pass has made \p Broken up, and not only left it.
+static bool isNew(const Promise &Broken, const Module &Before) {
+  return none_of(promisesIn(Before), [&](const Promise &Each) {
+    return Each.Name == Broken.Name &&
+           (!isa<Function>(Broken.Holder) ||
+            (Each.Holder->getName() == Broken.Holder->getName() &&
+             Each.Index == Broken.Index));
+  });
+}
+
+static size_t blocksIn(const Module &M) {
+  return sum_of(map_range(M, [](const Function &F) { return F.size(); }));
+}
+
+/// For a pass that has changed more than one expression.
+static std::string describeRebuilding(const Module &Before, const Module &After,
+                                      bool Vectorizes, bool ShowsResult) {
+  std::string Text =
+      (Vectorizes ? "Vectorizes " : "Rewrites ") + describeGist(Before, &After);
+  const Instruction *New = ShowsResult ? centreOf(After, &Before) : nullptr;
+  return New && !hasOperation(Before, *New)
+             ? Text + ", using " + sketch(*New, ShortSketch)
+             : Text;
+}
+
+static std::string describeMiscompile(const Finding &F, const Failure &Found,
+                                      const Case &Reduced,
+                                      const Module &After) {
+  const Module &Before = *Reduced.IR;
+  // A pass that rebuilds a loop or a tree changes every expression in it.
+  bool Vectorizes = StringRef(F.Why.Culprit).contains("vectorize"),
+       Rebuilds = Vectorizes ||
+                  (hasLoop(Before) && blocksIn(Before) != blocksIn(After));
+  const Instruction *At = quotedIn(Found.Actual, &After);
+  std::string Text = Rebuilds
+                         ? ""
+                         : describeRewrite(Before, After,
+                                           isa_and_present<ReturnInst>(At) ||
+                                               Found.Place == "the result");
+  bool IsExact = !Text.empty();
+  std::vector<Promise> Broken = findBrokenPromises(Reduced, After, Found);
+  bool IsMadeUp = !Broken.empty() && isNew(Broken.front(), Before);
+  if (IsMadeUp && isa<Function>(Broken.front().Holder)) {
+    Text = "Wrongly infers " + describePromises(Broken, "for", "");
+  } else if (IsMadeUp && !IsExact && !Rebuilds) {
+    Text = "Wrongly adds " + describePromises(Broken, "to", "");
+  } else {
+    if (!IsExact)
+      Text = describeRebuilding(Before, After, Vectorizes,
+                                Broken.empty() && !At && Found.Origin.empty());
+    if (!Broken.empty())
+      Text += (IsMadeUp ? ", and adds " : ", but keeps ") +
+              describePromises(Broken, IsMadeUp ? "to" : "on", Text);
+  }
+  return Text + ": " +
+         describeHarm(Found, &After, Text, Broken.empty() && !IsExact);
+}
+
+/// As LLVM's tracker has it: the back end, and the pass if it is not the usual.
+static std::string tagOfBackEnd(const Finding &F, const Triple &Machine) {
+  std::string Problem;
+  const Target *BackEnd = TargetRegistry::lookupTarget(Machine, Problem);
+  std::string Tag = titleTag(BackEnd ? BackEnd->getBackendName() : "CodeGen");
+  StringRef Part = F.Part;
+  if (Part.empty() || Part.ends_with("-isel") || Part.starts_with("Verify ") ||
+      Part.ends_with_insensitive("instruction selection"))
+    return Tag;
+  Tag.pop_back();
+  return Tag + titleTag(Part);
+}
+
+static std::string describeFailure(const Finding &F, const Failure &Found,
+                                   const Case &Reduced, const Module *After) {
+  const Module &Before = *Reduced.IR;
+  const Triple &Machine = Before.getTargetTriple();
+  bool IsOfBackEnd = Found.Where == Stage::Codegen && F.WhyNoCulprit.empty();
+  std::string Tag =
+      IsOfBackEnd ? tagOfBackEnd(F, Machine) : titleTag(F.Why.Culprit);
+  if (Found.Where == Stage::Analysis && Found.isMiscompile()) {
+    const Instruction *About = quotedIn(Found.Place, &Before);
+    return Tag + "False claim about " +
+           (About ? sketch(*About) : describeGist(Before)) + ": " +
+           asCode(Found.Expected);
+  }
+  if (After && Found.isMiscompile())
+    return Tag + describeMiscompile(F, Found, Reduced, *After);
+  std::string Gist = describeGist(Before) + describeConventions(Before);
+  if (Found.isMiscompile())
+    return Tag + "Wrong " + Machine.getArchName().str() + " code for " + Gist +
+           ": " + describeHarm(Found, nullptr, "", /*NamesOrigin=*/false);
+  return Tag + headlineOf(Found) + ", for " + Gist +
+         (IsOfBackEnd ? " (" + Machine.getArchName().str() + ")" : "");
+}
+
+/// Such as ", if Y is poison". That is more often the point than any flag.
+static std::string withIndefinite(const Case &C, const Failure &Found) {
+  auto Own = C.Inputs.find(Found.Function);
+  const Function *F = C.IR->getFunction(Found.Function);
+  if (!Found.isMiscompile() || !F || Own == C.Inputs.end() ||
+      Found.InputIndex >= Own->second.size())
+    return "";
+  for (auto [Given, Parameter] :
+       zip(Own->second[Found.InputIndex].Arguments, F->args()))
+    if (isa_and_present<UndefValue>(Given.Value) && !Parameter.use_empty())
+      return ", if the argument " + sketch(Parameter) +
+             (isa<PoisonValue>(Given.Value) ? " is poison" : " is undef");
+  return "";
+}
+
+/// Those that the failure needs, if they are few.
+static std::string withOptions(const Setup &How) {
+  constexpr size_t Most = 2;
+  Flags Words = How.OptFlags;
+  append_range(Words, How.LlcFlags);
+  erase_if(Words, [](StringRef Word) {
+    return Word.starts_with("-verify-") || Word == "-O2" || Word == "-O3";
+  });
+  return Words.empty() || Words.size() > Most
+             ? ""
+             : " (with " + asCode(join(Words, " ")) + ")";
+}
+
+std::string dissent::writeTitle(const Finding &F, const Failure &Found,
+                                const Case &Reduced, const Module *After) {
+  return describeFailure(F, Found, Reduced, After) +
+         withIndefinite(Reduced, Found) + withOptions(Reduced.Options);
+}
+
+std::string dissent::explainLetters(StringRef Title, const Function &F) {
+  Flags Pairs;
+  for (const Argument &Each : F.args()) {
+    std::string Name;
+    raw_string_ostream OS(Name);
+    Each.printAsOperand(OS, /*PrintType=*/false);
+    if (Regex("[ (`]" + StringRef(sketch(Each)).trim('`').str() + "[ ,)`]")
+            .match(Title))
+      Pairs.push_back(sketch(Each) + " is " + asCode(Name));
+  }
+  return Pairs.empty() ? "" : "In the title, " + join(Pairs, ", ") + ".";
+}
