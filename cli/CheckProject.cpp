@@ -3,6 +3,7 @@
 #include "cli/CheckOutput.h"
 #include "cli/Progress.h"
 #include "languages/c/Project.h"
+#include "languages/c/Surroundings.h"
 #include "program/CaseFile.h"
 #include "program/Text.h"
 #include "toolchain/Driver.h"
@@ -18,6 +19,8 @@ static constexpr size_t BlocksInBatch = 200, FunctionsInBatch = 24;
 /// Each function counts as so many further blocks.
 static constexpr size_t Overhead = 4;
 static constexpr size_t Listed = 12;
+/// Of all lines, the share that a round must add for there to be another.
+static constexpr double WorthAnotherRound = 0.005;
 
 namespace {
 struct ProjectFile {
@@ -31,6 +34,12 @@ struct Batch {
   std::vector<const OwnFunction *> Functions;
   /// Its share of the time, and that of all from it on.
   double Weight = 0, WeightLeft = 0;
+};
+
+/// The gravest verdict on a function so far.
+struct Standing {
+  std::optional<Verdict> Result;
+  std::string Why = "time ran out";
 };
 
 class ProjectCheck {
@@ -50,8 +59,12 @@ private:
               function_ref<json::Value(size_t)> Work,
               function_ref<std::string(size_t)> PathOf,
               function_ref<void(size_t, const json::Object &)> OnDone);
+  void chooseFunctions();
   void formBatches();
   void countLines(const Batch &Work, const json::Object &Result);
+  /// Its lines that have not run, and all.
+  std::pair<size_t, size_t> missedLinesOf(const OwnFunction &F) const;
+  void judgeInRounds();
   void printSummary(raw_ostream &OS) const;
 
   const CommandLine &Given;
@@ -63,18 +76,22 @@ private:
   std::string Output = Given.Output.empty() ? "" : absolutePath(Given.Output);
   ScratchFolder Scratch;
   std::vector<ProjectFile> Files;
+  /// The file that defines each name.
+  StringMap<size_t> Exporters;
   std::vector<Batch> Batches;
+  /// The first takes each function with made-up callees. Later ones take those
+  /// with lines that have not run, mostly with the project's own callees.
+  unsigned Round = 0;
   /// The file that this worker has read last.
   std::optional<std::pair<size_t, Case>> Loaded;
 
   Progress Line;
-  size_t Lowered = 0, Functions = 0, Excused = 0;
-  VerdictCounts Counts{};
+  size_t Lowered = 0, Excused = 0;
   Verdict Worst = Verdict::Undefined;
   bool IsOpen = false, HasError = false;
   /// By file. A line has run if a run that was compared has been through it.
   StringMap<std::set<int64_t>> Lines, LinesRun;
-  std::map<const OwnFunction *, std::string> WhyUnjudged;
+  std::map<const OwnFunction *, Standing> Chosen;
 };
 } // namespace
 
@@ -122,7 +139,7 @@ json::Object ProjectCheck::report(const std::string &Path, const Case &C,
     Text += (In == Functions.end() ? Path : (*In)->place()) + ": " +
             name(Found.verdict()).str() + "\n" + describeFailure(Found, Own);
   }
-  if (Given.Json)
+  if (Given.Json && (!Round || Result.failure()))
     Text = printed(json::Value(describeInJson(Path, File))) + "\n";
   json::Object Own{
       {"text", json::fixUTF8(Text)},
@@ -159,7 +176,9 @@ json::Value ProjectCheck::lower(size_t Index) {
       utostr(Index),
       printed(json::Value(std::vector<Flags>{
           {How.Passes, How.CPU, How.Features}, How.OptFlags, How.LlcFlags})));
-  return json::Object{{"functions", Own}, {"left_out", Command.LeftOut}};
+  return json::Object{{"functions", Own},
+                      {"exports", exportsOf(*C->IR)},
+                      {"left_out", Command.LeftOut}};
 }
 
 /// Made-up inputs break rules of the language that only metadata hints at, such
@@ -203,8 +222,15 @@ json::Value ProjectCheck::judge(const Batch &Work) {
   for (const OwnFunction *Each : Work.Functions)
     Names.push_back(Each->Name);
   Case C = Loaded->second.alone(Names);
+  Surroundings Others(*C.IR, [&](StringRef Name) {
+    auto Own = Exporters.find(Name);
+    return Round % 3 == 0 || Own == Exporters.end()
+               ? ""
+               : Scratch.file(utostr(Own->second) + ".bc");
+  });
   std::map<std::string, BlockNumbers> Ran =
-      findInputs(C, Tools, Until - (1 - ShareOfExploring) * Seconds);
+      findInputs(C, Tools, Until - (1 - ShareOfExploring) * Seconds, Round);
+  Others.leaveUnoptimized();
 
   // No program gives a function undef or poison and lives.
   JudgeOptions Options =
@@ -226,7 +252,8 @@ json::Value ProjectCheck::judge(const Batch &Work) {
     json::Object Blocks;
     for (const auto &[Name, Numbers] :
          F.Result <= Verdict::Agree ? Ran[F.Name] : BlockNumbers())
-      Blocks[json::fixUTF8(Name)] = Numbers;
+      if (!Others.has(*C.IR->getFunction(Name)))
+        Blocks[json::fixUTF8(Name)] = Numbers;
     Verdicts.push_back(json::Object{
         {"name", json::fixUTF8(F.Name)},
         {"verdict", int64_t(F.Result)},
@@ -270,10 +297,10 @@ void ProjectCheck::runAll(
         Line.show(formatv("{0} of {1} {2}", ++Done, Count, What));
       });
   Line.clear();
-  IsOpen |= Done < Count;
+  IsOpen |= !Round && Done < Count;
 }
 
-void ProjectCheck::formBatches() {
+void ProjectCheck::chooseFunctions() {
   std::function<bool(StringRef)> IsWanted = functionFilterOf(Given);
   // A function is judged once for each way in which it is optimized.
   std::set<std::tuple<StringRef, StringRef, size_t, Flags>> Seen;
@@ -283,7 +310,7 @@ void ProjectCheck::formBatches() {
     });
     return Options;
   };
-  for (auto [Index, File] : enumerate(Files))
+  for (const ProjectFile &File : Files)
     for (const OwnFunction &F : File.Functions) {
       if (!IsWanted(F.Name) || !Seen.emplace(F.Name, F.File, F.Blocks.size(),
                                              WayOf(File.Command.Options))
@@ -291,15 +318,44 @@ void ProjectCheck::formBatches() {
         continue;
       for (const std::vector<int64_t> &Own : F.Blocks)
         Lines[F.File].insert(Own.begin(), Own.end());
+      Chosen[&F] = {};
+    }
+}
+
+std::pair<size_t, size_t>
+ProjectCheck::missedLinesOf(const OwnFunction &F) const {
+  std::set<int64_t> Own;
+  for (const std::vector<int64_t> &Block : F.Blocks)
+    Own.insert(Block.begin(), Block.end());
+  auto Run = LinesRun.find(F.File);
+  return {count_if(Own,
+                   [&](int64_t Number) {
+                     return Run == LinesRun.end() ||
+                            !Run->second.contains(Number);
+                   }),
+          Own.size()};
+}
+
+void ProjectCheck::formBatches() {
+  Batches.clear();
+  for (auto [Index, File] : enumerate(Files))
+    for (const OwnFunction &F : File.Functions) {
+      auto Own = Chosen.find(&F);
+      if (Own == Chosen.end())
+        continue;
+      auto [Missed, All] = missedLinesOf(F);
+      if (Round &&
+          (!Missed || isFinding(Own->second.Result.value_or(Verdict::Agree))))
+        continue;
       if (Batches.empty() || Batches.back().File != Index ||
           Batches.back().Weight > BlocksInBatch ||
           Batches.back().Functions.size() == FunctionsInBatch ||
           !Batches.back().Functions[0]->Difference != !F.Difference)
         Batches.push_back({Index});
       Batches.back().Functions.push_back(&F);
-      Batches.back().Weight += double(F.Blocks.size() + Overhead);
-      WhyUnjudged[&F] = "time ran out";
-      ++Functions;
+      Batches.back().Weight +=
+          double(F.Blocks.size()) * double(Missed + 1) / double(All + 1) +
+          Overhead;
     }
   auto Rank = [](const Batch &Each) {
     return std::tuple(!Each.Functions[0]->Difference, Each.File,
@@ -319,8 +375,10 @@ void ProjectCheck::countLines(const Batch &Work, const json::Object &Result) {
     return;
   for (const json::Value &Each : *Result.getArray("verdicts")) {
     const json::Object &Own = *Each.getAsObject();
-    ++Counts[*Own.getInteger("verdict")];
-    WhyUnjudged[ByName.lookup(*Own.getString("name"))] = *Own.getString("why");
+    Standing &Now = Chosen.at(ByName.lookup(*Own.getString("name")));
+    if (auto New = Verdict(*Own.getInteger("verdict"));
+        !Now.Result || New < *Now.Result)
+      Now = {New, Own.getString("why")->str()};
     for (const auto &[Name, Blocks] : *Own.getObject("ran"))
       if (const OwnFunction *F = ByName.lookup(Name))
         for (const json::Value &Index : *Blocks.getAsArray())
@@ -330,20 +388,50 @@ void ProjectCheck::countLines(const Batch &Work, const json::Object &Result) {
   }
 }
 
+static size_t countAll(const StringMap<std::set<int64_t>> &Lines) {
+  return sum_of(
+      map_range(Lines, [](const auto &Each) { return Each.second.size(); }),
+      size_t(0));
+}
+
+void ProjectCheck::judgeInRounds() {
+  // Rounds differ in their callees, so one alone may well add nothing.
+  for (unsigned Idle = 0; Idle < 2 && !interrupted(); ++Round) {
+    size_t Before = countAll(LinesRun);
+    formBatches();
+    runAll(
+        Batches.size(), Deadline,
+        Round ? "groups with lines that have not run are tried again"
+              : "groups of functions are judged",
+        [&](size_t Index) { return judge(Batches[Index]); },
+        [&](size_t Index) { return Batches[Index].Functions[0]->place(); },
+        [&](size_t Index, const json::Object &Result) {
+          countLines(Batches[Index], Result);
+        });
+    Idle = double(countAll(LinesRun) - Before) >
+                   WorthAnotherRound * double(countAll(Lines))
+               ? 0
+               : Idle + 1;
+    // With little time left, starting would take it all.
+    if (Deadline - wallSeconds() < 0.1 * (Deadline - Start))
+      break;
+  }
+}
+
 void ProjectCheck::printSummary(raw_ostream &OS) const {
-  auto Total = [](const StringMap<std::set<int64_t>> &Of) {
-    return sum_of(
-        map_range(Of, [](const auto &Each) { return Each.second.size(); }),
-        size_t(0));
-  };
-  size_t Tried = sum_of(Counts);
+  VerdictCounts Counts{};
+  for (const Standing &Each : make_second_range(Chosen))
+    if (Each.Result)
+      ++Counts[size_t(*Each.Result)];
+  size_t Tried = sum_of(Counts), Run = countAll(LinesRun),
+         All = countAll(Lines);
   OS << formatv(
       "In {0} of {1} files, {2} of {3} functions were tried in {4:f0} "
       "s{5}{6}.\n"
       "{7} of their {8} lines of code ran ({9:p0}).\n",
-      Lowered, Files.size(), Tried, Functions, wallSeconds() - Start,
-      Tried ? ": " : "", listCounts(Counts), Total(LinesRun), Total(Lines),
-      double(Total(LinesRun)) / double(std::max<size_t>(Total(Lines), 1)));
+      Lowered, Files.size(), Tried, Chosen.size(), wallSeconds() - Start,
+      Tried ? ": " : "", listCounts(Counts), Run, All,
+      double(Run) / double(std::max<size_t>(All, 1)));
   if (Excused)
     OS << Excused
        << " of the failures are known, or show with the baseline too.\n";
@@ -361,27 +449,17 @@ void ProjectCheck::printSummary(raw_ostream &OS) const {
     OS << "The build does not optimize " << Plain << " of the files.\n";
 
   std::vector<std::tuple<size_t, size_t, const OwnFunction *>> Missed;
-  for (const OwnFunction *F : make_first_range(WhyUnjudged)) {
-    std::set<int64_t> Own;
-    for (const std::vector<int64_t> &Block : F->Blocks)
-      Own.insert(Block.begin(), Block.end());
-    auto Run = LinesRun.find(F->File);
-    if (size_t Left = count_if(Own,
-                               [&](int64_t Number) {
-                                 return Run == LinesRun.end() ||
-                                        !Run->second.contains(Number);
-                               });
-        2 * Left > Own.size())
-      Missed.emplace_back(Left, Own.size(), F);
-  }
+  for (const OwnFunction *F : make_first_range(Chosen))
+    if (auto [Left, Own] = missedLinesOf(*F); 2 * Left > Own)
+      Missed.emplace_back(Left, Own, F);
   sort(Missed, std::greater());
   if (!Missed.empty())
     OS << "Less than half ran of " << Missed.size() << " function(s)"
        << (Missed.size() > Listed ? ". Most was missed in" : "") << ":\n";
-  for (auto [Left, All, F] : ArrayRef(Missed).take_front(Listed))
-    OS << formatv("  {0}: {1} of {2} lines{3}{4}\n", F->place(), All - Left,
-                  All, WhyUnjudged.at(F).empty() ? "" : "; ",
-                  oneLine(WhyUnjudged.at(F)));
+  for (auto [Left, Own, F] : ArrayRef(Missed).take_front(Listed))
+    OS << formatv("  {0}: {1} of {2} lines{3}{4}\n", F->place(), Own - Left,
+                  Own, Chosen.at(F).Why.empty() ? "" : "; ",
+                  oneLine(Chosen.at(F).Why));
   if (isFinding(Worst) && Output.empty())
     OS << "For a reduced case and a report, run it again with --func NAME "
           "--out DIR.\n";
@@ -397,24 +475,25 @@ int ProjectCheck::run() {
         json::Path::Root Problem;
         const json::Value *Own = Result.get("functions");
         Lowered += Own && fromJSON(*Own, Files[Index].Functions, Problem);
-        if (Own)
-          fromJSON(*Result.get("left_out"), Files[Index].Command.LeftOut,
-                   Problem);
+        if (!Own)
+          return;
+        fromJSON(*Result.get("left_out"), Files[Index].Command.LeftOut,
+                 Problem);
+        // Of several programs in one build, the first listed has its way.
+        for (const json::Value &Name : *Result.getArray("exports")) {
+          size_t &First =
+              Exporters.try_emplace(*Name.getAsString(), Index).first->second;
+          First = std::min(First, Index);
+        }
         std::ranges::sort(Files[Index].Functions, {}, [](const OwnFunction &F) {
           return std::tuple(!F.Difference, StringRef(F.File), F.Line,
                             StringRef(F.Name));
         });
       });
-  formBatches();
-  if (Batches.empty() && !IsOpen && !Given.Functions.empty())
+  chooseFunctions();
+  if (Chosen.empty() && !IsOpen && !Given.Functions.empty())
     giveUp("--func matches no function");
-  runAll(
-      Batches.size(), Deadline, "groups of functions are judged",
-      [&](size_t Index) { return judge(Batches[Index]); },
-      [&](size_t Index) { return Batches[Index].Functions[0]->place(); },
-      [&](size_t Index, const json::Object &Result) {
-        countLines(Batches[Index], Result);
-      });
+  judgeInRounds();
   printSummary(Given.Json ? errs() : outs());
   return exitStatus(Worst, IsOpen, HasError);
 }

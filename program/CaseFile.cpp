@@ -300,7 +300,8 @@ dissent::parseVerifiedModule(StringRef Contents, LLVMContext &Context,
   return M;
 }
 
-Error dissent::linkInto(Module &Whole, std::unique_ptr<Module> Part) {
+Error dissent::linkInto(Module &Whole, std::unique_ptr<Module> Part,
+                        bool OnlyNeeded) {
   // The default handler would exit.
   std::string Complaint;
   LLVMContext &Context = Whole.getContext();
@@ -311,7 +312,9 @@ Error dissent::linkInto(Module &Whole, std::unique_ptr<Module> Part) {
         Said->print(Printer);
       },
       &Complaint);
-  bool Failed = Linker::linkModules(Whole, std::move(Part));
+  bool Failed =
+      Linker::linkModules(Whole, std::move(Part),
+                          OnlyNeeded ? Linker::LinkOnlyNeeded : Linker::None);
   Context.setDiagnosticHandlerCallBack(nullptr);
   return Failed ? failure("the files do not link: " + Complaint)
                 : Error::success();

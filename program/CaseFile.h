@@ -36,7 +36,8 @@ Expected<std::unique_ptr<Module>>
 parseVerifiedModule(StringRef Contents, LLVMContext &Context, StringRef Name,
                     StringRef TripleName = "");
 /// Adds \p Part, of the same context, to \p Whole as a linker would.
-Error linkInto(Module &Whole, std::unique_ptr<Module> Part);
+Error linkInto(Module &Whole, std::unique_ptr<Module> Part,
+               bool OnlyNeeded = false);
 
 /// A copy of the case's module that holds its record.
 std::unique_ptr<Module> moduleWithRecord(const Case &C);

@@ -17,6 +17,8 @@ compile() {
 # Usage: link FOLDER TOOL OBJECT...
 link() {
   mkdir -p "$1/bin"
+  # As in a build tree, the archives say which library each function is from.
+  ln -sfn "$($config --libdir)" "$1/lib"
   [ -x "$1/bin/$2" ] ||
     clang++-22 -fuse-ld=lld "$work/$2"/*.o "${@:3}" "$($config --libdir)/libLLVMOptDriver.a" \
       "${libraries[@]}" -lPolly -lPollyISL -o "$1/bin/$2"

@@ -2,6 +2,7 @@
 # Usage: run.sh BUILD-FOLDER WORK MODE [PATTERN] [TIME]
 # Tries the rows of the tables here that PATTERN matches, once build.sh has made them. MODE is
 #   witness  checks that the slip gets its witness wrong, and the baseline does not;
+#   suspects reduces the witness, without a baseline, and says where the edited function ranks;
 #   tests    fuzzes on one core until there is a regression or TIME (60s) is over;
 #   hidden   does so without LLVM's tests;
 #   right    fuzzes a right patch to the end, and shows the status and the focus.
@@ -12,14 +13,25 @@ mode=$3 time=${5:-60s}
 rm -f "$work/tree/llvm/test"
 [ "$mode" = hidden ] || ln -s "$work/tests" "$work/tree/llvm/test"
 
-grep -hE "${4:-.}" "$here"/*.tsv | while read -r name part _; do
+grep -hE "${4:-.}" "$here"/*.tsv | while read -r name part _ file line _; do
   builds=(--llvm "$work/$name" --baseline "$work/$name/baseline") run=$work/$name/$mode
-  if [ "$mode" = witness ]; then
-    # The audit says what the RUN line comes to, and plain check looks harder.
-    witness=$here/witnesses/$name.ll status=0
+  witness=$here/witnesses/$name.ll
+  # The audit says what the RUN line comes to.
+  flags() {
     "$dissent" check --run-lines --json "${builds[@]}" "$witness" 2>/dev/null |
-      sed 's/.*"flags":"\([^"]*\)".*/\1/' |
-      xargs "$dissent" check "${builds[@]}" "$witness" >"$run.log" 2>&1 || true
+      sed 's/.*"flags":"\([^"]*\)".*/\1/'
+  }
+  if [ "$mode" = suspects ]; then
+    rm -rf "$run"
+    flags | xargs "$dissent" reduce --llvm "$work/$name" --jobs 1 --out "$run" "$witness" >"$run.log" 2>&1 || true
+    edited=$(head -n "$line" "$work/tree/$file" | grep -oP '^(?=[A-Za-z])[^(]*?\K\w+(?=\()' | tail -n 1)
+    named=$(sed -n 's/^      "function": "\(.*::\)\?\(.*\)",/\2/p' "$run"/findings/*/finding.json 2>/dev/null || true)
+    echo "$name $part $edited ranks $(grep -nxm 1 "$edited" <<<"$named" | cut -d : -f 1 | grep . || echo nowhere) in: ${named//$'\n'/ }"
+    continue
+  fi
+  if [ "$mode" = witness ]; then
+    status=0
+    flags | xargs "$dissent" check "${builds[@]}" "$witness" >"$run.log" 2>&1 || true
     grep -q ': mismatch' "$run.log" && ! grep -q excused: "$run.log" || status=1
     echo "$name $([ $status = 0 ] && echo shown || echo 'not shown')"
     continue

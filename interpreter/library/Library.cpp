@@ -57,11 +57,10 @@ void LibraryCall::setErrno(int Code, bool Surely) const {
   Errno->Data.write(0, New);
 }
 
-void LibraryCall::clobberErrno() const {
-  if (M.Library.Errno && M.D.isReference() &&
-      M.Source.getFunction("__errno_location"))
-    M.Library.Errno->Data.write(
-        0, M.D.choose(APInt(32, 0), APInt::getAllOnes(32)));
+void Machine::clobberErrno() {
+  if (Library.Errno && D.isReference() &&
+      Source.getFunction("__errno_location"))
+    Library.Errno->Data.write(0, D.choose(APInt(32, 0), APInt::getAllOnes(32)));
 }
 
 /// The heap and the list of exit handlers are memory that no pointer leads to.
@@ -196,19 +195,19 @@ Lane dissent::callAtExit(Call C,
   touchLibraryState(C);
   const Function *Handler = functionAt(C, C[0]);
   Lanes Argument = C.X.size() > 1 ? Lanes{C[1]} : Lanes();
-  if (!C.M.HasMain || !Handler || Handler->arg_size() > Argument.size() ||
-      (Handler->arg_size() && !Handler->getArg(0)->getType()->isPointerTy()))
-    C.M.D.unsupported("only a whole program's own functions can run at exit");
+  // The call of one function is over before the program exits.
+  if (!C.M.HasMain)
+    C.M.Library.HasUnknownExit = true;
+  else if (!Handler || Handler->arg_size() > Argument.size() ||
+           (Handler->arg_size() &&
+            !Handler->getArg(0)->getType()->isPointerTy()))
+    C.M.D.unsupported("only a program's own functions can run at exit");
   else
     Handlers.push_back({Handler, std::move(Argument)});
   return C.result(0);
 }
 
-static Lane locateErrno(Call C) {
-  if (!C.M.Library.Errno)
-    C.M.D.unsupported("errno is modelled only in a whole program");
-  return C.M.Mem.pointerTo(C.M.Library.Errno);
-}
+static Lane locateErrno(Call C) { return C.M.Mem.pointerTo(C.M.Library.Errno); }
 
 static Lane abortProgram(Call C) {
   C.M.terminate(Ending::Aborted, Lane(8, 0));
@@ -415,11 +414,14 @@ static bool matches(StringRef Name, StringRef Signature, const CallBase &Site) {
 
 void Machine::startLibrary(const Input &In) {
   Library = {.MayFreeBuffers = In.IsAllocated, .Input = In.Start.StandardInput};
-  if (!HasMain || (!Cxx.module() && !Source.getFunction("__errno_location")))
+  if (!Cxx.module() && !Source.getFunction("__errno_location"))
     return;
   Library.Errno = Mem.allocate(ObjectKind::Buffer, 4, 4, nullptr);
   if (Library.Errno)
     Library.Errno->Data.reset(4, ByteKind::Plain, Layout.isBigEndian());
+  // It is zero only when a program starts.
+  if (!HasMain)
+    clobberErrno();
 }
 
 Lanes Machine::callLibrary(const CallBase &Site, const Function &Callee,

@@ -264,6 +264,7 @@ static constexpr LibraryFunction Functions[] = {
     {"strtoumax", "ippi", parseWithBase<false>},
     {"isalnum", "ii", classify<isAlnum>},
     {"isalpha", "ii", classify<isAlpha>},
+    {"isascii", "ii", [](Call C) { return C.result(C.number(0) < 128); }},
     {"isblank", "ii", classify<isBlank>},
     {"iscntrl", "ii", classify<isControl>},
     {"isgraph", "ii", classify<isGraphic>},

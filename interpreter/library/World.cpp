@@ -457,6 +457,8 @@ Lanes World::call(const CallBase &Site, const Function &Callee, Rows X) {
 
   if (Made.isEvent())
     record(Made);
+  // As machine code it reports the call, and may fail in that.
+  M.clobberErrno();
   // Few sources leave all shared memory fixed, so this is for some worlds only.
   if (Made.hasState() && In->World % 8 == 2)
     learnAddresses(Made);

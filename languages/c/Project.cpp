@@ -133,8 +133,10 @@ static Input simplify(Input In, function_ref<bool(const Input &)> Ends) {
   return In;
 }
 
-std::map<std::string, BlockNumbers>
-dissent::findInputs(Case &C, const Compiler &Tools, double Deadline) {
+std::map<std::string, BlockNumbers> dissent::findInputs(Case &C,
+                                                        const Compiler &Tools,
+                                                        double Deadline,
+                                                        unsigned Attempt) {
   constexpr unsigned Sampled = 24;
   constexpr uint64_t Steps = 50'000;
   // Values are easier to follow in registers, and quicker to run.
@@ -162,9 +164,9 @@ dissent::findInputs(Case &C, const Compiler &Tools, double Deadline) {
       return Finished;
     };
     std::vector<Input> &Inputs = C.Inputs[Name];
-    for (Input &In :
-         exploreInputs(Runner, *Explored.getFunction(Name),
-                       wallSeconds() + Share * (Deadline - wallSeconds())))
+    for (Input &In : exploreInputs(
+             Runner, *Explored.getFunction(Name),
+             wallSeconds() + Share * (Deadline - wallSeconds()), Attempt))
       // A named structure is another type in the other module.
       if (all_of(F->args(), [&](const Argument &Each) {
             const Constant *Given = In.Arguments[Each.getArgNo()].Value;

@@ -38,8 +38,10 @@ using BlockNumbers = std::map<std::string, std::vector<int64_t>>;
 
 /// Gives each entry of \p C inputs that reach as much as can be found until
 /// \p Deadline. The result is what the reference runs on them, by entry.
+/// Each further \p Attempt takes other choices, and is more patient.
 std::map<std::string, BlockNumbers> findInputs(Case &C, const Compiler &Tools,
-                                               double Deadline);
+                                               double Deadline,
+                                               unsigned Attempt = 0);
 
 } // namespace dissent
 

@@ -13,7 +13,8 @@ using Field = RunRecord::Field;
 using Place = RunRecord::Place;
 
 /// No size is a multiple of the alignment, so no two buffers touch.
-static constexpr uint64_t FirstSize = 200, LargestSize = 1 << 15;
+static constexpr uint64_t FirstSize = 200, LargestSize = 1 << 18,
+                          LargestStep = 1 << 12;
 static constexpr size_t MostBuffers = 48, MostRepairs = 24, MostInputs = 96;
 /// Tries without progress: at least, and for each block that has not run.
 static constexpr size_t Patience = 60, PatienceForBlock = 400, Seeds = 8,
@@ -53,8 +54,9 @@ private:
 
 class Explorer {
 public:
-  Explorer(Interpreter &Runner, const Function &F)
-      : Runner(Runner), F(F), Random(xxh3_64bits(F.getName())) {}
+  Explorer(Interpreter &Runner, const Function &F, unsigned Attempt)
+      : Runner(Runner), F(F), Random(xxh3_64bits(F.getName()) + Attempt),
+        Stamina(1 + Attempt) {}
 
   std::vector<Input> explore(double Deadline);
 
@@ -72,6 +74,7 @@ private:
   Interpreter &Runner;
   const Function &F;
   Choices Random;
+  size_t Stamina;
   /// Of all runs, and of those that have ended. A run that trips may lead to
   /// one that does not.
   DenseSet<RunRecord::Feature> Met, Covered;
@@ -171,7 +174,10 @@ bool InputEditor::repairPointer(RunRecord::Result Pointer) {
   if (uint64_t(Offset) >= LargestSize ||
       Offset + Length <= int64_t(Bytes.size()))
     return false;
-  Bytes.resize(alignTo(2 * Offset + Length, BufferAlignment) + FirstSize);
+  Bytes.resize(
+      alignTo(Offset + std::min<uint64_t>(Offset, LargestStep) + Length,
+              BufferAlignment) +
+      FirstSize);
   return true;
 }
 
@@ -415,9 +421,9 @@ std::vector<Input> Explorer::explore(double Deadline) {
       }
     tryInput(std::move(In));
   }
-  for (size_t Idle = 0;
-       !Parents.empty() && wallSeconds() < Until &&
-       Idle < Patience + PatienceForBlock * (F.size() - Blocks.size());
+  for (size_t Idle = 0; !Parents.empty() && wallSeconds() < Until &&
+                        Idle < Patience + Stamina * PatienceForBlock *
+                                              (F.size() - Blocks.size());
        ++Idle) {
     // The newest have been tried least.
     size_t Index = Random.below(Parents.size());
@@ -440,6 +446,7 @@ std::vector<Input> Explorer::explore(double Deadline) {
 }
 
 std::vector<Input> dissent::exploreInputs(Interpreter &Runner,
-                                          const Function &F, double Deadline) {
-  return Explorer(Runner, F).explore(Deadline);
+                                          const Function &F, double Deadline,
+                                          unsigned Attempt) {
+  return Explorer(Runner, F, Attempt).explore(Deadline);
 }

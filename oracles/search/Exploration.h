@@ -18,9 +18,9 @@ namespace dissent {
 
 /// Inputs on which \p F ends, a few for each way through it that has been
 /// found. They only propose. It stops at \p Deadline, or once it gets no
-/// further.
+/// further. Each further \p Attempt takes other choices, and is more patient.
 std::vector<Input> exploreInputs(Interpreter &Runner, const Function &F,
-                                 double Deadline);
+                                 double Deadline, unsigned Attempt);
 
 } // namespace dissent
 

@@ -20,7 +20,8 @@ static constexpr StringLiteral PlumbingNames =
     "llvm::FoldingSet* llvm::BumpPtr* llvm::hash* llvm::detail::* llvm::cl::* "
     "llvm::raw_* "
     "llvm::iplist* llvm::ilist* llvm::IRBuilder* llvm::Use::* llvm::User::* "
-    "llvm::Value::* "
+    "llvm::Value::* llvm::Instruction::* llvm::CallBase::* llvm::Attribute* "
+    "llvm::Constant::* llvm::DominatorTree* "
     "llvm::Type::* llvm::DataLayout::* llvm::PassManager* "
     "llvm::AnalysisManager* llvm::PassInstrumentation* llvm::PassBuilder::* "
     "llvm::MC* llvm::EVT::* llvm::MVT::* llvm::isa* llvm::dyn_cast* "
@@ -37,6 +38,8 @@ static constexpr StringLiteral PlumbingArchives =
     "libLLVMCore.a libLLVMSupport.a libLLVMMC.a libLLVMBit* libLLVMAsmParser.a "
     "libLLVMObject.a "
     "libLLVMTargetParser.a libLLVMPasses.a libPollyISL.a";
+/// These lie among the plumbing, and compute what a fold rests on.
+static constexpr StringLiteral FoldingFiles = "ConstantFold.cpp";
 
 namespace {
 struct Symbol {
@@ -245,7 +248,8 @@ CodeName dissent::nameFunctionAt(CodeSite Site) {
                 .Archive = Own->Archive,
                 .Mangled = Own->Mangled};
   Name.IsPlumbing = isPlumbingName(Name.Function) ||
-                    listsName(PlumbingArchives, Own->Archive);
+                    (listsName(PlumbingArchives, Own->Archive) &&
+                     !listsName(FoldingFiles, Own->Member));
   return Name;
 }
 
@@ -285,7 +289,7 @@ std::vector<CodeName> dissent::nameFrames(CodeSite Site) {
         isPlumbingName(Own.Function) ||
         Path.contains(IsWhole ? "/include/llvm/" : "/include/") ||
         Path.contains("llvm/lib/Support/") ||
-        (Path.contains("llvm/lib/IR/") && Own.File != "ConstantFold.cpp");
+        (Path.contains("llvm/lib/IR/") && !listsName(FoldingFiles, Own.File));
   }
   return All.empty() ? std::vector{Whole} : All;
 }

@@ -1,0 +1,110 @@
+//===- TitleTest.cpp - Saying what a pass has done ------------------------===//
+
+#include "languages/ir/title/Title.h"
+#include "languages/fortran/Title.h"
+#include "languages/ir/title/Gist.h"
+#include "languages/ir/title/Rewrite.h"
+#include "languages/ir/title/Sketch.h"
+#include "oracles/Pair.h"
+#include "oracles/Recheck.h"
+#include "program/CaseFile.h"
+#include "tests/unit/Testing.h"
+#include "triage/FailingCase.h"
+
+using namespace dissent;
+
+static std::string define(const Twine &Body, StringRef Result = "i8") {
+  return ("define " + Result + " @f(i8 %x, ptr %p) {\n" + Body + "\n}").str();
+}
+
+static std::string rewrite(const Twine &Before, const Twine &After) {
+  return describeRewrite(*parse(define(Before)).IR, *parse(define(After)).IR);
+}
+
+/// For a pass that makes \p After of \p Before, which must be wrong.
+static std::string title(StringRef Before, StringRef After) {
+  Case Source = parse(Before);
+  std::unique_ptr<Module> Target =
+      cantFail(parseModule(After, *Source.Context));
+  completeTarget(*Target, "");
+  Pair Both{std::move(Source), writeBitcode(*Target)};
+  Trial Run(cantFail(Compiler::open({})), Both.Source,
+            Pair::options({.Allowed = {.Poison = false, .Undef = false}}));
+  Both.provideTo(Run);
+  Answer Given = recheck({.By = &InterpreterOracle}, Run);
+  if (!Given.failure())
+    return "the rewrite is right";
+  Failure Found = *Given.failure();
+  Case Narrow = narrowTo(Both.Source, Found);
+  Found.InputIndex = 0;
+  return writeTitle({.Why = {.Culprit = "gvn"}}, Found, Narrow, Target.get());
+}
+
+TEST(Title, NamesTheSmallestExpressionThatChanged) {
+  EXPECT_EQ(rewrite("%a = udiv i8 %x, 2 %b = xor i8 %a, 5 ret i8 %b",
+                    "%a = ashr i8 %x, 1 %b = xor i8 %a, 5 ret i8 %b"),
+            "`udiv X, 2` is folded to `ashr X, 1`");
+  EXPECT_EQ(rewrite("store i8 1, ptr %p ret i8 0", "ret i8 0"),
+            "Removes `store 1, Y`");
+}
+
+TEST(Title, DoesNotGuessWhichOfTwoChangesIsWrong) {
+  EXPECT_EQ(
+      rewrite("store i8 1, ptr %p ret i8 %x", "store i8 2, ptr %p ret i8 0"),
+      "");
+}
+
+TEST(Title, NamesOnlyTheFlagThatDoesNotHold) {
+  EXPECT_EQ(
+      title(define("%a = and i8 %x, 127 %b = add i8 %a, 9 ret i8 %b"),
+            define("%a = and i8 %x, 127 %b = add nuw nsw i8 %a, 9 ret i8 %b")),
+      "[gvn] `add (and X, 127), 9` is folded to `add nuw nsw (and X, 127), 9`, "
+      "and adds `nsw` to the `add`: the result becomes poison");
+}
+
+TEST(Title, NamesAnInferredAttributeAmongHarmlessOnes) {
+  EXPECT_EQ(
+      title(define("%a = and i8 %x, 9 ret i8 %a"),
+            define("%a = and i8 %x, 9 ret i8 %a", "zeroext range(i8 0, 9)")),
+      "[gvn] Wrongly infers `range(i8 0, 9)` for the return value `and "
+      "X, 9`: the result becomes poison");
+}
+
+TEST(Title, BlamesNoFlagForAWrongValue) {
+  EXPECT_EQ(title(define("%a = and i8 %x, 0 %b = add nuw i8 %a, 1 ret i8 %b"),
+                  define("%b = add nuw i8 1, 1 ret i8 %b")),
+            "[gvn] `add nuw (and X, 0), 1` is folded to `add nuw 1, 1`: the "
+            "result is 2 instead of 1");
+}
+
+TEST(Title, SaysWhatIsUnusualAboutACall) {
+  Case C = parse(R"ir(declare preserve_mostcc void @g(ptr byval(i8))
+    define void @f() {
+      %a = alloca i8, align 256
+      call preserve_mostcc void @g(ptr byval(i8) %a)
+      ret void
+    })ir");
+  EXPECT_EQ(describeGist(*C.IR) + describeConventions(*C.IR),
+            "`call @g (alloca i8)`, with `preserve_mostcc`, an `alloca` "
+            "aligned to 256, `byval`");
+}
+
+TEST(Title, KeepsANameInsideItsQuotes) {
+  Case C = parse(R"ir(declare i8 @"a`[b](c)`"()
+    define i8 @f() { %r = call i8 @"a`[b](c)`"() ret i8 %r })ir");
+  EXPECT_EQ(sketch(C.IR->getFunction("f")->front().front()),
+            "`call @a'[b](c)'`");
+}
+
+TEST(Title, QuotesTheStatementOfFortran) {
+  Case C;
+  C.Source = R"(program p
+  integer :: a(0:7), unused
+  a = [3, 4, 1, 5, 0, 2, 6, 7]
+  print '(*(i0,:,1x))', cshift(a, &
+    &3)
+end program)";
+  EXPECT_EQ(writeFortranTitle({.Why = {.Culprit = "flang-lowering"}}, {}, C),
+            "[flang] Wrong result of `cshift(a, 3)`, with `integer :: a(0:7), "
+            "unused`");
+}
