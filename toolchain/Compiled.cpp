@@ -102,7 +102,8 @@ static std::string firstMatch(StringRef Text, StringRef Pattern) {
                                                             : "";
 }
 
-Flags dissent::namedFrames(StringRef Errors, size_t Count) {
+/// The innermost functions that a stack dump in \p Errors names.
+static Flags namedFrames(StringRef Errors, size_t Count) {
   // "3  libLLVM.so 0x00007f01 llvm::Value::getName() const + 4"
   Regex Frame("^ *#?[0-9]+ +([^ ]+ +)?0x[0-9a-f]+ +([A-Za-z_][^(+]*)");
   Flags Names;

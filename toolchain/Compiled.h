@@ -48,10 +48,6 @@ inline bool needsSanitizer(StringRef Signature) {
   return Signature.contains("Sanitizer: ");
 }
 
-/// The innermost functions that a stack dump in \p Errors names, \p Count at
-/// most.
-Flags namedFrames(StringRef Errors, size_t Count);
-
 /// Drops the names, types and numbers that differ between two hits of one bug.
 std::string generalizeMessage(StringRef Message);
 

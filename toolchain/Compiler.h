@@ -49,8 +49,6 @@ struct PatchedRun {
   const Patches &Changes;
   /// CPU time.
   double Seconds;
-  /// Otherwise a crash says only that it is one, which takes far less time.
-  bool DumpsStack = false;
 };
 
 struct CompilerOptions {

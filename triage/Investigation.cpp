@@ -134,7 +134,10 @@ void Investigation::nameCure(Finding &F) {
       std::tie(F.Function, F.Location) =
           std::tie(F.Suspects[0].Function, F.Suspects[0].Location);
     if (F.Function.empty()) {
-      F.Callers = Traced->callersOf(Block);
+      for (const Trace::Step &Step : Traced->traceWithCallers().Steps)
+        if (Step.Block == Block)
+          for (CodeName &Caller : functionsAround(Step))
+            F.Callers.push_back(std::move(Caller.Function));
       F.Function = formatv("{0}+{1:x}", sys::path::filename(Block.In->path()),
                            Block.Address);
     }

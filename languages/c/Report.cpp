@@ -1,6 +1,7 @@
 //===- Report.cpp - Reports that stay in C or C++ -------------------------===//
 
 #include "languages/c/Report.h"
+#include "languages/Titles.h"
 #include "oracles/Trial.h"
 #include "program/CaseFile.h"
 #include "program/Targets.h"

@@ -154,14 +154,14 @@ static Culprit blameOptimized(FailingCase &S) {
     return {"fir-add-alias-tags"};
   if (dependsOnPoison(S))
     return {"flang-poison-flags"};
-  Flags Names = bisectedPasses(
+  std::vector<BisectedPass> Listed = listBisectedPasses(
       FortranBuild(S.tools())
           .withFlang(S.current().Source, With("-opt-bisect-limit=-1").Options)
           .Diagnostic);
-  Expected<size_t> Count = firstFailing(0, Names.size(), Try);
+  Expected<size_t> Count = firstFailing(0, Listed.size(), Try);
   if (!Count)
     return Culprit::unknown(toString(Count.takeError()));
-  return *Count ? Culprit{Names[*Count - 1]}
+  return *Count ? Culprit{Listed[*Count - 1].Name}
                 : Culprit::unknown("Flang lists no passes");
 }
 

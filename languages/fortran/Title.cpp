@@ -1,9 +1,8 @@
 //===- Title.cpp - What Flang gets wrong, in one line ---------------------===//
 
 #include "languages/fortran/Title.h"
+#include "languages/Titles.h"
 #include "languages/fortran/Constructs.h"
-#include "languages/ir/title/Sketch.h"
-#include "triage/report/Report.h"
 
 #include "llvm/Support/Regex.h"
 

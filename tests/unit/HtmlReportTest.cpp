@@ -3,7 +3,6 @@
 #include "triage/report/HtmlReport.h"
 #include "program/Files.h"
 #include "toolchain/process/Process.h"
-#include "triage/report/page/Listing.h"
 
 #include "gtest/gtest.h"
 
@@ -92,13 +91,12 @@ TEST(HtmlReport, SourceWithoutAfter) {
 }
 
 TEST(HtmlReport, KeepsMetadataThatTheCodeUses) {
-  EXPECT_EQ(withoutRecord("load !range !0 ; !3\n"
-                          "!dissent.inputs = !{!2}\n"
-                          "!0 = !{!0, !1, !\"!3\"}\n"
-                          "!1 = !{}\n"
-                          "!2 = !{!1, !3}\n"
-                          "!3 = !{i8 0}\n"),
-            "load !range !0 ; !3\n!0 = !{!0, !1, !\"!3\"}\n!1 = !{}");
+  Finding F;
+  F.Files["reduced.ll"] = "@g = global i8 0, !own !0\n"
+                          "!dissent.inputs = !{!1}\n"
+                          "!0 = !{i8 77}\n!1 = !{!0, i8 88}\n";
+  EXPECT_TRUE(occurrences(pageOf(F), "i8 77"));
+  EXPECT_FALSE(occurrences(pageOf(F), "i8 88"));
 }
 
 TEST(HtmlReport, LinksOnlyToTheWeb) {

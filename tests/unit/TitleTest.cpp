@@ -18,14 +18,16 @@ static std::string define(const Twine &Body, StringRef Result = "i8") {
 }
 
 static std::string rewrite(const Twine &Before, const Twine &After) {
-  return describeRewrite(*parse(define(Before)).IR, *parse(define(After)).IR);
+  Case Source = parse(define(Before));
+  return describeRewrite(*Source.IR,
+                         *require(parseModule(define(After), *Source.Context)));
 }
 
 /// For a pass that makes \p After of \p Before, which must be wrong.
 static std::string title(StringRef Before, StringRef After) {
   Case Source = parse(Before);
-  std::unique_ptr<Module> Target =
-      cantFail(parseModule(After, *Source.Context));
+  std::shared_ptr<LLVMContext> OutlivesTarget = Source.Context;
+  std::unique_ptr<Module> Target = require(parseModule(After, *Source.Context));
   completeTarget(*Target, "");
   Pair Both{std::move(Source), writeBitcode(*Target)};
   Trial Run(cantFail(Compiler::open({})), Both.Source,
@@ -58,14 +60,14 @@ TEST(Title, NamesOnlyTheFlagThatDoesNotHold) {
   EXPECT_EQ(
       title(define("%a = and i8 %x, 127 %b = add i8 %a, 9 ret i8 %b"),
             define("%a = and i8 %x, 127 %b = add nuw nsw i8 %a, 9 ret i8 %b")),
-      "[gvn] `add (and X, 127), 9` is folded to `add nuw nsw (and X, 127), 9`, "
-      "and adds `nsw` to the `add`: the result becomes poison");
+      "[gvn] Wrongly adds `nsw` to `add nuw nsw (and X, 127), 9`: the result "
+      "becomes poison");
 }
 
 TEST(Title, NamesAnInferredAttributeAmongHarmlessOnes) {
   EXPECT_EQ(
       title(define("%a = and i8 %x, 9 ret i8 %a"),
-            define("%a = and i8 %x, 9 ret i8 %a", "zeroext range(i8 0, 9)")),
+            define("%a = and i8 %x, 9 ret i8 %a", "zeroext range(i8 0, 9) i8")),
       "[gvn] Wrongly infers `range(i8 0, 9)` for the return value `and "
       "X, 9`: the result becomes poison");
 }

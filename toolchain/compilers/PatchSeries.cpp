@@ -21,8 +21,8 @@ namespace {
 /// Patches the compiler only while it runs, and not its writer or verifier.
 class Patcher final : public Instrument {
 public:
-  Patcher(Patches Changes, const LoadAddresses &Bases, bool DumpsStack)
-      : Changes(std::move(Changes)), Bases(Bases), DumpsStack(DumpsStack) {}
+  Patcher(Patches Changes, const LoadAddresses &Bases)
+      : Changes(std::move(Changes)), Bases(Bases) {}
 
   /// The exit status. Two patches in five end in a fault, which gives 1 here,
   /// and leaks all that the run has made.
@@ -38,8 +38,6 @@ public:
   void begin() override {
     exchangeAll();
     Running = this;
-    if (DumpsStack)
-      return;
     struct sigaction Action = {};
     Action.sa_sigaction = onFault;
     Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -78,7 +76,6 @@ private:
   static inline Patcher *volatile Running = nullptr;
   Patches Changes;
   const LoadAddresses &Bases;
-  bool DumpsStack;
   volatile bool FaultedOutside = false;
   sigjmp_buf Recovery;
 };
@@ -123,8 +120,7 @@ std::vector<Compiled> dissent::runPatchSeries(ArrayRef<PatchedRun> Runs,
           return Tool(Each.IR, Arguments, Patching);
         });
       };
-      Patcher Patched(Each.Changes, Bases, Each.DumpsStack),
-          Plain({}, Bases, false);
+      Patcher Patched(Each.Changes, Bases), Plain({}, Bases);
       int Status = Run(Patched);
       // To see that all is well takes a tenth of the time of a new fork.
       if (Patched.mayHaveDoneHarm() && (&Each == &Some.back() || Run(Plain)))
@@ -152,11 +148,8 @@ std::vector<Compiled> dissent::runPatchSeries(ArrayRef<PatchedRun> Runs,
            StringRef(Ended.Errors).slice(From.Errors, To.Errors).str()}));
       From = To;
     }
-    // Only who asks for the stack cares which crash it was.
     if (Shared.Started > Shared.Done)
-      All.push_back(Runs[All.size()].DumpsStack
-                        ? classifyCompile(std::move(Ended))
-                        : Compiled{.How = Compiled::Crashed});
+      All.push_back({.How = Compiled::Crashed});
   } while (Shared.Started && All.size() < Runs.size() && !interrupted());
   munmap(Page, sizeof(Progress));
   return All;

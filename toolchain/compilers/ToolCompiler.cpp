@@ -101,7 +101,7 @@ ToolCompiler::runPatched(const Compiler &Tools,
   std::vector<Compiled> Results;
   while (!Runs.empty()) {
     const PatchedRun &First = Runs.front();
-    ToolRun Series{.DumpsStack = First.DumpsStack};
+    ToolRun Series;
     // Runs of one experiment share its very input and setup.
     while (!Runs.empty() && Runs.front().IR.data() == First.IR.data() &&
            &Runs.front().How == &First.How)

@@ -238,7 +238,7 @@ static void startSeries(int Socket) {
         raise(SIGKILL);
     confine();
   }
-  CrashesQuietly = request().PatchCount && !request().DumpsStack;
+  CrashesQuietly = request().PatchCount != 0;
   Logged = -1;
   IsHoldingLines = true;
   atexit(flushLine);

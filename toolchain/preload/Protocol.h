@@ -199,8 +199,6 @@ struct PatchRecord {
 struct ServerRequest {
   double Seconds;
   uint32_t PatchCount, FilterBytes;
-  /// Whether a patched tool still prints its stack when it crashes.
-  bool DumpsStack;
   bool IsSeries;
 };
 

@@ -176,9 +176,9 @@ std::vector<ProcessResult> dissent::runInToolServer(const ToolRun &Run,
   StringRef Filter = Records.empty() ? "" : confinementFilter();
   size_t Runs = std::max<size_t>(Run.Changes.size(), 1);
   std::string Request =
-      (bytesOf(ServerRequest{
-           Limits.Seconds, uint32_t(Records.size() / sizeof(PatchRecord)),
-           uint32_t(Filter.size()), Run.DumpsStack, /*IsSeries=*/Runs > 1}) +
+      (bytesOf(ServerRequest{Limits.Seconds,
+                             uint32_t(Records.size() / sizeof(PatchRecord)),
+                             uint32_t(Filter.size()), /*IsSeries=*/Runs > 1}) +
        Records + Filter)
           .str();
   for (const std::string &Word : Arguments)

@@ -23,7 +23,6 @@ struct ToolRun {
   Coverage *Probe = nullptr;
   /// The patches of each run. Without any, there is one plain run.
   std::vector<const Patches *> Changes;
-  bool DumpsStack = false;
 };
 
 /// As runProgram, for each run. Nothing if the library cannot attach to the

@@ -5,7 +5,7 @@
 using namespace dissent;
 
 /// One rewrite usually handles all the operations of a row alike.
-static StringRef familyOf(StringRef Name) {
+static std::string familyOf(const Instruction &I) {
   static constexpr std::pair<StringLiteral, StringLiteral> Families[] = {
       {"minmax", "smin smax umin umax"},
       {"fminmax", "minnum maxnum minimum maximum minimumnum maximumnum"},
@@ -26,25 +26,16 @@ static StringRef familyOf(StringRef Name) {
       {"saturating", "sadd.sat uadd.sat ssub.sat usub.sat"},
       {"overflow", "sadd.with.overflow uadd.with.overflow ssub.with.overflow "
                    "usub.with.overflow smul.with.overflow umul.with.overflow"}};
-  static const StringMap<StringRef> ByMember = [] {
-    StringMap<StringRef> Map;
-    for (auto [Family, Members] : Families)
-      for (StringRef Member : split(Members, ' '))
-        Map[Member] = Family;
-    return Map;
-  }();
-  StringRef Family = ByMember.lookup(Name);
-  return Family.empty() ? Name : Family;
+  for (auto [Family, Members] : Families)
+    if (listsName(Members, operationOf(I)))
+      return Family.str();
+  return operationOf(I).str();
 }
 
-static StringRef exactName(const Instruction &I) {
+StringRef dissent::operationOf(const Instruction &I) {
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
     return Intrinsic::getBaseName(Call->getIntrinsicID()).split('.').second;
   return I.getOpcodeName();
-}
-
-static std::string operationName(const Instruction &I) {
-  return familyOf(exactName(I)).str();
 }
 
 Operations dissent::rewriteOf(const Function *Before, const Function *After,
@@ -53,7 +44,7 @@ Operations dissent::rewriteOf(const Function *Before, const Function *After,
   for (auto [F, Sign] : {std::pair(Before, 1), {After, -1}})
     if (F)
       for (const Instruction &I : instructions(F))
-        Surplus[exactName(I).str() +
+        Surplus[operationOf(I).str() +
                 (ByShape && I.getType()->isVectorTy() ? "<>" : "")] += Sign;
   Operations Names;
   for (const auto &[Name, Count] : Surplus)
@@ -66,7 +57,7 @@ Operations dissent::rewriteOf(const Function *Before, const Function *After,
 static SmallVector<std::string, 2> tokensOf(const Instruction &I) {
   if (isa<ReturnInst>(I))
     return {};
-  std::string Name = operationName(I);
+  std::string Name = familyOf(I);
   SmallVector<std::string, 2> Tokens = {Name};
   if (isa<FPMathOperator>(I)) {
     if (I.hasNoNaNs() || I.hasNoInfs())
@@ -104,7 +95,7 @@ Operations dissent::opcodesIn(const Module &M) {
     for (const Instruction &I : instructions(F))
       // A reduced case has these or not by chance.
       if (!isa<BranchInst, UnreachableInst, AllocaInst, LoadInst, StoreInst>(I))
-        Names.insert(exactName(I).str());
+        Names.insert(operationOf(I).str());
   return Names;
 }
 
@@ -115,7 +106,7 @@ static Operations usesIn(const Function &F) {
       Uses.insert(Token);
       for (const Value *Operand : I.operands())
         if (const auto *Used = dyn_cast<Instruction>(Operand))
-          Uses.insert(Token + " < " + operationName(*Used));
+          Uses.insert(Token + " < " + familyOf(*Used));
     }
   return Uses;
 }

@@ -26,9 +26,7 @@ struct Cause {
   Operations Constructs;
   /// The opcodes and intrinsics of the source, each by its own name.
   Operations Opcodes;
-  /// Those that the culprit has left fewer of, after a "-", and more of, after
-  /// a
-  /// "+".
+  /// Those that the culprit has left fewer of, after "-", and more, after "+".
   Operations Rewrite;
 
   /// Whether the signature says more than that the compiler died or hung.
@@ -47,6 +45,8 @@ struct Cause {
 Cause describeCause(StringRef Blamed, const Failure &Found,
                     const Module *Before, const Module *After);
 
+/// The opcode, or the name of the intrinsic.
+StringRef operationOf(const Instruction &I);
 /// The Opcodes of \p M.
 Operations opcodesIn(const Module &M);
 /// The Rewrite that makes \p After of \p Before, either of which may be null.

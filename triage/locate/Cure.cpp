@@ -82,7 +82,7 @@ std::string dissent::fingerprint(const Case &C) {
 Expected<Cure> CureTrial::findCure(double Deadline, StringRef Hint) {
   std::vector<const Image *> Images = cantFail(Tools.images());
   std::string Name =
-      "cures-7/" + buildIdOf(Images) + "-" + fingerprint(Run.testCase());
+      "cures-8/" + buildIdOf(Images) + "-" + fingerprint(Run.testCase());
   if (std::optional<std::string> Cached = readCache(Name)) {
     std::optional<Cure> Known = parseCure(*Cached, Images);
     if (!Known)
@@ -116,14 +116,6 @@ const Trace &CureTrial::traceWithCallers() {
     Ran = Run.trace(*Tracer);
   }
   return Ran;
-}
-
-Flags CureTrial::callersOf(CodeSite Block) const {
-  constexpr size_t Shown = 3;
-  // LLVM names the exported functions on its stack when it meets ud2.
-  Compiled Stopped =
-      Run.run(Patches{{Block, {0x0f, 0x0b}}}, /*DumpsStack=*/true);
-  return namedFrames(Stopped.Diagnostic, Shown);
 }
 
 std::string dissent::printSite(CodeSite Site) {

@@ -54,9 +54,6 @@ public:
   bool mayRun(StringRef Record, StringRef Symbol);
   /// The first call runs the step once more, for the callers of each block.
   const Trace &traceWithCallers();
-  /// The named functions that were running when \p Block was entered, innermost
-  /// first.
-  Flags callersOf(CodeSite Block) const;
 
 private:
   friend class CureSearch;

@@ -342,10 +342,8 @@ Cure CureSearch::describe(const Candidate &Best, Effect Seen) const {
     Found.Votes[Each->Block] =
         unsigned(Steps * ByRarity[Each->Rarity].InVote *
                  (ForAnyCure + std::pow(Each->Fit / Top, Sharpness)));
-  // Other programs that it mends say more than any vote. So does a caller that
-  // has taken the place of its helper.
-  if (Found.IsOneFold &&
-      (Seen.Wrong || Best.OnNeighbours.Wrong < best().OnNeighbours.Wrong))
+  // A caller that has taken the place of its helper says more than any vote.
+  if (Found.IsOneFold && Best.OnNeighbours.Wrong < best().OnNeighbours.Wrong)
     Found.Votes[Best.Block] = 8 * sum_of(make_second_range(Found.Votes));
   return Found;
 }

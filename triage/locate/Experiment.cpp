@@ -94,11 +94,9 @@ Trace Experiment::traceWithoutPasses(Coverage &Tracer) const {
   return takeTrace(Tracer, /*Rearms=*/true);
 }
 
-Compiled Experiment::run(const Patches &Changes, bool DumpsStack) const {
+Compiled Experiment::run(const Patches &Changes) const {
   return Tools
-      .runPatched(PatchedRun{Step, Input, How, Changes,
-                             Seconds + (DumpsStack ? 1 : SpareSeconds),
-                             DumpsStack})
+      .runPatched(PatchedRun{Step, Input, How, Changes, Seconds + SpareSeconds})
       .front();
 }
 

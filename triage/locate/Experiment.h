@@ -43,7 +43,7 @@ public:
   Trace trace(Coverage &Tracer, bool Rearms = true) const;
   /// What the tool runs for this case besides the passes, such as its writer.
   Trace traceWithoutPasses(Coverage &Tracer) const;
-  Compiled run(const Patches &Changes, bool DumpsStack = false) const;
+  Compiled run(const Patches &Changes) const;
   /// For Compiler::runPatched, as one of many.
   PatchedRun request(const Patches &Changes) const;
 

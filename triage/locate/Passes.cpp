@@ -68,15 +68,15 @@ static Expected<std::string> blameByBisectLimit(FailingCase &S,
   Compiled Run = List == &Setup::OptFlags
                      ? S.tools().optimize(IR->Text, All)
                      : S.tools().generateCode(S.optimized(), All);
-  Flags Names = bisectedPasses(Run.Diagnostic);
+  std::vector<BisectedPass> Listed = listBisectedPasses(Run.Diagnostic);
   if (!Run.succeeded() && !Run.failed())
     return failure(Run.Signature);
-  Expected<size_t> Count = firstFailing(0, Names.size(), [&](size_t Limit) {
+  Expected<size_t> Count = firstFailing(0, Listed.size(), [&](size_t Limit) {
     return S.recheck(Limited(int64_t(Limit)), FailingCase::Related);
   });
   if (!Count)
     return Count.takeError();
-  return *Count ? Names[*Count - 1] : "";
+  return *Count ? Listed[*Count - 1].Name : "";
 }
 
 /// Restates a failure of the code generator on the IR that it was given.

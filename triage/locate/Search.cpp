@@ -45,10 +45,3 @@ std::vector<BisectedPass> dissent::listBisectedPasses(StringRef Diagnostic) {
     }
   return Passes;
 }
-
-Flags dissent::bisectedPasses(StringRef Diagnostic) {
-  Flags Names;
-  for (BisectedPass &Each : listBisectedPasses(Diagnostic))
-    Names.push_back(std::move(Each.Name));
-  return Names;
-}

@@ -43,8 +43,6 @@ struct BisectedPass {
 
 /// The passes that a compiler lists under `-opt-bisect-limit`, in order.
 std::vector<BisectedPass> listBisectedPasses(StringRef Diagnostic);
-/// Just their names.
-Flags bisectedPasses(StringRef Diagnostic);
 
 } // namespace dissent
 

@@ -6,9 +6,10 @@
 using namespace dissent;
 
 static constexpr size_t MostSuspects = 3;
-/// Of a cure's weight, what each further caller gets; more if it has only asked
-/// a question. A visitor's own conditions are mostly the way into a fold.
-static constexpr double ForCaller = 0.3, ForAsker = 0.8, ForVisitor = 0.4;
+/// Of a cure's weight, what its caller gets, and half of that the next one.
+static constexpr double ForCaller = 0.05;
+/// These only compute what a fold has asked for, or only run the folds.
+static constexpr double ForBystander = 0.25;
 
 namespace {
 struct Votes {
@@ -21,13 +22,14 @@ struct Votes {
 };
 } // namespace
 
-static bool isNamed(const CodeName &Place, StringRef Patterns) {
-  StringRef Name = Place.Function;
-  return listsName(Patterns, Name.substr(Name.rfind(':') + 1));
+static bool isBystander(StringRef Function) {
+  return Function.ends_with("::run") ||
+         listsName(
+             "llvm::KnownBits::* llvm::ConstantRange::* llvm::ConstantFold*",
+             Function);
 }
 
-/// Innermost first, inlined ones included, and each once.
-static std::vector<CodeName> functionsAround(const Trace::Step &Step) {
+std::vector<CodeName> dissent::functionsAround(const Trace::Step &Step) {
   constexpr size_t Most = 6;
   std::vector<CodeName> All;
   for (CodeSite Site :
@@ -64,8 +66,8 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
     double Weight = Cured->second;
     for (size_t Depth : seq(std::min(Around.size(), MostSuspects))) {
       Votes &For = ByName[Around[Depth].Function];
-      For.All +=
-          Weight * (isNamed(Around[Depth], "visit* run*") ? ForVisitor : 1);
+      For.All += Weight * (Depth ? ForCaller / double(Depth) : 1) *
+                 (isBystander(Around[Depth].Function) ? ForBystander : 1);
       if (Depth ? !For.OwnCures : Weight >= For.Heaviest) {
         For.Place = Around[Depth];
         For.Callee = Depth ? Around[Depth - 1].Function : "";
@@ -76,9 +78,6 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
         ++For.OwnCures;
         For.Heaviest = std::max(For.Heaviest, Weight);
       }
-      Weight *= isNamed(Around[Depth], "is* has* can* get* ConstantFold*")
-                    ? ForAsker
-                    : ForCaller;
     }
   }
   if (Patch)

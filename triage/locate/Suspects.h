@@ -15,6 +15,9 @@
 
 namespace dissent {
 
+/// Those with names, innermost first, inlined ones included, and each once.
+std::vector<CodeName> functionsAround(const Trace::Step &Step);
+
 /// Up to three, best first. \p Ran has the callers of each step.
 /// For a regression, what \p Patch has changed comes first.
 std::vector<Suspect> rankSuspects(const Cure &Found, const Trace &Ran,

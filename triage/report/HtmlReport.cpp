@@ -6,10 +6,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "triage/report/HtmlReport.h"
+#include "program/CaseFile.h"
 #include "triage/report/page/Listing.h"
 #include "triage/report/page/Plots.h"
 
 #include "llvm/Support/Mustache.h"
+#include "llvm/Support/Regex.h"
 
 using namespace dissent;
 
@@ -64,13 +66,28 @@ static json::Object describeListing(StringRef Name, const Listing &Shown) {
                       {"omission", Shown.Omission}};
 }
 
+/// The program, without its setup and inputs. What cannot be read stays as is.
+static std::string withoutRecord(StringRef Text, StringRef Name) {
+  if (!Name.ends_with(".ll"))
+    return Regex("^(//|!) dissent\\.case [^\n]*\n").sub("", Text);
+  LLVMContext Context;
+  auto M = expectedToOptional(parseModule(Text, Context));
+  if (!M || Text.empty())
+    return Text.str();
+  for (NamedMDNode &Each : make_early_inc_range((*M)->named_metadata()))
+    if (Each.getName().starts_with("dissent."))
+      Each.eraseFromParent();
+  return StringRef(printModule(**M)).trim().str();
+}
+
 static void describeFiles(const Finding &F, json::Object &Into) {
   auto Contents = [&](const std::string &Name) {
     auto Found = F.Files.find(Name);
     return Found == F.Files.end() ? StringRef() : StringRef(Found->second);
   };
-  std::string Reduced = withoutRecord(Contents(F.reducedName()));
-  std::string Optimized = withoutRecord(Contents("optimized.ll"));
+  std::string Reduced =
+      withoutRecord(Contents(F.reducedName()), F.reducedName());
+  std::string Optimized = withoutRecord(Contents("optimized.ll"), ".ll");
   Listing Before(Reduced), After(Optimized), Report(Contents("report.md"));
   // A diff of C against IR would mark every line.
   if (F.reducedName() == "reduced.ll" && !Reduced.empty() && !Optimized.empty())

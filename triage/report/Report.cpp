@@ -28,41 +28,6 @@ std::string dissent::fenced(StringRef Language, StringRef Text) {
   return (Fence + Language + "\n" + Text.rtrim() + "\n" + Fence + "\n\n").str();
 }
 
-std::string dissent::titleTag(StringRef Blamed) {
-  static constexpr std::pair<StringLiteral, StringLiteral> Labels[] = {
-      {"instcombine", "InstCombine"},
-      {"instsimplify", "InstSimplify"},
-      {"simplifycfg", "SimplifyCFG"},
-      {"slp-vectorizer", "SLP"},
-      {"loop-vectorize", "LV"},
-      {"vector-combine", "VectorCombine"},
-      {"jump-threading", "JumpThreading"},
-      {"indvars", "IndVarSimplify"},
-      {"correlated-propagation", "CVP"},
-      {"memcpyopt", "MemCpyOpt"},
-      {"polly", "Polly"},
-      {"unknown", "Unknown pass"},
-      {"clang", "Clang"},
-      {"flang-lowering", "flang"},
-      {"flang-poison-flags", "flang"}};
-  for (auto [Pass, Spelled] : Labels)
-    if (Blamed == Pass)
-      Blamed = Spelled;
-  return ("[" + Blamed + "] ").str();
-}
-
-std::string dissent::headlineOf(const Failure &Found) {
-  // The callers of a crash help to tell it from others, but are no headline.
-  std::string Text =
-      StringRef(Found.Signature)
-          .split(Found.Signature.starts_with("crash in") ? " < " : "\n")
-          .first.rtrim("!.")
-          .str();
-  if (!Text.empty())
-    Text[0] = toUpper(Text[0]);
-  return Text;
-}
-
 std::string dissent::writeReport(const Finding &F, StringRef Body,
                                  const Flags &Remarks) {
   std::string Text;

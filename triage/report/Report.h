@@ -42,12 +42,6 @@ std::string fenced(StringRef Language, StringRef Text);
 /// long.
 std::string fencedFile(StringRef Language, StringRef Text, StringRef Name);
 
-/// How LLVM's tracker tags \p Blamed, such as "[InstCombine] ".
-std::string titleTag(StringRef Blamed);
-
-/// How a compiler has failed, to start a title with.
-std::string headlineOf(const Failure &Found);
-
 /// The contents of report.md. \p Body shows the program and how it fails, and
 /// each of \p Remarks is one further point.
 std::string writeReport(const Finding &F, StringRef Body,

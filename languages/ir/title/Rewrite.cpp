@@ -32,21 +32,26 @@ static SmallVector<const Instruction *> onlyIn(const Module &M,
   return Own;
 }
 
-/// The one operand in which \p From and \p To differ, if they are otherwise the
-/// same.
-static std::optional<std::pair<const Value *, const Value *>>
-differingOperand(const Instruction &From, const Instruction &To) {
+using Operands = SmallVector<std::pair<const Value *, const Value *>>;
+
+/// Nothing unless \p From and \p To are the same operation, promises aside.
+static std::optional<Operands> differingOperands(const Instruction &From,
+                                                 const Instruction &To) {
   if (From.getType() != To.getType() || operationOf(From) != operationOf(To) ||
-      !From.hasSameSubclassOptionalData(&To) ||
       operandsOf(From).size() != operandsOf(To).size() ||
       (isa<CmpInst, ShuffleVectorInst, GetElementPtrInst>(From) &&
        !From.hasSameSpecialState(&To)))
     return std::nullopt;
-  SmallVector<std::pair<const Value *, const Value *>> Differing;
+  Operands Differing;
   for (auto [Before, After] : zip(operandsOf(From), operandsOf(To)))
     if (exactSketch(*Before) != exactSketch(*After))
       Differing.emplace_back(Before, After);
-  return Differing.size() == 1 ? std::optional(Differing[0]) : std::nullopt;
+  return Differing;
+}
+
+bool dissent::computesTheSame(const Instruction &A, const Instruction &B) {
+  std::optional<Operands> Differing = differingOperands(A, B);
+  return Differing && Differing->empty();
 }
 
 static std::string describeChange(const Value *Old, const Value *New) {
@@ -55,14 +60,19 @@ static std::string describeChange(const Value *Old, const Value *New) {
   for (unsigned Depth = 0; Depth < Deepest; ++Depth) {
     const auto *From = dyn_cast<Instruction>(Old),
                *To = dyn_cast<Instruction>(New);
-    auto Inner = From && To ? differingOperand(*From, *To) : std::nullopt;
-    // A flag may be what makes the new operand wrong, or what allows a
-    // constant.
-    if (!Inner || !isa<Instruction>(Inner->first) ||
-        (!From->getType()->isVoidTy() && (From->getRawSubclassOptionalData() ||
-                                          !isa<Instruction>(Inner->second))))
+    auto Inner = From && To ? differingOperands(*From, *To) : std::nullopt;
+    if (Inner && Inner->empty())
+      return "";
+    if (!Inner || Inner->size() > 1)
       break;
-    std::tie(Old, New) = *Inner;
+    auto [Before, After] = Inner->front();
+    // A flag may be what makes the new operand wrong, or allows a constant.
+    if (!isa<Instruction>(Before) ||
+        (!From->getType()->isVoidTy() &&
+         (From->getRawSubclassOptionalData() ||
+          To->getRawSubclassOptionalData() || !isa<Instruction>(After))))
+      break;
+    std::tie(Old, New) = std::pair(Before, After);
   }
   if (sketch(*Old) == sketch(*New))
     return "";

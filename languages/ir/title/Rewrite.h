@@ -8,10 +8,13 @@
 namespace dissent {
 
 /// What makes \p After of \p Before, such as "`A` is folded to `B`" or "Removes
-/// `A`". "" if no one expression tells them apart. If it \p IsAboutResult, a
-/// changed result counts before any other change.
+/// `A`". "" if no one expression tells them apart, promises aside. If it \p
+/// IsAboutResult, a changed result counts before any other change.
 std::string describeRewrite(const Module &Before, const Module &After,
                             bool IsAboutResult = false);
+
+/// Whether only flags, attributes or metadata tell the two apart.
+bool computesTheSame(const Instruction &A, const Instruction &B);
 
 } // namespace dissent
 

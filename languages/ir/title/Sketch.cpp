@@ -1,6 +1,7 @@
 //===- Sketch.cpp - IR as LLVM's comments write a fold --------------------===//
 
 #include "languages/ir/title/Sketch.h"
+#include "program/Case.h"
 #include "program/Promises.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -8,14 +9,6 @@
 using namespace dissent;
 
 static constexpr unsigned Deepest = 5;
-
-std::string dissent::operationOf(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call ? Intrinsic::getBaseName(Call->getIntrinsicID())
-                    .split('.')
-                    .second.str()
-              : I.getOpcodeName();
-}
 
 bool dissent::isInduction(const Value &V) {
   const auto *Phi = dyn_cast<PHINode>(&V);
@@ -28,7 +21,7 @@ bool dissent::isInduction(const Value &V) {
 
 /// All that stands before the operands.
 static std::string headOf(const Instruction &I) {
-  Flags Words = {operationOf(I)};
+  Flags Words = {operationOf(I).str()};
   for (const Promise &Each : promisesOf(I))
     if (Each.Is == Promise::Flag || Each.Name == "musttail")
       Words.push_back(Each.Name);
@@ -163,11 +156,6 @@ static std::string write(const Value &V, unsigned Depth, Detail How,
             (StringRef(Own).contains(' ') ? "(" + Own + ")" : Own);
   }
   return Text;
-}
-
-std::string dissent::asCode(std::string Text) {
-  std::ranges::replace(Text, '`', '\'');
-  return "`" + Text + "`";
 }
 
 std::string dissent::sketch(const Value &V, size_t Room) {

@@ -3,7 +3,8 @@
 #ifndef DISSENT_LANGUAGES_IR_TITLE_SKETCH_H
 #define DISSENT_LANGUAGES_IR_TITLE_SKETCH_H
 
-#include "program/Case.h"
+#include "languages/Titles.h"
+#include "triage/identity/Cause.h"
 
 namespace dissent {
 
@@ -16,17 +17,11 @@ std::string sketch(const Value &V, size_t Room = LongSketch);
 /// The same with all types and promises, for comparing and not for reading.
 std::string exactSketch(const Value &V);
 
-/// The opcode, or the name of the intrinsic.
-std::string operationOf(const Instruction &I);
-
 /// Without blocks, metadata and the callee.
 SmallVector<const Value *> operandsOf(const Instruction &I);
 
 /// A phi that steps by the same amount each time. A sketch calls it `iv`.
 bool isInduction(const Value &V);
-
-/// In backquotes, which no name in \p Text can end.
-std::string asCode(std::string Text);
 
 } // namespace dissent
 

@@ -5,7 +5,6 @@
 #include "languages/ir/title/Gist.h"
 #include "languages/ir/title/Rewrite.h"
 #include "languages/ir/title/Sketch.h"
-#include "triage/report/Report.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -149,7 +148,7 @@ static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
   if (const auto *I = dyn_cast<Instruction>(First.Holder))
     return Text + (IsOfArgument ? "argument " + utostr(Number) + " of " : "") +
            (Said.contains(StringRef(sketch(*I)).trim('`'))
-                ? "the " + asCode(operationOf(*I))
+                ? "the " + asCode(operationOf(*I).str())
                 : sketch(*I, ShortSketch));
   const auto &F = cast<Function>(*First.Holder);
   if (IsOfArgument) {
@@ -168,11 +167,21 @@ static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
 
 /// Whether the pass has made \p Broken up, and not only left it.
 static bool isNew(const Promise &Broken, const Module &Before) {
+  // Where the source has the same instruction or function, only that counts.
+  auto IsItself = [&](const Value *Old) {
+    const auto *I = dyn_cast<Instruction>(Broken.Holder);
+    return I ? isa<Instruction>(Old) &&
+                   computesTheSame(*cast<Instruction>(Old), *I)
+             : Old->getName() == Broken.Holder->getName();
+  };
+  bool HasItself = any_of(Before, [&](const Function &F) {
+    return IsItself(&F) ||
+           any_of(make_pointer_range(instructions(F)), IsItself);
+  });
   return none_of(promisesIn(Before), [&](const Promise &Each) {
     return Each.Name == Broken.Name &&
-           (!isa<Function>(Broken.Holder) ||
-            (Each.Holder->getName() == Broken.Holder->getName() &&
-             Each.Index == Broken.Index));
+           (!HasItself ||
+            (IsItself(Each.Holder) && Each.Index == Broken.Index));
   });
 }
 

@@ -7,64 +7,6 @@ using namespace dissent;
 /// The limit on lines also bounds the quadratic diff.
 static constexpr size_t MaxLines = 1000, MaxBytes = 64 << 10;
 
-/// Appends the N of each !N outside strings and comments.
-static void collectNodes(StringRef Line, std::vector<unsigned> &Nodes) {
-  while (!Line.empty() && Line.front() != ';') {
-    char First = Line.front();
-    Line = Line.drop_front();
-    if (First == '"')
-      Line = Line.split('"').second;
-    else if (unsigned Node; First == '!' && !Line.consumeInteger(10, Node))
-      Nodes.push_back(Node);
-  }
-}
-
-static std::optional<unsigned> definedNode(StringRef Line) {
-  unsigned Node;
-  if (Line.consume_front("!") && !Line.consumeInteger(10, Node))
-    return Node;
-  return std::nullopt;
-}
-
-static bool isRecord(StringRef Line) {
-  return Line.starts_with("!dissent.") || Line.starts_with("// dissent.case ");
-}
-
-static std::set<unsigned>
-reachableNodes(std::vector<unsigned> Work,
-               const std::map<unsigned, StringRef> &Definitions) {
-  std::set<unsigned> Reached;
-  while (!Work.empty()) {
-    auto Found = Definitions.find(Work.back());
-    Work.pop_back();
-    if (Found != Definitions.end() && Reached.insert(Found->first).second)
-      collectNodes(Found->second, Work);
-  }
-  return Reached;
-}
-
-std::string dissent::withoutRecord(StringRef Text) {
-  std::map<unsigned, StringRef> Definitions;
-  std::vector<unsigned> RecordRoots, OtherRoots;
-  for (StringRef Line : split(Text, '\n')) {
-    if (std::optional<unsigned> Node = definedNode(Line))
-      Definitions[*Node] = Line;
-    else
-      collectNodes(Line, isRecord(Line) ? RecordRoots : OtherRoots);
-  }
-  std::set<unsigned> Hidden = reachableNodes(RecordRoots, Definitions);
-  for (unsigned Node : reachableNodes(OtherRoots, Definitions))
-    Hidden.erase(Node);
-
-  std::string Kept;
-  for (StringRef Line : split(Text, '\n')) {
-    std::optional<unsigned> Node = definedNode(Line);
-    if (!isRecord(Line) && !(Node && Hidden.count(*Node)))
-      Kept.append(Line).push_back('\n');
-  }
-  return StringRef(Kept).trim("\r\n").str();
-}
-
 Listing::Listing(StringRef Text) {
   Text = Text.rtrim("\r\n");
   StringRef Rest = Text.take_front(MaxBytes);

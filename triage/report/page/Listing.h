@@ -7,10 +7,6 @@
 
 namespace dissent {
 
-/// \p Text without Dissent's record and the metadata that only the record uses.
-/// It works on the text, since the IR may be for another release of LLVM.
-std::string withoutRecord(StringRef Text);
-
 /// The start of a text, short enough for a page.
 struct Listing {
   explicit Listing(StringRef Text);
