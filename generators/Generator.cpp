@@ -7,6 +7,7 @@
 #include "generators/RunLines.h"
 #include "generators/Settle.h"
 #include "generators/fortran/Cases.h"
+#include "generators/lowering/Lowering.h"
 #include "program/CaseFile.h"
 #include "program/Coroutines.h"
 #include "program/Files.h"
@@ -51,10 +52,10 @@ static Error checkForHost(StringRef Name, const Generator &Source) {
   return Error::success();
 }
 
-static Error checkHeaders(const Generator &Source) {
+static Error checkClang(StringRef Name, const Generator &Source) {
   if (findClang(Source.compiler()).empty())
-    return failure("the headers generator needs clang");
-  return checkForHost("headers", Source);
+    return failure("the " + Name + " generator needs clang");
+  return checkForHost(Name, Source);
 }
 
 static Error checkCoroutines(const Generator &Source) {
@@ -147,8 +148,18 @@ ArrayRef<GeneratorRow> dissent::allGenerators() {
                    [](Generator &G, Order &Asked) {
                      return mutantOf(G.fromHeaders(Asked.Random), Asked.Random);
                    },
-                   checkHeaders, [](const Generator &) { return 6; },
+                   [](const Generator &G) { return checkClang("headers", G); },
+                   [](const Generator &) { return 6; },
                    /*GivesIR=*/true, /*BatchSeconds=*/3});
+    for (auto [Name, Write] :
+         {std::pair("lifetimes", &writeLifetimes), {"records", &writeRecords}})
+      All.push_back({Name,
+                     [Write](Generator &G, Order &Asked) {
+                       return G.fromCxx(Write(Asked.Random), Asked.Random);
+                     },
+                     [Name](const Generator &G) { return checkClang(Name, G); },
+                     [](const Generator &) { return 3; },
+                     /*GivesIR=*/true, /*BatchSeconds=*/0.2});
     All.push_back({"mutate",
                    [](Generator &G, Order &Asked) {
                      return mutantOf(G.mutationSeed(Asked.Random),
@@ -259,6 +270,11 @@ static void dropUnlinkable(Case &C) {
 /// A line for each instruction and a variable for each value. Passes must keep
 /// those up to date, and must not let them change the code.
 static void addDebugInfo(Module &M) {
+  // It would ask a scalable vector for its size, and abort.
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (I.getType()->isScalableTy())
+        return;
   // It names the file after the module, and a file without a name is invalid.
   M.setModuleIdentifier("case.ll");
   if (M.debug_compile_units().empty())
@@ -394,16 +410,31 @@ Case Generator::fromCoroutines(Choices &Random) {
   return C;
 }
 
+Setup Generator::setupForSource(Choices &Random) {
+  LatestKind = PipelineKind::Given;
+  return fixed().DriverFlags.empty()
+             ? Setups.choose(Random, "", Case::create().IR->getTargetTriple(),
+                             LatestKind)
+             : fixed();
+}
+
 std::optional<Case> Generator::fromCsmith(Choices &Random) {
-  if (!fixed().DriverFlags.empty()) {
-    LatestKind = PipelineKind::Given;
-    return generateCsmith(Tools, fixed(), Random);
-  }
-  return generateCsmith(Tools,
-                        Setups.choose(Random, "",
-                                      Case::create().IR->getTargetTriple(),
-                                      LatestKind),
-                        Random);
+  return generateCsmith(Tools, setupForSource(Random), Random);
+}
+
+std::optional<Case> Generator::fromCxx(std::string Text, Choices &Random) {
+  Case C;
+  C.Format = &formatNamed("c++");
+  C.Source = std::move(Text);
+  C.Options = setupForSource(Random);
+  if (!C.Options.DriverFlags.empty() && errorToBool(followDriver(Tools, C)))
+    return std::nullopt;
+  // A program that Clang fails on is a finding for the judge to make.
+  Compiled Front = runFrontend(Tools, C);
+  if (Front.succeeded() || Front.failed() || Front.How == Compiled::Aborted)
+    return C;
+  Setups.OnDrop({Drop::NotGenerated, Front.Signature});
+  return std::nullopt;
 }
 
 std::optional<Case> Generator::mutationSeed(Choices &Random) {

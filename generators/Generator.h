@@ -95,8 +95,10 @@ private:
   std::optional<Case> readSeed(const std::string &Path, Choices &Random);
   std::optional<Case> fromHeaders(Choices &Random);
   Case fromCoroutines(Choices &Random);
+  Setup setupForSource(Choices &Random);
   std::optional<Case> fromKept(Choices &Random);
   std::optional<Case> fromCsmith(Choices &Random);
+  std::optional<Case> fromCxx(std::string Text, Choices &Random);
   std::optional<Case> mutationSeed(Choices &Random);
 
   void restrict(Case &C) const;

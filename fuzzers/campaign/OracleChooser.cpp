@@ -65,6 +65,8 @@ JudgeOptions dissent::chooseOracles(const Workbench &Bench, const Case &C,
       return false;
     if (Row == &AnalysisOracle && From >= Origin::Differing)
       return isForAnalyses(C.Options) || (!Plan.Goal && Draw < Row->Percent);
+    if (Row == &GccOracle)
+      return !C.Source.empty() && Plan.Fixed.Passes.empty();
     if ((Row->NeedsSource && !Plan.Fixed.DriverFlags.empty()) ||
         (Row == &NativeOracle && NeedsCode))
       return true;

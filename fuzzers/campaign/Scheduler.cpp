@@ -21,11 +21,11 @@ static constexpr ShareRow Shares[ActivityCount] = {
   //                        all of given change named
   //                        LLVM  passes        focus
   // One pass and no code generator, which judges five times as many functions.
-  {"single_passes",   0.01, {31,   0,    0,     0}},
+  {"single_passes",   0.01, {34,   0,    0,     0}},
   {"pipelines",       0.05, {24,   40,   20,    5}},
   // freeze, flags on phi, addrspacecast and scalar PHI regions.
   {"mission",         0.01, {5,    0,    0,     0}},
-  {"polly",           0.2,  {16,   0,    0,     0}},
+  {"polly",           0.2,  {10,   0,    0,     0}},
   // Variants of the programs that get furthest into a change or a focus.
   {"focus",           0.05, {0,    0,    10,    30}},
   // LLVM's tests, and the neighbours of whatever gets far.
@@ -36,7 +36,7 @@ static constexpr ShareRow Shares[ActivityCount] = {
   {"examining",       0.3,  {11,   15,   25,    15}},
   {"slow_failures",   20,   {1.5,  5,    10,    5}},
   {"minor_failures",  0.5,  {0.5,  3,    3,     3}},
-  {"finishing",       2,    {3,    15,   20,    15}},
+  {"finishing",       2,    {6,    15,   20,    15}},
   {"solver",          0.05, {3,    15,   12,    15}},
   {"guarded_heap",    0.3,  {2.5,  6,    4,     2}},
   {"shuffled_heap",   0.1,  {2.5,  6,    4,     2}},

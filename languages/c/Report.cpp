@@ -119,7 +119,8 @@ void dissent::writeSourceReport(Finding &F, const ReportInput &Shown) {
            ? headlineOf(Found)
            : (Found.By == &GccOracle ? "Differs from GCC even at -O0"
                                      : "Wrong code with " + Level) +
-                 ": " + Found.Actual + " instead of " + Found.Expected));
+                 (Found.Place.ends_with("output") ? ": it prints " : ": ") +
+                 Found.Actual + " instead of " + Found.Expected));
   std::string Body = fencedFile(C.Format->Name, C.Source, F.reducedName()) +
                      fenced("sh", commandOf(F, Shown));
   if (Found.By == &GccOracle)

@@ -159,6 +159,34 @@ bool Comparison::compareResult() {
   return true;
 }
 
+/// The one type of number that \p M stores, if there is just one.
+static Type *storedTypeIn(const Module &M) {
+  SmallPtrSet<Type *, 2> Types;
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Store = dyn_cast<StoreInst>(&I))
+        Types.insert(Store->getValueOperand()->getType()->getScalarType());
+  return Types.size() == 1 ? *Types.begin() : nullptr;
+}
+
+/// Restates a difference in the byte \p At as one in the number around it,
+/// where it is clear which that is.
+bool Comparison::differInNumber(const Contents &A, const Contents &B,
+                                uint64_t At, const Twine &Name) {
+  Type *Ty = storedTypeIn(*F.getParent());
+  unsigned Bits = Ty ? Ty->getScalarSizeInBits() : 0;
+  if (!is_contained({16U, 32U, 64U}, Bits))
+    return false;
+  uint64_t Size = Bits / 8, Start = alignDown(At, Size);
+  if (Start + Size > A.size() || !A.isPlain(Start, Size) ||
+      !B.isPlain(Start, Size))
+    return false;
+  return differ(
+      formatv("the {0} at byte {1} of {2}", *Ty, Start, Name.str()),
+      describeLane(A.merged(Start, Size, /*HideAddresses=*/false), Ty),
+      describeLane(B.merged(Start, Size, /*HideAddresses=*/false), Ty));
+}
+
 bool Comparison::compareBytes(const Contents &A, const Contents &B,
                               uint64_t Shift, const Twine &Name) {
   if (A.Bytes == B.Bytes && A.isPlain(0, A.size()) && B.isPlain(0, B.size()))
@@ -183,7 +211,9 @@ bool Comparison::compareBytes(const Contents &A, const Contents &B,
                      nullptr,
                      Twine(Size == 1 ? "byte " : "the value at byte ") +
                          Twine(At) + " of " + Name))
-      return false;
+      return Size == 1 && Found.What == Symptom::WrongValue && !Shift
+                 ? differInNumber(A, B, At, Name)
+                 : false;
   }
   return true;
 }

@@ -57,6 +57,8 @@ static Answer compareWithGcc(Trial &Run, const Outcome *Reference) {
   if (!Made.gccRun())
     return Unknown{Drop::MissingTool, "GCC does not build it"};
   const ProcessResult &Theirs = *Made.gccRun();
+  if (!Run.testCase().Generator.empty() && !Theirs.succeeded())
+    return Decline("it fails its own check, and does so with GCC too");
   if (isSameRun(Ours, Theirs))
     return Passes();
   if (!Made.refused().empty())
@@ -101,8 +103,9 @@ static Answer compareWithGcc(Trial &Run, const Outcome *Reference) {
 static Opinion judgeByGcc(Trial &Run) {
   const Case &C = Run.testCase();
   // Whoever names only passes asks nothing of the front end.
-  if (C.Source.empty() || !C.Generator.empty() ||
-      (!C.Options.Passes.empty() && C.Options.DriverFlags.empty()) ||
+  if (C.Source.empty() ||
+      (C.Generator.empty() && !C.Options.Passes.empty() &&
+       C.Options.DriverFlags.empty()) ||
       Run.needSource() || !C.hasMain() || !isHost(C.IR->getTargetTriple()) ||
       Run.compiler().tool("clang").empty())
     return {};
@@ -114,8 +117,15 @@ static Opinion judgeByGcc(Trial &Run) {
                 Reference->How != Ending::Exited || !Reference->MayBreak.empty()
           : !Main.Standing.Unusable.contains(Verdict::Unsupported))
     return {};
-  ScopedTimer Timer(Run.costs().Execute);
   Opinion Given;
+  // A generated program checks itself, and GCC is asked only to vouch for that.
+  if (!C.Generator.empty() && (!Reference || !Reference->HasStatus ||
+                               Reference->Result[0].Bits.isZero())) {
+    if (Reference)
+      Given.Rulings["main"].add(Passes());
+    return Given;
+  }
+  ScopedTimer Timer(Run.costs().Execute);
   Given.Rulings["main"].add(compareWithGcc(Run, Reference));
   return Given;
 }

@@ -380,7 +380,7 @@ const Family dissent::LanesFamily = {
     .Name = "lanes",
     .Draft = draft,
     .BatchSize = 8,
-    .Weight = 12,
+    .Weight = 30,
     .Pipelines = "slp-vectorizer slp-vectorizer slp-vectorizer "
                  "early-cse,instcombine,slp-vectorizer "
                  "instcombine,slp-vectorizer,vector-combine,instcombine",

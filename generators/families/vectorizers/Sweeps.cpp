@@ -541,7 +541,7 @@ const Family dissent::SweepsFamily = {
     .Name = "sweeps",
     .Draft = draft,
     .BatchSize = 8,
-    .Weight = 12,
+    .Weight = 36,
     .Pipelines = "loop-vectorize loop-vectorize "
                  "early-cse,instcombine,loop-vectorize "
                  "simplifycfg,instcombine,loop-vectorize,instcombine",

@@ -72,6 +72,7 @@ static StringRef describePlace(StringRef Place) {
       {"of the output", "the output"},
       {"printed", "the output"},
       {"exit status", "the exit status"},
+      {" at byte", "a value in memory"},
       {"byte", "a byte in memory"}};
   for (auto [Part, Words] : Places)
     if (Place.contains(Part))
@@ -167,22 +168,23 @@ static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
 
 /// Whether the pass has made \p Broken up, and not only left it.
 static bool isNew(const Promise &Broken, const Module &Before) {
-  // Where the source has the same instruction or function, only that counts.
-  auto IsItself = [&](const Value *Old) {
-    const auto *I = dyn_cast<Instruction>(Broken.Holder);
-    return I ? isa<Instruction>(Old) &&
-                   computesTheSame(*cast<Instruction>(Old), *I)
-             : Old->getName() == Broken.Holder->getName();
+  std::vector<Promise> Old = promisesIn(Before);
+  auto Lacks = [&](const Value &Holder) {
+    return none_of(Old, [&](const Promise &Each) {
+      return Each.Holder == &Holder && Each.Name == Broken.Name &&
+             Each.Index == Broken.Index;
+    });
   };
-  bool HasItself = any_of(Before, [&](const Function &F) {
-    return IsItself(&F) ||
-           any_of(make_pointer_range(instructions(F)), IsItself);
-  });
-  return none_of(promisesIn(Before), [&](const Promise &Each) {
-    return Each.Name == Broken.Name &&
-           (!HasItself ||
-            (IsItself(Each.Holder) && Each.Index == Broken.Index));
-  });
+  const auto *Own = dyn_cast<Instruction>(Broken.Holder);
+  for (const Function &F : Before) {
+    if (!Own && F.getName() == Broken.Holder->getName())
+      return Lacks(F);
+    for (const Instruction &I : instructions(F))
+      if (Own && computesTheSame(I, *Own) && Lacks(I))
+        return true;
+  }
+  return !is_contained(map_range(Old, std::mem_fn(&Promise::Name)),
+                       Broken.Name);
 }
 
 static size_t blocksIn(const Module &M) {
