@@ -216,6 +216,7 @@ Outcome Machine::run(const Function &F, const Input &In,
 
   if (!Unsupported.empty())
     D.unsupported(Unsupported);
+  Rounding = RoundingMode::NearestTiesToEven;
   startLibrary(In);
   if (!D.stopped())
     runConstructors();
@@ -224,6 +225,10 @@ Outcome Machine::run(const Function &F, const Input &In,
     Arguments = prepareArguments(F, In);
   if (!D.stopped()) {
     Lanes Result = callToCompletion(F, Arguments);
+    // Machine code would keep it for the next call.
+    if (!D.stopped() && !D.isWitness() &&
+        Rounding != RoundingMode::NearestTiesToEven)
+      D.unsupported("it returns with another rounding mode than the default");
     // The C runtime passes what main returns to exit.
     if (!D.stopped() && HasMain && F.getName() == "main") {
       Type *Ty = F.getReturnType();

@@ -100,6 +100,8 @@ public:
   /// Nothing if \p Id does not work lane by lane.
   std::optional<Lanes> callElementwise(const CallBase &Call, Intrinsic::ID Id,
                                        Rows X);
+  std::optional<Lanes> callStrict(const CallBase &Call, Intrinsic::ID Id,
+                                  Rows X);
   std::optional<Lanes> callVectorIntrinsic(const CallBase &Call,
                                            Intrinsic::ID Id, Rows X);
   std::optional<Lanes> callTargetIntrinsic(const CallBase &Call,
@@ -142,6 +144,8 @@ public:
   Objects Heap;
   Domain D;
   Floats FP;
+  /// Of the floating-point environment.
+  RoundingMode Rounding = RoundingMode::NearestTiesToEven;
   Memory Mem;
   World Outside;
   CxxRuntime Cxx;

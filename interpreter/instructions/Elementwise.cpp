@@ -120,44 +120,8 @@ static Lanes callInteger(Domain &D, const IntegerRow &Row, Type *Ty, Rows X) {
   return Result;
 }
 
-/// The instruction or the intrinsic that \p Id constrains; the other is 0.
-static std::pair<unsigned, Intrinsic::ID> unconstrained(Intrinsic::ID Id) {
-  switch (Id) {
-#define INSTRUCTION(NAME, OPERANDS, ROUNDS, ID)                                \
-  case Intrinsic::ID:                                                          \
-    return {Instruction::NAME, 0};
-#define FUNCTION(NAME, OPERANDS, ROUNDS, ID)                                   \
-  case Intrinsic::ID:                                                          \
-    return {0, Intrinsic::NAME};
-#include "llvm/IR/ConstrainedOps.def"
-  default:
-    return {};
-  }
-}
-
-/// In the default environment, whose flags no run looks at.
-static std::optional<Lanes>
-callConstrained(Machine &M, const ConstrainedFPIntrinsic &Call, Rows X) {
-  auto [Opcode, Plain] = unconstrained(Call.getIntrinsicID());
-  if (!is_contained({RoundingMode::Dynamic, RoundingMode::NearestTiesToEven},
-                    Call.getRoundingMode().value_or(RoundingMode::Dynamic)))
-    return std::nullopt;
-  X = X.take_front(Call.getNonMetadataArgCount());
-  std::optional<FloatOp> Kind = floatOpcode(Opcode);
-  if (!Kind)
-    return Plain ? M.callElementwise(Call, Plain, X) : std::nullopt;
-  FloatOperator Op = FloatOperator::make(
-      *Kind, Call.getArgOperand(0)->getType(), Call.getType(),
-      isa<FPMathOperator>(Call) ? Call.getFastMathFlags() : FastMathFlags());
-  if (const auto *Compare = dyn_cast<ConstrainedFPCmpIntrinsic>(&Call))
-    Op.Immediate = Compare->getPredicate();
-  return mapLanes(X, [&](ArrayRef<Lane> L) { return M.FP.apply(Op, L); });
-}
-
 std::optional<Lanes> Machine::callElementwise(const CallBase &Call,
                                               Intrinsic::ID Id, Rows X) {
-  if (Intrinsic::isConstrainedFPIntrinsic(Id))
-    return callConstrained(*this, cast<ConstrainedFPIntrinsic>(Call), X);
   Type *Ty = Call.getType();
   for (const IntegerRow &Row : IntegerRows)
     if (Row.Id == Id)

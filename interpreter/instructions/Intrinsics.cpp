@@ -151,6 +151,8 @@ Lanes Machine::callIntrinsic(const CallBase &Call, Intrinsic::ID Id, Rows X) {
   }
   if (std::optional<Lanes> Result = callElementwise(Call, Id, X))
     return *Result;
+  if (std::optional<Lanes> Result = callStrict(Call, Id, X))
+    return *Result;
   if (std::optional<Lanes> Result = callVectorIntrinsic(Call, Id, X))
     return *Result;
   if (std::optional<Lanes> Result = callTargetIntrinsic(Call, Id, X))

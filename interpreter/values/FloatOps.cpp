@@ -47,7 +47,7 @@ static FloatResult result(const APFloat &Value,
 }
 
 /// Correctly rounded in every format, which APFloat does not offer.
-static FloatResult squareRoot(const APFloat &X) {
+static FloatResult squareRoot(const APFloat &X, RoundingMode Mode) {
   const fltSemantics &Format = X.getSemantics();
   if (X.isZero() || X.isPosInfinity())
     return result(X);
@@ -67,7 +67,7 @@ static FloatResult squareRoot(const APFloat &X) {
   bool Sticky = Root * Root != Square;
   APFloat Value(Format);
   APFloat::opStatus Status =
-      Value.convertFromAPInt(Root.shl(1) + Sticky, false, Nearest);
+      Value.convertFromAPInt(Root.shl(1) + Sticky, false, Mode);
   return result(scalbn(Value, (Exponent - Shift) / 2 - 1, Nearest), Status);
 }
 
@@ -94,12 +94,13 @@ static FloatResult minimumOrMaximum(FloatOp Op, const APFloat &A,
   return Result;
 }
 
-static FloatResult toInteger(const FloatOperator &Op, const APFloat &X) {
+static FloatResult toInteger(const FloatOperator &Op, const APFloat &X,
+                             RoundingMode Mode) {
   APSInt Value(Op.Width,
                Op.Op == FloatOp::ToUnsigned || Op.Op == FloatOp::ToUnsignedSat);
   RoundingMode Rounding = Op.Op == FloatOp::LRound
                               ? RoundingMode::NearestTiesToAway
-                          : Op.Op == FloatOp::LRint ? Nearest
+                          : Op.Op == FloatOp::LRint ? Mode
                                                     : RoundingMode::TowardZero;
   bool IsExact = false;
   // Out of range, this saturates, and gives zero for a NaN.
@@ -111,13 +112,13 @@ static FloatResult toInteger(const FloatOperator &Op, const APFloat &X) {
 }
 
 static FloatResult multiplyAdd(FloatOp Op, APFloat A, const APFloat &B,
-                               const APFloat &C) {
+                               const APFloat &C, RoundingMode Mode) {
   APFloat Fused = A;
-  FloatResult Result = result(Fused, Fused.fusedMultiplyAdd(B, C, Nearest));
+  FloatResult Result = result(Fused, Fused.fusedMultiplyAdd(B, C, Mode));
   if (Op == FloatOp::FMA)
     return Result;
-  Result.Rounded |= A.multiply(B, Nearest) != APFloat::opOK;
-  A.add(C, Nearest);
+  Result.Rounded |= A.multiply(B, Mode) != APFloat::opOK;
+  A.add(C, Mode);
   if (!A.bitwiseIsEqual(Fused) && !(A.isNaN() && Fused.isNaN()))
     Result.Alternative = std::exchange(Result.Bits, A.bitcastToAPInt());
   return Result;
@@ -129,11 +130,12 @@ static double toDouble(APFloat X) {
   return X.convertToDouble();
 }
 
-FloatResult dissent::compute(const FloatOperator &Op, ArrayRef<APInt> X) {
+FloatResult dissent::compute(const FloatOperator &Op, ArrayRef<APInt> X,
+                             RoundingMode Mode) {
   if (!Op.In) {
     APFloat Value(*Op.Out);
     return result(Value, Value.convertFromAPInt(
-                             X[0], Op.Op == FloatOp::FromSigned, Nearest));
+                             X[0], Op.Op == FloatOp::FromSigned, Mode));
   }
   APFloat A(*Op.In, X[0]);
   APFloat B = X.size() > 1 && Op.isFloatOperand(1) ? APFloat(*Op.In, X[1]) : A;
@@ -179,7 +181,7 @@ FloatResult dissent::compute(const FloatOperator &Op, ArrayRef<APInt> X) {
   case FloatOp::ToUnsignedSat:
   case FloatOp::LRound:
   case FloatOp::LRint:
-    return toInteger(Op, A);
+    return toInteger(Op, A, Mode);
   case FloatOp::FrexpExponent:
     (void)frexp(A, Scale, Nearest);
     return {.Bits = APInt(32, A.isFinite() ? Scale : 0, /*isSigned=*/true)
@@ -199,22 +201,22 @@ FloatResult dissent::compute(const FloatOperator &Op, ArrayRef<APInt> X) {
   case FloatOp::MaximumNum:
     return minimumOrMaximum(Op.Op, A, B);
   case FloatOp::Add:
-    return result(A, A.add(B, Nearest));
+    return result(A, A.add(B, Mode));
   case FloatOp::Sub:
-    return result(A, A.subtract(B, Nearest));
+    return result(A, A.subtract(B, Mode));
   case FloatOp::Mul:
-    return result(A, A.multiply(B, Nearest));
+    return result(A, A.multiply(B, Mode));
   case FloatOp::Div:
-    return result(A, A.divide(B, Nearest));
+    return result(A, A.divide(B, Mode));
   case FloatOp::Rem:
     return result(A, A.mod(B));
   case FloatOp::FMA:
   case FloatOp::MulAdd:
-    return multiplyAdd(Op.Op, A, B, APFloat(*Op.In, X[2]));
+    return multiplyAdd(Op.Op, A, B, APFloat(*Op.In, X[2]), Mode);
   case FloatOp::Sqrt:
-    return squareRoot(A);
+    return squareRoot(A, Mode);
   case FloatOp::Convert:
-    return result(A, A.convert(*Op.Out, Nearest, &LosesInfo));
+    return result(A, A.convert(*Op.Out, Mode, &LosesInfo));
   case FloatOp::Floor:
     return Integral(RoundingMode::TowardNegative);
   case FloatOp::Ceil:
@@ -224,9 +226,9 @@ FloatResult dissent::compute(const FloatOperator &Op, ArrayRef<APInt> X) {
   case FloatOp::Round:
     return Integral(RoundingMode::NearestTiesToAway);
   case FloatOp::RoundEven:
-    return Integral(Nearest);
+    return Integral(Mode);
   case FloatOp::Ldexp:
-    return result(scalbn(A, Exponent(), Nearest), APFloat::opInexact);
+    return result(scalbn(A, Exponent(), Mode), APFloat::opInexact);
   case FloatOp::PowI:
     return Approximate(std::pow(toDouble(A), Exponent()));
   case FloatOp::Library:

@@ -65,7 +65,8 @@ struct FloatResult {
 };
 
 /// The result, ignoring fast-math flags and the freedom in a NaN's bits.
-FloatResult compute(const FloatOperator &Op, ArrayRef<APInt> X);
+FloatResult compute(const FloatOperator &Op, ArrayRef<APInt> X,
+                    RoundingMode Mode = RoundingMode::NearestTiesToEven);
 
 } // namespace dissent
 

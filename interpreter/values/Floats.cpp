@@ -127,7 +127,7 @@ Lane Floats::anyResult(const FloatOperator &Op, ArrayRef<Lane> X) {
 Lane Floats::chooseResult(const FloatOperator &Op, ArrayRef<Lane> X) {
   SmallVector<APInt, 3> Values(
       map_range(X, [](const Lane &L) { return L.Bits; }));
-  FloatResult Result = compute(Op, Values);
+  FloatResult Result = compute(Op, Values, Rounding);
   if (Result.Poison)
     return D.poison(Result.Bits);
   if (Result.IsOutOfRange)
@@ -268,7 +268,7 @@ Lane Floats::calculate(const FloatOperator &Op, ArrayRef<Lane> X) {
       Chosen = List[Left % List.size()];
       Left /= List.size();
     }
-    FloatResult Result = compute(Op, Values);
+    FloatResult Result = compute(Op, Values, Rounding);
     if (Result.Poison)
       return D.poison(Result.Bits);
     if (Result.Arbitrary)

@@ -20,6 +20,8 @@ public:
 
   /// Some function may flush denormals, so no run may compute with one.
   bool MayFlush = false;
+  /// Only a constrained operation, while it runs, has any other.
+  RoundingMode Rounding = RoundingMode::NearestTiesToEven;
 
 private:
   // Each is the public one without the shadow.

@@ -21,7 +21,9 @@ bool dissent::isInduction(const Value &V) {
 
 /// All that stands before the operands.
 static std::string headOf(const Instruction &I) {
-  Flags Words = {operationOf(I).str()};
+  StringRef Name = operationOf(I);
+  Name.consume_front("experimental.");
+  Flags Words = {Name.str()};
   for (const Promise &Each : promisesOf(I))
     if (Each.Is == Promise::Flag || Each.Name == "musttail")
       Words.push_back(Each.Name);

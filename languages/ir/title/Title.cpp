@@ -302,6 +302,10 @@ static std::string withOptions(const Setup &How) {
 std::string dissent::writeTitle(const Finding &F, const Failure &Found,
                                 const Case &Reduced, const Module *After) {
   return describeFailure(F, Found, Reduced, After) +
+         (Found.isMiscompile() && Intrinsic::getDeclarationIfExists(
+                                      Reduced.IR.get(), Intrinsic::set_rounding)
+              ? ", after `llvm.set.rounding`"
+              : "") +
          withIndefinite(Reduced, Found) + withOptions(Reduced.Options);
 }
 
