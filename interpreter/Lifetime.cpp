@@ -43,7 +43,7 @@ void Machine::exit(const Lane &Status) {
   const Lane Kept = Lanes{Status}.front();
   if (std::exchange(Library.IsExiting, true))
     D.undefined("exit is called while the program exits");
-  if (Library.HasUnknownExit)
+  if (D.Run.HandlersForExit)
     D.unsupported("handlers run at exit only in a whole program");
   for (auto *Handlers : {&Library.AtThreadExit, &Library.AtExit})
     while (!Handlers->empty() && !D.stopped()) {

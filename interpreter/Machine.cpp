@@ -226,9 +226,9 @@ Outcome Machine::run(const Function &F, const Input &In,
   if (!D.stopped()) {
     Lanes Result = callToCompletion(F, Arguments);
     // Machine code would keep it for the next call.
-    if (!D.stopped() && !D.isWitness() &&
-        Rounding != RoundingMode::NearestTiesToEven)
-      D.unsupported("it returns with another rounding mode than the default");
+    if (!D.stopped() && Rounding != RoundingMode::NearestTiesToEven)
+      D.stop(D.isWitness() ? Ending::Undefined : Ending::Unsupported,
+             "it returns with another rounding mode than the default");
     // The C runtime passes what main returns to exit.
     if (!D.stopped() && HasMain && F.getName() == "main") {
       Type *Ty = F.getReturnType();

@@ -107,8 +107,6 @@ public:
   std::optional<Lanes> callTargetIntrinsic(const CallBase &Call,
                                            Intrinsic::ID Id, Rows X);
   void startLibrary(const Input &In);
-  /// Leaves any value in errno.
-  void clobberErrno();
   /// Whether this asks if a pointer lies outside a std::string, and it does.
   bool isPlainlyDisjunct(const Function &Callee, Rows X);
   Lanes callLibrary(const CallBase &Call, const Function &Callee, Rows X);

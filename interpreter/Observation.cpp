@@ -62,6 +62,11 @@ void Machine::observeMemory() {
           {O->Name, std::make_shared<Contents>(O->Data), O->Written});
     }
 
+  if (!HasMain && Library.Errno && (Run.UsedErrno || D.isWitness()))
+    Run.Memory.push_back({"errno",
+                          std::make_shared<Contents>(Library.Errno->Data),
+                          /*Written=*/true});
+
   SmallVector<ProvenanceId> Roots;
   auto AddRoot = [&](ProvenanceId Id) {
     if (Id && Heap.target(Id).Name.empty())

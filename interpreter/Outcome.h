@@ -91,6 +91,10 @@ struct Outcome {
   /// It changed state that a caller cannot put back before the next call.
   bool LeftHiddenState = false;
   bool CalledUnknown = false;
+  /// It has asked where errno is.
+  bool UsedErrno = false;
+  /// Those that a lone function has registered, and that do not run.
+  unsigned HandlersForExit = 0;
   /// It freed what a parameter says is dereferenceable, as each `delete this`
   /// does. LLVM may then read that memory later.
   bool FreedDereferenceable = false;

@@ -55,6 +55,14 @@ static bool heedsRounding(const Function &F) {
   auto IsFloat = [](const Value *V) {
     return V->getType()->isFPOrFPVectorTy();
   };
+  // The helpers of compiler-rt always round to nearest.
+  auto IsInHardware = [&](const Value *V) {
+    Type *Ty = V->getType()->getScalarType();
+    return Ty->isFloatingPointTy()
+               ? Ty->isFloatTy() || Ty->isDoubleTy()
+               : Ty->getScalarSizeInBits() <=
+                     F.getDataLayout().getPointerSizeInBits();
+  };
   return F.hasFnAttribute(Attribute::StrictFP) &&
          all_of(instructions(F), [&](const Instruction &I) {
            const auto *Call = dyn_cast<CallBase>(&I);
@@ -62,7 +70,8 @@ static bool heedsRounding(const Function &F) {
              return !floatOpcode(I.getOpcode()) || isa<UnaryOperator>(I);
            Intrinsic::ID Id = Call->getIntrinsicID();
            return Id && !Intrinsic::isTargetIntrinsic(Id) &&
-                  (isa<ConstrainedFPIntrinsic>(Call) ||
+                  ((isa<ConstrainedFPIntrinsic>(Call) && IsInHardware(Call) &&
+                    all_of(Call->args(), IsInHardware)) ||
                    is_contained({Intrinsic::fabs, Intrinsic::copysign,
                                  Intrinsic::is_fpclass},
                                 Id) ||

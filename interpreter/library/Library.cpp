@@ -1,6 +1,7 @@
 //===- Library.cpp - Allocation, exit, math and OpenMP --------------------===//
 
 #include "interpreter/library/Library.h"
+#include "program/Choices.h"
 
 using namespace dissent;
 
@@ -57,10 +58,11 @@ void LibraryCall::setErrno(int Code, bool Surely) const {
   Errno->Data.write(0, New);
 }
 
-void Machine::clobberErrno() {
-  if (Library.Errno && D.isReference() &&
-      Source.getFunction("__errno_location"))
-    Library.Errno->Data.write(0, D.choose(APInt(32, 0), APInt::getAllOnes(32)));
+void LibraryCall::clobberErrno() const {
+  if (M.Library.Errno && M.D.isReference() &&
+      M.Source.getFunction("__errno_location"))
+    M.Library.Errno->Data.write(
+        0, M.D.choose(APInt(32, 0), APInt::getAllOnes(32)));
 }
 
 /// The heap and the list of exit handlers are memory that no pointer leads to.
@@ -197,7 +199,7 @@ Lane dissent::callAtExit(Call C,
   Lanes Argument = C.X.size() > 1 ? Lanes{C[1]} : Lanes();
   // The call of one function is over before the program exits.
   if (!C.M.HasMain)
-    C.M.Library.HasUnknownExit = true;
+    ++C.M.D.Run.HandlersForExit;
   else if (!Handler || Handler->arg_size() > Argument.size() ||
            (Handler->arg_size() &&
             !Handler->getArg(0)->getType()->isPointerTy()))
@@ -207,7 +209,10 @@ Lane dissent::callAtExit(Call C,
   return C.result(0);
 }
 
-static Lane locateErrno(Call C) { return C.M.Mem.pointerTo(C.M.Library.Errno); }
+static Lane locateErrno(Call C) {
+  C.M.D.Run.UsedErrno = true;
+  return C.M.Mem.pointerTo(C.M.Library.Errno);
+}
 
 static Lane abortProgram(Call C) {
   C.M.terminate(Ending::Aborted, Lane(8, 0));
@@ -357,7 +362,7 @@ static const LibraryFunction *findFunction(StringRef Name) {
 }
 
 bool dissent::isModelledLibraryName(StringRef Name) {
-  return is_contained({"stdin", "stdout", "stderr"}, Name) ||
+  return is_contained({"stdin", "stdout", "stderr", "__dso_handle"}, Name) ||
          findFunction(Name);
 }
 
@@ -417,11 +422,13 @@ void Machine::startLibrary(const Input &In) {
   if (!Cxx.module() && !Source.getFunction("__errno_location"))
     return;
   Library.Errno = Mem.allocate(ObjectKind::Buffer, 4, 4, nullptr);
-  if (Library.Errno)
-    Library.Errno->Data.reset(4, ByteKind::Plain, Layout.isBigEndian());
-  // It is zero only when a program starts.
-  if (!HasMain)
-    clobberErrno();
+  if (!Library.Errno)
+    return;
+  Library.Errno->Data.reset(4, ByteKind::Plain, Layout.isBigEndian());
+  // For a lone function it is part of the input.
+  constexpr unsigned UsualCodes = 40;
+  if (In.World)
+    Library.Errno->Data.write(0, Lane(32, scramble(In.World) % UsualCodes));
 }
 
 Lanes Machine::callLibrary(const CallBase &Site, const Function &Callee,

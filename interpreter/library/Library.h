@@ -36,7 +36,7 @@ struct LibraryCall {
   /// Gives errno \p Code. Unless \p Surely, it may keep its value instead.
   void setErrno(int Code, bool Surely = true) const;
   /// C lets a function that it describes without errno leave anything there.
-  void clobberErrno() const { M.clobberErrno(); }
+  void clobberErrno() const;
   /// Stops the run where \p Text is a number that only C23 reads in \p Base.
   void refuseBinaryPrefix(StringRef Text, int Base) const;
 };

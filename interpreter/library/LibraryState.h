@@ -19,8 +19,6 @@ struct LibraryState {
   /// The last runs first, and those of the thread before all others.
   std::vector<ExitHandler> AtExit, AtThreadExit;
   bool IsExiting = false;
-  /// Outside a whole program, something has been registered to run at exit.
-  bool HasUnknownExit = false;
   bool MayFreeBuffers = false;
 
   /// What longjmp has asked for: a frame, one of its targets and a result.

@@ -146,8 +146,9 @@ template <typename Function> static Lane parseNumber(Call C, Function Parse) {
   errno = 0;
   Lane Result = C.result(Parse(Text.c_str(), &End));
   int Code = errno;
-  if (Code && !C.M.HasMain)
-    C.M.D.unsupported("errno is modelled only in a whole program");
+  // The caller may look, but nothing here would.
+  if (Code && !C.M.HasMain && !C.M.Library.Errno)
+    C.M.D.unsupported("it sets errno, and only its caller could read that");
   // Whether an underflow is reported is up to the library, and so is whether
   // the lack of a number is.
   if (C.X.size() == 1 || End == Text.data())

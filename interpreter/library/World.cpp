@@ -373,7 +373,9 @@ Lanes World::inventResult(const Call &Made, uint64_t Seed) {
           Random.chance(25))
         return Lanes(Row);
   if (Ty->isPointerTy() && Made.hasState() &&
-      (!In->World || Random.chance(75))) {
+      (!In->World || Random.chance(75) ||
+       (Promised.hasAttribute(Attribute::NoUndef) &&
+        Promised.hasAttribute(Attribute::NonNull)))) {
     unsigned Space = Ty->getPointerAddressSpace();
     uint64_t Size = std::max(Promised.getDereferenceableBytes(),
                              Promised.getDereferenceableOrNullBytes());
@@ -457,8 +459,6 @@ Lanes World::call(const CallBase &Site, const Function &Callee, Rows X) {
 
   if (Made.isEvent())
     record(Made);
-  // As machine code it reports the call, and may fail in that.
-  M.clobberErrno();
   // Few sources leave all shared memory fixed, so this is for some worlds only.
   if (Made.hasState() && In->World % 8 == 2)
     learnAddresses(Made);

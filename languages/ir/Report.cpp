@@ -342,13 +342,9 @@ void dissent::writeIRReport(Finding &F, const ReportInput &Given) {
         !Said.empty())
       Remarks.push_back(Said);
   F.Title = oneLine(writeTitle(F, Found, Shown.Reduced, Shown.After.get()));
-  // With several functions, each has letters of its own.
-  auto Defined = make_filter_range(*Shown.Reduced.IR,
-                                   std::not_fn(&Function::isDeclaration));
-  if (hasSingleElement(Defined))
-    if (std::string Key = explainLetters(F.Title, *Defined.begin());
-        !Key.empty())
-      Remarks.push_back(Key);
+  if (std::string Key = explainLetters(F.Title, *Shown.Reduced.IR);
+      !Key.empty())
+    Remarks.push_back(Key);
   std::string Body;
   raw_string_ostream OS(Body);
   if (Found.Where == Stage::Analysis) {

@@ -304,6 +304,9 @@ Answer Comparison::run(SolverBudget &Budget) {
       (!Aborted && Source.How != Ending::Exited && !compareMemory()) ||
       (!Aborted && !compareForThreads()) || !compareQuietCalls())
     return Found;
+  // A pass may drop one that does nothing.
+  if (Source.HandlersForExit != Target.HandlersForExit)
+    Incomparable = "it registers other handlers for the program's exit";
   if (!Incomparable.empty())
     return Unknown{Drop::Undecided, Incomparable};
   Satisfiable Explained =

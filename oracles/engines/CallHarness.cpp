@@ -28,8 +28,10 @@ StringRef dissent::whyNotCallable(const Function &F, const DefinedCall &Call,
       continue;
     if (Path.CalledUnknown)
       return "it calls a function outside the modelled library";
-    if (Path.LeftHiddenState || Path.How != Ending::Returned ||
-        !Path.Output.empty() || Path.OutputCut)
+    if (Path.UsedErrno)
+      return "the harness does not set or read errno";
+    if (Path.LeftHiddenState || Path.HandlersForExit ||
+        Path.How != Ending::Returned || !Path.Output.empty() || Path.OutputCut)
       return "it prints, exits or changes state that no caller can reset";
   }
   if (IsMain)
@@ -283,7 +285,7 @@ Function *HarnessBuilder::addThunk(const Function &Callee, Value *Buffers,
 static bool isLinkedFromLibrary(const GlobalObject &G) {
   const Module &M = *G.getParent();
   const Function *Main = M.getFunction("main");
-  return isModelledLibraryName(G.getName()) || G.getName() == "__dso_handle" ||
+  return isModelledLibraryName(G.getName()) ||
          (Main && !Main->isDeclaration() && isHost(M.getTargetTriple()) &&
           isCxxLibraryName(G.getName()));
 }

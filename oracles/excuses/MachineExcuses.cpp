@@ -65,6 +65,9 @@ static StringRef departureFor(const APFloat &Value, const Case &C) {
   if (Target.isMIPS() && Value.isNaN() &&
       !mayUseFeature(*C.IR, C.Options, "nan2008"))
     return "this MIPS takes quiet NaNs for signaling ones";
+  if (Target.isAArch64() && Value.isNaN() &&
+      &Value.getSemantics() == &APFloat::IEEEquad())
+    return "libgcc gives the NaNs of fp128 a payload of its own";
   return "";
 }
 
@@ -87,7 +90,8 @@ static StringRef departureOn(const Input &In, const Mismatch &M) {
 }
 
 static std::string whyNaNsDiffer(const Mismatch &M, const Triple &Target) {
-  if (Target.getArch() != Triple::x86 && !Target.isMIPS())
+  if (Target.getArch() != Triple::x86 && !Target.isMIPS() &&
+      !Target.isAArch64())
     return "";
   return departureOn(
              M.Run.testCase().Inputs[M.Found.Function][M.Found.InputIndex], M)

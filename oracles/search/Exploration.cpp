@@ -164,13 +164,17 @@ bool InputEditor::repairPointer(RunRecord::Result Pointer) {
     setPointer(*Own, Start);
     return true;
   }
-  // An access may be wide, or a call's of a fixed length.
+  // An access may be wide, and a call may take a length or a whole object.
   int64_t Length = 16;
   if (const auto *Call = dyn_cast<CallBase>(Ran.StoppedAt))
-    for (const Value *Each : Call->args())
-      if (const auto *Number = dyn_cast<ConstantInt>(Each))
-        Length =
-            std::max<int64_t>(Length, Number->getLimitedValue(LargestSize));
+    for (const Use &Each : Call->args()) {
+      const auto *Number = dyn_cast<ConstantInt>(Each);
+      Length = std::max<int64_t>(
+          Length,
+          std::min(LargestSize, Number ? Number->getLimitedValue()
+                                       : Call->getParamDereferenceableBytes(
+                                             Each.getOperandNo())));
+    }
   if (uint64_t(Offset) >= LargestSize ||
       Offset + Length <= int64_t(Bytes.size()))
     return false;

@@ -3,7 +3,7 @@
 ; RUN: dissent check %s --passes=verify --func '^(thirds|halves)$' | FileCheck %s --check-prefix=RIGHT
 ; RIGHT: @thirds: agree
 ; RIGHT: @halves: agree
-; RUN: exits 1 dissent compare %s --src thirds --tgt merged | grep 'wrong value'
+; RUN: exits 1 dissent compare %s --src-fn thirds --tgt-fn merged | grep 'wrong value'
 ; RUN: exits 125 dissent check %s --passes=verify --func '^careless$' | grep 'set.rounding is not modelled'
 ; RUN: exits 125 dissent check %s --passes=verify --func '^forgetful$' | grep 'returns with another rounding mode'
 

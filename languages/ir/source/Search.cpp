@@ -332,7 +332,7 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
   if (Shown.Tools.tool("clang").empty())
     return failure("this LLVM has no Clang");
   if (Shown.IsOutsideDefaults && Shown.Tools.options().Plugins.empty())
-    return failure("Clang does not run this pass");
+    return failure("Clang does not run this pass by default");
   const Triple &Target = Reduced.IR->getTargetTriple();
   if (!whyNotRunnable(Target).empty() || !hasCLibrary(Target) ||
       errorToBool(launchCommand(*Reduced.IR, Reduced.Options).takeError()))

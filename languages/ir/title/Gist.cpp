@@ -127,7 +127,13 @@ std::string dissent::describeGist(const Module &M, const Module *Other) {
   if (!Centre)
     return describeSignature(M);
   std::string Text = sketch(*Centre), Loops = describeLoops(M);
-  return (Loops.empty() ? "" : Loops + " with ") + Text +
+  bool IsInLoop =
+      any_of(successors(Centre->getParent()), [&](const BasicBlock *Next) {
+        SmallVector<BasicBlock *> From = {const_cast<BasicBlock *>(Next)};
+        return isPotentiallyReachableFromMany(From, Centre->getParent(),
+                                              nullptr);
+      });
+  return (Loops.empty() ? "" : Loops + (IsInLoop ? " with " : " and ")) + Text +
          describeTypes(*Centre, Text);
 }
 

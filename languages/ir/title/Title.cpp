@@ -155,7 +155,8 @@ static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
   if (IsOfArgument) {
     const Argument &Own = *F.getArg(Number);
     return Text + "the parameter " + sketch(Own) +
-           (Own.use_empty() ? "" : " of " + sketch(*Own.user_back()));
+           (Own.use_empty() ? ""
+                            : ", which " + sketch(*Own.user_back()) + " uses");
   }
   if (F.isDeclaration())
     return Text + asCode("@" + F.getName().str());
@@ -228,8 +229,8 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
       Text = describeRebuilding(Before, After, Vectorizes,
                                 Broken.empty() && !At && Found.Origin.empty());
     if (!Broken.empty())
-      Text += (IsMadeUp ? ", and adds " : ", but keeps ") +
-              describePromises(Broken, IsMadeUp ? "to" : "on", Text);
+      Text += (IsMadeUp ? ", with an unjustified " : ", but keeps ") +
+              describePromises(Broken, "on", Text);
   }
   return Text + ": " +
          describeHarm(Found, &After, Text, Broken.empty() && !IsExact);
@@ -288,9 +289,11 @@ static std::string withIndefinite(const Case &C, const Failure &Found) {
 
 /// Those that the failure needs, if they are few.
 static std::string withOptions(const Setup &How) {
-  constexpr size_t Most = 2;
+  constexpr size_t Most = 3;
   Flags Words = How.OptFlags;
   append_range(Words, How.LlcFlags);
+  if (!How.CPU.empty())
+    Words.push_back("-mcpu=" + How.CPU);
   erase_if(Words, [](StringRef Word) {
     return Word.starts_with("-verify-") || Word == "-O2" || Word == "-O3";
   });
@@ -309,15 +312,28 @@ std::string dissent::writeTitle(const Finding &F, const Failure &Found,
          withIndefinite(Reduced, Found) + withOptions(Reduced.Options);
 }
 
-std::string dissent::explainLetters(StringRef Title, const Function &F) {
+std::string dissent::explainLetters(StringRef Title, const Module &M) {
+  auto Has = [&](StringRef Word) {
+    return Regex(("[ (`]" + Word.trim('`') + "[ ,)`]").str()).match(Title);
+  };
+  auto Defined = make_filter_range(M, std::not_fn(&Function::isDeclaration));
   Flags Pairs;
-  for (const Argument &Each : F.args()) {
-    std::string Name;
-    raw_string_ostream OS(Name);
-    Each.printAsOperand(OS, /*PrintType=*/false);
-    if (Regex("[ (`]" + StringRef(sketch(Each)).trim('`').str() + "[ ,)`]")
-            .match(Title))
-      Pairs.push_back(sketch(Each) + " is " + asCode(Name));
-  }
+  StringSet<> Explained;
+  for (const Function &F : Defined)
+    for (const Argument &Each : F.args()) {
+      std::string Letter = sketch(Each), Name;
+      raw_string_ostream OS(Name);
+      Each.printAsOperand(OS, /*PrintType=*/false);
+      if (Has(Letter) && Explained.insert(Letter).second)
+        Pairs.push_back(Letter + " is " +
+                        (hasSingleElement(Defined)
+                             ? asCode(Name)
+                             : "parameter " + utostr(Each.getArgNo()) +
+                                   " of its function"));
+    }
+  for (auto [Word, Meaning] :
+       {std::pair("C", "a long constant"), {"iv", "a loop's counter"}})
+    if (Has(Word))
+      Pairs.push_back(asCode(Word) + " is " + Meaning);
   return Pairs.empty() ? "" : "In the title, " + join(Pairs, ", ") + ".";
 }

@@ -12,9 +12,8 @@ namespace dissent {
 std::string writeTitle(const Finding &F, const Failure &Found,
                        const Case &Reduced, const Module *After);
 
-/// A sentence that says which parameters of \p F the letters of \p Title are;
-/// or "".
-std::string explainLetters(StringRef Title, const Function &F);
+/// A sentence that says what the letters of \p Title stand for in \p M; or "".
+std::string explainLetters(StringRef Title, const Module &M);
 
 /// What was expected and what was seen; of several elements, only the one that
 /// differs.
