@@ -34,8 +34,9 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   raw_string_ostream OS(Text);
   OS << "# " << F.Title << "\n\nLLVM " << F.Version;
   if (!F.Part.empty())
-    OS << (F.Why.Culprit == "polly" ? "; the phase of Polly" : "; the part")
-       << " to blame is " << F.Part;
+    OS << (F.Why.Culprit == "polly" ? "; the phases of Polly that it takes: "
+                                    : "; the part to blame is ")
+       << F.Part;
   OS << ".\n\n";
   if (F.isDoubtful())
     OS << "This finding is doubtful: " << F.Doubt << ".\n\n";
@@ -58,11 +59,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
                ? ""
                : "`, which runs under `" + join(F.Callers, "`, `"))
        << "`.\n\n";
-  for (auto [Result, Words] :
-       {std::pair("fails", "It reproduces on"),
-        {"passes", "It does not reproduce on"},
-        {"cannot run",
-         "The case cannot be run, or fails in another way, on"}}) {
+  for (auto [Result, Words] : {std::pair("fails", "It reproduces on"),
+                               {"passes", "It does not reproduce on"}}) {
     Flags Versions;
     for (const auto &[Version, Own] : F.Releases)
       if (Own == Result)
