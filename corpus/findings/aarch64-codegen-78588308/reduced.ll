@@ -6,10 +6,10 @@ entry:
   ret <3 x i32> zeroinitializer
 }
 
-define <3 x i32> @f() {
+define void @f() {
 entry:
   %v0 = call preserve_nonecc <3 x i32> @h2(ptr null, ptr byval({ float, float }) null, ptr null)
-  ret <3 x i32> %v0
+  ret void
 }
 
 !dissent.case = !{!0, !1, !2, !3}

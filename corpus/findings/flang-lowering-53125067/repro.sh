@@ -1,5 +1,5 @@
 #!/bin/sh
-# Exits with 1 while the bug shows, 0 once it is fixed, and 125 if it cannot run.
+# Exits with 1 while the bug shows, 0 once it is fixed, and 125 if it cannot tell.
 # LLVM_BIN names the folder of the LLVM tools to test.
 here=$(cd "$(dirname "$0")" && pwd) || exit 125
 [ -n "${LLVM_BIN:-}" ] || LLVM_BIN=/usr/lib/llvm-22/bin
@@ -19,5 +19,7 @@ printf %s '4
 wanted=0
 build || exit 125
 timeout 10 ./program >actual
-[ $? -eq $wanted ] || exit 1
+status=$?
+case $status in 125 | 126 | 127 | 137) [ $status -eq $wanted ] || exit 125 ;; esac
+[ $status -eq $wanted ] || exit 1
 diff expected actual || exit 1

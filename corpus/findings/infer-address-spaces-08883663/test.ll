@@ -1,7 +1,7 @@
 ; RUN: opt -S -passes=infer-address-spaces %s | FileCheck %s
 ; END.
 
-; @f(ptr buffer0 + 0), buffer0 = 64 bytes 00000000050000000100000001000000000000000000000006000000010000000000000000000000010000000100000002000000060000000500000000000000
+; @f(ptr buffer0 + 0), buffer0 = 8 bytes 0000000005000000
 ; expected: true
 ; actual:   false
 ; This forbids the wrong output. With the fix, regenerate it with update_test_checks.py.

@@ -11,7 +11,7 @@ define void @f(i8 %a0, ptr %a1) {
 entry:
   %v0 = alloca [2 x i8], align 16
   call void @llvm.memset.p0.i64(ptr %v0, i8 %a0, i64 2, i1 false)
-  call void @llvm.memset.p0.i64(ptr %v0, i8 0, i64 1, i1 false)
+  store i8 0, ptr %v0, align 16
   call void @llvm.memcpy.p0.p0.i64(ptr %a1, ptr %v0, i64 2, i1 false)
   ret void
 }
@@ -30,4 +30,4 @@ attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: readwrite
 !5 = !{i8 poison, !6}
 !6 = !{i64 0, i64 16}
 !7 = !{!8}
-!8 = !{!"0900000000000000c0fffffff0ffffff00000000f0ffffff010000000f0000000f00000000000000c0ffffff09000000c0ffffff09000000010000000600000000000000c0ffffff00c0ffff090000000600000000c0fffff0ffffffc0ffffff00c0ffff00c0fffff0ffffff010000000100000000000000f0ffffff010000000000000000c0fffff0ffffff06000000"}
+!8 = !{!"0900000000000000c0fffffff0ffffff00000000f0ffffff010000000f000000"}
