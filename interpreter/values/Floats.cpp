@@ -301,8 +301,11 @@ static bool isNearDenormal(const Lane &L, const fltSemantics *Format) {
 
 Lane Floats::apply(const FloatOperator &Op, ArrayRef<Lane> X) {
   Lane Result = applyConcretely(Op, X);
+  // The terms always round to nearest.
   if (D.Terms && !D.stopped())
-    Result.Shadow = D.Terms->floating(Op, X);
+    Result.Shadow = Rounding == RoundingMode::NearestTiesToEven
+                        ? D.Terms->floating(Op, X)
+                        : 0;
   return Result;
 }
 
