@@ -29,14 +29,10 @@ std::string dissent::titleTag(StringRef Blamed) {
 
 std::string dissent::headlineOf(const Failure &Found) {
   // The callers of a crash help to tell it from others, but are no headline.
-  std::string Text =
-      StringRef(Found.Signature)
-          .split(Found.Signature.starts_with("crash in") ? " < " : "\n")
-          .first.rtrim("!.")
-          .str();
-  if (!Text.empty())
-    Text[0] = toUpper(Text[0]);
-  return Text;
+  StringRef Text = Found.Signature;
+  return (Text.starts_with("crash in") ? Text.split(" < ").first : Text)
+      .rtrim("!.")
+      .str();
 }
 
 std::string dissent::asCode(std::string Text) {

@@ -109,7 +109,7 @@ const Cure *Investigation::seekCure() {
   if (cureTrial() && !Remedy && WhyNoCure.empty())
     WhyNoCure =
         Subject.outOfTime()
-            ? "the fuzzer had no time left to search for it"
+            ? "Dissent had no time left to search for it"
             : toString(
                   Traced->findCure(wallSeconds() + Seconds).moveInto(Remedy));
   return Remedy ? &*Remedy : nullptr;

@@ -352,7 +352,7 @@ Expected<Cure> CureSearch::run() {
   findCures();
   if (Cures.empty())
     return failure(isLate()
-                       ? "the fuzzer's search for it ran out of time"
+                       ? "Dissent's search for it ran out of time"
                        : "no one branch of the compiler was seen to decide it");
   scoreCures();
   for (size_t Left = MostValidated; Left && !Cures.empty(); --Left) {

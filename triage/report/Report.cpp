@@ -44,7 +44,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
     OS << F.recognition() << ".\n\n";
   OS << Body.take_front(LongestReport - 4000);
   if (!F.Suspects.empty())
-    OS << "Where to look, likeliest first. The fuzzer patched LLVM's binary so "
+    OS << "Where to look, likeliest first. Dissent, which wrote this report, "
+          "patched LLVM's binary so "
           "that one conditional branch at a time went the other way, to see "
           "whether that hides the failure:\n\n";
   for (const Suspect &Each : F.Suspects)
