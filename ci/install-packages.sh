@@ -13,7 +13,7 @@ for machine in arm64 riscv64 armhf s390x i386 ppc64el mips mipsel; do
 done
 case ${1:-} in
 targets) packages="$packages $targets" ;;
-test) packages="$packages $targets llvm-16 llvm-19 clang-19 flang-19 cvise valgrind chromium python3 git
+test) packages="$packages $targets llvm-16 clang-16 libclang-rt-16-dev llvm-19 clang-19 flang-19 cvise valgrind chromium python3 git
   slurmctld slurmd slurm-client munge" ;;
 package) packages="$packages dpkg-dev file" ;;
 lint) packages="$packages clang-format-22 clang-tidy-22 shellcheck git flake8 mypy" ;;

@@ -18,7 +18,7 @@ if [ $# -gt 0 ]; then
   exec touch "$cache/$key"
 fi
 
-git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
+git ls-files -z '*.cpp' '*.h' ':!corpus/findings' | xargs -0 clang-format-22 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run tests/lit/Inputs/exits tests/lit/Inputs/await tests/lit/Inputs/quirky-llvm \
   tests/lit/Inputs/patched-llvm \
   ':!corpus' ':!tests/released' | xargs -0 shellcheck -x
