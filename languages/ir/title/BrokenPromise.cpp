@@ -41,6 +41,9 @@ static std::vector<Promises> groupsIn(const Module &After,
 
 Promises dissent::findBrokenPromises(const Case &Source, const Module &After,
                                      const Failure &Found) {
+  // What only machine code shows is right for the interpreter anyway.
+  if (Found.By != &InterpreterOracle)
+    return {};
   constexpr double Seconds = 2;
   double Deadline = wallSeconds() + Seconds;
   Compiler Unused = cantFail(Compiler::open({}));
@@ -59,9 +62,6 @@ Promises dissent::findBrokenPromises(const Case &Source, const Module &After,
     return recheck({.By = &InterpreterOracle, .Function = Found.Function}, Run)
         .passes();
   };
-  // What only machine code shows is right for the interpreter anyway.
-  if (Found.By != &InterpreterOracle)
-    return {};
   for (Promises &Group : groupsIn(After, *Source.IR)) {
     if (!IsRightWithout(Group))
       continue;

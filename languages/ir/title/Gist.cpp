@@ -34,7 +34,7 @@ static std::string describeLoops(const Module &M) {
 
 bool dissent::hasLoop(const Module &M) { return !describeLoops(M).empty(); }
 
-/// Whether \p I only finds an address, moves lanes, or counts a loop.
+/// Whether \p I only finds an address, fills an aggregate, or counts a loop.
 static bool isScaffolding(const Instruction &I) {
   auto Counts = [](const Value *V) {
     const auto *Next = dyn_cast<BinaryOperator>(V);
@@ -71,10 +71,11 @@ const Instruction *dissent::centreOf(const Module &M, const Module *Other) {
         continue;
       bool OnlyMoves = isa<LoadInst, StoreInst, PHINode, InsertElementInst,
                            ExtractElementInst, ShuffleVectorInst>(I);
+      bool IsUnmatched = Other && !hasOperation(*Other, I);
       std::tuple Weight(!isScaffolding(I),
-                        Other ? !OnlyMoves && !hasOperation(*Other, I)
+                        Other ? !OnlyMoves && IsUnmatched
                               : isa<CallBase>(I) && !isa<IntrinsicInst>(I),
-                        Other && !hasOperation(*Other, I), sketch(I).size());
+                        IsUnmatched, sketch(I).size());
       if (Weight >= Most)
         std::tie(Best, Most) = std::pair(&I, Weight);
     }
@@ -141,16 +142,17 @@ std::string dissent::describeConventions(const Module &M) {
   constexpr size_t Most = 4;
   Words Unusual;
   auto AddConvention = [&](CallingConv::ID Id) {
+    if (Id == CallingConv::C)
+      return;
     // Only the printer of functions knows the names.
     std::unique_ptr<Function> Sample(Function::Create(
         FunctionType::get(Type::getVoidTy(M.getContext()), /*isVarArg=*/false),
         GlobalValue::ExternalLinkage, "f"));
     Sample->setCallingConv(Id);
-    if (Id != CallingConv::C)
-      Unusual.insert(asCode(StringRef(printed(*Sample))
-                                .split("declare ")
-                                .second.split(" void")
-                                .first.str()));
+    Unusual.insert(asCode(StringRef(printed(*Sample))
+                              .split("declare ")
+                              .second.split(" void")
+                              .first.str()));
   };
   const DataLayout &Layout = M.getDataLayout();
   for (const Function &F : M) {
