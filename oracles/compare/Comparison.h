@@ -36,9 +36,9 @@ private:
   bool compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
                    const Twine &Place);
   bool compareResult();
-  /// Byte N of \p Permitted is byte N + \p Shift of \p Got.
   bool differInNumber(const Contents &A, const Contents &B, uint64_t At,
                       const Twine &Name);
+  /// Byte N of \p Permitted is byte N + \p Shift of \p Got.
   bool compareBytes(const Contents &Permitted, const Contents &Got,
                     uint64_t Shift, const Twine &Name);
   bool compareRegion(const Region &Permitted, const Region &Got);
