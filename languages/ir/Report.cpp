@@ -176,7 +176,7 @@ static std::string explorerLink(const IRReportInput &Shown) {
 /// Seeks C that shows the miscompile, and says what has come of that.
 static void describeSource(raw_ostream &OS, Finding &F,
                            const ReportInput &Shown, Flags &Remarks) {
-  Expected<WrongSource> Found = findWrongSource(Shown);
+  Expected<WrongSource> Found = findWrongSource(Shown, F.Why.Culprit);
   if (!Found) {
     F.WhyNoSource = toString(Found.takeError());
     Remarks.push_back("No C reproducer was found: " + F.WhyNoSource + ".");

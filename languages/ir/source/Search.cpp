@@ -6,6 +6,7 @@
 #include "languages/ir/source/Program.h"
 #include "languages/ir/source/Variants.h"
 #include "oracles/Recheck.h"
+#include "program/CaseFile.h"
 #include "program/Choices.h"
 #include "program/Files.h"
 #include "program/Targets.h"
@@ -24,24 +25,17 @@ static constexpr size_t MostInstructions = 80, MostRetyped = 2;
 static constexpr unsigned Batches = 3, BatchesIfWanted = 60;
 /// The narrowest come first. That a small program is right without inlining
 /// says nothing of a large one, so -fno-inline is not among them.
+/// PASS stands for the culprit.
 static constexpr StringLiteral Workarounds[] = {"-fno-slp-vectorize",
-                                                "-fno-vectorize",
-                                                "-fno-unroll-loops",
-                                                "-fno-jump-tables",
-                                                "-fno-builtin",
-                                                "-fno-optimize-sibling-calls",
-                                                "-ffp-contract=off",
-                                                "-fwrapv-pointer",
-                                                "-fwrapv",
-                                                "-ffp-model=strict",
-                                                "-O2",
-                                                "-O1",
-                                                "-O0"};
+ "-fno-vectorize", "-fno-unroll-loops", "-fno-jump-tables", "-fno-builtin", "-fno-optimize-sibling-calls",
+ "-ffp-contract=off", "-fwrapv-pointer", "-fwrapv", "-ffp-model=strict",
+ "-mllvm -opt-disable=PASS", "-mllvm -combiner-disabled", "-mllvm -fast-isel", "-fglobal-isel", "-mfpu=vfpv3",
+ "-O2", "-O1", "-O0"};
 
 namespace {
 class SourceSearch {
 public:
-  explicit SourceSearch(const ReportInput &Shown) : Shown(Shown) {}
+  SourceSearch(const ReportInput &Shown, StringRef Culprit) : Shown(Shown), Culprit(Culprit) {}
 
   /// \p C has one function to call, and one input for it. False unless some C
   /// of it shows the bug under one of \p Options; that is then the best.
@@ -77,6 +71,7 @@ private:
   std::string findWorkaround();
 
   const ReportInput &Shown;
+  StringRef Culprit;
   const Compiler &Tools = Shown.Tools;
   std::string Clang = Tools.tool("clang");
   const Module &Like = *Shown.Reduced.IR;
@@ -217,12 +212,13 @@ std::string SourceSearch::findWorkaround() {
   for (StringRef Flag : Workarounds) {
     if (Flag.starts_with("-O") && Flag >= How.Level && How.Level != "-Os")
       continue;
-    Flags Driver = clang({How.Level.str(), Flag.str()});
+    std::string Words = Flag.consume_back("PASS") ? (Flag + Culprit).str() : Flag.str();
+    Flags Driver = clang(splitFlags(How.Level.str() + " " + Words));
     if (build(Best->Text, Driver) && run().succeeded() &&
         build(AllForms, Driver) && all_of(seq(FormCount), [&](size_t Form) {
           return run(Form).succeeded();
         }))
-      return Flag.str();
+      return Words;
   }
   return "";
 }
@@ -326,7 +322,7 @@ static std::optional<Case> withDefiniteInput(Case C, const ReportInput &Shown) {
   return Alone;
 }
 
-Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
+Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown, StringRef Culprit) {
   const Case &Reduced = Shown.Reduced;
   const std::string &Name = Shown.Found.Function;
   if (Shown.Tools.tool("clang").empty())
@@ -341,7 +337,7 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown) {
   if (Reduced.size() > MostInstructions || Reduced.hasMain() ||
       !Reduced.IR->getFunction(Name))
     return failure("it has not been reduced to a small function");
-  SourceSearch Search(Shown);
+  SourceSearch Search(Shown, Culprit);
   size_t Tried = 0;
   if (none_of(formsForC(Shown), [&](const Case &Each) {
         std::optional<Case> C = Tried <= MostRetyped

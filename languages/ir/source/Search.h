@@ -28,7 +28,7 @@ struct WrongSource {
 };
 
 /// Fails with what stands in the way.
-Expected<WrongSource> findWrongSource(const ReportInput &Shown);
+Expected<WrongSource> findWrongSource(const ReportInput &Shown, StringRef Culprit);
 
 } // namespace dissent
 
