@@ -77,7 +77,7 @@ grep -hE "${3:-.}" "$here"/*.tsv |
 # Of two rows that edit one line, the first counts.
 together=$work/together
 mkdir -p "$together"
-grep -hE "${3:-.}" "$here"/{fixes,slips}.tsv | grep -vE '/(CodeGen|Target)/' |
+grep -hE "${3:-.}" "$here"/{blind,fixes,slips}.tsv | grep -vE '/(CodeGen|Target)/' |
   awk -F '\t' '!taken[$4, $5]++' >"$together/rows.tsv"
 cut -f 4 "$together/rows.tsv" | sort -u | while read -r file; do
   stem=$together/$(basename "$file" .cpp)

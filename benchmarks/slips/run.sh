@@ -2,7 +2,8 @@
 # Usage: run.sh BUILD-FOLDER WORK MODE [PATTERN] [TIME]
 # Tries the rows of the tables here that PATTERN matches, once build.sh has made them. MODE is
 #   witness  checks that the slip gets its witness wrong, and the baseline does not;
-#   suspects reduces the witness, without a baseline, and says where the edited function ranks;
+#   suspects reduces the witness, without a baseline, and says where the edited function
+#            ranks, which takes universal-ctags;
 #   tests    fuzzes on one core until there is a regression or TIME (60s) is over;
 #   hidden   does so without LLVM's tests;
 #   right    fuzzes a right patch to the end, and shows the status and the focus.
@@ -24,7 +25,8 @@ grep -hE "${4:-.}" "$here"/*.tsv | while read -r name part _ file line _; do
   if [ "$mode" = suspects ]; then
     rm -rf "$run"
     flags | xargs "$dissent" reduce --llvm "$work/$name" --jobs 1 --out "$run" "$witness" >"$run.log" 2>&1 || true
-    edited=$(head -n "$line" "$work/tree/$file" | grep -oP '^(?=[A-Za-z])[^(]*?\K\w+(?=\()' | tail -n 1)
+    edited=$(ctags -x --sort=no --kinds-c++=f --_xformat='%n %e %N' "$work/tree/$file" |
+      awk -v line="$line" '$1 <= line && line <= $2 && $3 !~ /^__anon/ { name = $3 } END { print name }')
     named=$(sed -n 's/^      "function": "\(.*::\)\?\(.*\)",/\2/p' "$run"/findings/*/finding.json 2>/dev/null || true)
     echo "$name $part $edited ranks $(grep -nxm 1 "$edited" <<<"$named" | cut -d : -f 1 | grep . || echo nowhere) in: ${named//$'\n'/ }"
     continue
