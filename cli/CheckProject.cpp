@@ -2,7 +2,7 @@
 
 #include "cli/CheckOutput.h"
 #include "cli/Progress.h"
-#include "languages/c/Project.h"
+#include "languages/c/LineCount.h"
 #include "languages/c/Surroundings.h"
 #include "program/CaseFile.h"
 #include "program/Text.h"
@@ -21,6 +21,8 @@ static constexpr size_t Overhead = 4;
 static constexpr size_t Listed = 12;
 /// Of all lines, the share that a round must add for there to be another.
 static constexpr double WorthAnotherRound = 0.005;
+/// Only a made-up callee can fail at will, so every so many rounds have those.
+static constexpr unsigned MadeUpEvery = 3;
 
 namespace {
 struct ProjectFile {
@@ -62,8 +64,6 @@ private:
   void chooseFunctions();
   void formBatches();
   void countLines(const Batch &Work, const json::Object &Result);
-  /// Its lines that have not run, and all.
-  std::pair<size_t, size_t> missedLinesOf(const OwnFunction &F) const;
   void judgeInRounds();
   void printSummary(raw_ostream &OS) const;
 
@@ -89,8 +89,7 @@ private:
   size_t Lowered = 0, Excused = 0;
   Verdict Worst = Verdict::Undefined;
   bool IsOpen = false, HasError = false;
-  /// By file. A line has run if a run that was compared has been through it.
-  StringMap<std::set<int64_t>> Lines, LinesRun;
+  LineCount Lines;
   std::map<const OwnFunction *, Standing> Chosen;
 };
 } // namespace
@@ -224,7 +223,7 @@ json::Value ProjectCheck::judge(const Batch &Work) {
   Case C = Loaded->second.alone(Names);
   Surroundings Others(*C.IR, [&](StringRef Name) {
     auto Own = Exporters.find(Name);
-    return Round % 3 == 0 || Own == Exporters.end()
+    return Round % MadeUpEvery == 0 || Own == Exporters.end()
                ? ""
                : Scratch.file(utostr(Own->second) + ".bc");
   });
@@ -316,24 +315,9 @@ void ProjectCheck::chooseFunctions() {
                                              WayOf(File.Command.Options))
                                     .second)
         continue;
-      for (const std::vector<int64_t> &Own : F.Blocks)
-        Lines[F.File].insert(Own.begin(), Own.end());
+      Lines.add(F);
       Chosen[&F] = {};
     }
-}
-
-std::pair<size_t, size_t>
-ProjectCheck::missedLinesOf(const OwnFunction &F) const {
-  std::set<int64_t> Own;
-  for (const std::vector<int64_t> &Block : F.Blocks)
-    Own.insert(Block.begin(), Block.end());
-  auto Run = LinesRun.find(F.File);
-  return {count_if(Own,
-                   [&](int64_t Number) {
-                     return Run == LinesRun.end() ||
-                            !Run->second.contains(Number);
-                   }),
-          Own.size()};
 }
 
 void ProjectCheck::formBatches() {
@@ -343,7 +327,7 @@ void ProjectCheck::formBatches() {
       auto Own = Chosen.find(&F);
       if (Own == Chosen.end())
         continue;
-      auto [Missed, All] = missedLinesOf(F);
+      auto [Missed, All] = Lines.missedIn(F);
       if (Round &&
           (!Missed || isFinding(Own->second.Result.value_or(Verdict::Agree))))
         continue;
@@ -382,22 +366,14 @@ void ProjectCheck::countLines(const Batch &Work, const json::Object &Result) {
     for (const auto &[Name, Blocks] : *Own.getObject("ran"))
       if (const OwnFunction *F = ByName.lookup(Name))
         for (const json::Value &Index : *Blocks.getAsArray())
-          for (int64_t Number : F->Blocks[*Index.getAsInteger()])
-            if (Lines[F->File].contains(Number))
-              LinesRun[F->File].insert(Number);
+          Lines.markRun(*F, *Index.getAsInteger());
   }
-}
-
-static size_t countAll(const StringMap<std::set<int64_t>> &Lines) {
-  return sum_of(
-      map_range(Lines, [](const auto &Each) { return Each.second.size(); }),
-      size_t(0));
 }
 
 void ProjectCheck::judgeInRounds() {
   // Rounds differ in their callees, so one alone may well add nothing.
   for (unsigned Idle = 0; Idle < 2 && !interrupted(); ++Round) {
-    size_t Before = countAll(LinesRun);
+    size_t Before = Lines.run();
     formBatches();
     runAll(
         Batches.size(), Deadline,
@@ -408,10 +384,10 @@ void ProjectCheck::judgeInRounds() {
         [&](size_t Index, const json::Object &Result) {
           countLines(Batches[Index], Result);
         });
-    Idle = double(countAll(LinesRun) - Before) >
-                   WorthAnotherRound * double(countAll(Lines))
-               ? 0
-               : Idle + 1;
+    Idle =
+        double(Lines.run() - Before) > WorthAnotherRound * double(Lines.all())
+            ? 0
+            : Idle + 1;
     // With little time left, starting would take it all.
     if (Deadline - wallSeconds() < 0.1 * (Deadline - Start))
       break;
@@ -423,8 +399,7 @@ void ProjectCheck::printSummary(raw_ostream &OS) const {
   for (const Standing &Each : make_second_range(Chosen))
     if (Each.Result)
       ++Counts[size_t(*Each.Result)];
-  size_t Tried = sum_of(Counts), Run = countAll(LinesRun),
-         All = countAll(Lines);
+  size_t Tried = sum_of(Counts), Run = Lines.run(), All = Lines.all();
   OS << formatv(
       "In {0} of {1} files, {2} of {3} functions were tried in {4:f0} "
       "s{5}{6}.\n"
@@ -450,7 +425,7 @@ void ProjectCheck::printSummary(raw_ostream &OS) const {
 
   std::vector<std::tuple<size_t, size_t, const OwnFunction *>> Missed;
   for (const OwnFunction *F : make_first_range(Chosen))
-    if (auto [Left, Own] = missedLinesOf(*F); 2 * Left > Own)
+    if (auto [Left, Own] = Lines.missedIn(*F); 2 * Left > Own)
       Missed.emplace_back(Left, Own, F);
   sort(Missed, std::greater());
   if (!Missed.empty())
