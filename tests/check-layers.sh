@@ -5,6 +5,12 @@ set -eu
 cd "$1"
 set -- program interpreter toolchain oracles generators triage languages isolate fuzzers cli
 status=0
+# Nor would it notice two classes of one name, whose templates it would merge.
+if grep -rl --include='*.h' '^namespace dissent {' "$@" |
+  xargs grep -ohE '^(struct|class) \w+ [:{f]' | cut -d ' ' -f 2 | sort | uniq -d | grep .; then
+  echo "Two headers define each of those."
+  status=1
+fi
 while [ $# -gt 1 ]; do
   folder=$1
   shift

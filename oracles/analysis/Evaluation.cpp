@@ -16,13 +16,13 @@ static APInt recurrenceAt(ArrayRef<APInt> X, const APInt &Steps) {
   return Sum;
 }
 
-static APInt combine(const Formula &Own, ArrayRef<APInt> X,
+static APInt combine(const ScevFormula &Own, ArrayRef<APInt> X,
                      const APInt &Steps) {
-  // By Formula::Kind.
+  // By ScevFormula::Kind.
   static constexpr IntOp Operations[] = {
       IntOp::Add,  IntOp::Mul,  IntOp::UDiv, IntOp::Trunc, IntOp::ZExt,
       IntOp::SExt, IntOp::SMin, IntOp::SMax, IntOp::UMin,  IntOp::UMax};
-  if (Own.Is == Formula::Recurrence)
+  if (Own.Is == ScevFormula::Recurrence)
     return recurrenceAt(X, Steps);
   if (X.size() == 1)
     return compute({Operations[Own.Is], Own.Width}, X);
@@ -35,9 +35,9 @@ static APInt combine(const Formula &Own, ArrayRef<APInt> X,
 
 /// By the weakest reading of a flag: the whole result does not fit, whatever
 /// the order of the operands.
-static bool wraps(const Formula &Own, ArrayRef<APInt> X, const APInt &Steps,
+static bool wraps(const ScevFormula &Own, ArrayRef<APInt> X, const APInt &Steps,
                   bool IsSigned) {
-  if (Own.Is == Formula::Recurrence && X.size() > 2)
+  if (Own.Is == ScevFormula::Recurrence && X.size() > 2)
     return false;
   unsigned Wide = Own.Width * X.size() + Steps.getBitWidth() + 1;
   SmallVector<APInt, 4> Exact;
@@ -47,16 +47,17 @@ static bool wraps(const Formula &Own, ArrayRef<APInt> X, const APInt &Steps,
   return IsSigned ? !Result.isSignedIntN(Own.Width) : !Result.isIntN(Own.Width);
 }
 
-std::optional<APInt> Evaluation::evaluate(const Formula &Whole) {
-  if (Whole.Is == Formula::Number)
+std::optional<APInt> Evaluation::evaluate(const ScevFormula &Whole) {
+  if (Whole.Is == ScevFormula::Number)
     return Whole.Bits;
   std::optional<APInt> Named = Whole.Named ? ValueOf(*Whole.Named) : APInt();
-  if (!Named || Whole.Is == Formula::Unknown)
+  if (!Named || Whole.Is == ScevFormula::Unknown)
     return Named;
   SmallVector<APInt, 4> X;
-  for (const Formula &Operand : Whole.Operands) {
+  for (const ScevFormula &Operand : Whole.Operands) {
     std::optional<APInt> Next = evaluate(Operand);
-    if (!Next || (Whole.Is == Formula::UDiv && !X.empty() && Next->isZero()))
+    if (!Next ||
+        (Whole.Is == ScevFormula::UDiv && !X.empty() && Next->isZero()))
       return std::nullopt;
     X.push_back(std::move(*Next));
   }

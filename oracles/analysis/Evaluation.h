@@ -12,10 +12,10 @@ struct Evaluation {
   /// edges have been taken. Nothing for poison, or what has not been computed.
   function_ref<std::optional<APInt>(const Value &)> ValueOf;
   /// The first part that has wrapped against a flag, and that flag.
-  const Formula *Wrapped = nullptr;
+  const ScevFormula *Wrapped = nullptr;
   StringRef Flag = "";
 
-  std::optional<APInt> evaluate(const Formula &Whole);
+  std::optional<APInt> evaluate(const ScevFormula &Whole);
 };
 
 } // namespace dissent

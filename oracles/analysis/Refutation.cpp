@@ -189,10 +189,11 @@ static std::string describeCount(const Claim &Made, const APInt &Count) {
   std::string Number = toString(Count, 10, /*Signed=*/false);
   if (Made.Is == Claim::TripMultiple)
     return "the trip count is a multiple of " + Number;
-  return formatv(
-      "the back edge is taken {0}{1} times{2}",
-      Made.Is == Claim::MostBackEdges ? "at most " : "", Number,
-      Made.Says.Is == Formula::Number ? "" : ", by " + Made.Says.Text.str());
+  return formatv("the back edge is taken {0}{1} times{2}",
+                 Made.Is == Claim::MostBackEdges ? "at most " : "", Number,
+                 Made.Says.Is == ScevFormula::Number
+                     ? ""
+                     : ", by " + Made.Says.Text.str());
 }
 
 void ClaimChecker::onBackEdge(const BasicBlock &Header) {

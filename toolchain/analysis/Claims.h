@@ -36,7 +36,7 @@ struct Claim {
   const Instruction *At = nullptr;
   const Value *Of = nullptr;
   APInt First = APInt(), Second = APInt();
-  Formula Says = Formula();
+  ScevFormula Says = ScevFormula();
 
   bool isOfValue() const { return Is <= AtExit; }
   bool isOfAccesses() const { return Is >= NoAlias; }

@@ -24,7 +24,7 @@ struct Reader {
 
 void Reader::addFormula(Claim::Kind Is, const Instruction &At, StringRef Text,
                         unsigned Width) {
-  if (std::optional<Formula> Read = parseFormula(Text, Width, Names);
+  if (std::optional<ScevFormula> Read = parseFormula(Text, Width, Names);
       Read && Read->Named != &At)
     add(Is, At).Says = std::move(*Read);
 }
@@ -34,8 +34,8 @@ void Reader::addRange(const Instruction &Of, StringRef Text) {
   unsigned Width = Of.getType()->getIntegerBitWidth();
   auto [First, Second] =
       (Text == "empty-set" ? "0,0" : Text.trim("[)")).split(',');
-  std::optional<Formula> Lower = parseFormula(First, Width, Names),
-                         Upper = parseFormula(Second, Width, Names);
+  std::optional<ScevFormula> Lower = parseFormula(First, Width, Names),
+                             Upper = parseFormula(Second, Width, Names);
   if (!Lower || !Upper)
     return;
   Claim &New = add(Claim::Range, Of);

@@ -12,12 +12,12 @@ struct Parser {
   StringRef Left;
   const NamedValues &Names;
 
-  bool parse(Formula &Into);
-  bool parseCast(Formula &Into);
-  bool parseOperation(Formula &Into);
-  bool parseRecurrence(Formula &Into);
-  bool parseNumber(Formula &Into);
-  void parseFlags(Formula &Into);
+  bool parse(ScevFormula &Into);
+  bool parseCast(ScevFormula &Into);
+  bool parseOperation(ScevFormula &Into);
+  bool parseRecurrence(ScevFormula &Into);
+  bool parseNumber(ScevFormula &Into);
+  void parseFlags(ScevFormula &Into);
   const Value *parseName();
 };
 } // namespace
@@ -30,13 +30,13 @@ const Value *Parser::parseName() {
   return Names.lookup(Name);
 }
 
-void Parser::parseFlags(Formula &Into) {
+void Parser::parseFlags(ScevFormula &Into) {
   Into.HasNUW = Left.consume_front("<nuw>");
   Into.HasNSW = Left.consume_front("<nsw>");
   Left.consume_front("<nw>");
 }
 
-bool Parser::parseNumber(Formula &Into) {
+bool Parser::parseNumber(ScevFormula &Into) {
   bool IsNegative = Left.consume_front("-");
   if (Left.consume_front("true"))
     Into.Bits = APInt(1, 1);
@@ -48,21 +48,21 @@ bool Parser::parseNumber(Formula &Into) {
   return true;
 }
 
-bool Parser::parseCast(Formula &Into) {
-  Formula &Operand = Into.Operands.emplace_back();
+bool Parser::parseCast(ScevFormula &Into) {
+  ScevFormula &Operand = Into.Operands.emplace_back();
   unsigned From = 0;
   if (Left.consumeInteger(10, From) || !Left.consume_front(" ") ||
       !parse(Operand) || (Operand.Width && Operand.Width != From) ||
       !Left.consume_front(" to i") || Left.consumeInteger(10, Into.Width))
     return false;
   Operand.Width = From;
-  return (Into.Is == Formula::Trunc) == (Into.Width < From) &&
+  return (Into.Is == ScevFormula::Trunc) == (Into.Width < From) &&
          Left.consume_front(")");
 }
 
-bool Parser::parseOperation(Formula &Into) {
-  using enum Formula::Kind;
-  static constexpr std::pair<StringLiteral, Formula::Kind>
+bool Parser::parseOperation(ScevFormula &Into) {
+  using enum ScevFormula::Kind;
+  static constexpr std::pair<StringLiteral, ScevFormula::Kind>
       Casts[] = {{"trunc i", Trunc}, {"zext i", ZExt}, {"sext i", SExt}},
       Signs[] = {{" + ", Add},     {" * ", Mul},        {" /u ", UDiv},
                  {" smin ", SMin}, {" smax ", SMax},    {" umin ", UMin},
@@ -87,8 +87,8 @@ bool Parser::parseOperation(Formula &Into) {
   return true;
 }
 
-bool Parser::parseRecurrence(Formula &Into) {
-  Into.Is = Formula::Recurrence;
+bool Parser::parseRecurrence(ScevFormula &Into) {
+  Into.Is = ScevFormula::Recurrence;
   do {
     if (!parse(Into.Operands.emplace_back()))
       return false;
@@ -101,10 +101,10 @@ bool Parser::parseRecurrence(Formula &Into) {
          Left.consume_front(">");
 }
 
-bool Parser::parse(Formula &Into) {
+bool Parser::parse(ScevFormula &Into) {
   StringRef Start = Left;
   if (Left.starts_with("%")) {
-    Into.Is = Formula::Unknown;
+    Into.Is = ScevFormula::Unknown;
     Into.Named = parseName();
     if (!Into.Named || !Into.Named->getType()->isIntegerTy())
       return false;
@@ -114,28 +114,28 @@ bool Parser::parse(Formula &Into) {
                                          : parseNumber(Into))) {
     return false;
   }
-  for (const Formula &Operand : Into.Operands)
+  for (const ScevFormula &Operand : Into.Operands)
     Into.Width = Into.Width ? Into.Width : Operand.Width;
   Into.Text = Start.drop_back(Left.size());
   return true;
 }
 
 /// Numbers are printed without their types, and so get those of their users.
-static bool giveWidth(Formula &Own, unsigned Width) {
+static bool giveWidth(ScevFormula &Own, unsigned Width) {
   if (!Width || Width > IntegerType::MAX_INT_BITS ||
       (Own.Width && Own.Width != Width))
     return false;
   Own.Width = Width;
   Own.Bits = Own.Bits.sextOrTrunc(Width);
-  bool IsCast = Own.Is >= Formula::Trunc && Own.Is <= Formula::SExt;
-  return all_of(Own.Operands, [&](Formula &Operand) {
+  bool IsCast = Own.Is >= ScevFormula::Trunc && Own.Is <= ScevFormula::SExt;
+  return all_of(Own.Operands, [&](ScevFormula &Operand) {
     return giveWidth(Operand, IsCast ? Operand.Width : Width);
   });
 }
 
-std::optional<Formula> dissent::parseFormula(StringRef Text, unsigned Width,
-                                             const NamedValues &Names) {
-  Formula Whole;
+std::optional<ScevFormula> dissent::parseFormula(StringRef Text, unsigned Width,
+                                                 const NamedValues &Names) {
+  ScevFormula Whole;
   Parser Reader{Text, Names};
   if (Text.size() > LongestText || !Reader.parse(Whole) ||
       !Reader.Left.empty() || !giveWidth(Whole, Width ? Width : Whole.Width))

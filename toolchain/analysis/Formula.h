@@ -7,7 +7,7 @@
 
 namespace dissent {
 
-struct Formula {
+struct ScevFormula {
   enum Kind : uint8_t {
     Add,
     Mul,
@@ -30,7 +30,7 @@ struct Formula {
   /// For an unknown its value, and for a recurrence the header of its loop.
   const Value *Named = nullptr;
   bool HasNUW = false, HasNSW = false;
-  std::vector<Formula> Operands;
+  std::vector<ScevFormula> Operands;
 };
 
 /// Of one function, by what stands for them as operands.
@@ -38,8 +38,8 @@ using NamedValues = StringMap<const Value *>;
 
 /// \p Width is 0 where only \p Text can tell. Nothing if it has anything but
 /// integers and \p Names.
-std::optional<Formula> parseFormula(StringRef Text, unsigned Width,
-                                    const NamedValues &Names);
+std::optional<ScevFormula> parseFormula(StringRef Text, unsigned Width,
+                                        const NamedValues &Names);
 
 } // namespace dissent
 

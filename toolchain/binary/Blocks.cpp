@@ -113,7 +113,7 @@ bool dissent::failsAssertion(CodeSite Block) {
       *Block.In, Function, Block.Address - Function.Address, Own->second);
 }
 
-std::vector<Edge> dissent::edgesOf(CodeSite Site) {
+std::vector<CodeEdge> dissent::edgesOf(CodeSite Site) {
   DecodedFunction Decoded =
       Disassembler::get().decode(*Site.In, *Site.function());
   std::vector<uint32_t> Blocks = blocksOf(*Site.In, *Site.function(), Decoded);
@@ -122,7 +122,7 @@ std::vector<Edge> dissent::edgesOf(CodeSite Site) {
   for (uint32_t Block : Blocks)
     if (!failsAssertion({Site.In, Block}))
       Usual.insert(Block);
-  std::vector<Edge> All;
+  std::vector<CodeEdge> All;
   for (auto [Index, From] : enumerate(Blocks)) {
     uint32_t Following = Index + 1 < Blocks.size() ? Blocks[Index + 1] : ~0U;
     auto End = partition_point(
@@ -144,7 +144,7 @@ std::vector<Edge> dissent::edgesOf(CodeSite Site) {
   return All;
 }
 
-std::vector<Edge> dissent::callsIn(CodeSite Site) {
+std::vector<CodeEdge> dissent::callsIn(CodeSite Site) {
   static std::map<const Image *, DenseMap<uint32_t, uint32_t>> Stubs;
   auto [Own, IsNew] = Stubs.try_emplace(Site.In);
   if (IsNew)
@@ -152,12 +152,26 @@ std::vector<Edge> dissent::callsIn(CodeSite Site) {
   DecodedFunction Decoded =
       Disassembler::get().decode(*Site.In, *Site.function());
   std::vector<uint32_t> Blocks = blocksOf(*Site.In, *Site.function(), Decoded);
-  std::vector<Edge> All;
+  std::vector<CodeEdge> All;
   for (auto [At, Target] : Decoded.Calls)
     if (uint32_t To = Own->second.lookup_or(Target, Target);
         Site.In->functionAt(To) && !Blocks.empty() && Blocks.front() <= At)
       All.push_back({upper_bound(Blocks, At)[-1], To, At, false});
   return All;
+}
+
+std::vector<CodeSite> dissent::rewritesIn(CodeSite Block) {
+  static std::map<const Image::Range *, std::vector<CodeEdge>> Known;
+  auto [Calls, IsNew] = Known.try_emplace(Block.function());
+  if (IsNew)
+    copy_if(
+        callsIn(Block), std::back_inserter(Calls->second),
+        [&](const CodeEdge &Call) { return rewritesIR({Block.In, Call.To}); });
+  std::vector<CodeSite> Own;
+  for (const CodeEdge &Call : Calls->second)
+    if (Call.From == Block.Address)
+      Own.push_back({Block.In, Call.At});
+  return Own;
 }
 
 DenseMap<uint32_t, SmallVector<uint32_t>>
@@ -195,10 +209,10 @@ static std::map<uint64_t, std::set<uint32_t>> stepsOf(CodeSite Site) {
   DenseMap<uint32_t, uint64_t> Marks;
   for (auto [At, Number] : Decoded.Comparisons)
     Marks[upper_bound(Blocks, At)[-1]] += scramble(Number);
-  for (const Edge &Call : callsIn(Site))
+  for (const CodeEdge &Call : callsIn(Site))
     Marks[Call.From] += hashOfName({Site.In, Call.To});
   DenseMap<uint32_t, SmallVector<uint32_t, 2>> Next;
-  for (const Edge &Each : edgesOf(Site))
+  for (const CodeEdge &Each : edgesOf(Site))
     Next[Each.From].push_back(Each.To);
   for (auto [From, Mark] : Marks) {
     constexpr size_t MostPassed = 8;

@@ -12,7 +12,7 @@ namespace dissent {
 std::vector<uint32_t> indexBlocks(const Image &Code);
 
 /// A way from one block to another, or to a function that it calls.
-struct Edge {
+struct CodeEdge {
   uint32_t From, To;
   /// The jump or the call, if there is one.
   uint32_t At;
@@ -21,9 +21,11 @@ struct Edge {
 };
 
 /// Those of the function around \p Site, without any that fail an assertion.
-std::vector<Edge> edgesOf(CodeSite Site);
+std::vector<CodeEdge> edgesOf(CodeSite Site);
 /// Its direct calls of functions of the same image.
-std::vector<Edge> callsIn(CodeSite Site);
+std::vector<CodeEdge> callsIn(CodeSite Site);
+/// The calls in \p Block that make, flag, move or replace an instruction.
+std::vector<CodeSite> rewritesIn(CodeSite Block);
 /// For each of \p Functions, the places that call it or take its address, as
 /// for a lambda. It reads all of \p Code, so ask for many at once.
 DenseMap<uint32_t, SmallVector<uint32_t>>

@@ -5,7 +5,7 @@
 
 using namespace dissent;
 
-using Operand = Comparison::Operand;
+using Operand = CodeComparison::Operand;
 
 SmallVector<uint32_t, 2> dissent::choicesAfter(CodeSite Block) {
   const Jump *End = jumpAfter(Block);
@@ -43,7 +43,7 @@ static std::optional<Operand> takeOperand(char Form,
   return Operand{*Base, *Index, Scale, /*IsInMemory=*/true, Displacement};
 }
 
-std::optional<Comparison> dissent::comparisonOf(CodeSite Block) {
+std::optional<CodeComparison> dissent::comparisonOf(CodeSite Block) {
   const Jump *End = jumpAfter(Block);
   if (!End || End->Compare < Block.Address)
     return std::nullopt;
@@ -62,5 +62,5 @@ std::optional<Comparison> dissent::comparisonOf(CodeSite Block) {
                                    : First;
   if (!Second)
     return std::nullopt;
-  return Comparison{End->Compare, uint8_t(Bits / 8), {*First, *Second}};
+  return CodeComparison{End->Compare, uint8_t(Bits / 8), {*First, *Second}};
 }

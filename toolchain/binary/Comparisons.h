@@ -12,7 +12,7 @@ namespace dissent {
 SmallVector<uint32_t, 2> choicesAfter(CodeSite Block);
 /// The comparison before that jump, if it is one of two integers that a handler
 /// can read. Its offset is its address.
-std::optional<Comparison> comparisonOf(CodeSite Block);
+std::optional<CodeComparison> comparisonOf(CodeSite Block);
 
 } // namespace dissent
 

@@ -34,6 +34,15 @@ static constexpr StringLiteral PlumbingNames =
 /// A cost model that declines cures every bug of its pass alike.
 static constexpr StringLiteral CostModelWords[] = {
     "TTIImpl::", "Profitab", "Cost", "BlockFrequency", "BranchProbability"};
+/// Despite its name, this also decides what may stay scalar or unmasked.
+static constexpr StringLiteral LegalityClass =
+    "llvm::LoopVectorizationCostModel::";
+/// What makes, flags, moves or replaces an instruction.
+static constexpr StringLiteral RewritingWords[] = {
+    "::Create",         "::clone",          "IRFlags",      "::setHas",
+    "::setIs",          "::setFast",        "::moveBefore", "::moveAfter",
+    "::setOperand",     "::replaceOperand", "::replaceUse", "::replaceAllUses",
+    "::replaceInstUses"};
 static constexpr StringLiteral PlumbingArchives =
     "libLLVMCore.a libLLVMSupport.a libLLVMMC.a libLLVMBit* libLLVMAsmParser.a "
     "libLLVMObject.a "
@@ -44,6 +53,7 @@ static constexpr StringLiteral FoldingFiles = "ConstantFold.cpp";
 namespace {
 struct Symbol {
   std::string Mangled, Archive, Member;
+  bool IsWeak = false;
 };
 using Symbols = DenseMap<uint32_t, Symbol>;
 } // namespace
@@ -99,7 +109,8 @@ static void matchMember(const Image &Code,
     StringRef Name = expectedToOptional(Each.getName()).value_or("");
     // Code that is alike in two functions says less than an exported name.
     if (Own.Mangled.empty() || Own.Mangled == Name) {
-      Own = {Name.str(), Origin.Archive, Origin.Member};
+      Own = {Name.str(), Origin.Archive, Origin.Member,
+             Each.getBinding() == ELF::STB_WEAK};
       Alike->second.erase(Found);
     }
   }
@@ -147,13 +158,14 @@ static Symbols readSymbols(const Image &Code) {
   if (!File.symbols().empty())
     return All;
 
-  std::string CacheName = "names-1-" + Code.id();
+  std::string CacheName = "names-2-" + Code.id();
   if (std::optional<std::string> Cached = readCache(CacheName)) {
     for (StringRef Line : split(*Cached, '\n'))
-      if (SmallVector<StringRef, 4> Fields(split(Line, ' '));
-          Fields.size() == 4)
+      if (SmallVector<StringRef, 5> Fields(split(Line, ' '));
+          Fields.size() == 5)
         All[std::stoul(Fields[0].str())] = {Fields[1].str(), Fields[2].str(),
-                                            Fields[3].str()};
+                                            Fields[3].str(),
+                                            Fields[4] == "weak"};
     return All;
   }
   matchArchives(Code, All);
@@ -161,7 +173,7 @@ static Symbols readSymbols(const Image &Code) {
   for (const auto &[Address, Own] : All)
     if (!Own.Archive.empty())
       Text += utostr(Address) + " " + Own.Mangled + " " + Own.Archive + " " +
-              Own.Member + "\n";
+              Own.Member + (Own.IsWeak ? " weak\n" : " strong\n");
   // The archives may yet be installed.
   if (!Text.empty())
     writeCache(CacheName, Text);
@@ -234,9 +246,18 @@ StringRef dissent::symbolOf(CodeSite Site) {
 }
 
 static bool isPlumbingName(StringRef Function) {
+  Function.consume_front(LegalityClass);
   return listsName(PlumbingNames, Function) ||
          any_of(CostModelWords,
                 [&](StringRef Word) { return Function.contains(Word); });
+}
+
+bool dissent::rewritesIR(CodeSite Function) {
+  std::string Name = plainName(symbolOf(Function).str());
+  auto [Class, Member] = StringRef(Name).rsplit("::");
+  return (Member.ends_with("Inst") && Class.ends_with(Member)) ||
+         any_of(RewritingWords,
+                [&](StringRef Word) { return StringRef(Name).contains(Word); });
 }
 
 CodeName dissent::nameFunctionAt(CodeSite Site) {
@@ -246,7 +267,8 @@ CodeName dissent::nameFunctionAt(CodeSite Site) {
   CodeName Name{.Function = plainName(Own->Mangled),
                 .File = Own->Member,
                 .Archive = Own->Archive,
-                .Mangled = Own->Mangled};
+                .Mangled = Own->Mangled,
+                .IsInline = Own->IsWeak};
   Name.IsPlumbing = isPlumbingName(Name.Function) ||
                     (listsName(PlumbingArchives, Own->Archive) &&
                      !listsName(FoldingFiles, Own->Member));

@@ -19,6 +19,8 @@ struct CodeName {
   std::string Archive;
   /// Its symbol, which tells instances of a template apart.
   StringRef Mangled;
+  /// Then the object file that holds it need not be where it is written.
+  bool IsInline = false;
 };
 
 /// "a::b" for "a::b<int>(char)", and for a lambda in it.
@@ -30,6 +32,14 @@ CodeName nameFunctionAt(CodeSite Site);
 
 /// Only its mangled name, which takes far less time.
 StringRef symbolOf(CodeSite Site);
+
+/// Whether \p Function is the loop of a pass, through which all its folds go.
+inline bool runsPass(StringRef Function) {
+  return Function.ends_with("::run") || Function.ends_with("runImpl");
+}
+
+/// Whether that makes, flags, moves or replaces an instruction of the IR.
+bool rewritesIR(CodeSite Function);
 
 /// The function of \p Code that has the symbol \p Mangled, if any.
 std::optional<CodeSite> findFunction(const Image &Code, StringRef Mangled);

@@ -292,7 +292,7 @@ bool Coverage::watchComparisons(ArrayRef<uint32_t> Blocks) {
     if (Own->WatchCount == std::size(Own->Watched))
       break;
     CodeSite Site = siteOf(Block);
-    std::optional<Comparison> Found = comparisonOf(Site);
+    std::optional<CodeComparison> Found = comparisonOf(Site);
     if (!Found)
       continue;
     Found->Offset += Offsets[Block] - Site.Address;
@@ -305,9 +305,9 @@ bool Coverage::watchComparisons(ArrayRef<uint32_t> Blocks) {
   return Own->WatchCount;
 }
 
-std::vector<Comparison> Coverage::takeComparisons() {
-  std::vector<Comparison> Run;
-  for (const Comparison &Each :
+std::vector<CodeComparison> Coverage::takeComparisons() {
+  std::vector<CodeComparison> Run;
+  for (const CodeComparison &Each :
        ArrayRef(Own->Watched, std::exchange(Own->WatchCount, 0)))
     if (Each.HasRun)
       Run.push_back(Each);

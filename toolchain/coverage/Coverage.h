@@ -74,7 +74,7 @@ public:
   /// there is room for. Gives whether any compares integers.
   bool watchComparisons(ArrayRef<uint32_t> Blocks);
   /// Those that have run since. The others are watched no longer.
-  std::vector<Comparison> takeComparisons();
+  std::vector<CodeComparison> takeComparisons();
   /// One bit for each block.
   std::string save() const;
   /// Counts the blocks of an earlier save() as reached.

@@ -25,7 +25,7 @@ constexpr uint8_t Int3 = 0xcc;
 constexpr size_t CodePageSize = 4096;
 
 /// An instruction of the compiler that compares two integers.
-struct Comparison {
+struct CodeComparison {
   struct Operand {
     static constexpr int8_t None = -1;
     /// Registers, numbered as x86 encodes them.
@@ -82,7 +82,7 @@ struct Tally {
   Hit Hits[1 << 20];
   /// Those that have a breakpoint.
   uint32_t WatchCount;
-  Comparison Watched[128];
+  CodeComparison Watched[128];
   /// The sorted offsets of the breakpoints that are set again for each pass,
   /// and how many hits have been seen to.
   uint32_t RepeatedCount, Rearmed;
@@ -134,7 +134,7 @@ inline bool takeTrap(void *Context, const MappedCode &Code, Tally &Into,
   auto Offset = uint32_t(Code.Pages.OffsetInCopy + At);
   Into.add({Offset, Logged});
   for (uint32_t Index = 0; Index < Into.WatchCount; ++Index)
-    if (Comparison &Each = Into.Watched[Index];
+    if (CodeComparison &Each = Into.Watched[Index];
         Each.Offset == Offset && !Each.HasRun)
       Each.read(Registers);
   --Registers[REG_RIP];

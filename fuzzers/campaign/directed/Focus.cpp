@@ -100,7 +100,7 @@ Error Focus::addPlugins(const Compiler &Tools) {
 void Focus::addLines(const Image &In, ArrayRef<LineRow> Rows) {
   if (Rows.empty())
     return;
-  std::vector<Edge> Edges = edgesOf({&In, Rows.front().Code.Address});
+  std::vector<CodeEdge> Edges = edgesOf({&In, Rows.front().Code.Address});
   for (const LineRow &Row : Rows) {
     const auto *Frame = find_if(Row.Frames, [&](const SourceLine &Each) {
       auto Own = PatchLines.find(Each.Path);
@@ -125,7 +125,8 @@ void Focus::addLines(const Image &In, ArrayRef<LineRow> Rows) {
       Own.Lines.push_back(Frame->Number);
       // A branch of what is inlined there is no condition that the author
       // wrote.
-      if (Frame == Row.Frames.begin() && any_of(Edges, [&](const Edge &Each) {
+      if (Frame == Row.Frames.begin() &&
+          any_of(Edges, [&](const CodeEdge &Each) {
             return Each.From == Site.Address &&
                    Each.At - Row.Code.Address < Row.Code.Size;
           }))
@@ -179,12 +180,13 @@ Error Focus::addPatch(const Compiler &Tools) {
 }
 
 /// The blocks that the function at \p Entry reaches without \p Closed.
-static DenseSet<uint32_t> reachedWithout(ArrayRef<Edge> Edges, uint32_t Entry,
-                                         const Edge *Closed) {
+static DenseSet<uint32_t> reachedWithout(ArrayRef<CodeEdge> Edges,
+                                         uint32_t Entry,
+                                         const CodeEdge *Closed) {
   DenseSet<uint32_t> Reached = {Entry};
   for (size_t Before = 0;
        std::exchange(Before, Reached.size()) < Reached.size();)
-    for (const Edge &Each : Edges)
+    for (const CodeEdge &Each : Edges)
       if (&Each != Closed && Reached.contains(Each.From))
         Reached.insert(Each.To);
   return Reached;
@@ -193,16 +195,16 @@ static DenseSet<uint32_t> reachedWithout(ArrayRef<Edge> Edges, uint32_t Entry,
 /// What a condition of the patch guards is near it, however many branches lie
 /// between: there a program that it lets through by mistake is rewritten. That
 /// says less, the more it guards.
-static void nearWhatIsGuarded(ArrayRef<Edge> Edges, uint32_t Entry,
+static void nearWhatIsGuarded(ArrayRef<CodeEdge> Edges, uint32_t Entry,
                               DenseMap<uint32_t, unsigned> &Distances) {
   constexpr size_t MostBranches = 100;
-  auto Branches = make_filter_range(Edges, [&](const Edge &Each) {
+  auto Branches = make_filter_range(Edges, [&](const CodeEdge &Each) {
     return Each.IsChoice && !Distances.lookup_or(Each.From, 1);
   });
   if (Branches.empty() || range_size(Branches) > MostBranches)
     return;
   DenseSet<uint32_t> All = reachedWithout(Edges, Entry, nullptr);
-  for (const Edge &Branch : Branches) {
+  for (const CodeEdge &Branch : Branches) {
     DenseSet<uint32_t> Guarded =
         set_difference(All, reachedWithout(Edges, Entry, &Branch));
     for (uint32_t Block : Guarded)
@@ -215,7 +217,7 @@ static void nearWhatIsGuarded(ArrayRef<Edge> Edges, uint32_t Entry,
 /// those of its callers if they are few.
 void Focus::measure(CodeSite Function, unsigned CallersDeep) {
   const Image &In = *Function.In;
-  std::vector<Edge> Edges = edgesOf(Function);
+  std::vector<CodeEdge> Edges = edgesOf(Function);
   DenseMap<uint32_t, unsigned> Before, After;
   for (uint32_t Block : Probe->blocksIn(In, *Function.function()))
     if (uint32_t Address = Probe->siteOf(Block).Address;
@@ -223,7 +225,7 @@ void Focus::measure(CodeSite Function, unsigned CallersDeep) {
       Before[Address] = After[Address] = join(Block).Distance;
   nearWhatIsGuarded(Edges, Function.Address, After);
   for (bool Changed = true; std::exchange(Changed, false);)
-    for (const Edge &Each : Edges)
+    for (const CodeEdge &Each : Edges)
       for (auto [Own, Other] : {std::pair(&Before[Each.From], Before[Each.To]),
                                 {&After[Each.To], After[Each.From]}})
         if (Other + Each.IsChoice < *Own) {
@@ -256,7 +258,7 @@ void Focus::addCallees(unsigned Distance) {
       Callers.insert({Site.In, Site.function()->Address});
   MapVector<const Image *, SetVector<uint32_t>> Callees;
   for (CodeSite Caller : Callers)
-    for (const Edge &Call : callsIn(Caller))
+    for (const CodeEdge &Call : callsIn(Caller))
       if (uint32_t From = blockAt({Caller.In, Call.From});
           contains(From) && distance(From) == Distance &&
           !contains(blockAt({Caller.In, Call.To})) &&
@@ -281,7 +283,7 @@ void Focus::addCallees(unsigned Distance) {
 /// How near a program comes to a pattern shows only inside its matcher, which
 /// the compiler may not have inlined.
 void Focus::addMatchers() {
-  std::map<CodeSite, std::vector<Edge>> Calls;
+  std::map<CodeSite, std::vector<CodeEdge>> Calls;
   // It grows meanwhile, as matchers call others.
   for (size_t Next = 0; Next < Members.size(); ++Next) {
     CodeSite Site = Probe->siteOf(Members.begin()[Next].first);
@@ -289,7 +291,7 @@ void Focus::addMatchers() {
     auto [Own, IsNew] = Calls.try_emplace({Site.In, Site.function()->Address});
     if (IsNew)
       Own->second = callsIn(Site);
-    for (const Edge &Call : Own->second)
+    for (const CodeEdge &Call : Own->second)
       if (CodeSite Callee{Site.In, Call.To};
           Call.From == Site.Address && Distance <= NearEnough &&
           StringRef(nameFunctionAt(Callee).Function).contains("PatternMatch::"))
@@ -300,7 +302,7 @@ void Focus::addMatchers() {
         }
   }
   for (CodeSite Function : make_first_range(Calls))
-    for (const Edge &Each : edgesOf(Function))
+    for (const CodeEdge &Each : edgesOf(Function))
       if (uint32_t From = blockAt({Function.In, Each.From}),
           To = blockAt({Function.In, Each.To});
           Each.IsChoice && contains(From) && contains(To))

@@ -102,7 +102,7 @@ std::vector<Comparand> Scout::listen(const Case &C, ArrayRef<uint32_t> Blocks) {
   if (Discovery Found = look(C); !Goal)
     Probe.forget(Found.Blocks);
   std::vector<Comparand> Heard;
-  for (const Comparison &Each : Probe.takeComparisons())
+  for (const CodeComparison &Each : Probe.takeComparisons())
     for (unsigned Side : {0, 1})
       if (!Each.Sides[Side].isNumber() && Each.Values[0] != Each.Values[1])
         Heard.push_back({Each.Values[Side], Each.Values[!Side],
