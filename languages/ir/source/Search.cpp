@@ -27,15 +27,29 @@ static constexpr unsigned Batches = 3, BatchesIfWanted = 60;
 /// says nothing of a large one, so -fno-inline is not among them.
 /// PASS stands for the culprit.
 static constexpr StringLiteral Workarounds[] = {"-fno-slp-vectorize",
- "-fno-vectorize", "-fno-unroll-loops", "-fno-jump-tables", "-fno-builtin", "-fno-optimize-sibling-calls",
- "-ffp-contract=off", "-fwrapv-pointer", "-fwrapv", "-ffp-model=strict",
- "-mllvm -opt-disable=PASS", "-mllvm -combiner-disabled", "-mllvm -fast-isel", "-fglobal-isel", "-mfpu=vfpv3",
- "-O2", "-O1", "-O0"};
+                                                "-fno-vectorize",
+                                                "-fno-unroll-loops",
+                                                "-fno-jump-tables",
+                                                "-fno-builtin",
+                                                "-fno-optimize-sibling-calls",
+                                                "-ffp-contract=off",
+                                                "-fwrapv-pointer",
+                                                "-fwrapv",
+                                                "-ffp-model=strict",
+                                                "-mllvm -opt-disable=PASS",
+                                                "-mllvm -combiner-disabled",
+                                                "-mllvm -fast-isel",
+                                                "-fglobal-isel",
+                                                "-mfpu=vfpv3",
+                                                "-O2",
+                                                "-O1",
+                                                "-O0"};
 
 namespace {
 class SourceSearch {
 public:
-  SourceSearch(const ReportInput &Shown, StringRef Culprit) : Shown(Shown), Culprit(Culprit) {}
+  SourceSearch(const ReportInput &Shown, StringRef Culprit)
+      : Shown(Shown), Culprit(Culprit) {}
 
   /// \p C has one function to call, and one input for it. False unless some C
   /// of it shows the bug under one of \p Options; that is then the best.
@@ -141,7 +155,9 @@ std::optional<std::string> SourceSearch::interpret(StringRef Text) {
   Outcome Run =
       Runner.run(*C->IR->getFunction("main"), {}, {.StepLimit = Steps});
   if (Run.How != Ending::Exited)
-    return giveUpFor("as C it is undefined, or does not end");
+    return giveUpFor(Run.How == Ending::Undefined
+                         ? "as C it has undefined behaviour"
+                         : "the interpreter cannot run it to its end as C");
   return Run.Output;
 }
 
@@ -212,7 +228,8 @@ std::string SourceSearch::findWorkaround() {
   for (StringRef Flag : Workarounds) {
     if (Flag.starts_with("-O") && Flag >= How.Level && How.Level != "-Os")
       continue;
-    std::string Words = Flag.consume_back("PASS") ? (Flag + Culprit).str() : Flag.str();
+    std::string Words =
+        Flag.consume_back("PASS") ? (Flag + Culprit).str() : Flag.str();
     Flags Driver = clang(splitFlags(How.Level.str() + " " + Words));
     if (build(Best->Text, Driver) && run().succeeded() &&
         build(AllForms, Driver) && all_of(seq(FormCount), [&](size_t Form) {
@@ -322,7 +339,8 @@ static std::optional<Case> withDefiniteInput(Case C, const ReportInput &Shown) {
   return Alone;
 }
 
-Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown, StringRef Culprit) {
+Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown,
+                                               StringRef Culprit) {
   const Case &Reduced = Shown.Reduced;
   const std::string &Name = Shown.Found.Function;
   if (Shown.Tools.tool("clang").empty())

@@ -28,7 +28,8 @@ struct WrongSource {
 };
 
 /// Fails with what stands in the way.
-Expected<WrongSource> findWrongSource(const ReportInput &Shown, StringRef Culprit);
+Expected<WrongSource> findWrongSource(const ReportInput &Shown,
+                                      StringRef Culprit);
 
 } // namespace dissent
 

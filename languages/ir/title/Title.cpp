@@ -332,7 +332,8 @@ std::string dissent::explainLetters(StringRef Title, const Module &M) {
                                    " of its function"));
     }
   for (auto [Word, Meaning] :
-       {std::pair("C", "a long constant"), {"iv", "a loop's counter"}})
+       {std::pair("C", "a constant that is too long to show"),
+        {"iv", "a loop's counter"}})
     if (Has(Word))
       Pairs.push_back(asCode(Word) + " is " + Meaning);
   return Pairs.empty() ? "" : "In the title, " + join(Pairs, ", ") + ".";
