@@ -4,6 +4,7 @@
 #define DISSENT_ISOLATE_TRIALS_H
 
 #include "isolate/Application.h"
+#include "toolchain/Pipeline.h"
 #include "triage/locate/Search.h"
 
 namespace dissent {

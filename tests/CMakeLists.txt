@@ -86,4 +86,5 @@ set_tests_properties(slurm command/older-release.test command/targets.test
   command/regressions.test command/excuses.test command/refactoring.test command/lookalikes.test
   command/developer-build.test command/isolate-builds.test command/isolate-baseline.test
   command/isolate-rustc.test command/varargs.test command/frequent-faults.test
+  command/real-cures.test
   PROPERTIES LABELS unsanitized)

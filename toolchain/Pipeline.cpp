@@ -41,3 +41,13 @@ std::string dissent::printPipeline(ArrayRef<PipelineStep> Steps) {
   }
   return Steps.empty() ? "verify" : Text.append(Open.size(), ')');
 }
+
+std::vector<BisectedPass> dissent::listBisectedPasses(StringRef Diagnostic) {
+  std::vector<BisectedPass> Passes;
+  for (StringRef Line : split(Diagnostic, '\n'))
+    if (Line.consume_front("BISECT: running pass (")) {
+      auto [Name, Subject] = Line.split(") ").second.split(" on ");
+      Passes.push_back({Name.str(), Subject.str()});
+    }
+  return Passes;
+}

@@ -27,6 +27,20 @@ inline bool isLongPipeline(StringRef Text) {
   return Text.contains("<O") || Text.count(',') > 5;
 }
 
+struct BisectedPass {
+  /// The second is such as "f", "(f)", "[module]" or "loop %4 in function f".
+  std::string Name, Subject;
+
+  bool isOfCodeGenerator() const {
+    return listsName("function module loop",
+                     StringRef(Subject).split(" (").first) &&
+           (Subject == "loop" || Subject.ends_with(")"));
+  }
+};
+
+/// The passes that a compiler lists under `-opt-bisect-limit`, in order.
+std::vector<BisectedPass> listBisectedPasses(StringRef Diagnostic);
+
 } // namespace dissent
 
 #endif

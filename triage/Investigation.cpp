@@ -80,14 +80,17 @@ void Investigation::reduce(unsigned ToolJobs) {
 }
 
 void Investigation::keepApartFrom(const Cure &Known) {
-  if (!cureTrial() || cureTrial()->isRightWithout(Known.Block))
-    return;
-  Subject.Conditions.emplace_back([this, Block = Known.Block](
-                                      const Case &C, const Failure &Found) {
-    std::optional<Experiment> Run =
+  auto IsApart = [this, Known](const Case &C, const Failure &Found) {
+    // A trace takes several times as long as a run.
+    auto Run =
         expectedToOptional(Experiment::prepare(Tools, C.clone(), Found.Where));
-    return !Run || !Run->isRight(Run->run(closeBlock(Block)), Found);
-  });
+    if (!Run || !Run->isRight(Run->run(closeBlock(Known.Block)), Found))
+      return true;
+    auto Own = expectedToOptional(CureTrial::prepare(Tools, C, Found));
+    return !Own || !Own->isCuredByShare(Known);
+  };
+  if (cureTrial() && IsApart(Subject.current(), Subject.failure()))
+    Subject.Conditions.emplace_back(IsApart);
 }
 
 CureTrial *Investigation::cureTrial() {
@@ -142,7 +145,8 @@ void Investigation::nameCure(Finding &F) {
                            Block.Address);
     }
     append_range(F.OtherCures, map_range(Remedy->Peers, printSite));
-    F.CureRecord = printCure({Block, Remedy->IsOneFold, Remedy->Peers});
+    F.CureRecord =
+        printCure({Block, Remedy->IsOneFold, Remedy->Peers, Remedy->Votes});
     if (Remedy->IsOneFold)
       F.Cure = printSite(Block);
     if (Remedy->IsOneFold && !IsTold)

@@ -31,6 +31,8 @@ struct Triage::Inquiry {
   /// unreduced case that is left without that.
   const Cure *CuredBy = nullptr;
   std::optional<std::pair<Case, Failure>> Hidden;
+  /// Only the reduced case has that bug.
+  bool HasSlipped = false;
 };
 
 Triage::Triage(ArrayRef<Finding> Accepted, Reproducer Reproduce,
@@ -94,11 +96,14 @@ BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
       fingerprint(Unreduced.first) == fingerprint(Subject.current()))
     return Seen;
   Job.CuredBy = Seen.By;
-  if (std::optional<CureTrial> Before = expectedToOptional(
-          CureTrial::prepare(Job.Tools, Unreduced.first, Unreduced.second)))
-    Job.Hidden = Before->isRightWithout(Seen.keys())
-                     ? Before->findOtherFailure(Seen.keys())
-                     : std::move(Unreduced);
+  if (auto Before = expectedToOptional(
+          CureTrial::prepare(Job.Tools, Unreduced.first, Unreduced.second))) {
+    Job.HasSlipped =
+        !Before->isRightWithout(Seen.keys()) ||
+        (Seen.Together.empty() && !Before->isCuredByShare(*Seen.By));
+    Job.Hidden = Job.HasSlipped ? std::move(Unreduced)
+                                : Before->findOtherFailure(Seen.keys());
+  }
   return Seen;
 }
 
@@ -262,6 +267,10 @@ Admission Triage::admit(const Language &Lang, const Incident &Given,
         (Other.Is != Admission::Known ||
          (!Other.IsAccepted && Result.IsAccepted)))
       return Other;
+    if (Job.HasSlipped && Other.Is == Admission::Known &&
+        Other.IsAccepted == Result.IsAccepted)
+      Result = Other;
+    Job.HasSlipped &= Next.HasSlipped;
     Job.Hidden = std::move(Next.Hidden);
     Job.CuredBy = Next.CuredBy;
   }

@@ -9,6 +9,7 @@
 #include "program/Files.h"
 #include "toolchain/Driver.h"
 #include "toolchain/Frontend.h"
+#include "toolchain/Pipeline.h"
 #include "toolchain/compilers/LinkedTools.h"
 #include "triage/reduce/ExternalReducers.h"
 #include "triage/reduce/Reducer.h"

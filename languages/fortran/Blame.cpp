@@ -2,6 +2,7 @@
 
 #include "languages/fortran/Blame.h"
 #include "program/CaseFile.h"
+#include "toolchain/Pipeline.h"
 #include "toolchain/fortran/Flang.h"
 
 using namespace dissent;

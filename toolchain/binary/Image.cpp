@@ -86,3 +86,18 @@ Expected<const Image *> Image::open(StringRef Path) {
     return E;
   return (Opened[Path] = std::move(New)).get();
 }
+
+std::string dissent::printSite(CodeSite Site) {
+  return StringRef(Site.In->id()).take_front(16).str() + ":" +
+         utohexstr(Site.Address, /*LowerCase=*/true);
+}
+
+std::optional<CodeSite> dissent::parseSite(StringRef Text,
+                                           ArrayRef<const Image *> Images) {
+  auto [Id, Digits] = Text.split(':');
+  for (const Image *Each : Images)
+    if (uint32_t Address = 0;
+        Each->id().starts_with(Id) && to_integer(Digits, Address, 16))
+      return CodeSite{Each, Address};
+  return std::nullopt;
+}

@@ -53,6 +53,12 @@ struct CodeSite {
   auto operator<=>(const CodeSite &) const = default;
 };
 
+/// \p Site in a form that holds on any machine with the same build.
+std::string printSite(CodeSite Site);
+/// Nothing unless \p Images has that build.
+std::optional<CodeSite> parseSite(StringRef Text,
+                                  ArrayRef<const Image *> Images);
+
 } // namespace dissent
 
 #endif

@@ -8,6 +8,8 @@ using namespace dissent;
 
 /// By the clock, to find the cure of one known bug again.
 static constexpr double CureSeconds = 15;
+/// The share of a fold's cures that makes a failure that bug, without a search.
+static constexpr double NearlyAll = 0.95;
 
 const KnownBug &BugIndex::add(Finding Stored, bool IsAccepted) {
   KnownBug &Bug = Bugs[{IsAccepted, Stored.Id}];
@@ -107,8 +109,7 @@ const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
             parseCure(Bug.Stored.CureRecord, cantFail(Tools.images()));
         if (!Own || !Traced->isRightWithout(Own->Block))
           Own = expectedToOptional(Traced->findCure(
-              std::min(Asked.Deadline, wallSeconds() + CureSeconds),
-              Bug.Stored.Symbol));
+              std::min(Asked.Deadline, wallSeconds() + CureSeconds)));
         if (!Own && wallSeconds() > Asked.Deadline)
           return std::nullopt;
         return Own ? printCure(*Own) : "";
@@ -117,6 +118,13 @@ const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
   if (IsNew && !Text.empty())
     Entry->second = parseCure(Text, cantFail(Tools.images()));
   return Entry->second ? &*Entry->second : nullptr;
+}
+
+/// A wrong guess must not turn a run green, so an accepted gate takes more.
+static bool trustsGate(const KnownBug &Bug, const BugIndex::Question &Asked) {
+  return Asked.IsReduced && !Bug.IsAccepted &&
+         Bug.Stored.SymptomName == Asked.New.SymptomName &&
+         Bug.Stored.Why.Rewrite == Asked.New.Why.Rewrite;
 }
 
 /// A shared analysis can fail any pass, so what counts is whether the failure
@@ -130,10 +138,11 @@ const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
   bool MayHaveOne = Bug.IsAccepted &&
                     (F.IsUnfinished || F.WhyNoCure.empty() ||
                      F.Version != Asked.Tools.version() || !F.Plugins.empty());
-  // Only a fold accounts for what does not look like it.
+  // Only a fold accounts for a failure of another pass.
   if (F.Folder.empty() || (F.CureRecord.empty() && !MayHaveOne) ||
       (F.Cure.empty() && !Resembles &&
-       !(F.IsUnfinished && F.Why.Culprit == Asked.New.Why.Culprit)))
+       (F.Why.Culprit != Asked.New.Why.Culprit ||
+        !(F.IsUnfinished || trustsGate(Bug, Asked)))))
     return nullptr;
   // The optimizer runs nothing of a code generator.
   if (!Resembles && F.StageName == name(Stage::Codegen) &&
@@ -148,21 +157,35 @@ const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
   return cureOf(Bug, Asked);
 }
 
-/// What \p Key does to a failure. \p OwnCure is asked only if that must decide.
-static CureEffect effectOf(const Cure &Key, CureTrial &Traced, bool IsReduced,
-                           function_ref<const Cure *()> OwnCure) {
-  if (!Traced.isRightWithout(Key.Block))
-    return Key.IsOneFold ? CureEffect::NotCuredByFold
-                         : CureEffect::NotCuredByGate;
-  if (!Key.IsOneFold)
-    return IsReduced ? CureEffect::CuredByGate : CureEffect::Unclear;
-  if (Traced.runsPeersOf(Key))
+/// What \p Key, the cure of \p Known, does to a failure. \p OwnCure is asked
+/// only if that must decide.
+CureEffect BugIndex::effectOf(const Finding &Known, const Cure &Key,
+                              CureTrial &Traced, const Compiler &Tools,
+                              bool IsReduced, bool TrustsGates,
+                              function_ref<const Cure *()> OwnCure) {
+  bool Cures = Traced.isRightWithout(Key.Block);
+  if (Cures && Key.IsOneFold && Traced.isCuredByShare(Key, NearlyAll))
     return CureEffect::CuredByFold;
-  // It may only rest on that code being right, so its own key decides.
-  const Cure *Own = IsReduced ? OwnCure() : nullptr;
-  return Own && isOneKey(Own->Block, Own->Peers, Key.Block, Key.Peers)
-             ? CureEffect::CuredByFold
-             : CureEffect::NotCuredByFold;
+  // If it only rests on that code, its own cures do not help the known bug.
+  auto Counts = [&](const Cure &Of) {
+    return Of.IsOneFold ||
+           (TrustsGates && !runsPass(nameFunctionAt(Of.Block).Function));
+  };
+  bool HasMost = IsReduced && Counts(Key) && Traced.isCuredByShare(Key);
+  const Cure *Own =
+      HasMost || (IsReduced && Cures && Key.IsOneFold) ? OwnCure() : nullptr;
+  if (Own && Key.IsOneFold && Own->Block == Key.Block)
+    return CureEffect::CuredByFold;
+  if (auto Other = Own && HasMost && Counts(*Own)
+                       ? traceReproducer(Known, Tools)
+                       : std::nullopt;
+      Other && (Cures || Other->isRightWithout(Own->Block)) &&
+      Other->isCuredByShare(*Own))
+    return CureEffect::CuredByFold;
+  return Key.IsOneFold ? CureEffect::NotCuredByFold
+         : !Cures      ? CureEffect::NotCuredByGate
+         : IsReduced   ? CureEffect::CuredByGate
+                       : CureEffect::Unclear;
 }
 
 Flags BugIndex::keylessFormsOf(const Finding &Keyed, const Compiler &Tools) {
@@ -179,7 +202,8 @@ Flags BugIndex::keylessFormsOf(const Finding &Keyed, const Compiler &Tools) {
     auto TryKey = [&] {
       std::optional<CureTrial> Traced = traceReproducer(F, Tools);
       std::optional<Cure> Own = RecordOf(F);
-      return Traced ? effectOf(*Key, *Traced, /*IsReduced=*/true,
+      return Traced ? effectOf(Keyed, *Key, *Traced, Tools, /*IsReduced=*/true,
+                               /*TrustsGates=*/false,
                                [&] { return Own ? &*Own : nullptr; })
                     : CureEffect::NotCuredByFold;
     };
@@ -221,9 +245,11 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
       if (!(Own = cureWorthTrying(*Bug, Asked)))
         return CureEffect::Unclear;
       CureTrial &Traced = *Asked.Trial();
-      if (Own->IsOneFold && !Bug->IsAccepted && Traced.runsPeersOf(*Own))
+      if (Own->IsOneFold && !Bug->IsAccepted &&
+          Traced.shareThatRuns(*Own) >= NearlyAll)
         Met[Own->Block] = Bug;
-      return effectOf(*Own, Traced, Asked.IsReduced, Asked.OwnCure);
+      return effectOf(Bug->Stored, *Own, Traced, Asked.Tools, Asked.IsReduced,
+                      trustsGate(*Bug, Asked), Asked.OwnCure);
     };
     Kinship Found =
         kinshipOf(Bug->Stored, Asked.New, Asked.IsReduced,

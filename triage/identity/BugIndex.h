@@ -76,6 +76,9 @@ private:
   void completeRecord(KnownBug &Bug, const Question &Asked);
   std::optional<CureTrial> traceReproducer(const Finding &F,
                                            const Compiler &Tools);
+  CureEffect effectOf(const Finding &Known, const Cure &Key, CureTrial &Traced,
+                      const Compiler &Tools, bool IsReduced, bool TrustsGates,
+                      function_ref<const Cure *()> OwnCure);
   const Cure *cureOf(const KnownBug &Bug, const Question &Asked);
   const Cure *cureWorthTrying(const KnownBug &Bug, const Question &Asked);
 

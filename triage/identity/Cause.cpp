@@ -32,12 +32,6 @@ static std::string familyOf(const Instruction &I) {
   return operationOf(I).str();
 }
 
-StringRef dissent::operationOf(const Instruction &I) {
-  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
-    return Intrinsic::getBaseName(Call->getIntrinsicID()).split('.').second;
-  return I.getOpcodeName();
-}
-
 Operations dissent::rewriteOf(const Function *Before, const Function *After,
                               bool ByShape) {
   std::map<std::string, int> Surplus;

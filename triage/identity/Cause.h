@@ -4,6 +4,7 @@
 #define DISSENT_TRIAGE_IDENTITY_CAUSE_H
 
 #include "oracles/Verdict.h"
+#include "program/Operation.h"
 
 namespace dissent {
 
@@ -45,8 +46,6 @@ struct Cause {
 Cause describeCause(StringRef Blamed, const Failure &Found,
                     const Module *Before, const Module *After);
 
-/// The opcode, or the name of the intrinsic.
-StringRef operationOf(const Instruction &I);
 /// The Opcodes of \p M.
 Operations opcodesIn(const Module &M);
 /// The Rewrite that makes \p After of \p Before, either of which may be null.

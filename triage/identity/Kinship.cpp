@@ -1,7 +1,6 @@
 //===- Kinship.cpp - Are these two failures one bug? ----------------------===//
 
 #include "triage/identity/Kinship.h"
-#include "triage/locate/Cure.h"
 
 using namespace dissent;
 
@@ -98,7 +97,9 @@ bool dissent::isSameOnRecord(const Finding &Known, const Finding &New) {
     // An id that comes from a cure holds for any build.
     if (Build(Known.Cure) != Build(New.Cure))
       return Known.Id == New.Id ? CureEffect::CuredByFold : CureEffect::Unclear;
-    return isOneKey(Known.Cure, Known.OtherCures, New.Cure, New.OtherCures)
+    return Known.Cure == New.Cure ||
+                   (is_contained(Known.OtherCures, New.Cure) &&
+                    is_contained(New.OtherCures, Known.Cure))
                ? CureEffect::CuredByFold
                : CureEffect::NotCuredByFold;
   };

@@ -3,8 +3,6 @@
 #include "triage/locate/Controls.h"
 #include "generators/Families.h"
 #include "generators/neighbours/Neighbours.h"
-#include "program/Choices.h"
-#include <list>
 
 using namespace dissent;
 
@@ -12,9 +10,9 @@ using namespace dissent;
 static constexpr std::array<unsigned, OrdinaryPrograms::Unreached>
     RoundSizes = {2, 8, 22},
     RoundSizesForCodegen = {2, 4, 10};
-static constexpr size_t KeptSetups = 8;
-/// The neighbours of each kind, and the instructions of them all.
-static constexpr size_t Changed = 64, Grown = 32, MostInNeighbours = 4000;
+/// The neighbours of each kind, and the instructions of each kind.
+static constexpr size_t Changed = 64, Grown = 32, Mixed = 128,
+                        MostOfKind = 2000;
 
 static void prepareParts(Case C, Stage Where, const Compiler &Tools,
                          function_ref<void(Experiment)> Take) {
@@ -36,16 +34,12 @@ OrdinaryPrograms &OrdinaryPrograms::like(const Case &Failing, Stage Where,
                                          const Compiler &Tools,
                                          Coverage &Tracer) {
   using Key = std::tuple<Coverage *, Stage, std::string, Setup>;
-  static std::list<std::pair<Key, OrdinaryPrograms>> Kept;
+  static std::pair<Key, OrdinaryPrograms> Kept;
   Key Wanted{&Tracer, Where, Failing.IR->getTargetTriple().str(),
              Failing.Options};
-  if (auto Found = find_if(
-          Kept, [&](const auto &Entry) { return Entry.first == Wanted; });
-      Found != Kept.end())
-    return Found->second;
-  if (Kept.size() == KeptSetups)
-    Kept.pop_front();
-  OrdinaryPrograms &New = Kept.emplace_back(Wanted, OrdinaryPrograms()).second;
+  if (Kept.first == Wanted)
+    return Kept.second;
+  OrdinaryPrograms &New = (Kept = {Wanted, OrdinaryPrograms()}).second;
   Choices Random(0);
   for (auto [Round, Percent] :
        enumerate(Where == Stage::Codegen ? RoundSizesForCodegen : RoundSizes))
@@ -79,13 +73,16 @@ std::vector<Experiment> dissent::neighboursOf(const Case &Failing, Stage Where,
   All.Inputs.clear();
   Choices Random(0);
   Neighbours Near(*All.IR);
-  size_t Room = MostInNeighbours / 2 / (sizeOfNeighbour(*Failing.IR) + 1);
+  size_t Room = MostOfKind / (sizeOfNeighbour(*Failing.IR) + 1);
   for (auto [Kind, Most] :
        {std::pair(EditKind::Change, Changed), {EditKind::Growth, Grown}}) {
     size_t Left = std::min(Most, Room);
     for (size_t Number : Near.shuffle(Kind, Random))
       Left -= Left && Near.add(Kind, Number);
   }
+  // These take other ways to the same fault, which rules out accidental cures.
+  for (size_t Left = std::min(Mixed, Room); Left; --Left)
+    Near.addMix(Random);
   dropNewerPromises(*All.IR, Tools.release());
   prepareParts(std::move(All), Where, Tools,
                [&](Experiment Run) { Parts.push_back(std::move(Run)); });

@@ -14,7 +14,7 @@ public:
   /// That of a block which none of them reaches.
   static constexpr unsigned Unreached = 3;
 
-  /// Kept for the next failure of the same setup.
+  /// Kept until a failure has another setup.
   static OrdinaryPrograms &like(const Case &Failing, Stage Where,
                                 const Compiler &Tools, Coverage &Tracer);
 
@@ -31,8 +31,8 @@ private:
   std::map<CodeSite, unsigned> FirstRound;
 };
 
-/// Programs that differ from \p Failing in one respect, many to a module. Some
-/// have the same bug, and the same fold is right about others.
+/// Programs that differ from \p Failing in a few respects, many to a module.
+/// Some have the same bug, and the same fold is right about others.
 std::vector<Experiment> neighboursOf(const Case &Failing, Stage Where,
                                      const Compiler &Tools);
 

@@ -2,7 +2,6 @@
 
 #include "triage/locate/Cure.h"
 #include "oracles/Recheck.h"
-#include "oracles/Trial.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/FailingCase.h"
@@ -42,10 +41,24 @@ bool CureTrial::isRightWithout(ArrayRef<CodeSite> Blocks) {
   return !Closing.empty() && Run.isRight(Run.run(Closing), Found);
 }
 
-bool CureTrial::runsPeersOf(const Cure &Known) const {
-  size_t Met = count_if(
-      Known.Peers, [&](CodeSite Each) { return Ran.Blocks.contains(Each); });
-  return 10 * Met >= 9 * Known.Peers.size();
+double CureTrial::shareThatRuns(const Cure &Other) const {
+  double Met = 0;
+  for (auto [Block, Weight] : Other.Votes)
+    Met += Ran.Blocks.contains(Block) ? Weight : 0;
+  return Met / sum_of(make_second_range(Other.Votes));
+}
+
+bool CureTrial::isCuredByShare(const Cure &Other, double Least) {
+  constexpr double Steps = 24; // It tries cures at even steps of the votes.
+  double Share = shareThatRuns(Other) < Least ? 0 : 1, Sum = 0,
+         All = sum_of(make_second_range(Other.Votes));
+  for (auto [Block, Weight] : Other.Votes) {
+    double Before = std::round(Steps * Sum / All);
+    if (double Taken = std::round(Steps * (Sum += Weight) / All) - Before;
+        Taken > 0 && Share >= Least && !isRightWithout(Block))
+      Share -= Taken / Steps;
+  }
+  return Share >= Least;
 }
 
 std::optional<std::pair<Case, Failure>>
@@ -79,10 +92,9 @@ std::string dissent::fingerprint(const Case &C) {
   return utohexstr(xxh3_64bits(printCase(Bare)), /*LowerCase=*/true, 16);
 }
 
-Expected<Cure> CureTrial::findCure(double Deadline, StringRef Hint) {
+Expected<Cure> CureTrial::findCure(double Deadline) {
   std::vector<const Image *> Images = cantFail(Tools.images());
-  std::string Name =
-      "cures-8/" + buildIdOf(Images) + "-" + fingerprint(Run.testCase());
+  auto Name = "cures-10/" + buildIdOf(Images) + fingerprint(Run.testCase());
   if (std::optional<std::string> Cached = readCache(Name)) {
     std::optional<Cure> Known = parseCure(*Cached, Images);
     if (!Known)
@@ -91,7 +103,7 @@ Expected<Cure> CureTrial::findCure(double Deadline, StringRef Hint) {
       return std::move(*Known);
   }
   bool IsFinal = false;
-  Expected<Cure> Result = search(Deadline, Hint, IsFinal);
+  Expected<Cure> Result = search(Deadline, IsFinal);
   std::string Text = Result ? printCure(*Result) : toString(Result.takeError());
   if (IsFinal)
     writeCache(Name, Text);
@@ -118,42 +130,35 @@ const Trace &CureTrial::traceWithCallers() {
   return Ran;
 }
 
-std::string dissent::printSite(CodeSite Site) {
-  return StringRef(Site.In->id()).take_front(16).str() + ":" +
-         utohexstr(Site.Address, /*LowerCase=*/true);
-}
-
 std::string dissent::printCure(const Cure &Known) {
   std::string Text = printSite(Known.Block) +
                      (Known.IsOneFold ? " fold\n" : " gate\n") +
-                     join(map_range(Known.Peers, printSite), " ") + "\n";
-  for (auto [Block, Weight] : Known.Votes)
-    Text += printSite(Block) + "=" + utostr(Weight) + " ";
+                     join(map_range(Known.Peers, printSite), " ");
+  for (const auto *Line : {&Known.Votes, &Known.Rewrites}) {
+    Text += "\n";
+    for (auto [Site, Weight] : *Line)
+      Text += printSite(Site) + "=" + utostr(Weight) + " ";
+  }
   return Text;
 }
 
 std::optional<Cure> dissent::parseCure(StringRef Text,
                                        ArrayRef<const Image *> Images) {
-  auto Parse = [&](StringRef Word) -> std::optional<CodeSite> {
-    auto [Id, Digits] = Word.split(':');
-    for (const Image *Each : Images)
-      if (uint32_t Address = 0;
-          Each->id().starts_with(Id) && to_integer(Digits, Address, 16))
-        return CodeSite{Each, Address};
-    return std::nullopt;
-  };
-  SmallVector<StringRef> Lines;
-  Text.split(Lines, '\n');
+  SmallVector<StringRef> Lines(split(Text, '\n'));
+  Lines.resize(4);
   auto [Key, Kind] = Lines[0].split(' ');
-  std::optional<CodeSite> Block = Lines.size() == 3 ? Parse(Key) : std::nullopt;
-  if (!Block)
+  std::optional<CodeSite> Block = parseSite(Key, Images);
+  if (!Block || !listsName("fold gate", Kind))
     return std::nullopt;
-  Cure Known{*Block, Kind == "fold"};
+  // A record without votes gives one to each block that it names.
+  Cure Known{*Block, Kind == "fold", {}, {{*Block, 1}}};
   for (StringRef Word : split(Lines[1], ' '))
-    if (std::optional<CodeSite> Peer = Parse(Word))
-      Known.Peers.push_back(*Peer);
-  for (StringRef Word : split(Lines[2], ' '))
-    if (std::optional<CodeSite> Voter = Parse(Word.split('=').first))
-      to_integer(Word.split('=').second, Known.Votes[*Voter]);
+    if (std::optional<CodeSite> Peer = parseSite(Word, Images))
+      Known.Votes[Known.Peers.emplace_back(*Peer)] = 1;
+  for (auto [Line, Into] : {std::pair(2, &Known.Votes), {3, &Known.Rewrites}})
+    for (StringRef Word : split(Lines[Line], ' '))
+      if (std::optional<CodeSite> Voter =
+              parseSite(Word.split('=').first, Images))
+        to_integer(Word.split('=').second, (*Into)[*Voter]);
   return Known;
 }

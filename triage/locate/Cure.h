@@ -2,7 +2,7 @@
 //
 // Close one block that the failing run entered, and see whether the output
 // becomes right. Such a block names the function that is wrong, and two
-// failures with one narrow cure are one bug.
+// failures with the same cures are one bug.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,21 +17,14 @@ namespace dissent {
 struct Cure {
   /// The key of the bug, on this build.
   CodeSite Block;
-  /// Otherwise it may be the gate to many, and says little about which is
-  /// wrong.
+  /// Otherwise it may be the gate to many.
   bool IsOneFold = true;
   /// The cures that fit nearly as well.
   std::vector<CodeSite> Peers;
-  /// How much each cure says of where the fault is.
-  std::map<CodeSite, unsigned> Votes;
+  /// How much each cure says of where the fault is; and each call that has
+  /// rewritten the IR, if the failure is new poison.
+  std::map<CodeSite, unsigned> Votes, Rewrites;
 };
-
-/// Whether either of two searches might have chosen the other's block.
-template <typename Site>
-bool isOneKey(const Site &A, const std::vector<Site> &PeersOfA, const Site &B,
-              const std::vector<Site> &PeersOfB) {
-  return A == B || (is_contained(PeersOfA, B) && is_contained(PeersOfB, A));
-}
 
 /// A failure, ready to have cures tried on it.
 class CureTrial {
@@ -39,16 +32,17 @@ public:
   static Expected<CureTrial> prepare(const Compiler &Tools, const Case &C,
                                      const Failure &Found);
 
-  /// Whether the compiler ran nine in ten of the peers of \p Known.
-  bool runsPeersOf(const Cure &Known) const;
+  /// Of the cures of \p Other, by their votes: those that the compiler has run,
+  /// and whether most, or at least so many, cure this failure too.
+  double shareThatRuns(const Cure &Other) const;
+  bool isCuredByShare(const Cure &Other, double Least = 0.65);
   bool isRightWithout(ArrayRef<CodeSite> Blocks);
 
   /// The case with another input, on which it fails even without \p Keys.
   std::optional<std::pair<Case, Failure>>
   findOtherFailure(ArrayRef<CodeSite> Keys);
-  /// The narrowest cure, or why there is none; from the user's cache, if that
-  /// has it. The blocks of the function \p Hint are tried first.
-  Expected<Cure> findCure(double Deadline, StringRef Hint = "");
+  /// The narrowest cure, or why there is none; from the cache, if that has it.
+  Expected<Cure> findCure(double Deadline);
   /// Whether the compiler has run the block of the cure \p Record or, if that
   /// is of another build, any of its function \p Symbol.
   bool mayRun(StringRef Record, StringRef Symbol);
@@ -66,7 +60,7 @@ private:
   /// For those of \p Blocks that have run.
   Patches closing(ArrayRef<CodeSite> Blocks) const;
   /// \p IsFinal is cleared if more time might find one.
-  Expected<Cure> search(double Deadline, StringRef Hint, bool &IsFinal);
+  Expected<Cure> search(double Deadline, bool &IsFinal);
 
   Compiler Tools;
   Experiment Run;
@@ -80,9 +74,6 @@ private:
 
 /// What tells a case from any other: its text, its setup, and no inputs.
 std::string fingerprint(const Case &C);
-
-/// \p Site in a form that holds on any machine with the same build.
-std::string printSite(CodeSite Site);
 
 /// Reading gives nothing unless \p Images has each site.
 std::string printCure(const Cure &Known);

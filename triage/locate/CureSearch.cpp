@@ -8,7 +8,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "interpreter/Inputs.h"
-#include "program/Choices.h"
 #include "triage/locate/Controls.h"
 #include "triage/locate/Cure.h"
 #include "llvm/ADT/MapVector.h"
@@ -17,10 +16,9 @@
 
 using namespace dissent;
 
-static constexpr size_t TriesAtOnce = 64, TriesOfRare = 384, TriesNearby = 256;
-/// With fewer cures than this it goes on, up to so many tries.
-static constexpr size_t EnoughCures = 8, TriesForEnough = 1024;
-static constexpr size_t MostValidated = 12;
+static constexpr size_t TriesAtOnce = 64, MostSampled = 832, TriesNearby = 256;
+/// With fewer cures than are enough, the sample is made denser.
+static constexpr size_t EnoughCures = 8, MostValidated = 12;
 /// By the clock: what scoring, and then validation, may take past the deadline.
 static constexpr double Grace = 2;
 /// A cure has to hold on more than the one input that showed the failure.
@@ -30,9 +28,11 @@ static constexpr double PeerShare = 0.88;
 
 /// What ordinary programs run too says less of this one.
 static constexpr struct {
-  double InScore, InVote;
+  double InScore, InVote, Stride;
 } ByRarity[OrdinaryPrograms::Unreached + 1] = {
-    {0.9, 1}, {0.95, 4}, {0.98, 7}, {1, 10}};
+    {0.9, 100, 16}, {0.95, 400, 4}, {0.98, 700, 2}, {1, 1000, 1}};
+/// How many cures a rewrite that may have kept a flag is worth.
+static constexpr double ForRewrite = 3;
 
 namespace {
 struct Effect {
@@ -48,8 +48,8 @@ struct Candidate {
   size_t Time;
   unsigned Rarity;
   Patches Closing;
-  /// It is tried first, or only near other cures.
-  bool IsHinted, IsInMatcher;
+  /// It is tried only near other cures.
+  bool IsInMatcher;
   bool IsTried = false;
   /// How well it tells the neighbours that fail from the rest, up to 1.
   double Fit = 0, Score = 0;
@@ -62,8 +62,7 @@ using Candidates = SmallVector<Candidate *>;
 namespace dissent {
 class CureSearch {
 public:
-  CureSearch(CureTrial &Traced, Experiment Thorough, double Deadline,
-             StringRef Hint);
+  CureSearch(CureTrial &Traced, Experiment Thorough, double Deadline);
 
   Expected<Cure> run();
   bool isLate() const { return interrupted() || wallSeconds() > Deadline; }
@@ -100,11 +99,11 @@ private:
   std::vector<Candidate> All;
   /// In the order in which they ran.
   Candidates Cures;
+  std::map<CodeSite, unsigned> Votes, Rewrites;
 };
 } // namespace dissent
 
-CureSearch::CureSearch(CureTrial &Traced, Experiment Thorough, double Deadline,
-                       StringRef Hint)
+CureSearch::CureSearch(CureTrial &Traced, Experiment Thorough, double Deadline)
     : Traced(Traced), Thorough(std::move(Thorough)), Deadline(Deadline),
       Ordinary(OrdinaryPrograms::like(Traced.Run.testCase(), Traced.Found.Where,
                                       Traced.Tools, *Traced.Tracer)) {
@@ -120,10 +119,14 @@ CureSearch::CureSearch(CureTrial &Traced, Experiment Thorough, double Deadline,
     bool IsInMatcher = Function.starts_with("llvm::PatternMatch::");
     if (Name->second.IsPlumbing && !IsInMatcher)
       continue;
+    // A flag that is wrongly kept has no branch, but some code has kept it.
+    if (Traced.Found.What == Symptom::NewPoison)
+      for (CodeSite Call : rewritesIn(Each.Block))
+        Rewrites[Call] =
+            unsigned(ForRewrite * ByRarity[Ordinary.rarity(Each.Block)].InVote);
     if (Patches Closing = closeBlock(Each.Block); !Closing.empty())
       All.push_back({Each.Block, Time, Ordinary.rarity(Each.Block),
-                     std::move(Closing), !Hint.empty() && Function == Hint,
-                     IsInMatcher});
+                     std::move(Closing), IsInMatcher});
   }
 }
 
@@ -145,19 +148,24 @@ void CureSearch::tryFirst(ArrayRef<Candidate *> Listed) {
   sort(Cures);
 }
 
-/// Cures come in runs. So it first tries every third block, the rare and late
-/// ones first, and then those that ran just before or after a cure.
+/// Cures come in runs. So it first samples the whole trace, its rare blocks
+/// more densely, and then tries those that ran just before or after a cure.
 void CureSearch::findCures() {
   Candidates Order(make_pointer_range(All));
-  auto Rank = [&](const Candidate *Each) {
-    return std::tuple(!Each->IsInMatcher, Each->IsHinted, Each->Rarity,
-                      (Each - All.data()) % 3, Each->Time);
+  // The sample has those for which this is at least 1.
+  auto Priority = [&](const Candidate *Each) {
+    size_t Index = Each - All.data() + 1;
+    return Each->IsInMatcher
+               ? 0
+               : double(Index & -Index) / ByRarity[Each->Rarity].Stride;
   };
-  std::ranges::sort(Order, std::greater(), Rank);
+  std::ranges::sort(Order, std::greater(), [&](const Candidate *Each) {
+    return std::tuple(Priority(Each), Each->Rarity, Each->Time);
+  });
   for (size_t Next = 0;
        Next < Order.size() && !isLate() &&
-       (Cures.empty() || (Next < TriesOfRare && Order[Next]->Rarity) ||
-        (Next < TriesForEnough && Cures.size() < EnoughCures));
+       (Cures.empty() || (Next < MostSampled && (Priority(Order[Next]) >= 1 ||
+                                                 Cures.size() < EnoughCures)));
        Next += TriesAtOnce)
     tryFirst(ArrayRef(Order).drop_front(Next));
   for (size_t Tries = 0; Tries < TriesNearby && !Cures.empty() && !isLate();
@@ -214,27 +222,20 @@ void CureSearch::scoreCures() {
       addEffect(Each->OnNeighbours, Near, Patched);
   }
   erase_if(Cures, [](auto *Each) { return Each->OnNeighbours.Crashes; });
+  double Top = 0;
   for (Candidate *Each : Cures) {
     // A cure that misses a wrong one rests on an accident of this case.
     double Met = double(Each->OnNeighbours.Wrong + 1) / double(Wrong + 1);
     Each->Fit = Met * std::sqrt(wrongShare(Each->OnNeighbours));
     Each->Score = Met * Each->Fit * ByRarity[Each->Rarity].InScore;
+    Top = std::max(Top, Each->Fit);
   }
-  if (Cures.empty() || best().Rarity || isLate())
-    return;
-  // All folds go through some code, and neighbours take only the one fold.
-  Candidates Tied = peersOf(best());
-  erase_if(Tied, std::mem_fn(&Candidate::Rarity));
-  std::vector<size_t> Widths(Tied.size(), 1);
-  for (OrdinaryPrograms::Batch &Control : Ordinary.Batches)
-    if (!Control.Round)
-      for (auto [Width, Patched] : zip(Widths, runEach(Control.Run, Tied)))
-        Width += Patched.succeeded() ? Control.Run.changedBy(Patched).size()
-                                     : Control.Run.testCase().entries().size();
-  constexpr double ForWidth = 0.03;
-  for (auto [Each, Width] : zip(Tied, Widths))
-    Each->Score *=
-        std::pow(double(*min_element(Widths)) / double(Width), ForWidth);
+  // Only a cure that fits about as well as the best says much.
+  constexpr double Sharpness = 20, ForAnyCure = 0.03;
+  for (const Candidate *Each : Cures)
+    Votes[Each->Block] =
+        unsigned(ByRarity[Each->Rarity].InVote *
+                 (ForAnyCure + std::pow(Each->Fit / Top, Sharpness)));
 }
 
 /// Of equals, the first are the way to the fold, and the last the way on from
@@ -318,33 +319,36 @@ std::optional<Effect> CureSearch::validate(Candidate &Best) {
 }
 
 bool CureSearch::isGate(const Candidate &Best, Effect Seen) const {
-  constexpr size_t FewPrograms = 8, BlocksOfLargePass = 1000;
+  constexpr size_t FewPrograms = 8, BlocksOfLargePass = 1000, CuresOfFold = 100;
   constexpr double MostlyWrong = 0.8;
-  bool StopsRightRewrites = Seen.Others > 2 * Seen.Wrong + FewPrograms,
+  // A fold has few cures, and they lie together.
+  unsigned Near = 0;
+  for (auto [Block, Weight] : Votes)
+    Near += Block.function() == Best.Block.function() ? Weight : 0;
+  bool StopsRightRewrites =
+           Seen.Others > 2 * Seen.Wrong + FewPrograms ||
+           (!Best.Rarity && 3 * Near < sum_of(make_second_range(Votes))),
        StopsLargePass = size_t(&All.back() - &Best) > BlocksOfLargePass &&
                         (wrongShare(Best.OnNeighbours) < MostlyWrong ||
                          Best.Rarity < OrdinaryPrograms::Unreached ||
                          peersOf(Best).size() < EnoughCures);
   // To leave the old code beside the new hides any bug of a pass.
   return Seen.IsPartial || StopsRightRewrites || StopsLargePass ||
+         Votes.size() > CuresOfFold ||
          Traced.Run.grows(Traced.Run.run(Best.Closing));
 }
 
 Cure CureSearch::describe(const Candidate &Best, Effect Seen) const {
-  // Only a cure that fits about as well as the best says much.
-  constexpr double Sharpness = 20, ForAnyCure = 0.05, Steps = 100;
-  Cure Found{Best.Block, !isGate(Best, Seen)};
-  double Top = (*std::ranges::max_element(Cures, {}, &Candidate::Fit))->Fit;
+  Cure Found{Best.Block, !isGate(Best, Seen), {}, Votes, Rewrites};
   for (const Candidate *Each : peersOf(Best))
     if (Each != &Best)
       Found.Peers.push_back(Each->Block);
-  for (const Candidate *Each : Cures)
-    Found.Votes[Each->Block] =
-        unsigned(Steps * ByRarity[Each->Rarity].InVote *
-                 (ForAnyCure + std::pow(Each->Fit / Top, Sharpness)));
-  // A caller that has taken the place of its helper says more than any vote.
-  if (Found.IsOneFold && Best.OnNeighbours.Wrong < best().OnNeighbours.Wrong)
-    Found.Votes[Best.Block] = 8 * sum_of(make_second_range(Found.Votes));
+  // A fold that has taken the place of its helper takes its votes too.
+  if (Found.IsOneFold && Best.Rarity == OrdinaryPrograms::Unreached &&
+      Best.OnNeighbours.Wrong < best().OnNeighbours.Wrong)
+    for (auto [Block, Weight] : Votes)
+      if (Block.function() == best().Block.function())
+        Found.Votes[Best.Block] += Weight;
   return Found;
 }
 
@@ -357,28 +361,15 @@ Expected<Cure> CureSearch::run() {
   scoreCures();
   for (size_t Left = MostValidated; Left && !Cures.empty(); --Left) {
     Candidate &Best = helperOrCaller(best());
-    std::optional<Effect> Seen = validate(Best);
-    if (!Seen) {
-      erase(Cures, &Best);
-      continue;
-    }
-    // A gate fits best where some neighbours fail by another bug.
-    Candidate &Rarest =
-        *std::ranges::max(peersOf(Best), {}, [](const Candidate *Each) {
-          return std::pair(Each->Rarity, Each->Score);
-        });
-    if (Rarest.Rarity > Best.Rarity && isGate(Best, *Seen))
-      if (std::optional<Effect> Its = validate(Rarest);
-          Its && !isGate(Rarest, *Its))
-        return describe(Rarest, *Its);
-    return describe(Best, *Seen);
+    if (std::optional<Effect> Seen = validate(Best))
+      return describe(Best, *Seen);
+    erase(Cures, &Best);
   }
   return failure("each branch of the compiler that decides it is needed by "
                  "other programs");
 }
 
-Expected<Cure> CureTrial::search(double Deadline, StringRef Hint,
-                                 bool &IsFinal) {
+Expected<Cure> CureTrial::search(double Deadline, bool &IsFinal) {
   Case Wider = Run.testCase().clone();
   Choices Random(0);
   for (const Function *F :
@@ -390,7 +381,7 @@ Expected<Cure> CureTrial::search(double Deadline, StringRef Hint,
   if (!Thorough)
     return Thorough.takeError();
   traceWithCallers();
-  CureSearch Search(*this, std::move(*Thorough), Deadline, Hint);
+  CureSearch Search(*this, std::move(*Thorough), Deadline);
   Expected<Cure> Result = Search.run();
   IsFinal = !Search.isLate();
   return Result;

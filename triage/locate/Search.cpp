@@ -35,13 +35,3 @@ Expected<size_t> dissent::firstFailing(size_t Low, size_t High,
     return failure(Declined->Detail);
   return Start.passes() ? High : Low;
 }
-
-std::vector<BisectedPass> dissent::listBisectedPasses(StringRef Diagnostic) {
-  std::vector<BisectedPass> Passes;
-  for (StringRef Line : split(Diagnostic, '\n'))
-    if (Line.consume_front("BISECT: running pass (")) {
-      auto [Name, Subject] = Line.split(") ").second.split(" on ");
-      Passes.push_back({Name.str(), Subject.str()});
-    }
-  return Passes;
-}

@@ -30,20 +30,6 @@ struct Culprit {
 Expected<size_t> firstFailing(size_t Low, size_t High,
                               function_ref<Answer(size_t)> Try);
 
-struct BisectedPass {
-  /// The second is such as "f", "(f)", "[module]" or "loop %4 in function f".
-  std::string Name, Subject;
-
-  bool isOfCodeGenerator() const {
-    return listsName("function module loop",
-                     StringRef(Subject).split(" (").first) &&
-           (Subject == "loop" || Subject.ends_with(")"));
-  }
-};
-
-/// The passes that a compiler lists under `-opt-bisect-limit`, in order.
-std::vector<BisectedPass> listBisectedPasses(StringRef Diagnostic);
-
 } // namespace dissent
 
 #endif

@@ -1,33 +1,34 @@
 //===- Suspects.cpp - The functions that may be the ones to mend ----------===//
 
 #include "triage/locate/Suspects.h"
-#include "llvm/Demangle/Demangle.h"
 
 using namespace dissent;
 
 static constexpr size_t MostSuspects = 3;
 /// Of a cure's weight, what its caller gets, and half of that the next one.
-static constexpr double ForCaller = 0.05;
+static constexpr double ForCaller = 0.15;
 /// These only compute what a fold has asked for, or only run the folds.
-static constexpr double ForBystander = 0.25;
+static constexpr double ForBystander = 0.05;
 
 namespace {
 struct Votes {
   /// Of its weightiest cure, the latest of equals; or else of a call.
   CodeName Place;
-  double All = 0, Heaviest = 0;
+  double All = 0, Heaviest = 0, ForRewrite = 0;
   size_t OwnCures = 0;
   bool IsPatched = false;
   std::string Caller, Callee;
+
+  double total() const {
+    bool IsBystander =
+        runsPass(Place.Function) ||
+        listsName(
+            "llvm::KnownBits::* llvm::ConstantRange::* llvm::ConstantFold*",
+            Place.Function);
+    return (All + ForRewrite) * (IsBystander ? ForBystander : 1);
+  }
 };
 } // namespace
-
-static bool isBystander(StringRef Function) {
-  return Function.ends_with("::run") ||
-         listsName(
-             "llvm::KnownBits::* llvm::ConstantRange::* llvm::ConstantFold*",
-             Function);
-}
 
 std::vector<CodeName> dissent::functionsAround(const Trace::Step &Step) {
   constexpr size_t Most = 6;
@@ -46,6 +47,8 @@ std::vector<CodeName> dissent::functionsAround(const Trace::Step &Step) {
 static std::string describe(const Votes &For) {
   if (For.IsPatched)
     return "it differs from the baseline's, and the failing run reaches it";
+  if (!For.OwnCures && For.ForRewrite)
+    return "it creates or replaces an instruction in the failing run";
   if (!For.OwnCures)
     return "it calls `" + For.Callee +
            "`, where forcing a branch hides the failure";
@@ -66,8 +69,7 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
     double Weight = Cured->second;
     for (size_t Depth : seq(std::min(Around.size(), MostSuspects))) {
       Votes &For = ByName[Around[Depth].Function];
-      For.All += Weight * (Depth ? ForCaller / double(Depth) : 1) *
-                 (isBystander(Around[Depth].Function) ? ForBystander : 1);
+      For.All += Weight * (Depth ? ForCaller / double(Depth) : 1);
       if (Depth ? !For.OwnCures : Weight >= For.Heaviest) {
         For.Place = Around[Depth];
         For.Callee = Depth ? Around[Depth - 1].Function : "";
@@ -80,6 +82,14 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
       }
     }
   }
+  for (auto [Site, Weight] : Found.Rewrites)
+    if (CodeName Place = namePlace(Site);
+        !Place.Function.empty() && !Place.IsPlumbing) {
+      Votes &For = ByName[Place.Function];
+      For.ForRewrite = std::max<double>(For.ForRewrite, Weight);
+      if (!For.OwnCures)
+        For.Place = std::move(Place);
+    }
   if (Patch)
     for (const CodeName &Place : Patch->placesIn(Ran.Blocks))
       if (Votes &For = ByName[Place.Function];
@@ -88,20 +98,17 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
   SmallVector<const Votes *> Order(
       make_pointer_range(make_second_range(ByName)));
   sort(Order, [](auto *A, auto *B) {
-    return std::tie(B->IsPatched, B->All, A->Place.Function) <
-           std::tie(A->IsPatched, A->All, B->Place.Function);
+    return std::tuple(B->IsPatched, B->total(), A->Place.Function) <
+           std::tuple(A->IsPatched, A->total(), B->Place.Function);
   });
   Order.resize(std::min(Order.size(), MostSuspects));
   std::vector<Suspect> Suspects;
   for (const Votes *Each : Order) {
     const CodeName &Place = Each->Place;
-    // The object file that holds a template need not be where it is written.
-    bool IsTemplate =
-        StringRef(demangle(Place.Mangled)).split('(').first.contains('<');
     Suspects.push_back({Place.Function,
-                        Place.Line   ? Place.File + ":" + utostr(Place.Line)
-                        : IsTemplate ? ""
-                                     : Place.File,
+                        Place.Line       ? Place.File + ":" + utostr(Place.Line)
+                        : Place.IsInline ? ""
+                                         : Place.File,
                         describe(*Each)});
   }
   return Suspects;
