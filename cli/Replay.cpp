@@ -97,6 +97,10 @@ void Replay::rerunFinding(const std::string &Folder) {
   Case Reduced;
   Answer Now = recheckFinding(Stored, How, Tools, Reduced);
   report(Stored.Id, Now, Reduced, &Stored);
+  // One that the fix has not mended was another bug.
+  for (StringRef Name : make_first_range(Stored.Files))
+    if (Now.passes() && Name.starts_with("form-"))
+      rerunCase(Folder + "/" + Name.str());
 }
 
 void Replay::rerunCase(const std::string &Path) {

@@ -21,6 +21,7 @@
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/StringSaver.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -390,4 +391,12 @@ Expected<Case> dissent::readCase(StringRef Path, StringRef TripleName) {
       Path + ": Dissent does not read " + sys::path::extension(Path) +
       " files, only " +
       join(map_range(allFormats(), std::mem_fn(&CaseFormat::Extensions)), " "));
+}
+
+std::string dissent::fingerprint(const Case &C) {
+  Case Bare = C.IR ? C.with(CloneModule(*C.IR)) : C.withSource(C.Source);
+  Bare.Inputs.clear();
+  Bare.Generator.clear();
+  Bare.Options.Triple.clear();
+  return utohexstr(xxh3_64bits(printCase(Bare)), /*LowerCase=*/true, 16);
 }

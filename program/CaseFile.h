@@ -44,6 +44,8 @@ std::unique_ptr<Module> moduleWithRecord(const Case &C);
 
 /// The file form of \p C: its source if it has any, and otherwise its IR.
 std::string printCase(const Case &C);
+/// What tells a case from any other: its text, its setup, and no inputs.
+std::string fingerprint(const Case &C);
 
 /// \p M as text, without the header lines that name a file.
 std::string printModule(const Module &M);

@@ -64,6 +64,7 @@ bool Investigation::blame() {
 
 void Investigation::reduce(unsigned ToolJobs) {
   Traced.reset();
+  Remedy.reset();
   WhyNoCure.clear();
   Lang.reduce(Subject, Blamed, ToolJobs);
   if (isRegression() && Tools.baseline()->IsNamed && !Subject.outOfTime()) {
@@ -81,16 +82,25 @@ void Investigation::reduce(unsigned ToolJobs) {
 
 void Investigation::keepApartFrom(const Cure &Known) {
   auto IsApart = [this, Known](const Case &C, const Failure &Found) {
-    // A trace takes several times as long as a run.
+    // A trace takes several times as long as a run, so the key goes first.
     auto Run =
         expectedToOptional(Experiment::prepare(Tools, C.clone(), Found.Where));
     if (!Run || !Run->isRight(Run->run(closeBlock(Known.Block)), Found))
       return true;
     auto Own = expectedToOptional(CureTrial::prepare(Tools, C, Found));
-    return !Own || !Own->isCuredByShare(Known);
+    return !Own || !Own->isCuredBy(Known);
   };
-  if (cureTrial() && IsApart(Subject.current(), Subject.failure()))
+  if (cureTrial() && !Traced->isCuredBy(Known))
     Subject.Conditions.emplace_back(IsApart);
+}
+
+bool Investigation::startOver(Case Unreduced) {
+  if (!Remedy || Subject.outOfTime() || std::exchange(HasStartedOver, true) ||
+      !Subject.adopt(std::move(Unreduced), FailingCase::Related))
+    return false;
+  Traced.reset();
+  keepApartFrom(*Remedy);
+  return true;
 }
 
 CureTrial *Investigation::cureTrial() {

@@ -24,6 +24,8 @@ public:
   /// Keeps the reduction from slipping into the bug that \p Known cures, if
   /// this is another.
   void keepApartFrom(const Cure &Known);
+  /// Goes back, once, to \p Unreduced, which lacks the bug whose cure it found.
+  bool startOver(Case Unreduced);
   /// The current case, ready for cures; null if none can be tried.
   CureTrial *cureTrial();
   /// It searches once; null if that has found nothing.
@@ -63,7 +65,7 @@ private:
   Culprit Blamed = Culprit::unknown("time ran out");
   Cause Why;
   std::optional<Case> SmallSource;
-  bool WantsSource = false;
+  bool WantsSource = false, HasStartedOver = false;
   std::optional<CureTrial> Traced;
   std::optional<Cure> Remedy;
   std::string WhyNoCure;

@@ -1,6 +1,7 @@
 //===- Triage.cpp - What becomes of a failure -----------------------------===//
 
 #include "triage/Triage.h"
+#include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/Investigation.h"
 #include "triage/store/CampaignFolder.h"
@@ -83,8 +84,8 @@ BugIndex::Match Triage::identify(Inquiry &Job, bool IsReduced) {
                         wallSeconds() + Job.Work.subject().secondsLeft()});
 }
 
-/// Reduction may slip from a new bug into a known one, so the cure of that must
-/// answer for the unreduced case too.
+/// Reduction may slip from one bug into another, so the cure of the reduced
+/// case must answer for the unreduced one too.
 BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
   FailingCase &Subject = Job.Work.subject();
   std::pair Unreduced(Subject.current().clone(), Subject.failure());
@@ -92,17 +93,26 @@ BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
     Job.Work.keepApartFrom(*Job.Beside);
   Job.Work.reduce(Job.Allowed.ToolJobs);
   BugIndex::Match Seen = identify(Job, /*IsReduced=*/!Subject.outOfTime());
-  if (!Seen.Same || !Seen.By ||
-      fingerprint(Unreduced.first) == fingerprint(Subject.current()))
-    return Seen;
-  Job.CuredBy = Seen.By;
-  if (auto Before = expectedToOptional(
-          CureTrial::prepare(Job.Tools, Unreduced.first, Unreduced.second))) {
-    Job.HasSlipped =
-        !Before->isRightWithout(Seen.keys()) ||
-        (Seen.Together.empty() && !Before->isCuredByShare(*Seen.By));
+  if (Seen.Same && !Seen.Same->IsAccepted && !Campaign.empty())
+    require(Store::at(Campaign).addForm(Seen.Same->Stored, Subject.current()));
+  const Cure *By = Seen.Same              ? Seen.By
+                   : Job.Allowed.Finishes ? Job.Work.seekCure()
+                                          : nullptr;
+  auto Before =
+      By && fingerprint(Unreduced.first) != fingerprint(Subject.current())
+          ? expectedToOptional(CureTrial::prepare(Job.Tools, Unreduced.first,
+                                                  Unreduced.second))
+          : std::nullopt;
+  if (Before && Seen.Same) {
+    Job.CuredBy = By;
+    Job.HasSlipped = Seen.Together.empty()
+                         ? !Before->isCuredBy(*By)
+                         : !Before->isRightWithout(Seen.Together);
     Job.Hidden = Job.HasSlipped ? std::move(Unreduced)
                                 : Before->findOtherFailure(Seen.keys());
+  } else if (Before && Before->shareThatRuns(*By) < 1 - MostVotes &&
+             Job.Work.startOver(std::move(Unreduced.first))) {
+    return reduceAndIdentify(Job);
   }
   return Seen;
 }
@@ -166,15 +176,6 @@ std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
   return Result;
 }
 
-/// The search for a key can fail on one witness of a bug and succeed on a later
-/// one. Without this, the order of the two would decide whether they are one.
-void Triage::joinKeyless(const Finding &Keyed, const Compiler &Tools) {
-  for (const std::string &Id : Bugs.keylessFormsOf(Keyed, Tools)) {
-    require(Store::at(Campaign).join(Id, Keyed.Id, /*LeavesLink=*/true));
-    Bugs.remove(Id);
-  }
-}
-
 Admission Triage::reduceAndStore(Inquiry &Job) {
   Investigation &Work = Job.Work;
   const Budget &Allowed = Job.Allowed;
@@ -202,10 +203,8 @@ Admission Triage::reduceAndStore(Inquiry &Job) {
   if (const auto *Why = std::get_if<Unknown>(&Result))
     return dropped(*Why);
   Finding New = std::get<Finding>(std::move(Result));
-  if (!Campaign.empty()) {
+  if (!Campaign.empty())
     New = require(Store::at(Campaign).add(std::move(New)));
-    joinKeyless(New, Job.Tools);
-  }
   // The store has counted the hit, even if it has joined it to another.
   return {.Is = Admission::New,
           .Bug = &Bugs.add(std::move(New), /*IsAccepted=*/false).Stored,
@@ -331,7 +330,5 @@ Admission Triage::finish(const Finding &Stored, const Language &Lang,
   if (Seen.Same)
     return known(*Seen.Same);
   refresh();
-  const Finding &Finished = Bugs.findStored(Job.Id)->Stored;
-  joinKeyless(Finished, Job.Tools);
-  return {Admission::New, &Finished};
+  return {Admission::New, &Bugs.findStored(Job.Id)->Stored};
 }

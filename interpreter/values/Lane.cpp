@@ -60,6 +60,9 @@ std::string dissent::describeLane(const Lane &L, const Type *Ty) {
     std::string Kind = L.isUndef() ? "undef" : "arbitrary but not poison";
     if (L.Unknown.isAllOnes())
       return Kind;
+    if (Ty && Ty->isFloatingPointTy() && !L.isUndef() &&
+        L.Unknown.isSignMask() && L.Bits.isSubsetOf(L.Unknown))
+      return "+0.0 or -0.0";
     return hexadecimal(L.Bits & ~L.Unknown) + ", but the bits of the mask " +
            hexadecimal(L.Unknown) + " are " + Kind;
   }

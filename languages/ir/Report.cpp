@@ -99,6 +99,21 @@ static std::string bodiesOf(const Module &M) {
   return Text;
 }
 
+/// If \p M casts a pointer of a space whose null pointer is not 0.
+static std::string explainNull(const Module &M) {
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Cast = dyn_cast<AddrSpaceCastInst>(&I))
+        for (unsigned Space :
+             {Cast->getSrcAddressSpace(), Cast->getDestAddressSpace()})
+          if (int64_t Null = nullOf(M.getTargetTriple(), Space).value_or(0))
+            return formatv("On this target, `addrspacecast` maps the flat null "
+                           "pointer to {0} in address space {1}, where `null` "
+                           "is the valid address 0.\n\n",
+                           Null, Space);
+  return "";
+}
+
 /// The rewrite, if that is short, and the run that tells the two apart.
 static void describeDifference(raw_ostream &OS, const IRReportInput &Shown) {
   constexpr size_t MostLines = 40;
@@ -117,6 +132,7 @@ static void describeDifference(raw_ostream &OS, const IRReportInput &Shown) {
   if (!Found.Origin.empty())
     Lines += "the poison begins at " + Found.Origin + "\n";
   OS << fenced("", Lines);
+  OS << explainNull(*Shown.Reduced.IR);
 }
 
 static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {

@@ -21,7 +21,7 @@ struct RawFlags final : AssemblyAnnotationWriter {
 
 /// One line for each global and instruction. The raw flags stand beside the
 /// text, or a flag that the printer forgets would be missing on both sides.
-static std::vector<std::string> fingerprint(Module &M, bool OnlyOperations) {
+static std::vector<std::string> factsOf(Module &M, bool OnlyOperations) {
   StripDebugInfo(M);
   for (Function &F : M)
     for (Instruction &I : instructions(F)) {
@@ -91,10 +91,9 @@ Compiled dissent::readFingerprint(const Compiler &Tools, StringRef IR,
       return 1;
     }
     // This is a fork, so the original may be changed.
-    outs() << join(
-        fingerprint(Original ? const_cast<Module &>(*Original) : *Read,
-                    OnlyOperations),
-        "\n");
+    outs() << join(factsOf(Original ? const_cast<Module &>(*Original) : *Read,
+                           OnlyOperations),
+                   "\n");
     if (Probe)
       Probe->end();
     outs().flush();

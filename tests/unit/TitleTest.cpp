@@ -86,7 +86,7 @@ TEST(Title, SaysWhatIsUnusualAboutACall) {
       call preserve_mostcc void @g(ptr byval(i8) %a)
       ret void
     })ir");
-  EXPECT_EQ(describeGist(*C.IR) + describeConventions(*C.IR),
+  EXPECT_EQ(describeGist(*C.IR) + describeConventions(*C.IR, ""),
             "`call @g (alloca i8)`, with `preserve_mostcc`, an `alloca` "
             "aligned to 256, `byval`");
 }

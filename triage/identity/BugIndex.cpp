@@ -1,6 +1,7 @@
 //===- BugIndex.cpp - The known bugs, as they stand on a build ------------===//
 
 #include "triage/identity/BugIndex.h"
+#include "program/CaseFile.h"
 #include "program/Files.h"
 #include "llvm/Support/xxhash.h"
 
@@ -89,20 +90,15 @@ void BugIndex::completeRecord(KnownBug &Bug, const Question &Asked) {
       F.Why.Opcodes.emplace(Name);
 }
 
-std::optional<CureTrial> BugIndex::traceReproducer(const Finding &F,
-                                                   const Compiler &Tools) {
-  Case Reduced;
-  Answer Now = Reproduce(F, Tools, Reduced);
-  if (!Now.failure())
-    return std::nullopt;
-  return expectedToOptional(CureTrial::prepare(Tools, Reduced, *Now.failure()));
-}
-
 const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
   const Compiler &Tools = Asked.Tools;
   std::string Text =
       learn("cure", Bug, Tools, [&]() -> std::optional<std::string> {
-        std::optional<CureTrial> Traced = traceReproducer(Bug.Stored, Tools);
+        Case Reduced;
+        Answer Now = Reproduce(Bug.Stored, Tools, Reduced);
+        auto Traced = Now.failure() ? expectedToOptional(CureTrial::prepare(
+                                          Tools, Reduced, *Now.failure()))
+                                    : std::nullopt;
         if (!Traced)
           return "";
         std::optional<Cure> Own =
@@ -120,11 +116,12 @@ const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
   return Entry->second ? &*Entry->second : nullptr;
 }
 
-/// A wrong guess must not turn a run green, so an accepted gate takes more.
+/// Two missing checks in one recognizer can share all their cures. So a gate
+/// excuses nothing by those, and joins only what goes wrong in the same way.
 static bool trustsGate(const KnownBug &Bug, const BugIndex::Question &Asked) {
   return Asked.IsReduced && !Bug.IsAccepted &&
          Bug.Stored.SymptomName == Asked.New.SymptomName &&
-         Bug.Stored.Why.Rewrite == Asked.New.Why.Rewrite;
+         Bug.Stored.Why.NeedsPromise == Asked.New.Why.NeedsPromise;
 }
 
 /// A shared analysis can fail any pass, so what counts is whether the failure
@@ -157,61 +154,28 @@ const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
   return cureOf(Bug, Asked);
 }
 
-/// What \p Key, the cure of \p Known, does to a failure. \p OwnCure is asked
+/// What \p Key, the cure of a known bug, does to a failure. \p OwnCure is asked
 /// only if that must decide.
-CureEffect BugIndex::effectOf(const Finding &Known, const Cure &Key,
-                              CureTrial &Traced, const Compiler &Tools,
-                              bool IsReduced, bool TrustsGates,
-                              function_ref<const Cure *()> OwnCure) {
+static CureEffect effectOf(const Cure &Key, CureTrial &Traced, bool IsReduced,
+                           bool TrustsGates,
+                           function_ref<const Cure *()> OwnCure) {
   bool Cures = Traced.isRightWithout(Key.Block);
-  if (Cures && Key.IsOneFold && Traced.isCuredByShare(Key, NearlyAll))
+  auto Counts = [&](const Cure &Of) { return Of.IsOneFold || TrustsGates; };
+  double Share =
+      (Cures || IsReduced) && Counts(Key) ? Traced.shareThatCures(Key) : 0;
+  if (Cures && Key.IsOneFold && Share >= NearlyAll)
     return CureEffect::CuredByFold;
-  // If it only rests on that code, its own cures do not help the known bug.
-  auto Counts = [&](const Cure &Of) {
-    return Of.IsOneFold ||
-           (TrustsGates && !runsPass(nameFunctionAt(Of.Block).Function));
-  };
-  bool HasMost = IsReduced && Counts(Key) && Traced.isCuredByShare(Key);
-  const Cure *Own =
-      HasMost || (IsReduced && Cures && Key.IsOneFold) ? OwnCure() : nullptr;
-  if (Own && Key.IsOneFold && Own->Block == Key.Block)
-    return CureEffect::CuredByFold;
-  if (auto Other = Own && HasMost && Counts(*Own)
-                       ? traceReproducer(Known, Tools)
-                       : std::nullopt;
-      Other && (Cures || Other->isRightWithout(Own->Block)) &&
-      Other->isCuredByShare(*Own))
+  // If it only rests on that code, its own cures lie mostly elsewhere.
+  if (const Cure *Own = IsReduced && (Share || (Cures && Key.IsOneFold))
+                            ? OwnCure()
+                            : nullptr;
+      Own && ((Key.IsOneFold && Own->Block == Key.Block) ||
+              (Share && Counts(*Own) && agreementOf(Key, *Own) >= MostVotes)))
     return CureEffect::CuredByFold;
   return Key.IsOneFold ? CureEffect::NotCuredByFold
          : !Cures      ? CureEffect::NotCuredByGate
          : IsReduced   ? CureEffect::CuredByGate
                        : CureEffect::Unclear;
-}
-
-Flags BugIndex::keylessFormsOf(const Finding &Keyed, const Compiler &Tools) {
-  auto RecordOf = [&](const Finding &F) {
-    return parseCure(F.CureRecord, cantFail(Tools.images()));
-  };
-  std::optional<Cure> Key = Keyed.Cure.empty() ? std::nullopt : RecordOf(Keyed);
-  Flags Ids;
-  for (const auto &[F, IsAccepted] : all()) {
-    if (!Key || IsAccepted || F.IsUnfinished || !F.Cure.empty() ||
-        F.Id == Keyed.Id || F.Why.Culprit != Keyed.Why.Culprit ||
-        sys::fs::is_symlink_file(F.Folder))
-      continue;
-    auto TryKey = [&] {
-      std::optional<CureTrial> Traced = traceReproducer(F, Tools);
-      std::optional<Cure> Own = RecordOf(F);
-      return Traced ? effectOf(Keyed, *Key, *Traced, Tools, /*IsReduced=*/true,
-                               /*TrustsGates=*/false,
-                               [&] { return Own ? &*Own : nullptr; })
-                    : CureEffect::NotCuredByFold;
-    };
-    if (kinshipOf(Keyed, F, /*IsReduced=*/true,
-                  {[] { return true; }, TryKey}) == Kinship::Same)
-      Ids.push_back(F.Id);
-  }
-  return Ids;
 }
 
 BugIndex::Match BugIndex::identify(const Question &Asked) {
@@ -248,8 +212,8 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
       if (Own->IsOneFold && !Bug->IsAccepted &&
           Traced.shareThatRuns(*Own) >= NearlyAll)
         Met[Own->Block] = Bug;
-      return effectOf(Bug->Stored, *Own, Traced, Asked.Tools, Asked.IsReduced,
-                      trustsGate(*Bug, Asked), Asked.OwnCure);
+      return effectOf(*Own, Traced, Asked.IsReduced, trustsGate(*Bug, Asked),
+                      Asked.OwnCure);
     };
     Kinship Found =
         kinshipOf(Bug->Stored, Asked.New, Asked.IsReduced,

@@ -65,8 +65,6 @@ public:
   auto all() const { return make_second_range(Bugs); }
 
   Match identify(const Question &Asked);
-  /// The ids of the finished findings without a key that are the bug \p Keyed.
-  Flags keylessFormsOf(const Finding &Keyed, const Compiler &Tools);
 
 private:
   std::string learn(const Twine &What, const KnownBug &Bug,
@@ -74,11 +72,6 @@ private:
                     function_ref<std::optional<std::string>()> FindOut);
   bool stillFails(const KnownBug &Bug, const Question &Asked);
   void completeRecord(KnownBug &Bug, const Question &Asked);
-  std::optional<CureTrial> traceReproducer(const Finding &F,
-                                           const Compiler &Tools);
-  CureEffect effectOf(const Finding &Known, const Cure &Key, CureTrial &Traced,
-                      const Compiler &Tools, bool IsReduced, bool TrustsGates,
-                      function_ref<const Cure *()> OwnCure);
   const Cure *cureOf(const KnownBug &Bug, const Question &Asked);
   const Cure *cureWorthTrying(const KnownBug &Bug, const Question &Asked);
 

@@ -114,6 +114,10 @@ Cause dissent::describeCause(StringRef Blamed, const Failure &Found,
   if (!Before)
     return New;
   New.Opcodes = opcodesIn(*Before);
+  New.NeedsPromise =
+      StringRef(Found.Call).contains("poison") ||
+      StringRef(Found.Call).contains("undef") ||
+      any_of(New.Source, [](StringRef Token) { return Token.contains('['); });
   for (const Function &F : *Before)
     New.Uses.merge(usesIn(F));
   if (!After)
@@ -240,7 +244,8 @@ json::Value dissent::toJSON(const Cause &C) {
                       {"uses", json::Array(C.Uses)},
                       {"constructs", json::Array(C.Constructs)},
                       {"opcodes", json::Array(C.Opcodes)},
-                      {"rewrite", json::Array(C.Rewrite)}};
+                      {"rewrite", json::Array(C.Rewrite)},
+                      {"needs_promise", C.NeedsPromise}};
 }
 
 bool dissent::fromJSON(const json::Value &Json, Cause &C, json::Path Path) {
@@ -255,5 +260,6 @@ bool dissent::fromJSON(const json::Value &Json, Cause &C, json::Path Path) {
          Fields.map("signature", C.Signature) && Set("source", C.Source) &&
          Set("removed", C.Removed) && Set("added", C.Added) &&
          Set("uses", C.Uses) && Set("constructs", C.Constructs) &&
-         Set("opcodes", C.Opcodes) && Set("rewrite", C.Rewrite);
+         Set("opcodes", C.Opcodes) && Set("rewrite", C.Rewrite) &&
+         Fields.mapOptional("needs_promise", C.NeedsPromise);
 }

@@ -29,6 +29,8 @@ struct Cause {
   Operations Opcodes;
   /// Those that the culprit has left fewer of, after "-", and more, after "+".
   Operations Rewrite;
+  /// Whether the source has a flag, or its input a poison or undef value.
+  bool NeedsPromise = false;
 
   /// Whether the signature says more than that the compiler died or hung.
   bool isTelling() const;

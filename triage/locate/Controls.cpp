@@ -3,6 +3,7 @@
 #include "triage/locate/Controls.h"
 #include "generators/Families.h"
 #include "generators/neighbours/Neighbours.h"
+#include "program/Choices.h"
 
 using namespace dissent;
 

@@ -5,8 +5,6 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/FailingCase.h"
-#include "llvm/Support/xxhash.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
 
@@ -48,17 +46,28 @@ double CureTrial::shareThatRuns(const Cure &Other) const {
   return Met / sum_of(make_second_range(Other.Votes));
 }
 
-bool CureTrial::isCuredByShare(const Cure &Other, double Least) {
+double CureTrial::shareThatCures(const Cure &Other) {
   constexpr double Steps = 24; // It tries cures at even steps of the votes.
-  double Share = shareThatRuns(Other) < Least ? 0 : 1, Sum = 0,
+  double Share = shareThatRuns(Other) < MostVotes ? 0 : 1, Sum = 0,
          All = sum_of(make_second_range(Other.Votes));
   for (auto [Block, Weight] : Other.Votes) {
     double Before = std::round(Steps * Sum / All);
     if (double Taken = std::round(Steps * (Sum += Weight) / All) - Before;
-        Taken > 0 && Share >= Least && !isRightWithout(Block))
+        Taken > 0 && Share >= MostVotes && !isRightWithout(Block))
       Share -= Taken / Steps;
   }
-  return Share >= Least;
+  return Share < MostVotes ? 0 : Share;
+}
+
+double dissent::agreementOf(const Cure &A, const Cure &B) {
+  auto Product = [](const Cure &Left, const Cure &Right) {
+    double Sum = 0;
+    for (auto [Block, Weight] : Left.Votes)
+      if (auto Other = Right.Votes.find(Block); Other != Right.Votes.end())
+        Sum += double(Weight) * Other->second;
+    return Sum;
+  };
+  return Product(A, B) / std::sqrt(Product(A, A) * Product(B, B));
 }
 
 std::optional<std::pair<Case, Failure>>
@@ -82,14 +91,6 @@ CureTrial::findOtherFailure(ArrayRef<CodeSite> Keys) {
   return Real.failure() ? std::optional(std::pair(std::move(Alone),
                                                   std::move(*Real.failure())))
                         : std::nullopt;
-}
-
-std::string dissent::fingerprint(const Case &C) {
-  Case Bare = C.IR ? C.with(CloneModule(*C.IR)) : C.withSource(C.Source);
-  Bare.Inputs.clear();
-  Bare.Generator.clear();
-  Bare.Options.Triple.clear();
-  return utohexstr(xxh3_64bits(printCase(Bare)), /*LowerCase=*/true, 16);
 }
 
 Expected<Cure> CureTrial::findCure(double Deadline) {

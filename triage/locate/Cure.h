@@ -26,6 +26,12 @@ struct Cure {
   std::map<CodeSite, unsigned> Votes, Rewrites;
 };
 
+/// The share of the votes that counts as most of them.
+constexpr double MostVotes = 0.65;
+/// How far two searches agree on where the fault is, from 0 to 1: the cosine of
+/// their votes.
+double agreementOf(const Cure &A, const Cure &B);
+
 /// A failure, ready to have cures tried on it.
 class CureTrial {
 public:
@@ -33,10 +39,14 @@ public:
                                      const Failure &Found);
 
   /// Of the cures of \p Other, by their votes: those that the compiler has run,
-  /// and whether most, or at least so many, cure this failure too.
+  /// and those that cure this failure too; or 0 once that is less than most.
   double shareThatRuns(const Cure &Other) const;
-  bool isCuredByShare(const Cure &Other, double Least = 0.65);
+  double shareThatCures(const Cure &Other);
   bool isRightWithout(ArrayRef<CodeSite> Blocks);
+  /// Whether the key of \p Other, and most of its cures, cure this failure.
+  bool isCuredBy(const Cure &Other) {
+    return isRightWithout(Other.Block) && shareThatCures(Other);
+  }
 
   /// The case with another input, on which it fails even without \p Keys.
   std::optional<std::pair<Case, Failure>>
@@ -71,9 +81,6 @@ private:
   /// The names of the functions in that, once they have been asked for.
   StringSet<> Functions;
 };
-
-/// What tells a case from any other: its text, its setup, and no inputs.
-std::string fingerprint(const Case &C);
 
 /// Reading gives nothing unless \p Images has each site.
 std::string printCure(const Cure &Known);

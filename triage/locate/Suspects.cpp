@@ -61,6 +61,11 @@ static std::string describe(const Votes &For) {
 std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
                                            const CodeChange *Patch) {
   std::map<std::string, Votes> ByName;
+  // A static overload often does the work of the public one.
+  auto VotesFor = [&](StringRef Name) -> Votes & {
+    Name.consume_front("llvm::");
+    return ByName[Name.str()];
+  };
   for (const Trace::Step &Step : Ran.Steps) {
     auto Cured = Found.Votes.find(Step.Block);
     if (Cured == Found.Votes.end())
@@ -68,7 +73,7 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
     std::vector<CodeName> Around = functionsAround(Step);
     double Weight = Cured->second;
     for (size_t Depth : seq(std::min(Around.size(), MostSuspects))) {
-      Votes &For = ByName[Around[Depth].Function];
+      Votes &For = VotesFor(Around[Depth].Function);
       For.All += Weight * (Depth ? ForCaller / double(Depth) : 1);
       if (Depth ? !For.OwnCures : Weight >= For.Heaviest) {
         For.Place = Around[Depth];
@@ -85,14 +90,14 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
   for (auto [Site, Weight] : Found.Rewrites)
     if (CodeName Place = namePlace(Site);
         !Place.Function.empty() && !Place.IsPlumbing) {
-      Votes &For = ByName[Place.Function];
+      Votes &For = VotesFor(Place.Function);
       For.ForRewrite = std::max<double>(For.ForRewrite, Weight);
       if (!For.OwnCures)
         For.Place = std::move(Place);
     }
   if (Patch)
     for (const CodeName &Place : Patch->placesIn(Ran.Blocks))
-      if (Votes &For = ByName[Place.Function];
+      if (Votes &For = VotesFor(Place.Function);
           !std::exchange(For.IsPatched, true))
         For.Place = Place;
   SmallVector<const Votes *> Order(

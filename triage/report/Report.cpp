@@ -47,7 +47,11 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
     OS << "Where to look, likeliest first. Dissent, which wrote this report, "
           "patched LLVM's binary so "
           "that one conditional branch at a time went the other way, to see "
-          "whether that hides the failure:\n\n";
+          "whether that hides the failure"
+       << (F.Cure.empty() ? ". The evidence is weak, since those branches may "
+                            "only lead to the code that is wrong"
+                          : "")
+       << ":\n\n";
   for (const Suspect &Each : F.Suspects)
     OS << "1. `" << Each.Function << "`"
        << (Each.Location.empty() ? "" : " (" + Each.Location + ")") << ": "

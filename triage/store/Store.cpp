@@ -1,6 +1,7 @@
 //===- Store.cpp - A folder of findings, one for each cause ---------------===//
 
 #include "triage/store/Store.h"
+#include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/identity/Kinship.h"
 #include "triage/store/Stats.h"
@@ -85,7 +86,10 @@ Error Store::write(const Finding &F) const {
   removeFolder(Staging);
   if (Error E = makeFolder(Staging))
     return E;
-  for (const auto &[Name, Contents] : F.Files)
+  Finding Whole{.Files = F.Files, .Folder = Final};
+  if (Error E = readFiles(Whole, "form-*"))
+    return E;
+  for (const auto &[Name, Contents] : Whole.Files)
     if (Error E = writeFile(Staging + "/" + Name, Contents, Name == "repro.sh"))
       return E;
   if (Error E = writeFile(Staging + "/finding.json", printFinding(F)))
@@ -176,6 +180,19 @@ Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
   New.Files.clear();
   New.Folder = pathOf(New.Id);
   return (Old == All.end() ? All.emplace_back() : *Old) = std::move(New);
+}
+
+Error Store::addForm(const Finding &Whole, const Case &Reduced) const {
+  constexpr int Most = 8;
+  FolderLock Lock(Folder);
+  std::string Own = fingerprint(Reduced), Path = pathOf(Whole.Id);
+  if (Own == Whole.Fingerprint || !sys::fs::exists(Path) ||
+      count_if(listFolder(Path), [](StringRef File) {
+        return sys::path::filename(File).starts_with("form-");
+      }) >= Most)
+    return Error::success();
+  return writeFile(Path + "/form-" + Own + Reduced.Format->extension(),
+                   printCase(Reduced));
 }
 
 Error Store::addHits(StringRef Id, uint64_t Hits) const {

@@ -138,7 +138,7 @@ std::string dissent::describeGist(const Module &M, const Module *Other) {
          describeTypes(*Centre, Text);
 }
 
-std::string dissent::describeConventions(const Module &M) {
+std::string dissent::describeConventions(const Module &M, StringRef Said) {
   constexpr size_t Most = 4;
   Words Unusual;
   auto AddConvention = [&](CallingConv::ID Id) {
@@ -176,11 +176,13 @@ std::string dissent::describeConventions(const Module &M) {
       Unusual.insert("debug info");
     else if (Each.Is == Promise::Convention ||
              (Each.Is == Promise::Attribute &&
-              listsName("align* tail optsize minsize optnone strictfp",
+              listsName("align* tail optsize minsize optnone strictfp "
+                        "nofpclass* range*",
                         Each.Name)))
       Unusual.insert(asCode(Regex("\\(.*").sub("", Each.Name)));
   }
-  Unusual.remove("`musttail`");
+  Unusual.remove_if(
+      [&](StringRef Name) { return Said.contains(Name.trim('`')); });
   return Unusual.empty()
              ? ""
              : ", with " + join(Unusual.getArrayRef().take_front(Most), ", ");

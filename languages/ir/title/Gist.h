@@ -24,8 +24,8 @@ bool hasOperation(const Module &M, const Instruction &I);
 std::string describeGist(const Module &M, const Module *Other = nullptr);
 
 /// Such as ", with `preserve_mostcc`": what is unusual about its calls and
-/// frames. "" if that is nothing.
-std::string describeConventions(const Module &M);
+/// frames, and has not been \p Said. "" if that is nothing.
+std::string describeConventions(const Module &M, StringRef Said);
 
 bool hasLoop(const Module &M);
 

@@ -76,6 +76,10 @@ static std::string describeChange(const Value *Old, const Value *New) {
   }
   if (sketch(*Old) == sketch(*New))
     return "";
+  // The instruction itself is still there.
+  if (const auto *I = dyn_cast<Instruction>(Old);
+      I && I->mayHaveSideEffects() && !I->getType()->isVoidTy())
+    return "Uses " + sketch(*New) + " for the result of " + sketch(*Old);
   return sketch(*Old) +
          (Old->getType()->isVoidTy() ? " becomes " : " is folded to ") +
          sketch(*New);

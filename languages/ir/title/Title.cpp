@@ -203,6 +203,21 @@ static std::string describeRebuilding(const Module &Before, const Module &After,
              : Text;
 }
 
+/// Such as ", given `nofpclass(nan)`". Reduction has taken away each attribute
+/// that the failure does without.
+static std::string describePremises(const Module &Before, StringRef Said) {
+  constexpr size_t Most = 2;
+  SetVector<std::string, Flags, std::set<std::string>> Names;
+  for (const Promise &Each : promisesIn(Before))
+    if (is_contained({Promise::Attribute, Promise::Metadata}, Each.Is) &&
+        !listsName("!dbg !llvm.loop dereferenceable* align* \"*", Each.Name) &&
+        !Said.contains(StringRef(Each.Name).split('(').first))
+      Names.insert(asCode(Each.Name));
+  return Names.empty() || Names.size() > Most
+             ? ""
+             : ", given " + join(Names, " and ");
+}
+
 static std::string describeMiscompile(const Finding &F, const Failure &Found,
                                       const Case &Reduced,
                                       const Module &After) {
@@ -232,7 +247,7 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
       Text += (IsMadeUp ? ", with an unjustified " : ", but keeps ") +
               describePromises(Broken, "on", Text);
   }
-  return Text + ": " +
+  return Text + describePremises(Before, Text) + ": " +
          describeHarm(Found, &After, Text, Broken.empty() && !IsExact);
 }
 
@@ -264,7 +279,8 @@ static std::string describeFailure(const Finding &F, const Failure &Found,
   }
   if (After && Found.isMiscompile())
     return Tag + describeMiscompile(F, Found, Reduced, *After);
-  std::string Gist = describeGist(Before) + describeConventions(Before);
+  std::string Gist = describeGist(Before);
+  Gist += describeConventions(Before, Gist);
   if (Found.isMiscompile())
     return Tag + "Wrong " + Machine.getArchName().str() + " code for " + Gist +
            ": " + describeHarm(Found, nullptr, "", /*NamesOrigin=*/false);
