@@ -56,6 +56,7 @@ static constexpr Variation VectorizerVariations[] = {
     {12, "-prefer-inloop-reductions"},
     {12, "-force-ordered-reductions"},
     {12, "-enable-masked-interleaved-mem-accesses"},
+    {10, "-enable-histogram-loop-vectorization"},
     {10, "-slp-revec"},
     {10, "-slp-vectorize-non-power-of-2"},
     {60, "-slp-threshold=-20"}};
@@ -280,7 +281,7 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
   vary(How.OptFlags, OptVariations, Random);
   if (Tools.hasAssertions())
     vary(How.OptFlags, OptVariationsWithAssertions, Random);
-  if (Tools.hasAssertions() && OldestRelease >= 22 && Random.chance(15))
+  if (OldestRelease >= 22 && Random.chance(Tools.hasAssertions() ? 15 : 5))
     How.OptFlags.emplace_back("-vplan-verify-each");
   StringSet<> Seen;
   erase_if(How.OptFlags, [&](const std::string &Word) {

@@ -93,6 +93,7 @@ static constexpr OptionRow Listed[] = {
      "force-tail-folding-style hints-allow-reordering inline-threshold "
      "loop-interchange-profitabilities prefer-predicate-over-epilogue scalable-vectorization "
      "enable-masked-interleaved-mem-accesses enable-early-exit-vectorization "
+     "enable-histogram-loop-vectorization "
      "epilogue-vectorization-force-VF force-ordered-reductions prefer-inloop-reductions "
      "vectorizer-maximize-bandwidth unroll-runtime-epilog unroll-allow-partial "
      "unroll-full-max-count slp-min-reg-size slp-max-reg-size slp-min-tree-size "

@@ -1,6 +1,7 @@
 //===- VectorIntrinsics.cpp - Reductions, masks and predication -----------===//
 
 #include "interpreter/Machine.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace dissent;
 
@@ -20,6 +21,8 @@ public:
   std::optional<Lanes> shuffle(Intrinsic::ID Id);
   std::optional<Lanes> onMasks(Intrinsic::ID Id);
   std::optional<Lanes> maskedAccess(Intrinsic::ID Id);
+  /// Partial reductions and histograms.
+  std::optional<Lanes> update(Intrinsic::ID Id);
   std::optional<Lanes> reduce(Intrinsic::ID Id, ArrayRef<Lane> Row);
   std::optional<Lanes> predicated(const VPIntrinsic &VP);
 
@@ -86,6 +89,47 @@ std::optional<Lanes> VectorCall::reduce(Intrinsic::ID Id, ArrayRef<Lane> Row) {
   if (Row.size() == 1)
     M.applyMathFlags(Result, Call);
   return Result;
+}
+
+/// Whether nothing but the sum of its lanes becomes of \p Partial.
+static bool isOnlyAddedUp(const CallBase &Partial) {
+  SmallSetVector<const User *, 8> Reached;
+  Reached.insert(&Partial);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (const User *Each : Reached[Next]->users()) {
+      const auto *Call = dyn_cast<IntrinsicInst>(Each);
+      Intrinsic::ID Id = Call ? Call->getIntrinsicID() : 0;
+      if (isa<PHINode>(Each) || Id == Intrinsic::vector_partial_reduce_add)
+        Reached.insert(Each);
+      else if (Id != Intrinsic::vector_reduce_add)
+        return false;
+    }
+  return none_of(Reached, [](const User *Each) {
+    return cast<Instruction>(Each)->hasPoisonGeneratingAnnotations();
+  });
+}
+
+std::optional<Lanes> VectorCall::update(Intrinsic::ID Id) {
+  // Which lane gets which term is unspecified, so only a witness can choose.
+  if (Id == Intrinsic::vector_partial_reduce_add &&
+      (D.isWitness() || isOnlyAddedUp(Call))) {
+    Lanes Result(X[0]);
+    for (auto [Index, Term] : enumerate(X[1])) {
+      Lane &Sum = Result[Index % Result.size()];
+      Sum = D.integer(IntOp::Add, Sum, Term);
+    }
+    return Result;
+  }
+  if (Id != Intrinsic::experimental_vector_histogram_add)
+    return std::nullopt;
+  Type *Element = Call.getArgOperand(1)->getType();
+  for (auto [Pointer, IsEnabled] : zip(X[0], enabledLanes(X[2])))
+    if (IsEnabled && !D.stopped())
+      M.Mem.store(Pointer,
+                  D.integer(IntOp::Add, M.Mem.load(Pointer, Element, 1).front(),
+                            X[1][0]),
+                  Element, 1);
+  return Lanes();
 }
 
 std::optional<Lanes> VectorCall::shuffle(Intrinsic::ID Id) {
@@ -176,6 +220,17 @@ std::optional<Lanes> VectorCall::onMasks(Intrinsic::ID Id) {
           D.compare(CmpInst::ICMP_NE, X[0][I], Lane(X[0][I].width(), 0)),
           Lane(Width, I), First);
     return Lanes{First};
+  }
+  case Intrinsic::experimental_vector_compress: {
+    if (any_of(X[1], std::mem_fn(&Lane::isPoison)))
+      return M.poisonOf(Ty);
+    if (!all_of(X[1], std::mem_fn(&Lane::isFixed)))
+      return std::nullopt;
+    for (auto [L, IsKept] : zip(X[0], enabledLanes(X[1])))
+      if (IsKept)
+        Result.push_back(L);
+    append_range(Result, X[2].drop_front(Result.size()));
+    return Result;
   }
   case Intrinsic::experimental_vector_extract_last_active:
     Result = {X[2][0]};
@@ -358,8 +413,8 @@ std::optional<Lanes> Machine::callVectorIntrinsic(const CallBase &Call,
   VectorCall Vector(*this, Call, X);
   if (const auto *VP = dyn_cast<VPIntrinsic>(&Call))
     return Vector.predicated(*VP);
-  for (auto Family :
-       {&VectorCall::maskedAccess, &VectorCall::shuffle, &VectorCall::onMasks})
+  for (auto Family : {&VectorCall::maskedAccess, &VectorCall::shuffle,
+                      &VectorCall::onMasks, &VectorCall::update})
     if (std::optional<Lanes> Result = (Vector.*Family)(Id))
       return Result;
   Lanes All;

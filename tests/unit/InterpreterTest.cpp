@@ -40,6 +40,40 @@ TEST(Interpreter, FlagsMakePoison) {
   EXPECT_EQ(evaluate("i8", "shl nsw i8 -64, 1"), "-128");
 }
 
+TEST(Interpreter, KnowsOnlyTheTotalOfAPartialReduction) {
+  auto Use = [](StringRef Instruction) {
+    return evaluate("define i8 @f() {\n%p = call <2 x i8> "
+                    "@llvm.vector.partial.reduce.add(<2 x i8> <i8 1, i8 2>, <4 "
+                    "x i8> <i8 4, i8 8, i8 16, i8 32>)\n%r = " +
+                    Instruction + "\nret i8 %r\n}");
+  };
+  EXPECT_EQ(Use("call i8 @llvm.vector.reduce.add(<2 x i8> %p)"), "63");
+  EXPECT_THAT(Use("extractelement <2 x i8> %p, i32 0"),
+              HasSubstr("is not modelled"));
+}
+
+TEST(Interpreter, CompressFillsUpWithThePassthru) {
+  EXPECT_EQ(evaluate("<3 x i8>",
+                     "call <3 x i8> @llvm.experimental.vector.compress(<3 x "
+                     "i8> <i8 1, i8 2, i8 3>, <3 x i1> <i1 0, i1 1, i1 0>, <3 "
+                     "x i8> <i8 7, i8 8, i8 9>)"),
+            "<2, 8, 9>");
+}
+
+TEST(Interpreter, AHistogramCountsEachEnabledLane) {
+  EXPECT_EQ(evaluate(R"(
+    define i8 @f() {
+      %cell = alloca i8
+      store i8 1, ptr %cell
+      %all = getelementptr i8, ptr %cell, <4 x i64> <i64 0, i64 0, i64 9, i64 0>
+      call void @llvm.experimental.vector.histogram.add(<4 x ptr> %all, i8 10,
+          <4 x i1> <i1 true, i1 true, i1 false, i1 true>)
+      %r = load i8, ptr %cell
+      ret i8 %r
+    })"),
+            "31");
+}
+
 TEST(Interpreter, DeepRecursionKeepsItsPromises) {
   auto Descend = [](unsigned Depth, StringRef Innermost) {
     return evaluate(formatv(R"(

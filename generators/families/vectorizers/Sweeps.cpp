@@ -34,6 +34,7 @@ public:
   void throughCell();
   void testOverflow();
   void earlyExit();
+  void assumption();
 
 private:
   void statement();
@@ -74,7 +75,7 @@ static constexpr std::pair<void (SweepWriter::*)(), unsigned> Statements[] = {
     {&SweepWriter::induction, 4},     {&SweepWriter::lastValue, 2},
     {&SweepWriter::conditional, 7},   {&SweepWriter::manyWays, 2},
     {&SweepWriter::throughCell, 1},   {&SweepWriter::testOverflow, 1},
-    {&SweepWriter::earlyExit, 3}};
+    {&SweepWriter::earlyExit, 3},     {&SweepWriter::assumption, 1}};
 
 SweepWriter::SweepWriter(Builder &B)
     : B(B), Weights(B.swarm(to_vector(make_second_range(Statements)))) {}
@@ -471,6 +472,14 @@ void SweepWriter::earlyExit() {
   Loop->leaveIf(Leaves);
 }
 
+/// What only this uses is free to the cost model, and yet has to be vectorized.
+void SweepWriter::assumption() {
+  B.CreateAssumption(
+      B.CreateICmpULT(Position, ConstantInt::get(Position->getType(),
+                                                 Limit + Random.below(2))));
+  statement();
+}
+
 void SweepWriter::statement() {
   (this->*Statements[Random.weighted(Weights)].first)();
 }
@@ -518,6 +527,9 @@ Row SweepWriter::write() {
 
 static void draft(Builder &B) {
   B.begin({});
+  // The tail is then folded, and nothing is tested at run time.
+  if (B.Random.chance(8))
+    B.GetInsertBlock()->getParent()->addFnAttr(Attribute::OptimizeForSize);
   SweepWriter Writer(B);
   Row Results = Writer.write();
   if (B.Random.chance(10))
