@@ -7,6 +7,8 @@ using enum IntrinsicKind;
 
 static constexpr Triple::ArchType X86 = Triple::x86_64, Neon = Triple::aarch64;
 
+static constexpr StringLiteral Avx512 = "avx512vl,+avx512bw";
+
 static constexpr StringLiteral AnyIntegers =
                                    "v8i8 v16i8 v4i16 v8i16 v2i32 v4i32 v2i64",
                                NarrowIntegers =
@@ -16,8 +18,8 @@ static constexpr StringLiteral AnyIntegers =
 
 // The first row that fits decides. Left out are those of MMX, which change the
 // state of the x87; those of SSE4a and most NEON reductions, whose results are
-// undefined in part; and
-// fminnm and fmaxnm, which LLVM takes for minnum and maxnum with their open
+// undefined in part; those of AVX-512 with a rounding mode or a vector of i1;
+// and fminnm and fmaxnm, which LLVM takes for minnum and maxnum with their open
 // rules.
 // clang-format off
 static constexpr IntrinsicRow Rows[] = {
@@ -66,6 +68,19 @@ static constexpr IntrinsicRow Rows[] = {
     {X86, "pclmulqdq.256", "vpclmulqdq"},
     {X86, "aesni.aesdec aesni.aesdeclast aesni.aesenc aesni.aesenclast aesni.aesimc "
           "aesni.aeskeygenassist", "aes"},
+    {X86, "avx512.permvar.qi.*", "avx512vl,+avx512vbmi", Selects},
+    {X86, "avx512.vpermi2var.qi.* avx512.pmultishift.*", "avx512vl,+avx512vbmi", Sums},
+    {X86, "avx512.vpermi2var.*", Avx512, Sums},
+    {X86, "avx512.permvar.* avx512.pshuf.b.512 avx512.vpermilvar.*", Avx512, Selects},
+    {X86, "avx512.psll* avx512.psrl* avx512.psra* avx512.pack* avx512.pavg.* avx512.pmadd* "
+          "avx512.pmul.hr.sw.512 avx512.pmulh* avx512.psad.bw.512 avx512.dbpsadbw.* "
+          "avx512.pternlog.*", Avx512},
+    {X86, "avx512.mask.pmovs.db.128 avx512.mask.pmovs.dw.256 avx512.mask.pmovs.qd.512 "
+          "avx512.mask.pmovs.wb.256 avx512.mask.pmovus.db.512 avx512.mask.pmovus.dw.128 "
+          "avx512.mask.pmovus.qd.256 avx512.mask.pmovus.wb.128", Avx512},
+    {X86, "avx512.conflict.*", "avx512vl,+avx512cd", Sums},
+    {X86, "avx512.vpmadd52*", "avx512vl,+avx512ifma"},
+    {X86, "vgf2p8*", "avx512vl,+avx512bw,+gfni"},
 
     {Neon, "neon.abs neon.addp neon.sqabs neon.sqneg neon.sqadd neon.uqadd neon.sqsub neon.uqsub "
            "neon.suqadd neon.usqadd neon.sshl neon.ushl neon.srshl neon.urshl neon.sqshl "
@@ -86,7 +101,9 @@ static constexpr IntrinsicRow Rows[] = {
     {Neon, "neon.vsli", "", Exact, AnyIntegers, 0, IntrinsicRow::Left},
     {Neon, "neon.saddlp neon.uaddlp", "", Exact,
            "v4i16.v8i8 v8i16.v16i8 v2i32.v4i16 v4i32.v8i16 v2i64.v4i32"},
-    {Neon, "neon.saddlv neon.uaddlv", "", Sums,
+    // Releases differ in the high half of a signed sum of bytes.
+    {Neon, "neon.saddlv", "", Sums, "i32.v4i16 i32.v8i16 i64.v2i32 i64.v4i32"},
+    {Neon, "neon.uaddlv", "", Sums,
            "i32.v8i8 i32.v16i8 i32.v4i16 i32.v8i16 i64.v2i32 i64.v4i32"},
     {Neon, "neon.sdot neon.udot", "dotprod", Exact, "v2i32.v8i8 v4i32.v16i8"},
     {Neon, "neon.usdot", "i8mm", Exact, "v2i32.v8i8 v4i32.v16i8"},

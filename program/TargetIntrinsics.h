@@ -1,5 +1,4 @@
-//===- TargetIntrinsics.h - The intrinsics that a processor defines -*- C++
-//-*-//
+//===- TargetIntrinsics.h - Intrinsics that a CPU defines -------*- C++ -*-===//
 //
 // What such an intrinsic computes is found by running it alone. This table has
 // what no run can tell. An intrinsic that it does not list is not modelled.
@@ -37,7 +36,7 @@ struct IntrinsicRow {
   Triple::ArchType Arch;
   /// What follows `llvm.x86.` or `llvm.aarch64.`, as for listsName().
   StringLiteral Names;
-  /// The CPU feature that they need, or "".
+  /// The CPU features that they need, with ",+" between; or "".
   StringLiteral Feature;
   IntrinsicKind Kind = IntrinsicKind::Exact;
   /// The suffixes that overloaded ones are generated with.

@@ -51,12 +51,12 @@ private:
 
 SimdWriter::SimdWriter(Builder &B) : B(B) {
   Triple::ArchType Arch = B.M.getTargetTriple().getArch();
-  // Without AVX, the back end goes other ways.
-  bool IsPlain = Random.chance(35);
+  // With each generation of AVX, the back end goes other ways.
+  StringRef Lacks = Random.pick({"avx* fma vpclmulqdq", "avx512*", ""});
   for (Intrinsic::ID Id : listedIntrinsics(Arch))
     if (const IntrinsicRow &Row = *findIntrinsicRow(Id);
         whyNoProcessorFor(Row).empty() &&
-        !(IsPlain && listsName("avx* fma vpclmulqdq", Row.Feature)))
+        (Row.Feature.empty() || !listsName(Lacks, Row.Feature)))
       Usable.push_back(Id);
 }
 

@@ -39,6 +39,15 @@ TEST(TargetIntrinsics, GiveWhatTheManualsSay) {
             "<0, 1>");
 }
 
+TEST(TargetIntrinsics, Avx512RunsWhereTheProcessorHasIt) {
+  std::string Lacks = whyNoProcessorFor(*findIntrinsicRow(
+      Intrinsic::lookupIntrinsicID("llvm.x86.avx512.psrai.q.512")));
+  EXPECT_THAT(evaluate("<8 x i64>",
+                       "@llvm.x86.avx512.psrai.q.512(<8 x i64> <i64 -8, i64 8, "
+                       "i64 0, i64 0, i64 0, i64 0, i64 4, i64 -1>, i32 2)"),
+              HasSubstr(Lacks.empty() ? "<-2, 2, 0, 0, 0, 0, 1, -1>" : Lacks));
+}
+
 TEST(TargetIntrinsics, PoisonReachesOnlyTheLanesThatItCanChange) {
   StringRef Call =
       "@llvm.x86.sse2.pmadd.wd(<8 x i16> <i16 1, i16 1, i16 poison, "
@@ -68,6 +77,9 @@ TEST(TargetIntrinsics, WhatCannotRunIsNotModelled) {
                        "@llvm.x86.sse.cmp.ps(<4 x float> zeroinitializer, <4 x "
                        "float> zeroinitializer, i8 30)"),
               HasSubstr("immediate is out of range"));
+  EXPECT_THAT(evaluate("i32", "@llvm.aarch64.neon.saddlv.i32.v8i8(<8 x i8> "
+                              "splat (i8 -1))"),
+              HasSubstr("a part of its result is undefined"));
   // The back end aborts on this one, and must serve the next all the same.
   EXPECT_THAT(
       evaluate("<2 x i64>",

@@ -46,8 +46,9 @@ std::string dissent::whyNoProcessorFor(const IntrinsicRow &Row) {
     return emulatorPath().empty() ? "qemu-aarch64 is not installed" : "";
   if (!isHost(Triple(targetOf(Row.Arch).TripleName)))
     return "this machine is no x86-64";
-  if (!Row.Feature.empty() && !Host.lookup(Row.Feature))
-    return ("this machine lacks the CPU feature " + Row.Feature).str();
+  for (StringRef Feature : split(Row.Feature, ",+"))
+    if (!Feature.empty() && !Host.lookup(Feature))
+      return ("this machine lacks the CPU feature " + Feature).str();
   return "";
 }
 

@@ -9,7 +9,7 @@ namespace dissent {
 
 /// The operands of one call, and then the fields of its result.
 struct Registers {
-  static constexpr size_t Width = 32, Operands = 6, Results = 2;
+  static constexpr size_t Width = 64, Operands = 6, Results = 2;
   alignas(Width) std::array<std::array<char, Width>, Operands + Results> Rows{};
 };
 
