@@ -11,7 +11,7 @@ static constexpr const Family *Table[] = {
     &ScopFamily,      &EffectsFamily,  &CallsFamily,    &UnwindingFamily,
     &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily,
     &VectorsFamily,   &LanesFamily,    &SweepsFamily,   &SimdFamily,
-    &FramesFamily,    &ScopesFamily,   &StrictFamily};
+    &FramesFamily,    &ScopesFamily,   &StrictFamily,   &ScalableFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

@@ -35,7 +35,7 @@ extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
     PointersFamily, AtomsFamily, VectorsFamily, LanesFamily, SweepsFamily,
-    SimdFamily, FramesFamily, ScopesFamily, StrictFamily;
+    SimdFamily, FramesFamily, ScopesFamily, StrictFamily, ScalableFamily;
 /// It suits only this machine and its own pipelines, so allFamilies() lacks it.
 extern const Family CoroutinesFamily;
 

@@ -55,6 +55,9 @@ static constexpr Processor LoongArchProcessors[] = {
 static constexpr Processor HexagonProcessors[] = {
     {"hexagonv68"}, {"hexagonv73", "+hvxv73,+hvx-length128b"}};
 
+static constexpr Processor HeliumProcessors[] = {{"cortex-m55"},
+                                                 {"cortex-m85"}};
+
 static constexpr StringLiteral MipsOperands =
     "={$2},{$4},{$5},{$6},0,~{$1},~{$3},~{$7},~{$8},~{$9},~{$10},~{$11},~{$12},"
     "~{$13},~{$14},~{$15},~{$24},~{$25},~{hi},~{lo}";
@@ -106,6 +109,8 @@ static const TargetRow Rows[] = {
      LoongArchProcessors, "", "", 0, 0, OneSpace},
     {Triple::hexagon, "hexagon-unknown-linux-musl", "", "", HexagonProcessors,
      "", "", 0, 0, OneSpace},
+    {Triple::thumb, "thumbv8.1m.main-unknown-none-eabihf", "", "",
+     HeliumProcessors, "", "", 0, 0, OneSpace},
 };
 
 ArrayRef<TargetRow> dissent::allTargets() { return Rows; }
