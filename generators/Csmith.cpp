@@ -34,6 +34,22 @@ static Flags csmithCommand(Choices &Random) {
   return Command;
 }
 
+Expected<Case> dissent::caseOfSource(const Compiler &Tools, StringRef Format,
+                                     std::string Text, const Setup &How) {
+  Case C;
+  C.Format = &formatNamed(Format);
+  C.Source = std::move(Text);
+  C.Options = How;
+  if (Error E =
+          How.DriverFlags.empty() ? Error::success() : followDriver(Tools, C))
+    return E;
+  // A program that Clang fails on is a finding for the judge to make.
+  Compiled Front = runFrontend(Tools, C);
+  if (Front.succeeded() || Front.failed() || Front.How == Compiled::Aborted)
+    return C;
+  return failure(Front.Signature);
+}
+
 std::optional<Case> dissent::generateCsmith(const Compiler &Tools,
                                             const Setup &How, Choices &Random) {
   ScratchFolder Scratch; // Csmith writes platform.info where it runs.
@@ -42,20 +58,12 @@ std::optional<Case> dissent::generateCsmith(const Compiler &Tools,
         runProgram(csmithCommand(Random), {.Folder = Scratch.path()});
     if (!Run.succeeded())
       continue;
-    Case C;
-    C.Format = &formatNamed("c");
-    C.Source = std::move(Run.Output);
-    C.Options = How;
-    if (!How.DriverFlags.empty() && errorToBool(followDriver(Tools, C)))
-      break;
-    Compiled Front = runFrontend(Tools, C);
-    // A program that Clang fails on is a finding for the judge to make.
-    if (Front.failed() || Front.How == Compiled::Aborted)
-      return C;
-    if (Front.succeeded() && C.hasMain() &&
-        Interpreter(*C.IR, Mode::Reference)
-            .run(*C.IR->getFunction("main"), {}, {StepLimit})
-            .finished())
+    std::optional<Case> C =
+        expectedToOptional(caseOfSource(Tools, "c", Run.Output, How));
+    if (C && (!C->IR || (C->hasMain() &&
+                         Interpreter(*C->IR, Mode::Reference)
+                             .run(*C->IR->getFunction("main"), {}, {StepLimit})
+                             .finished())))
       return C;
   }
   return std::nullopt;

@@ -15,6 +15,10 @@ bool haveCsmith(const Compiler &Tools);
 std::optional<Case> generateCsmith(const Compiler &Tools, const Setup &How,
                                    Choices &Random);
 
+/// Generated source as a case. It has no IR if Clang has crashed on it.
+Expected<Case> caseOfSource(const Compiler &Tools, StringRef Format,
+                            std::string Text, const Setup &How);
+
 } // namespace dissent
 
 #endif

@@ -151,8 +151,9 @@ ArrayRef<GeneratorRow> dissent::allGenerators() {
                    [](const Generator &G) { return checkClang("headers", G); },
                    [](const Generator &) { return 6; },
                    /*GivesIR=*/true, /*BatchSeconds=*/3});
-    for (auto [Name, Write] :
-         {std::pair("lifetimes", &writeLifetimes), {"records", &writeRecords}})
+    for (auto [Name, Write] : {std::pair("lifetimes", &writeLifetimes),
+                               {"records", &writeRecords},
+                               {"hierarchies", &writeHierarchies}})
       All.push_back({Name,
                      [Write](Generator &G, Order &Asked) {
                        return G.fromCxx(Write(Asked.Random), Asked.Random);
@@ -423,17 +424,11 @@ std::optional<Case> Generator::fromCsmith(Choices &Random) {
 }
 
 std::optional<Case> Generator::fromCxx(std::string Text, Choices &Random) {
-  Case C;
-  C.Format = &formatNamed("c++");
-  C.Source = std::move(Text);
-  C.Options = setupForSource(Random);
-  if (!C.Options.DriverFlags.empty() && errorToBool(followDriver(Tools, C)))
-    return std::nullopt;
-  // A program that Clang fails on is a finding for the judge to make.
-  Compiled Front = runFrontend(Tools, C);
-  if (Front.succeeded() || Front.failed() || Front.How == Compiled::Aborted)
-    return C;
-  Setups.OnDrop({Drop::NotGenerated, Front.Signature});
+  Expected<Case> C =
+      caseOfSource(Tools, "c++", std::move(Text), setupForSource(Random));
+  if (C)
+    return std::move(*C);
+  Setups.OnDrop({Drop::NotGenerated, toString(C.takeError())});
   return std::nullopt;
 }
 

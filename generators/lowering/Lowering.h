@@ -21,6 +21,16 @@ std::string writeLifetimes(Choices &Random);
 /// checks each field.
 std::string writeRecords(Choices &Random);
 
+/// Makes objects of classes with several bases, and calls them virtually.
+std::string writeHierarchies(Choices &Random);
+
+/// Text that can be compiled whole, or as two translation units.
+inline std::string inTwoUnits(const Twine &WithMain, const Twine &Other) {
+  return ("#if DISSENT_UNIT != 1\n" + Other +
+          "#endif\n#if DISSENT_UNIT != 2\n" + WithMain + "#endif\n")
+      .str();
+}
+
 } // namespace dissent
 
 #endif

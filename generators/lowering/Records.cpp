@@ -161,13 +161,16 @@ std::string RecordWriter::write() {
   }
   Shape Result = record(Random.below(3));
   auto [Fill, Test] = fill(Result, "result");
-  return formatv("{0}static int Faults;\n"
-                 "__attribute__((noinline)) {1} callee({2}) {{\n{3}{4}{5}"
-                 "  return result;\n}\n"
-                 "int main() {{\n{6}  {1} result = callee({7});\n"
-                 "  return Faults || !({8});\n}\n",
-                 Types, Result.Name, join(Parameters, ", "), Fetches, Tests,
-                 Fill, Fills, join(Arguments, ", "), Test);
+  std::string Head =
+      formatv("{0} callee({1})", Result.Name, join(Parameters, ", "));
+  return Types + "extern int Faults;\n" + Head + ";\n" +
+         inTwoUnits(
+             formatv("int Faults;\nint main() {{\n{0}  {1} result = "
+                     "callee({2});\n  return Faults || !({3});\n}\n",
+                     Fills, Result.Name, join(Arguments, ", "), Test),
+             formatv("__attribute__((noinline)) {0} {{\n{1}{2}{3}  return "
+                     "result;\n}\n",
+                     Head, Fetches, Tests, Fill));
 }
 
 std::string dissent::writeRecords(Choices &Random) {

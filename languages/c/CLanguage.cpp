@@ -4,6 +4,7 @@
 #include "languages/c/DriverOracles.h"
 #include "languages/c/Report.h"
 #include "languages/c/SourceReducer.h"
+#include "languages/c/Units.h"
 #include "oracles/engines/ProgramBuilds.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
@@ -93,7 +94,7 @@ ArrayRef<const Oracle *> CLanguage::oracles() const {
   static Oracles Rows;
   Oracles Now(irOracles());
   Now.insert(std::next(find(Now, &JitOracle)),
-             {&DriverIROracle, &DriverOracle});
+             {&DriverIROracle, &DriverOracle, &LtoOracle, &MixedOracle});
   if (Rows != Now)
     Rows = Now;
   return Rows;
@@ -184,6 +185,9 @@ static Culprit blameThroughDriver(FailingCase &S) {
 Culprit CLanguage::blame(FailingCase &Subject) const {
   if (Subject.failure().Where == Stage::Frontend)
     return {"clang"};
+  if (const Failure &Found = Subject.failure();
+      is_contained({&LtoOracle, &MixedOracle}, Found.By))
+    return {Found.By == &LtoOracle ? "lto" : "abi"};
   return Subject.failure().needsSourceOf(Subject.current())
              ? blameThroughDriver(Subject)
              : IRLanguage::blame(Subject);

@@ -2,6 +2,7 @@
 
 #include "languages/c/Report.h"
 #include "languages/Titles.h"
+#include "languages/c/Units.h"
 #include "oracles/Trial.h"
 #include "program/CaseFile.h"
 #include "program/Targets.h"
@@ -33,6 +34,9 @@ static std::string librariesOf(const Case &C) {
 /// As the user would write it, with no more than is needed.
 static std::string commandOf(const Finding &F, const ReportInput &Shown) {
   const Case &C = Shown.Reduced;
+  if (Flags Lines = commandsForUnits(Shown.Found, "clang", F.reducedName());
+      !Lines.empty())
+    return join(Lines, "\n") + "\n./program";
   Flags Words = argumentsOf(Shown);
   if (isRawInvocation(C.Options))
     return "clang " + joinFlags(Words) + " " + F.reducedName();
@@ -96,6 +100,13 @@ static std::string runningScript(const ReportInput &Shown,
 static std::string writeScript(const Finding &F, const ReportInput &Shown) {
   const Failure &Found = Shown.Found;
   std::string Input = " <\"$here/" + F.reducedName() + "\"";
+  if (Flags Lines = commandsForUnits(Found, "\"$bin/clang\"",
+                                     "\"$here/" + F.reducedName() + "\"");
+      !Lines.empty())
+    return !Found.isMiscompile() || !Shown.Tools.options().Plugins.empty()
+               ? scriptRechecking(Shown)
+               : scriptPrologue(Shown.Tools) + join(Lines, " || exit 125\n") +
+                     " || exit 125\ntimeout 60 ./program || exit 1\n";
   if (Found.isMiscompile()) {
     std::string Script = runningScript(Shown, Input);
     return Script.empty() ? scriptRechecking(Shown) : Script;
@@ -113,11 +124,13 @@ void dissent::writeSourceReport(Finding &F, const ReportInput &Shown) {
   F.Pipeline = C.Options.pipeline();
   std::string Level =
       C.Options.DriverFlags.empty() ? "-O3" : joinFlags(C.Options.DriverFlags);
+  bool IsSplit = is_contained({&LtoOracle, &MixedOracle}, Found.By);
   F.Title = oneLine(
       titleTag(F.Part.empty() ? F.Why.Culprit : F.Part) +
       (!Found.isMiscompile()
            ? headlineOf(Found)
            : (Found.By == &GccOracle ? "Differs from GCC even at -O0"
+              : IsSplit              ? "Wrong result with " + Found.Pass
                                      : "Wrong code with " + Level) +
                  (Found.Place.ends_with("output") ? ": it prints " : ": ") +
                  Found.Actual + " instead of " + Found.Expected));
