@@ -162,6 +162,9 @@ std::vector<CodeEdge> dissent::callsIn(CodeSite Site) {
 
 std::vector<CodeSite> dissent::rewritesIn(CodeSite Block) {
   static std::map<const Image::Range *, std::vector<CodeEdge>> Known;
+  constexpr size_t MostKept = 4096;
+  if (Known.size() == MostKept)
+    Known.clear();
   auto [Calls, IsNew] = Known.try_emplace(Block.function());
   if (IsNew)
     copy_if(

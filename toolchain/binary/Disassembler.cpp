@@ -209,10 +209,13 @@ uint64_t Disassembler::hash(const Image &Code, Image::Range Function,
 
 ArrayRef<Jump> dissent::jumpsAround(CodeSite Block) {
   // A search asks about many blocks of the same few functions.
+  constexpr size_t MostKept = 4096;
   static std::map<CodeSite, std::vector<Jump>> Known;
   const Image::Range *Function = Block.function();
   if (!Function)
     return {};
+  if (Known.size() == MostKept)
+    Known.clear();
   auto [Entry, IsNew] = Known.try_emplace({Block.In, Function->Address});
   if (IsNew)
     Entry->second = Disassembler::get().decode(*Block.In, *Function).Jumps;

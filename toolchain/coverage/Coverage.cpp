@@ -238,6 +238,8 @@ void Coverage::forgetAll() {
   for (uint32_t Block = 0; Block < Reached.size(); ++Block)
     if (Reached[Block].load(std::memory_order_relaxed))
       forget(Block);
+  // Otherwise the pages of each back end in turn would stay mapped here.
+  madvise(Copy.data(), Copy.size(), MADV_DONTNEED);
 }
 
 void Coverage::repeat(ArrayRef<uint32_t> Blocks) {
