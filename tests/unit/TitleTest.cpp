@@ -50,6 +50,12 @@ TEST(Title, NamesTheSmallestExpressionThatChanged) {
             "Removes `store 1, Y`");
 }
 
+TEST(Title, DoesNotSayThatACallWhichStaysIsFolded) {
+  EXPECT_EQ(
+      rewrite("%a = call i8 %p() ret i8 %a", "%a = call i8 %p() ret i8 1"),
+      "Uses `1` for the result of `call %fptr`");
+}
+
 TEST(Title, DoesNotGuessWhichOfTwoChangesIsWrong) {
   EXPECT_EQ(
       rewrite("store i8 1, ptr %p ret i8 %x", "store i8 2, ptr %p ret i8 0"),

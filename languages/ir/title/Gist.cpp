@@ -174,7 +174,8 @@ std::string dissent::describeConventions(const Module &M, StringRef Said) {
   for (const Promise &Each : promisesIn(M)) {
     if (Each.Name == "!dbg")
       Unusual.insert("debug info");
-    else if (Each.Is == Promise::Convention ||
+    else if ((Each.Is == Promise::Convention &&
+              !Each.Name.starts_with("\"target-")) ||
              (Each.Is == Promise::Attribute &&
               listsName("align* tail optsize minsize optnone strictfp "
                         "nofpclass* range*",

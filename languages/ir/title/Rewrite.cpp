@@ -16,19 +16,17 @@ static SmallVector<const Instruction *> onlyIn(const Module &M,
                ? I.use_empty()
                : I.mayHaveSideEffects();
   };
-  auto RootsOf = [&](const Module &Own) {
-    SmallVector<const Instruction *> All;
-    for (const Function &F : Own)
-      append_range(
-          All, make_pointer_range(make_filter_range(instructions(F), IsRoot)));
-    return All;
-  };
   StringMap<int> Shared;
-  for (const Instruction *Each : RootsOf(Other))
-    ++Shared[exactSketch(*Each)];
-  SmallVector<const Instruction *> Own = RootsOf(M);
-  erase_if(Own,
-           [&](const Instruction *I) { return Shared[exactSketch(*I)]-- > 0; });
+  // Nor does a call come or go when its result is no longer used.
+  for (const Function &F : Other)
+    for (const Instruction &I : instructions(F))
+      if (IsRoot(I) || isa<CallInst>(I))
+        ++Shared[exactSketch(I)];
+  SmallVector<const Instruction *> Own;
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (IsRoot(I) && Shared[exactSketch(I)]-- <= 0)
+        Own.push_back(&I);
   return Own;
 }
 
@@ -93,6 +91,15 @@ std::string dissent::describeRewrite(const Module &Before, const Module &After,
       any_of(New, IsaPred<ReturnInst>))
     for (auto *Side : {&Gone, &New})
       erase_if(*Side, std::not_fn(IsaPred<ReturnInst>));
+  // A sketch does not show which state of memory a load has read.
+  auto LoadsIn = [](const Module &M) {
+    return sum_of(map_range(M, [](const Function &F) {
+      return count_if(instructions(F), IsaPred<LoadInst>);
+    }));
+  };
+  if (IsAboutResult && !Gone.empty() && none_of(Gone, IsaPred<ReturnInst>) &&
+      LoadsIn(After) < LoadsIn(Before))
+    return "";
   // Of several changes, most are right.
   if (Gone.size() > 1 || New.size() > 1)
     return "";

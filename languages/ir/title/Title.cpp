@@ -227,11 +227,12 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
        Rebuilds = Vectorizes ||
                   (hasLoop(Before) && blocksIn(Before) != blocksIn(After));
   const Instruction *At = quotedIn(Found.Actual, &After);
-  std::string Text = Rebuilds
-                         ? ""
-                         : describeRewrite(Before, After,
-                                           isa_and_present<ReturnInst>(At) ||
-                                               Found.Place == "the result");
+  std::string Text =
+      Rebuilds
+          ? ""
+          : describeRewrite(Before, After,
+                            isa_and_present<ReturnInst>(At) ||
+                                StringRef(Found.Place).ends_with("the result"));
   bool IsExact = !Text.empty();
   std::vector<Promise> Broken = findBrokenPromises(Reduced, After, Found);
   bool IsMadeUp = !Broken.empty() && isNew(Broken.front(), Before);
