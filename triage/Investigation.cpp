@@ -64,7 +64,6 @@ bool Investigation::blame() {
 
 void Investigation::reduce(unsigned ToolJobs) {
   Traced.reset();
-  Remedy.reset();
   WhyNoCure.clear();
   Lang.reduce(Subject, Blamed, ToolJobs);
   if (isRegression() && Tools.baseline()->IsNamed && !Subject.outOfTime()) {
@@ -94,12 +93,20 @@ void Investigation::keepApartFrom(const Cure &Known) {
     Subject.Conditions.emplace_back(IsApart);
 }
 
-bool Investigation::startOver(Case Unreduced) {
-  if (!Remedy || Subject.outOfTime() || std::exchange(HasStartedOver, true) ||
-      !Subject.adopt(std::move(Unreduced), FailingCase::Related))
+bool Investigation::startOver(Case Unreduced, const Failure &Found,
+                              unsigned ToolJobs) {
+  Investigation Other(Lang, {Tools, std::move(Unreduced), Found},
+                      Subject.secondsLeft());
+  if (isRegression() || !Other.blame())
     return false;
-  Traced.reset();
-  keepApartFrom(*Remedy);
+  Other.keepApartFrom(*Remedy);
+  Other.reduce(ToolJobs);
+  const Cure *Its = Other.seekCure();
+  if (!Its || agreementOf(*Its, *Remedy) >= 1 - MostVotes ||
+      !Subject.adopt(Other.Subject.current().clone(), FailingCase::Related))
+    return false;
+  std::tie(Why, Traced, Remedy) =
+      std::forward_as_tuple(Other.Why, std::move(Other.Traced), Other.Remedy);
   return true;
 }
 

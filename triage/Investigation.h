@@ -24,8 +24,9 @@ public:
   /// Keeps the reduction from slipping into the bug that \p Known cures, if
   /// this is another.
   void keepApartFrom(const Cure &Known);
-  /// Goes back, once, to \p Unreduced, which lacks the bug whose cure it found.
-  bool startOver(Case Unreduced);
+  /// Takes what \p Unreduced reduces to apart from the cure that it has found,
+  /// if the cures of that lie elsewhere.
+  bool startOver(Case Unreduced, const Failure &Found, unsigned ToolJobs);
   /// The current case, ready for cures; null if none can be tried.
   CureTrial *cureTrial();
   /// It searches once; null if that has found nothing.
@@ -65,7 +66,7 @@ private:
   Culprit Blamed = Culprit::unknown("time ran out");
   Cause Why;
   std::optional<Case> SmallSource;
-  bool WantsSource = false, HasStartedOver = false;
+  bool WantsSource = false;
   std::optional<CureTrial> Traced;
   std::optional<Cure> Remedy;
   std::string WhyNoCure;

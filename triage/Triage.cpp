@@ -81,7 +81,8 @@ BugIndex::Match Triage::identify(Inquiry &Job, bool IsReduced) {
   };
   return Bugs.identify({Job.Tools, Draft, IsReduced, Job.Work.isRegression(),
                         Trial, [&] { return Job.Work.seekCure(); },
-                        wallSeconds() + Job.Work.subject().secondsLeft()});
+                        wallSeconds() + Job.Work.subject().secondsLeft(),
+                        /*IsCursory=*/false, Job.Allowed.Finishes});
 }
 
 /// Reduction may slip from one bug into another, so the cure of the reduced
@@ -93,16 +94,13 @@ BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
     Job.Work.keepApartFrom(*Job.Beside);
   Job.Work.reduce(Job.Allowed.ToolJobs);
   BugIndex::Match Seen = identify(Job, /*IsReduced=*/!Subject.outOfTime());
-  if (Seen.Same && !Seen.Same->IsAccepted && !Campaign.empty())
-    require(Store::at(Campaign).addForm(Seen.Same->Stored, Subject.current()));
-  const Cure *By = Seen.Same              ? Seen.By
-                   : Job.Allowed.Finishes ? Job.Work.seekCure()
-                                          : nullptr;
-  auto Before =
-      By && fingerprint(Unreduced.first) != fingerprint(Subject.current())
-          ? expectedToOptional(CureTrial::prepare(Job.Tools, Unreduced.first,
-                                                  Unreduced.second))
-          : std::nullopt;
+  const Cure *By = Seen.Same ? Seen.By : nullptr;
+  if (!Seen.Same && Job.Allowed.Finishes)
+    By = Job.Work.seekCure();
+  if (!By || fingerprint(Unreduced.first) == fingerprint(Subject.current()))
+    return Seen;
+  auto Before = expectedToOptional(
+      CureTrial::prepare(Job.Tools, Unreduced.first, Unreduced.second));
   if (Before && Seen.Same) {
     Job.CuredBy = By;
     Job.HasSlipped = Seen.Together.empty()
@@ -110,9 +108,11 @@ BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
                          : !Before->isRightWithout(Seen.Together);
     Job.Hidden = Job.HasSlipped ? std::move(Unreduced)
                                 : Before->findOtherFailure(Seen.keys());
-  } else if (Before && Before->shareThatRuns(*By) < 1 - MostVotes &&
-             Job.Work.startOver(std::move(Unreduced.first))) {
-    return reduceAndIdentify(Job);
+  } else if (Before && !Before->isRightWithout(By->Block) &&
+             !Before->shareThatCures(*By) &&
+             Job.Work.startOver(std::move(Unreduced.first), Unreduced.second,
+                                Job.Allowed.ToolJobs)) {
+    return identify(Job, /*IsReduced=*/true);
   }
   return Seen;
 }
@@ -176,6 +176,17 @@ std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
   return Result;
 }
 
+/// One witness of a bug may show its key only as a gate. Without this, the
+/// order of the two would decide whether they are one.
+void Triage::joinGatesTo(const Finding &Keyed) {
+  for (const auto &[F, IsAccepted] : make_early_inc_range(Bugs.all()))
+    if (!IsAccepted && gravityOf(F) <= gravityOf(Keyed) &&
+        StringRef(F.CureRecord).starts_with(Keyed.Cure + " gate")) {
+      require(Store::at(Campaign).join(F.Id, Keyed.Id, /*LeavesLink=*/true));
+      Bugs.remove(F.Id);
+    }
+}
+
 Admission Triage::reduceAndStore(Inquiry &Job) {
   Investigation &Work = Job.Work;
   const Budget &Allowed = Job.Allowed;
@@ -193,7 +204,7 @@ Admission Triage::reduceAndStore(Inquiry &Job) {
       (!Seen.Lookalike->IsAccepted || !Subject.failure().Doubt.empty()))
     return {Admission::Indistinct, &Seen.Lookalike->Stored};
 
-  if (Allowed.Finishes)
+  if (Seen.Same && Allowed.Finishes)
     Work.seekCure();
   if (Allowed.ReducesSource)
     Work.reduceSource(Allowed.ToolJobs, Allowed.SourceGetsCVise);
@@ -204,7 +215,7 @@ Admission Triage::reduceAndStore(Inquiry &Job) {
     return dropped(*Why);
   Finding New = std::get<Finding>(std::move(Result));
   if (!Campaign.empty())
-    New = require(Store::at(Campaign).add(std::move(New)));
+    joinGatesTo(New = require(Store::at(Campaign).add(std::move(New))));
   // The store has counted the hit, even if it has joined it to another.
   return {.Is = Admission::New,
           .Bug = &Bugs.add(std::move(New), /*IsAccepted=*/false).Stored,
@@ -330,5 +341,6 @@ Admission Triage::finish(const Finding &Stored, const Language &Lang,
   if (Seen.Same)
     return known(*Seen.Same);
   refresh();
+  joinGatesTo(Bugs.findStored(Job.Id)->Stored);
   return {Admission::New, &Bugs.findStored(Job.Id)->Stored};
 }

@@ -86,6 +86,7 @@ private:
   BugIndex::Match reduceAndIdentify(Inquiry &Job);
   const Finding *recognize(Inquiry &Job);
   Admission investigate(Inquiry &Job);
+  void joinGatesTo(const Finding &Keyed);
   Admission reduceAndStore(Inquiry &Job);
   std::variant<Finding, Unknown> conclude(Inquiry &Job,
                                           const BugIndex::Match &Seen);

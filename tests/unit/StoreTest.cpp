@@ -47,6 +47,23 @@ TEST(Store, ReplacesNoReproducerWithOneOfUnknownCause) {
   EXPECT_EQ(All[0].Instructions, First.Instructions);
 }
 
+TEST(Store, KeepsTheExamplesThatItDoesNotShow) {
+  ScratchFolder Scratch;
+  Store Findings(Scratch.file("findings"));
+  for (StringRef Body :
+       {"udiv i8 %x, 3\nudiv i8 %x, 5", "udiv i64 %y, 7", "udiv i64 %y, 9"}) {
+    Finding Own = findingOf(Body);
+    Own.Fingerprint = Body;
+    Own.Rank = 3;
+    cantFail(Findings.add(Own));
+  }
+  Finding Whole = Findings.load().at(0);
+  cantFail(readFiles(Whole, "form-*"));
+  EXPECT_THAT(to_vector(make_second_range(Whole.Files)),
+              testing::UnorderedElementsAre("udiv i8 %x, 3\nudiv i8 %x, 5",
+                                            "udiv i64 %y, 9"));
+}
+
 TEST(Store, RefusesAnotherFormatByName) {
   ScratchFolder Scratch;
   Scratch.write("finding.json", R"({"format": 2})");

@@ -119,7 +119,7 @@ const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
 /// Two missing checks in one recognizer can share all their cures. So a gate
 /// excuses nothing by those, and joins only what goes wrong in the same way.
 static bool trustsGate(const KnownBug &Bug, const BugIndex::Question &Asked) {
-  return Asked.IsReduced && !Bug.IsAccepted &&
+  return Asked.IsReduced && Asked.Finishes && !Bug.IsAccepted &&
          Bug.Stored.SymptomName == Asked.New.SymptomName &&
          Bug.Stored.Why.NeedsPromise == Asked.New.Why.NeedsPromise;
 }
@@ -131,10 +131,12 @@ const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
   const Finding &F = Bug.Stored;
   bool Resembles = looksLike(F.Why, Asked.New.Why, /*IsReduced=*/false);
   // A search that has found nothing on this very build would find nothing
-  // again, and a campaign's own findings get theirs in their turn.
-  bool MayHaveOne = Bug.IsAccepted &&
-                    (F.IsUnfinished || F.WhyNoCure.empty() ||
-                     F.Version != Asked.Tools.version() || !F.Plugins.empty());
+  // again. A campaign's own finding gets a second one before it gets a twin.
+  bool MayHaveOne = Bug.IsAccepted
+                        ? F.IsUnfinished || F.WhyNoCure.empty() ||
+                              F.Version != Asked.Tools.version() ||
+                              !F.Plugins.empty()
+                        : Resembles && Asked.Finishes && !F.IsUnfinished;
   // Only a fold accounts for a failure of another pass.
   if (F.Folder.empty() || (F.CureRecord.empty() && !MayHaveOne) ||
       (F.Cure.empty() && !Resembles &&
@@ -166,10 +168,9 @@ static CureEffect effectOf(const Cure &Key, CureTrial &Traced, bool IsReduced,
   if (Cures && Key.IsOneFold && Share >= NearlyAll)
     return CureEffect::CuredByFold;
   // If it only rests on that code, its own cures lie mostly elsewhere.
-  if (const Cure *Own = IsReduced && (Share || (Cures && Key.IsOneFold))
-                            ? OwnCure()
-                            : nullptr;
-      Own && ((Key.IsOneFold && Own->Block == Key.Block) ||
+  bool MayBeKey = Cures && Key.IsOneFold;
+  if (const Cure *Own = IsReduced && (Share || MayBeKey) ? OwnCure() : nullptr;
+      Own && ((MayBeKey && Own->Block == Key.Block) ||
               (Share && Counts(*Own) && agreementOf(Key, *Own) >= MostVotes)))
     return CureEffect::CuredByFold;
   return Key.IsOneFold ? CureEffect::NotCuredByFold

@@ -50,6 +50,8 @@ public:
     double Deadline;
     /// That is then done only for a bug that looks like it.
     bool IsCursory = false;
+    /// Its own cure is to be sought anyway.
+    bool Finishes = false;
   };
 
   /// Processes that give one \p SharedFolder make each run only once.

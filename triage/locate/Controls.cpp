@@ -3,7 +3,7 @@
 #include "triage/locate/Controls.h"
 #include "generators/Families.h"
 #include "generators/neighbours/Neighbours.h"
-#include "program/Choices.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace dissent;
 
@@ -41,10 +41,10 @@ OrdinaryPrograms &OrdinaryPrograms::like(const Case &Failing, Stage Where,
   if (Kept.first == Wanted)
     return Kept.second;
   OrdinaryPrograms &New = (Kept = {Wanted, OrdinaryPrograms()}).second;
-  Choices Random(0);
   for (auto [Round, Percent] :
        enumerate(Where == Stage::Codegen ? RoundSizesForCodegen : RoundSizes))
     for (const Family *Kind : allFamilies()) {
+      Choices Random(xxh3_64bits(Kind->Name) + Round);
       Case C = generateFunctions(*Kind, Random,
                                  divideCeil(Kind->BatchSize * Percent, 100),
                                  std::get<std::string>(Wanted));

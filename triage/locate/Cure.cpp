@@ -95,7 +95,7 @@ CureTrial::findOtherFailure(ArrayRef<CodeSite> Keys) {
 
 Expected<Cure> CureTrial::findCure(double Deadline) {
   std::vector<const Image *> Images = cantFail(Tools.images());
-  auto Name = "cures-10/" + buildIdOf(Images) + fingerprint(Run.testCase());
+  auto Name = "cures-11/" + buildIdOf(Images) + fingerprint(Run.testCase());
   if (std::optional<std::string> Cached = readCache(Name)) {
     std::optional<Cure> Known = parseCure(*Cached, Images);
     if (!Known)

@@ -343,12 +343,6 @@ Cure CureSearch::describe(const Candidate &Best, Effect Seen) const {
   for (const Candidate *Each : peersOf(Best))
     if (Each != &Best)
       Found.Peers.push_back(Each->Block);
-  // A fold that has taken the place of its helper takes its votes too.
-  if (Found.IsOneFold && Best.Rarity == OrdinaryPrograms::Unreached &&
-      Best.OnNeighbours.Wrong < best().OnNeighbours.Wrong)
-    for (auto [Block, Weight] : Votes)
-      if (Block.function() == best().Block.function())
-        Found.Votes[Best.Block] += Weight;
   return Found;
 }
 
@@ -361,8 +355,14 @@ Expected<Cure> CureSearch::run() {
   scoreCures();
   for (size_t Left = MostValidated; Left && !Cures.empty(); --Left) {
     Candidate &Best = helperOrCaller(best());
-    if (std::optional<Effect> Seen = validate(Best))
+    if (std::optional<Effect> Seen = validate(Best)) {
+      // A helper or a caller that takes a function's place takes its votes too.
+      if (const Image::Range *Own = best().Block.function();
+          Own != Best.Block.function())
+        for (auto [Block, Weight] : Votes)
+          Votes[Best.Block] += Block.function() == Own ? Weight : 0;
       return describe(Best, *Seen);
+    }
     erase(Cures, &Best);
   }
   return failure("each branch of the compiler that decides it is needed by "

@@ -1,7 +1,6 @@
 //===- Passes.cpp - Which part of the compiler went wrong -----------------===//
 
 #include "triage/locate/Passes.h"
-#include "program/CaseFile.h"
 #include "toolchain/Pipeline.h"
 #include "triage/reduce/Reducer.h"
 

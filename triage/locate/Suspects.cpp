@@ -22,9 +22,7 @@ struct Votes {
   double total() const {
     bool IsBystander =
         runsPass(Place.Function) ||
-        listsName(
-            "llvm::KnownBits::* llvm::ConstantRange::* llvm::ConstantFold*",
-            Place.Function);
+        listsName("llvm::KnownBits::* llvm::Constant*", Place.Function);
     return (All + ForRewrite) * (IsBystander ? ForBystander : 1);
   }
 };
@@ -61,11 +59,6 @@ static std::string describe(const Votes &For) {
 std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
                                            const CodeChange *Patch) {
   std::map<std::string, Votes> ByName;
-  // A static overload often does the work of the public one.
-  auto VotesFor = [&](StringRef Name) -> Votes & {
-    Name.consume_front("llvm::");
-    return ByName[Name.str()];
-  };
   for (const Trace::Step &Step : Ran.Steps) {
     auto Cured = Found.Votes.find(Step.Block);
     if (Cured == Found.Votes.end())
@@ -73,7 +66,7 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
     std::vector<CodeName> Around = functionsAround(Step);
     double Weight = Cured->second;
     for (size_t Depth : seq(std::min(Around.size(), MostSuspects))) {
-      Votes &For = VotesFor(Around[Depth].Function);
+      Votes &For = ByName[Around[Depth].Function];
       For.All += Weight * (Depth ? ForCaller / double(Depth) : 1);
       if (Depth ? !For.OwnCures : Weight >= For.Heaviest) {
         For.Place = Around[Depth];
@@ -90,14 +83,14 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
   for (auto [Site, Weight] : Found.Rewrites)
     if (CodeName Place = namePlace(Site);
         !Place.Function.empty() && !Place.IsPlumbing) {
-      Votes &For = VotesFor(Place.Function);
+      Votes &For = ByName[Place.Function];
       For.ForRewrite = std::max<double>(For.ForRewrite, Weight);
       if (!For.OwnCures)
         For.Place = std::move(Place);
     }
   if (Patch)
     for (const CodeName &Place : Patch->placesIn(Ran.Blocks))
-      if (Votes &For = VotesFor(Place.Function);
+      if (Votes &For = ByName[Place.Function];
           !std::exchange(For.IsPatched, true))
         For.Place = Place;
   SmallVector<const Votes *> Order(
@@ -106,10 +99,13 @@ std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,
     return std::tuple(B->IsPatched, B->total(), A->Place.Function) <
            std::tuple(A->IsPatched, A->total(), B->Place.Function);
   });
-  Order.resize(std::min(Order.size(), MostSuspects));
   std::vector<Suspect> Suspects;
+  StringSet<> Named; // Overloads, and the like of other classes, count once.
   for (const Votes *Each : Order) {
     const CodeName &Place = Each->Place;
+    if (Named.size() == MostSuspects ||
+        !Named.insert(&Place.Function[Place.Function.rfind(':') + 1]).second)
+      continue;
     Suspects.push_back({Place.Function,
                         Place.Line       ? Place.File + ":" + utostr(Place.Line)
                         : Place.IsInline ? ""

@@ -4,8 +4,6 @@
 #include "program/CaseFile.h"
 #include "program/Files.h"
 
-#include <cmath>
-
 using namespace dissent;
 
 /// How much of the time that is left a tool may take.

@@ -134,7 +134,7 @@ static json::Object describeFinding(const Finding &F, size_t Number) {
        Link.size() <= MaxFieldBytes &&
            (Link.starts_with("http://") || Link.starts_with("https://")));
 
-  json::Object Result{{"number", utostr(Number)},
+  return json::Object{{"number", utostr(Number)},
                       {"title", field(F.Title.empty() ? F.Id : F.Title)},
                       {"culprit", field(F.Why.Culprit)},
                       {"rank", Ranks[std::clamp<int64_t>(F.Rank, 1, 4) - 1]},
@@ -143,7 +143,6 @@ static json::Object describeFinding(const Finding &F, size_t Number) {
                       {"hits", formatv("{0:N}", F.Hits).str()},
                       {"instructions", formatv("{0:N}", F.Instructions).str()},
                       {"facts", std::move(Facts)}};
-  return Result;
 }
 
 static void render(StringRef Template, const json::Value &Data,

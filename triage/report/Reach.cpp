@@ -2,11 +2,8 @@
 
 #include "triage/report/Reach.h"
 #include "oracles/Recheck.h"
-#include "program/CaseFile.h"
-#include "program/Targets.h"
 #include "toolchain/Pipeline.h"
 #include "triage/locate/Cure.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace dissent;
 
@@ -18,44 +15,31 @@ static constexpr StringLiteral RunByCodeGenerators =
 
 namespace {
 enum Rank : uint8_t { Source = 1, DefaultPipeline, OnePass, OffByDefault };
-
-class FormSearch {
-public:
-  FormSearch(const Finding &F, const ReportInput &Shown)
-      : Tools(Shown.Tools.withForkServer()), Found(Shown.Found),
-        Remedy(Shown.Remedy) {
-    std::optional<std::string> Passes = expectedToOptional(
-        Tools.expandPipeline({}, Shown.Reduced.IR->getTargetTriple().str()));
-    IsOutsideDefaults = Found.Where == Stage::Opt && Passes &&
-                        F.WhyNoCulprit.empty() &&
-                        Tools.can(Capability::AnyPipeline) &&
-                        none_of(parsePipeline(*Passes),
-                                [&](const PipelineStep &Step) {
-                                  return Step.name() == F.Why.Culprit;
-                                }) &&
-                        !listsName(RunByCodeGenerators, F.Why.Culprit);
-  }
-
-  /// Whether this bug shows on \p C at \p Level, without options.
-  Answer showsAt(const Case &C, StringRef Level, StringRef CPU = "") const;
-
-  bool IsOutsideDefaults;
-
-private:
-  Compiler Tools;
-  const Failure &Found;
-  const Cure *Remedy;
-};
 } // namespace
 
-Answer FormSearch::showsAt(const Case &C, StringRef Level,
-                           StringRef CPU) const {
+static bool isOutsideDefaults(const Finding &F, const ReportInput &Shown) {
+  std::optional<std::string> Passes =
+      expectedToOptional(Shown.Tools.expandPipeline(
+          {}, Shown.Reduced.IR->getTargetTriple().str()));
+  return Shown.Found.Where == Stage::Opt && Passes && F.WhyNoCulprit.empty() &&
+         Shown.Tools.can(Capability::AnyPipeline) &&
+         !is_contained(map_range(parsePipeline(*Passes),
+                                 std::mem_fn(&PipelineStep::name)),
+                       F.Why.Culprit) &&
+         !listsName(RunByCodeGenerators, F.Why.Culprit);
+}
+
+/// Whether this bug shows on \p C at \p Level, without options.
+static Answer showsAt(const ReportInput &Shown, const Case &C, StringRef Level,
+                      StringRef CPU = "") {
+  Compiler Tools = Shown.Tools.withForkServer();
+  const Cure *Remedy = Shown.Remedy;
   Case Plain = C.clone();
   Plain.Options = {.Passes = ("default<" + Level + ">").str(),
                    .LlcFlags = {"-" + Level.str()},
                    .CPU = CPU.empty() ? C.Options.CPU : CPU.str(),
                    .Features = C.Options.Features};
-  Answer Given = recheck(Found, Plain, Tools);
+  Answer Given = recheck(Shown.Found, Plain, Tools);
   if (!Given.failure())
     return Given;
   // Some other bug may be what fails there.
@@ -63,7 +47,7 @@ Answer FormSearch::showsAt(const Case &C, StringRef Level,
       Remedy ? expectedToOptional(
                    CureTrial::prepare(Tools, Plain, *Given.failure()))
              : std::nullopt;
-  if (Traced ? Traced->isRightWithout(Remedy->Block) : !IsOutsideDefaults)
+  if (Traced ? Traced->isRightWithout(Remedy->Block) : !Shown.IsOutsideDefaults)
     return Given;
   return Unknown{Drop::EarlierFailure, "it fails for another reason"};
 }
@@ -107,7 +91,7 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
       is_contained({Stage::Analysis, Stage::RoundTrip}, Shown.Found.Where))
     return;
 
-  FormSearch Search(F, Shown);
+  Shown.IsOutsideDefaults = isOutsideDefaults(F, Shown);
   auto Reach = [&](const Case &C, const Twine &Remark) {
     F.Rank = std::min<int64_t>(F.Rank, !C.Source.empty() ? Source
                                        : usesUndef(C)    ? OffByDefault
@@ -116,7 +100,7 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
   };
   bool BothPass = true;
   for (StringRef Level : {"O2", "O3"}) {
-    Answer Given = Search.showsAt(Reduced, Level);
+    Answer Given = showsAt(Shown, Reduced, Level);
     BothPass &= Given.passes();
     if (Given.failure())
       F.ReachedBy.push_back("-" + Level.str());
@@ -135,12 +119,12 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
   if (Reduced.IR->getTargetTriple().getArch() == Triple::x86_64)
     for (StringRef CPU : {"x86-64-v3", "x86-64-v4"})
       if (F.Rank > DefaultPipeline && F.ReachedBy.empty() &&
-          Search.showsAt(Reduced, "O3", CPU).failure())
+          showsAt(Shown, Reduced, "O3", CPU).failure())
         Reach(Reduced, "`-O3 -mcpu=" + CPU + "` shows it.");
   for (StringRef Level : {"O2", "O3"})
     if (Original.IR &&
         F.Rank > (Original.Source.empty() ? DefaultPipeline : Source) &&
-        Search.showsAt(Original, Level).failure()) {
+        showsAt(Shown, Original, Level).failure()) {
       Reach(Original, "`-" + Level +
                           "` shows it on the unreduced case, original" +
                           Original.Format->extension() + ".");
@@ -148,8 +132,7 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
         F.ReachedBy.push_back("-" + Level.str());
       break;
     }
-  Shown.IsOutsideDefaults = Search.IsOutsideDefaults && F.ReachedBy.empty() &&
-                            F.Rank > DefaultPipeline;
+  Shown.IsOutsideDefaults &= F.ReachedBy.empty() && F.Rank > DefaultPipeline;
   if (Shown.IsOutsideDefaults)
     Shown.Remarks.emplace_back(
         "The pass is not part of the default pipelines.");

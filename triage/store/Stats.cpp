@@ -31,10 +31,7 @@ std::map<std::string, double> Stats::group(StringRef Group) const {
 }
 
 double Stats::cpuSeconds() const {
-  double Total = 0;
-  for (const auto &[Phase, Seconds] : group("seconds"))
-    Total += Seconds;
-  return Total;
+  return sum_of(make_second_range(group("seconds")));
 }
 
 const std::string &dissent::runId() {

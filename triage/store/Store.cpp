@@ -1,10 +1,11 @@
 //===- Store.cpp - A folder of findings, one for each cause ---------------===//
 
 #include "triage/store/Store.h"
-#include "program/CaseFile.h"
 #include "program/Files.h"
 #include "triage/identity/Kinship.h"
 #include "triage/store/Stats.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/Errno.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -12,23 +13,12 @@
 
 using namespace dissent;
 
-namespace {
-/// Locks a folder until it goes out of scope, or its process dies.
-class FolderLock {
-public:
-  explicit FolderLock(const std::string &Folder)
-      : Descriptor(open(Folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-    while (flock(Descriptor, LOCK_EX) && errno == EINTR)
-      continue;
-  }
-  FolderLock(const FolderLock &) = delete;
-  FolderLock &operator=(const FolderLock &) = delete;
-  ~FolderLock() { close(Descriptor); }
-
-private:
-  int Descriptor;
-};
-} // namespace
+/// Locks a folder until the result goes out of scope, or its process dies.
+static auto lockFolder(const std::string &Folder) {
+  int Descriptor = open(Folder.c_str(), O_RDONLY | O_CLOEXEC);
+  sys::RetryAfterSignal(-1, flock, Descriptor, LOCK_EX);
+  return scope_exit([Descriptor] { close(Descriptor); });
+}
 
 Store Store::at(const std::string &Path) {
   return Store(sys::fs::is_directory(Path + "/findings") ? Path + "/findings"
@@ -104,6 +94,16 @@ Error Store::write(const Finding &F) const {
                    : writeFile(Final + "/finding.json", printFinding(F));
 }
 
+/// Two missing checks may have the same cures, so what joins \p Whole is kept.
+static Error keepForms(Finding Part, const Finding &Whole, StringRef Folder) {
+  Error E = Part.Files.empty() ? readFiles(Part) : Error::success();
+  for (const auto &[Name, Text] : Part.Files)
+    if (!E && (Name.starts_with("form-") ||
+               (Name == "reduced.ll" && Part.Fingerprint != Whole.Fingerprint)))
+      E = writeFile(Folder + "/" + findingId("form", Text) + ".ll", Text);
+  return E;
+}
+
 /// Counts \p Hits of this run, and those that \p Other records and \p F lacks.
 static void countHits(Finding &F, uint64_t Hits, const Finding &Other = {}) {
   if (Hits)
@@ -116,13 +116,13 @@ static void countHits(Finding &F, uint64_t Hits, const Finding &Other = {}) {
 Expected<Finding> Store::add(Finding New) const {
   if (Error E = makeFolder(Folder))
     return E;
-  FolderLock Lock(Folder);
+  auto Lock = lockFolder(Folder);
   std::vector<Finding> All = load();
   return add(std::move(New), All);
 }
 
 Error Store::merge(std::vector<Finding> Others) const {
-  FolderLock Lock(Folder);
+  auto Lock = lockFolder(Folder);
   std::vector<Finding> All = load();
   for (Finding &Next : Others)
     if (Error E = add(std::move(Next), All).takeError())
@@ -164,7 +164,11 @@ Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
     for (std::string Finding::*Field : {&Finding::Note, &Finding::Link})
       (*Old).*Field = New.*Field =
                           (New.*Field).empty() ? (*Old).*Field : New.*Field;
-    if (!MayReplace || Rank(*Old) <= Rank(New)) {
+    bool Stays = !MayReplace || Rank(*Old) <= Rank(New);
+    if (Error E =
+            keepForms(Stays ? New : *Old, Stays ? *Old : New, pathOf(New.Id)))
+      return E;
+    if (Stays) {
       if (Error E =
               writeFile(pathOf(Old->Id) + "/finding.json", printFinding(*Old)))
         return E;
@@ -182,21 +186,8 @@ Expected<Finding> Store::add(Finding New, std::vector<Finding> &All) const {
   return (Old == All.end() ? All.emplace_back() : *Old) = std::move(New);
 }
 
-Error Store::addForm(const Finding &Whole, const Case &Reduced) const {
-  constexpr int Most = 8;
-  FolderLock Lock(Folder);
-  std::string Own = fingerprint(Reduced), Path = pathOf(Whole.Id);
-  if (Own == Whole.Fingerprint || !sys::fs::exists(Path) ||
-      count_if(listFolder(Path), [](StringRef File) {
-        return sys::path::filename(File).starts_with("form-");
-      }) >= Most)
-    return Error::success();
-  return writeFile(Path + "/form-" + Own + Reduced.Format->extension(),
-                   printCase(Reduced));
-}
-
 Error Store::addHits(StringRef Id, uint64_t Hits) const {
-  FolderLock Lock(Folder);
+  auto Lock = lockFolder(Folder);
   // It may have joined another meanwhile.
   if (!sys::fs::exists(pathOf(Id)))
     return Error::success();
@@ -208,7 +199,7 @@ Error Store::addHits(StringRef Id, uint64_t Hits) const {
 }
 
 Error Store::replace(Finding Better) const {
-  FolderLock Lock(Folder);
+  auto Lock = lockFolder(Folder);
   Expected<Finding> Old = readFinding(pathOf(Better.Id), /*WithFiles=*/false);
   if (!Old)
     return Old.takeError();
@@ -221,7 +212,7 @@ Error Store::replace(Finding Better) const {
 }
 
 Error Store::join(StringRef Id, StringRef Into, bool LeavesLink) const {
-  FolderLock Lock(Folder);
+  auto Lock = lockFolder(Folder);
   Expected<Finding> Part = readFinding(pathOf(Id), /*WithFiles=*/false);
   Expected<Finding> Whole =
       Part ? readFinding(pathOf(Into), /*WithFiles=*/false) : Part.takeError();
@@ -229,6 +220,8 @@ Error Store::join(StringRef Id, StringRef Into, bool LeavesLink) const {
     return Whole.takeError();
   countHits(*Whole, 0, *Part);
   Whole->Aliases.push_back(Id.str());
+  if (Error E = keepForms(*Part, *Whole, pathOf(Into)))
+    return E;
   if (Error E = writeFile(pathOf(Into) + "/finding.json", printFinding(*Whole)))
     return E;
   removeFolder(staging());

@@ -28,9 +28,6 @@ public:
   /// The same for findings that other folders hold. What it has of them already
   /// changes nothing.
   Error merge(std::vector<Finding> Others) const;
-  /// Keeps the first few reduced cases that are put down to \p Whole, since two
-  /// missing checks may have the same cures.
-  Error addForm(const Finding &Whole, const Case &Reduced) const;
   Error addHits(StringRef Id, uint64_t Hits) const;
   /// Puts \p Better in the place of the finding of its id, whose hits it keeps.
   Error replace(Finding Better) const;
