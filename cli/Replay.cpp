@@ -23,7 +23,8 @@ public:
   }
 
   void rerunFinding(const std::string &Folder);
-  void rerunCase(const std::string &Path);
+  /// Only if it \p HasFailed is it worth asking every oracle.
+  void rerunCase(const std::string &Path, bool HasFailed = false);
   int conclude() const;
 
 private:
@@ -100,19 +101,19 @@ void Replay::rerunFinding(const std::string &Folder) {
   // One that the fix has not mended was another bug.
   for (StringRef Name : make_first_range(Stored.Files))
     if (Now.passes() && Name.starts_with("form-"))
-      rerunCase(Folder + "/" + Name.str());
+      rerunCase(Folder + "/" + Name.str(), /*HasFailed=*/true);
 }
 
-void Replay::rerunCase(const std::string &Path) {
+void Replay::rerunCase(const std::string &Path, bool HasFailed) {
   Expected<Case> C = loadCase(Path, How, Tools);
   if (!C)
     return report(Path, Unknown{Drop::UnreadableFile, toString(C.takeError())},
                   Case(), nullptr);
-  JudgeOptions Options = fullJudgement(*C);
+  JudgeOptions Options = fullJudgement(*C, /*OnOtherHeaps=*/HasFailed);
   Options.MustJudge = stagesAskedAbout(How, *C);
   // A campaign keeps thousands of cases, so they get just the oracles that they
   // passed.
-  if (!C->Generator.empty()) {
+  if (!C->Generator.empty() && !HasFailed) {
     Options.Limits = Effort::quick();
     Options.Searches = {};
     erase_if(Options.Asks, [&](const Oracle *Row) {

@@ -180,8 +180,10 @@ std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
 /// order of the two would decide whether they are one.
 void Triage::joinGatesTo(const Finding &Keyed) {
   for (const auto &[F, IsAccepted] : make_early_inc_range(Bugs.all()))
-    if (!IsAccepted && gravityOf(F) <= gravityOf(Keyed) &&
-        StringRef(F.CureRecord).starts_with(Keyed.Cure + " gate")) {
+    if (!IsAccepted && F.Id != Keyed.Id && F.VerdictName == Keyed.VerdictName &&
+        gravityOf(F) <= gravityOf(Keyed) &&
+        StringRef(F.CureRecord).starts_with(Keyed.Cure + " gate") &&
+        !F.IsUnfinished && !sys::fs::is_symlink_file(F.Folder)) {
       require(Store::at(Campaign).join(F.Id, Keyed.Id, /*LeavesLink=*/true));
       Bugs.remove(F.Id);
     }

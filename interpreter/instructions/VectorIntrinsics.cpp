@@ -110,25 +110,30 @@ static bool isOnlyAddedUp(const CallBase &Partial) {
 }
 
 std::optional<Lanes> VectorCall::update(Intrinsic::ID Id) {
-  // Which lane gets which term is unspecified, so only a witness can choose.
+  // Which lane gets which term is unspecified, so only a witness can choose. No
+  // machine takes this way, so it shows code that relies on the usual one.
   if (Id == Intrinsic::vector_partial_reduce_add &&
       (D.isWitness() || isOnlyAddedUp(Call))) {
     Lanes Result(X[0]);
-    for (auto [Index, Term] : enumerate(X[1])) {
-      Lane &Sum = Result[Index % Result.size()];
-      Sum = D.integer(IntOp::Add, Sum, Term);
-    }
+    for (const Lane &Term : X[1])
+      Result.back() = D.integer(IntOp::Add, Result.back(), Term);
     return Result;
   }
   if (Id != Intrinsic::experimental_vector_histogram_add)
     return std::nullopt;
   Type *Element = Call.getArgOperand(1)->getType();
-  for (auto [Pointer, IsEnabled] : zip(X[0], enabledLanes(X[2])))
+  uint64_t Usual = M.Layout.getABITypeAlign(Element).value();
+  for (auto [Pointer, IsEnabled] : zip(X[0], enabledLanes(X[2]))) {
+    // LangRef gives it no alignment, and LLVM's expansion assumes that one.
+    if (IsEnabled && !D.isWitness() && Pointer.isFixed() &&
+        !M.Mem.misaligned(Pointer, Usual).Bits.isZero())
+      D.unsupported("a histogram of misaligned elements is not modelled");
     if (IsEnabled && !D.stopped())
       M.Mem.store(Pointer,
                   D.integer(IntOp::Add, M.Mem.load(Pointer, Element, 1).front(),
                             X[1][0]),
                   Element, 1);
+  }
   return Lanes();
 }
 

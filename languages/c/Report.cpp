@@ -103,7 +103,8 @@ static std::string writeScript(const Finding &F, const ReportInput &Shown) {
   if (Flags Lines = commandsForUnits(Found, "\"$bin/clang\"",
                                      "\"$here/" + F.reducedName() + "\"");
       !Lines.empty())
-    return !Found.isMiscompile() || !Shown.Tools.options().Plugins.empty()
+    return !Found.isMiscompile() || !Shown.Reduced.Start.empty() ||
+                   !Shown.Tools.options().Plugins.empty()
                ? scriptRechecking(Shown)
                : scriptPrologue(Shown.Tools) + join(Lines, " || exit 125\n") +
                      " || exit 125\ntimeout 60 ./program || exit 1\n";

@@ -116,6 +116,9 @@ static Opinion judgeUnits(Trial &Run, const Oracle &Asked) {
       Run.compiler().tool("clang").empty() ||
       Run.reference().front().Standing.Result != Verdict::Agree)
     return {};
+  if (!C.Options.DriverFlags.empty())
+    return Unknown{Drop::NotModelled,
+                   "two units are built only with options of their own"};
   // A campaign has no time for LTO where there is no call for it to bind.
   if (&Asked == &LtoOracle && !C.Generator.empty() &&
       none_of(C.IR->globals(), [](const GlobalVariable &Each) {

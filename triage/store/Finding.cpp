@@ -6,7 +6,6 @@
 #include "program/Formats.h"
 #include "program/Text.h"
 #include "triage/identity/Kinship.h"
-
 #include "llvm/Support/xxhash.h"
 
 using namespace dissent;

@@ -3,7 +3,6 @@
 #include "triage/store/Stats.h"
 #include "oracles/Verdict.h"
 #include "program/Files.h"
-
 #include "program/Text.h"
 #include "llvm/Support/xxhash.h"
 #include <cmath>

@@ -98,9 +98,12 @@ Error Store::write(const Finding &F) const {
 static Error keepForms(Finding Part, const Finding &Whole, StringRef Folder) {
   Error E = Part.Files.empty() ? readFiles(Part) : Error::success();
   for (const auto &[Name, Text] : Part.Files)
-    if (!E && (Name.starts_with("form-") ||
-               (Name == "reduced.ll" && Part.Fingerprint != Whole.Fingerprint)))
-      E = writeFile(Folder + "/" + findingId("form", Text) + ".ll", Text);
+    if (!E &&
+        (Name.starts_with("form-") || (Name.starts_with("reduced.") &&
+                                       Part.Fingerprint != Whole.Fingerprint)))
+      E = writeFile(Folder + "/" + findingId("form", Text) +
+                        sys::path::extension(Name),
+                    Text);
   return E;
 }
 
