@@ -76,6 +76,28 @@ static void reduceInProcess(FailingCase &Subject, Culprit &Blamed) {
   reduceOptions(Subject);
 }
 
+/// A reader takes a poison or undef argument for the point, so it stays only if
+/// the failure goes with it. Gives whether any has been replaced.
+static bool defineArguments(FailingCase &S) {
+  const std::string Name = S.failure().Function;
+  if (!S.failure().isMiscompile() || !S.current().Inputs.contains(Name) ||
+      S.current().Inputs.at(Name).size() != 1)
+    return false;
+  bool Changed = false;
+  for (size_t Index : seq(S.current().Inputs.at(Name)[0].Arguments.size()))
+    for (auto Make : {&Constant::getNullValue, &Constant::getAllOnesValue}) {
+      Case Defined = S.current().clone();
+      Constant *&Given = Defined.Inputs[Name][0].Arguments[Index].Value;
+      if (!isa_and_present<UndefValue>(Given) ||
+          !(Given->getType()->isIntOrIntVectorTy() ||
+            Given->getType()->isFPOrFPVectorTy()))
+        break;
+      Given = Make(Given->getType());
+      Changed |= S.adopt(std::move(Defined));
+    }
+  return Changed;
+}
+
 void IRLanguage::reduce(FailingCase &Subject, Culprit &Blamed,
                         unsigned ToolJobs) const {
   // Nothing could vouch for a smaller module.
@@ -85,6 +107,8 @@ void IRLanguage::reduce(FailingCase &Subject, Culprit &Blamed,
   if (ToolJobs && Subject.current().size() > SmallEnough &&
       reduceWithLlvmReduce(Subject, ToolJobs))
     reduceInProcess(Subject, Blamed);
+  if (defineArguments(Subject))
+    reduceModule(Subject);
   // The rewrites that only lead up to the wrong one would be cures of it too.
   if (auto Rewrite = findRewrite(Subject, Blamed.Name);
       Rewrite &&

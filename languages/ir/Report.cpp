@@ -141,9 +141,8 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
        << fenced("llvm", moduleText(*Shown.After, Shown.Tools));
   else if (!Shown.WrongText.empty())
     OS << "Output:\n\n" << fenced("asm", withoutDirectives(Shown.WrongText));
-  OS << "The source is defined on the input above: an interpreter that tracks "
-        "poison, undef, provenance and attributes ran it without undefined "
-        "behaviour"
+  OS << "An interpreter that tracks poison, undef, provenance and attributes "
+        "ran the original IR on the input above without undefined behaviour"
      << (Shown.Found.Doubt.empty() ? ", and no choice that LangRef leaves free "
                                      "gives the actual result"
                                    : "")
@@ -216,8 +215,9 @@ static void describeSource(raw_ostream &OS, Finding &F,
                           : " && ./a.out"))
      << "It should exit with 0, and ends with " << Found->Ending
      << ". The interpreter finds no undefined behaviour in it"
-     << (Found->Vouchers.empty() ? "" : ", and it is right with ")
-     << join(Found->Vouchers, ", with ") << "."
+     << (Found->Vouchers.empty() ? ""
+                                 : ", and each of these builds exits with 0: ")
+     << join(Found->Vouchers, "; ") << "."
      << (F.Workaround.empty() || F.Workaround == "-O0"
              ? " No flag that keeps optimization on was seen to avoid the bug."
              : " Adding `" + F.Workaround + "` avoids the bug.")

@@ -319,8 +319,8 @@ Answer Comparison::run(SolverBudget &Budget) {
     return Unknown{
         Drop::Undecided,
         "the solver could not tell whether some choice gives the result"};
-  differ("the outcome as a whole: each value is possible, but no one choice of "
-         "the source's frozen or unspecified bits gives them all",
+  differ("the outcome as a whole: its parts all follow from one choice of a "
+         "frozen or unspecified value, and no choice gives this combination",
          describeOutcome(F, Source), describeOutcome(F, Target));
   return Found;
 }

@@ -70,6 +70,12 @@ TEST(Title, NamesOnlyTheFlagThatDoesNotHold) {
       "becomes poison");
 }
 
+TEST(Title, SaysThatAFlagComesFromATwin) {
+  EXPECT_THAT(title(define("%a = add nsw i8 %x, 9 %b = add i8 %x, 9 ret i8 %b"),
+                    define("%a = add nsw i8 %x, 9 ret i8 %a")),
+              testing::HasSubstr("Merges two equal instructions"));
+}
+
 TEST(Title, NamesAnInferredAttributeAmongHarmlessOnes) {
   EXPECT_EQ(
       title(define("%a = and i8 %x, 9 ret i8 %a"),

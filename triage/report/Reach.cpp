@@ -135,5 +135,5 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
   Shown.IsOutsideDefaults &= F.ReachedBy.empty() && F.Rank > DefaultPipeline;
   if (Shown.IsOutsideDefaults)
     Shown.Remarks.emplace_back(
-        "The pass is not part of the default pipelines.");
+        "For this target, the pass is not part of the default pipelines.");
 }

@@ -31,10 +31,10 @@ std::string Finding::state(ArrayRef<Finding> Known) const {
 std::string Finding::recognition() const {
   return KnownAs.empty()
              ? ""
-             : "This matches Dissent's known bug " + KnownAs +
+             : "The fuzzer Dissent lists this as its known bug " + KnownAs +
                    (FixedIn.empty()
                         ? ", which no later release is known to fix"
-                        : ", whose reproducer passes on LLVM " + FixedIn) +
+                        : ", which seems to be fixed in LLVM " + FixedIn) +
                    (Link.empty() ? "" : "; see " + Link);
 }
 

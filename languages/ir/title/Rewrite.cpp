@@ -21,11 +21,11 @@ static SmallVector<const Instruction *> onlyIn(const Module &M,
   for (const Function &F : Other)
     for (const Instruction &I : instructions(F))
       if (IsRoot(I) || isa<CallInst>(I))
-        ++Shared[exactSketch(I)];
+        ++Shared[F.getName().str() + exactSketch(I)];
   SmallVector<const Instruction *> Own;
   for (const Function &F : M)
     for (const Instruction &I : instructions(F))
-      if (IsRoot(I) && Shared[exactSketch(I)]-- <= 0)
+      if (IsRoot(I) && Shared[F.getName().str() + exactSketch(I)]-- <= 0)
         Own.push_back(&I);
   return Own;
 }
@@ -61,7 +61,8 @@ static std::string describeChange(const Value *Old, const Value *New) {
     auto Inner = From && To ? differingOperands(*From, *To) : std::nullopt;
     if (Inner && Inner->empty())
       return "";
-    if (!Inner || Inner->size() > 1)
+    // An aggregate only carries several results.
+    if (!Inner || (Inner->size() > 1 && !isa<InsertValueInst>(From)))
       break;
     auto [Before, After] = Inner->front();
     // A flag may be what makes the new operand wrong, or allows a constant.
@@ -101,7 +102,9 @@ std::string dissent::describeRewrite(const Module &Before, const Module &After,
       LoadsIn(After) < LoadsIn(Before))
     return "";
   // Of several changes, most are right.
-  if (Gone.size() > 1 || New.size() > 1)
+  if (Gone.size() > 1 || New.size() > 1 ||
+      (!Gone.empty() && !New.empty() &&
+       Gone[0]->getFunction()->getName() != New[0]->getFunction()->getName()))
     return "";
   if (Gone.empty())
     return New.empty() ? "" : "Introduces " + sketch(*New[0]);

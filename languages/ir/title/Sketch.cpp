@@ -57,7 +57,10 @@ static std::string headOf(const Instruction &I) {
     Words.emplace_back(CmpInst::getPredicateName(Compare->getPredicate()));
   if (isa<CastInst>(I) && !isa<Instruction>(I.getOperand(0)))
     AddIfShort(I.getOperand(0)->getType());
-  if (isa<LoadInst>(I))
+  // A shift by too much looks harmless without its width.
+  const auto *Amount =
+      I.isShift() ? dyn_cast<ConstantInt>(I.getOperand(1)) : nullptr;
+  if (isa<LoadInst>(I) || (Amount && Amount->uge(Amount->getBitWidth())))
     AddIfShort(I.getType());
   return join(Words, " ");
 }

@@ -86,10 +86,13 @@ static std::string describeHarm(const Failure &Found, const Module *After,
                                 StringRef Said, bool NamesOrigin) {
   auto Unsaid = [&](StringRef Quoting) {
     const Instruction *I = quotedIn(Quoting, After);
+    if (isa_and_present<BranchInst>(I) &&
+        I->getSuccessor(0)->getName().starts_with("polly.start"))
+      return std::string("the run-time check");
     return !I || isa<ReturnInst>(I) ||
                    Said.contains(StringRef(sketch(*I)).trim('`')) ||
                    Said.contains(sketch(*I, ShortSketch))
-               ? ""
+               ? std::string()
                : sketch(*I, ShortSketch);
   };
   std::string Origin = NamesOrigin ? Unsaid(Found.Origin) : "";
@@ -167,25 +170,41 @@ static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
   return Text + "a function with " + describeGist(*F.getParent());
 }
 
-/// Whether the pass has made \p Broken up, and not only left it.
-static bool isNew(const Promise &Broken, const Module &Before) {
+namespace {
+/// How a promise has come to where it does not hold.
+enum class Provenance : uint8_t {
+  Kept,
+  /// From another kind of instruction.
+  Copied,
+  /// From an instruction that computes the same as one without it.
+  Merged,
+  MadeUp
+};
+} // namespace
+
+static Provenance provenanceOf(const Promise &Broken, const Module &Before) {
   std::vector<Promise> Old = promisesIn(Before);
-  auto Lacks = [&](const Value &Holder) {
-    return none_of(Old, [&](const Promise &Each) {
-      return Each.Holder == &Holder && Each.Name == Broken.Name &&
-             Each.Index == Broken.Index;
+  std::erase_if(Old,
+                [&](const Promise &Each) { return Each.Name != Broken.Name; });
+  auto Has = [&](const Value &Holder) {
+    return any_of(Old, [&](const Promise &Each) {
+      return Each.Holder == &Holder && Each.Index == Broken.Index;
     });
   };
   const auto *Own = dyn_cast<Instruction>(Broken.Holder);
+  bool TwinHas = false, TwinLacks = false, LikeHas = false;
   for (const Function &F : Before) {
     if (!Own && F.getName() == Broken.Holder->getName())
-      return Lacks(F);
-    for (const Instruction &I : instructions(F))
-      if (Own && computesTheSame(I, *Own) && Lacks(I))
-        return true;
+      return Has(F) ? Provenance::Kept : Provenance::MadeUp;
+    for (const Instruction &I : instructions(F)) {
+      LikeHas |= Own && operationOf(I) == operationOf(*Own) && Has(I);
+      if (Own && computesTheSame(I, *Own))
+        (Has(I) ? TwinHas : TwinLacks) = true;
+    }
   }
-  return !is_contained(map_range(Old, std::mem_fn(&Promise::Name)),
-                       Broken.Name);
+  if (TwinLacks || Old.empty())
+    return TwinHas ? Provenance::Merged : Provenance::MadeUp;
+  return LikeHas || !Own ? Provenance::Kept : Provenance::Copied;
 }
 
 static size_t blocksIn(const Module &M) {
@@ -235,18 +254,29 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
                                 StringRef(Found.Place).ends_with("the result"));
   bool IsExact = !Text.empty();
   std::vector<Promise> Broken = findBrokenPromises(Reduced, After, Found);
-  bool IsMadeUp = !Broken.empty() && isNew(Broken.front(), Before);
+  Provenance From =
+      Broken.empty() ? Provenance::Kept : provenanceOf(Broken.front(), Before);
+  bool IsMadeUp = From == Provenance::MadeUp;
   if (IsMadeUp && isa<Function>(Broken.front().Holder)) {
     Text = "Wrongly infers " + describePromises(Broken, "for", "");
   } else if (IsMadeUp && !IsExact && !Rebuilds) {
     Text = "Wrongly adds " + describePromises(Broken, "to", "");
+  } else if (From == Provenance::Merged && !IsExact && !Rebuilds) {
+    Text = "Merges two equal instructions, but keeps the one's " +
+           describePromises(Broken, "on", "");
   } else {
     if (!IsExact)
       Text = describeRebuilding(Before, After, Vectorizes,
                                 Broken.empty() && !At && Found.Origin.empty());
+    // In a loop that is rebuilt, the fault may be a new use of old poison.
     if (!Broken.empty())
-      Text += (IsMadeUp ? ", with an unjustified " : ", but keeps ") +
-              describePromises(Broken, "on", Text);
+      Text +=
+          IsMadeUp
+              ? ", with an unjustified " + describePromises(Broken, "on", Text)
+          : From == Provenance::Copied
+              ? ", and copies " + describePromises(Broken, "to", Text)
+          : Rebuilds ? ", with " + describePromises(Broken, "on", Text)
+                     : ", but keeps " + describePromises(Broken, "on", Text);
   }
   return Text + describePremises(Before, Text) + ": " +
          describeHarm(Found, &After, Text, Broken.empty() && !IsExact);
@@ -349,7 +379,7 @@ std::string dissent::explainLetters(StringRef Title, const Module &M) {
                                    " of its function"));
     }
   for (auto [Word, Meaning] :
-       {std::pair("C", "a constant that is too long to show"),
+       {std::pair("C", "any constant that is too long to show"),
         {"iv", "a loop's counter"}})
     if (Has(Word))
       Pairs.push_back(asCode(Word) + " is " + Meaning);
