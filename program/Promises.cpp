@@ -83,6 +83,10 @@ Promises dissent::promisesOf(const Instruction &I) {
   addFlags(I, All);
   if (const auto *Call = dyn_cast<CallBase>(&I))
     addAttributes(*Call, All);
+  // LangRef demands it of each call in a function that has it.
+  if (I.getParent() && I.getFunction()->hasFnAttribute(Attribute::StrictFP))
+    std::erase_if(All,
+                  [](const Promise &Each) { return Each.Name == "strictfp"; });
   if (const auto *Call = dyn_cast<CallInst>(&I); Call && Call->isTailCall())
     All.push_back(
         {Call->isMustTailCall() ? Promise::Convention : Promise::Attribute,

@@ -441,6 +441,10 @@ Lanes Machine::callLibrary(const CallBase &Site, const Function &Callee,
                   " is called with a type that is not the C library's");
     return {};
   }
+  // C asks for a valid pointer even where the length is zero.
+  for (auto [Kind, Given] : zip(StringRef(Row->Signature).drop_front(), X))
+    if (Kind == 'p' && D.isReference() && Given[0].isPoison())
+      D.undefined("@" + Callee.getName() + " gets a poison pointer");
   Lane Result = Row->Model({*this, Site, X});
   if (Site.use_empty() && !Site.getType()->isVoidTy() &&
       (laneCount(Site.getType()) != 1 ||

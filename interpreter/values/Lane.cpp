@@ -63,8 +63,8 @@ std::string dissent::describeLane(const Lane &L, const Type *Ty) {
     if (Ty && Ty->isFloatingPointTy() && !L.isUndef() &&
         L.Unknown.isSignMask() && L.Bits.isSubsetOf(L.Unknown))
       return "+0.0 or -0.0";
-    return hexadecimal(L.Bits & ~L.Unknown) + ", but the bits of the mask " +
-           hexadecimal(L.Unknown) + " are " + Kind;
+    return hexadecimal(L.Bits & ~L.Unknown) + " with the bits in " +
+           hexadecimal(L.Unknown) + " " + Kind;
   }
   if (Ty && Ty->isFloatingPointTy()) {
     SmallString<32> Text;

@@ -106,6 +106,11 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
         Name.starts_with("llvm.instrprof.") || Name.starts_with("llvm.type."))
       return ("@" + Name + " needs a pass or a runtime of its own").str();
   }
+  // Other targets call the C library for these.
+  if (Target.isGPU() &&
+      listsName("fpow fexp* flog* fsin* fcos* ftan* fasin facos fatan*",
+                Signature.split("Cannot select: ").second.split(' ').first))
+    return "a GPU has no library for a math function that it cannot select";
   bool HasScalable = namesFeature(Source, How, "+sve* +v +zve*");
   if (!HasScalable && Signature.contains("Cannot select: vscale"))
     return "this target or CPU has no scalable vectors";

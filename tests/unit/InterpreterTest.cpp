@@ -60,6 +60,16 @@ TEST(Interpreter, CompressFillsUpWithThePassthru) {
             "<2, 8, 9>");
 }
 
+TEST(Interpreter, TheLibraryTakesNoPoisonPointerEvenForNoBytes) {
+  EXPECT_THAT(evaluate(R"(
+    declare i32 @memcmp(ptr, ptr, i64)
+    define i32 @f() {
+      %r = call i32 @memcmp(ptr poison, ptr @f, i64 0)
+      ret i32 %r
+    })"),
+              HasSubstr("undefined: @memcmp gets a poison pointer"));
+}
+
 TEST(Interpreter, AHistogramCountsEachEnabledLane) {
   EXPECT_EQ(evaluate(R"(
     define i8 @f() {
