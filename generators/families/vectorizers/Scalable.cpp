@@ -119,16 +119,18 @@ Value *ScalableWriter::buffer(Type *Element) {
     Base = B.addBuffer(uint64_t(6) * lanes() * Size, Align(Size),
                        Random.chance(80));
   // Alias analysis has to compare offsets with and without vscale.
-  switch (Random.pick({0, 0, 1, 2})) {
-  case 1:
+  enum Offset { None, InVectors, InElements };
+  switch (Random.pick({None, None, InVectors, InElements})) {
+  case InVectors:
     return B.CreateConstInBoundsGEP1_64(vectorOf(Element), Base,
                                         Random.between(1, 2));
-  case 2:
+  case InElements:
     return B.CreateConstInBoundsGEP1_64(Element, Base,
                                         Random.between(1, lanes()));
-  default:
+  case None:
     return Base;
   }
+  llvm_unreachable("unknown offset");
 }
 
 Value *ScalableWriter::pointers(Type *Element) {
@@ -261,37 +263,39 @@ Value *ScalableWriter::arithmetic(Type *Element, unsigned Depth) {
                       {Left, Other()});
   }
   unsigned Width = Element->getIntegerBitWidth();
-  switch (Random.weighted({10, 4, 1, 4, 2, 1, 1})) {
-  case 0:
+  enum Sort { Plain, Shift, Division, Bounded, WithFlag, Bits, Funnel };
+  switch (Sort(Random.weighted({10, 4, 1, 4, 2, 1, 1}))) {
+  case Plain:
     return binary(
         Random.pick({I::Add, I::Add, I::Sub, I::Mul, I::And, I::Or, I::Xor}),
         Left, Other());
-  case 1:
+  case Shift:
     return binary(
         Random.pick({I::Shl, I::LShr, I::AShr}), Left,
         Random.chance(70)
             ? number(Element, Random.pick({1U, Width / 2, Width - 1,
                                            unsigned(Random.below(Width))}))
             : B.CreateAnd(leaf(Element), Width - 1));
-  case 2:
+  case Division:
     return binary(Random.pick({I::UDiv, I::SDiv, I::URem, I::SRem}), Left,
                   Random.chance(60)
                       ? number(Element, Random.pick({2, 3, 4, 7, 64, 100}))
                       : B.CreateOr(B.CreateLShr(leaf(Element), 1), 1));
-  case 3:
+  case Bounded:
     return call(Random.pick({smin, smax, umin, umax, sadd_sat, uadd_sat,
                              ssub_sat, usub_sat}),
                 {Left, Other()});
-  case 4:
+  case WithFlag:
     return call(Random.pick<ID>({Intrinsic::abs, ctlz, cttz}),
                 {Left, B.getFalse()});
-  case 5:
+  case Bits:
     return call(Random.pick({ctpop, bitreverse, Width > 8 ? bswap : ctpop}),
                 Left);
-  default:
+  case Funnel:
     return call(Random.pick({fshl, fshr}),
                 {Left, Random.chance(50) ? Left : Other(), leaf(Element)});
   }
+  llvm_unreachable("unknown sort");
 }
 
 Value *ScalableWriter::permutation(Type *Element, unsigned Depth) {
@@ -310,17 +314,18 @@ Value *ScalableWriter::permutation(Type *Element, unsigned Depth) {
                             Ty->getScalarSizeInBits() >= 32))
     return B.CreateIntrinsic(Ty, Intrinsic::experimental_vector_compress,
                              {First, mask(0), Second});
-  switch (Random.below(Least > 2 ? 7 : 6)) {
-  case 0:
+  enum Form { Reverse, Splice, Zip, Unzip, OneLane, Splat, FixedPart };
+  switch (Form(Random.below(Least > 2 ? FixedPart + 1 : FixedPart))) {
+  case Reverse:
     return B.CreateIntrinsic(Ty, Intrinsic::vector_reverse, First);
-  case 1:
+  case Splice:
     return B.CreateIntrinsic(
         Ty, Intrinsic::vector_splice_right,
         {First, Second, B.getInt32(1 + Random.below(Least))});
-  case 2:
+  case Zip:
     return B.CreateExtractVector(Ty, B.CreateVectorInterleave({First, Second}),
                                  Random.below(2) * Least);
-  case 3: {
+  case Unzip: {
     Type *Twice = VectorType::get(Element, Count * 2);
     Value *Both = B.CreateAlignedLoad(Twice, buffer(Element),
                                       Align(Ty->getScalarSizeInBits() / 8));
@@ -330,17 +335,18 @@ Value *ScalableWriter::permutation(Type *Element, unsigned Depth) {
         B.CreateIntrinsic(Intrinsic::vector_deinterleave2, Twice, Both),
         Random.below(2));
   }
-  case 4:
+  case OneLane:
     return B.CreateInsertElement(First, B.operand(Element),
                                  Random.below(Random.pick({Least, lanes()})));
-  case 5:
+  case Splat:
     return splat(B.CreateExtractElement(First, Random.below(Least)));
-  default: {
+  case FixedPart: {
     Value *Part = B.CreateExtractVector(FixedVectorType::get(Element, 2), First,
                                         Random.below(2) * 2);
     return B.CreateInsertVector(Ty, Second, Part, Random.below(2) * 2);
   }
   }
+  llvm_unreachable("unknown form");
 }
 
 Value *ScalableWriter::mask(unsigned Depth) {
@@ -376,16 +382,17 @@ Value *ScalableWriter::mask(unsigned Depth) {
 Value *ScalableWriter::expression(Type *Element, unsigned Depth) {
   if (!Depth--)
     return Random.chance(65) ? leaf(Element) : load(Element);
-  switch (Random.weighted({10, 4, 3, 3, 1})) {
-  case 0:
+  enum Node { Computed, Converted, Selected, Permuted, Truth };
+  switch (Node(Random.weighted({10, 4, 3, 3, 1}))) {
+  case Computed:
     return arithmetic(Element, Depth);
-  case 1:
+  case Converted:
     return convert(expression(Element->isIntegerTy()
                                   ? B.getIntNTy(8 << Random.below(4))
                                   : anyElement(),
                               Depth),
                    Element);
-  case 2: {
+  case Selected: {
     Value *Test = mask(Random.below(Depth + 1)),
           *IfTrue = expression(Element, Depth), *IfFalse = leaf(Element);
     if (Random.chance(40))
@@ -395,11 +402,12 @@ Value *ScalableWriter::expression(Type *Element, unsigned Depth) {
                                    {Test, IfTrue, IfFalse, Under->Length})
                : B.CreateSelect(Test, IfTrue, IfFalse);
   }
-  case 3:
+  case Permuted:
     return permutation(Element, Depth);
-  default:
+  case Truth:
     return convert(mask(Depth), Element);
   }
+  llvm_unreachable("unknown node");
 }
 
 void ScalableWriter::store() {
