@@ -57,7 +57,13 @@ bool Comparison::compareInOrder() {
   for (auto [Index, Wanted, Got] : enumerate(Old, New)) {
     CountsAlike &=
         (Wanted.Guarantees & Releases) == (Got.Guarantees & Releases);
-    if (!(Wanted.Guarantees & ~Got.Guarantees))
+    // An unordered load may have moved, so its place does not say which it is.
+    auto IsUnorderedLoad = [&](const Atomic &Each) {
+      return Shape(Each) == Shape(Got) && Each.Reads &&
+             !(Each.Guarantees & Monotonic);
+    };
+    if (!(Wanted.Guarantees & ~Got.Guarantees) ||
+        (IsUnorderedLoad(Got) && any_of(Old, IsUnorderedLoad)))
       continue;
     // Of two fences in a row, one does the work of both.
     auto IsFence = [&](size_t At) {

@@ -108,6 +108,16 @@ TEST(Effects, AnAddressEscapesThroughMemoryToo) {
             "agree");
 }
 
+TEST(Effects, AnUnorderedLoadMayPassAMonotonicOne) {
+  std::string Strong = "load atomic i32, ptr @g monotonic, align 4\n",
+              Weak = "load atomic i32, ptr @g unordered, align 4\n",
+              End = "ret void";
+  EXPECT_EQ(rewrite("void @()", Strong + Weak + End, Weak + Strong + End),
+            "agree");
+  EXPECT_EQ(rewrite("void @()", Strong + Strong + End, Weak + Strong + End),
+            "changed effects");
+}
+
 TEST(Effects, AnAtomicAccessIsNotSplit) {
   EXPECT_EQ(rewrite("void @()",
                     "store atomic i32 0, ptr @g unordered, align 4\nret void",
