@@ -93,23 +93,6 @@ void Investigation::keepApartFrom(const Cure &Known) {
     Subject.Conditions.emplace_back(IsApart);
 }
 
-bool Investigation::startOver(Case Unreduced, const Failure &Found,
-                              unsigned ToolJobs) {
-  Investigation Other(Lang, {Tools, std::move(Unreduced), Found},
-                      Subject.secondsLeft());
-  if (isRegression() || !Other.blame())
-    return false;
-  Other.keepApartFrom(*Remedy);
-  Other.reduce(ToolJobs);
-  const Cure *Its = Other.seekCure();
-  if (!Its || agreementOf(*Its, *Remedy) >= 1 - MostVotes ||
-      !Subject.adopt(Other.Subject.current().clone(), FailingCase::Related))
-    return false;
-  std::tie(Why, Traced, Remedy) =
-      std::forward_as_tuple(Other.Why, std::move(Other.Traced), Other.Remedy);
-  return true;
-}
-
 CureTrial *Investigation::cureTrial() {
   // In a longer pipeline, a branch of any pass could hide the bug by chance.
   if (!Traced && WhyNoCure.empty())

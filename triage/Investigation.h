@@ -24,9 +24,6 @@ public:
   /// Keeps the reduction from slipping into the bug that \p Known cures, if
   /// this is another.
   void keepApartFrom(const Cure &Known);
-  /// Takes what \p Unreduced reduces to apart from the cure that it has found,
-  /// if the cures of that lie elsewhere.
-  bool startOver(Case Unreduced, const Failure &Found, unsigned ToolJobs);
   /// The current case, ready for cures; null if none can be tried.
   CureTrial *cureTrial();
   /// It searches once; null if that has found nothing.

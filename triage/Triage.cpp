@@ -85,8 +85,8 @@ BugIndex::Match Triage::identify(Inquiry &Job, bool IsReduced) {
                         /*IsCursory=*/false, Job.Allowed.Finishes});
 }
 
-/// Reduction may slip from one bug into another, so the cure of the reduced
-/// case must answer for the unreduced one too.
+/// Reduction may slip from a new bug into a known one, so the cure of that must
+/// answer for the unreduced case too.
 BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
   FailingCase &Subject = Job.Work.subject();
   std::pair Unreduced(Subject.current().clone(), Subject.failure());
@@ -94,25 +94,17 @@ BugIndex::Match Triage::reduceAndIdentify(Inquiry &Job) {
     Job.Work.keepApartFrom(*Job.Beside);
   Job.Work.reduce(Job.Allowed.ToolJobs);
   BugIndex::Match Seen = identify(Job, /*IsReduced=*/!Subject.outOfTime());
-  const Cure *By = Seen.Same ? Seen.By : nullptr;
-  if (!Seen.Same && Job.Allowed.Finishes)
-    By = Job.Work.seekCure();
-  if (!By || fingerprint(Unreduced.first) == fingerprint(Subject.current()))
+  if (!Seen.Same || !Seen.By ||
+      fingerprint(Unreduced.first) == fingerprint(Subject.current()))
     return Seen;
-  auto Before = expectedToOptional(
-      CureTrial::prepare(Job.Tools, Unreduced.first, Unreduced.second));
-  if (Before && Seen.Same) {
-    Job.CuredBy = By;
+  Job.CuredBy = Seen.By;
+  if (auto Before = expectedToOptional(
+          CureTrial::prepare(Job.Tools, Unreduced.first, Unreduced.second))) {
     Job.HasSlipped = Seen.Together.empty()
-                         ? !Before->isCuredBy(*By)
+                         ? !Before->isCuredBy(*Seen.By)
                          : !Before->isRightWithout(Seen.Together);
     Job.Hidden = Job.HasSlipped ? std::move(Unreduced)
                                 : Before->findOtherFailure(Seen.keys());
-  } else if (Before && !Before->isRightWithout(By->Block) &&
-             !Before->shareThatCures(*By) &&
-             Job.Work.startOver(std::move(Unreduced.first), Unreduced.second,
-                                Job.Allowed.ToolJobs)) {
-    return identify(Job, /*IsReduced=*/true);
   }
   return Seen;
 }
@@ -176,17 +168,13 @@ std::variant<Finding, Unknown> Triage::conclude(Inquiry &Job,
   return Result;
 }
 
-/// One witness of a bug may show its key only as a gate. Without this, the
-/// order of the two would decide whether they are one.
-void Triage::joinGatesTo(const Finding &Keyed) {
-  for (const auto &[F, IsAccepted] : make_early_inc_range(Bugs.all()))
-    if (!IsAccepted && F.Id != Keyed.Id && F.VerdictName == Keyed.VerdictName &&
-        gravityOf(F) <= gravityOf(Keyed) &&
-        StringRef(F.CureRecord).starts_with(Keyed.Cure + " gate") &&
-        !F.IsUnfinished && !sys::fs::is_symlink_file(F.Folder)) {
-      require(Store::at(Campaign).join(F.Id, Keyed.Id, /*LeavesLink=*/true));
-      Bugs.remove(F.Id);
-    }
+/// The search for a key can fail on one witness of a bug and succeed on a later
+/// one. Without this, the order of the two would decide whether they are one.
+void Triage::joinKeyless(const Finding &Keyed, const Compiler &Tools) {
+  for (const std::string &Id : Bugs.keylessFormsOf(Keyed, Tools)) {
+    require(Store::at(Campaign).join(Id, Keyed.Id, /*LeavesLink=*/true));
+    Bugs.remove(Id);
+  }
 }
 
 Admission Triage::reduceAndStore(Inquiry &Job) {
@@ -206,7 +194,7 @@ Admission Triage::reduceAndStore(Inquiry &Job) {
       (!Seen.Lookalike->IsAccepted || !Subject.failure().Doubt.empty()))
     return {Admission::Indistinct, &Seen.Lookalike->Stored};
 
-  if (Seen.Same && Allowed.Finishes)
+  if (Allowed.Finishes)
     Work.seekCure();
   if (Allowed.ReducesSource)
     Work.reduceSource(Allowed.ToolJobs, Allowed.SourceGetsCVise);
@@ -216,8 +204,10 @@ Admission Triage::reduceAndStore(Inquiry &Job) {
   if (const auto *Why = std::get_if<Unknown>(&Result))
     return dropped(*Why);
   Finding New = std::get<Finding>(std::move(Result));
-  if (!Campaign.empty())
-    joinGatesTo(New = require(Store::at(Campaign).add(std::move(New))));
+  if (!Campaign.empty()) {
+    New = require(Store::at(Campaign).add(std::move(New)));
+    joinKeyless(New, Job.Tools);
+  }
   // The store has counted the hit, even if it has joined it to another.
   return {.Is = Admission::New,
           .Bug = &Bugs.add(std::move(New), /*IsAccepted=*/false).Stored,
@@ -343,6 +333,7 @@ Admission Triage::finish(const Finding &Stored, const Language &Lang,
   if (Seen.Same)
     return known(*Seen.Same);
   refresh();
-  joinGatesTo(Bugs.findStored(Job.Id)->Stored);
-  return {Admission::New, &Bugs.findStored(Job.Id)->Stored};
+  const Finding &Finished = Bugs.findStored(Job.Id)->Stored;
+  joinKeyless(Finished, Job.Tools);
+  return {Admission::New, &Finished};
 }

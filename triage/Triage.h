@@ -86,7 +86,7 @@ private:
   BugIndex::Match reduceAndIdentify(Inquiry &Job);
   const Finding *recognize(Inquiry &Job);
   Admission investigate(Inquiry &Job);
-  void joinGatesTo(const Finding &Keyed);
+  void joinKeyless(const Finding &Keyed, const Compiler &Tools);
   Admission reduceAndStore(Inquiry &Job);
   std::variant<Finding, Unknown> conclude(Inquiry &Job,
                                           const BugIndex::Match &Seen);

@@ -90,15 +90,20 @@ void BugIndex::completeRecord(KnownBug &Bug, const Question &Asked) {
       F.Why.Opcodes.emplace(Name);
 }
 
+std::optional<CureTrial> BugIndex::traceReproducer(const Finding &F,
+                                                   const Compiler &Tools) {
+  Case Reduced;
+  Answer Now = Reproduce(F, Tools, Reduced);
+  if (!Now.failure())
+    return std::nullopt;
+  return expectedToOptional(CureTrial::prepare(Tools, Reduced, *Now.failure()));
+}
+
 const Cure *BugIndex::cureOf(const KnownBug &Bug, const Question &Asked) {
   const Compiler &Tools = Asked.Tools;
   std::string Text =
       learn("cure", Bug, Tools, [&]() -> std::optional<std::string> {
-        Case Reduced;
-        Answer Now = Reproduce(Bug.Stored, Tools, Reduced);
-        auto Traced = Now.failure() ? expectedToOptional(CureTrial::prepare(
-                                          Tools, Reduced, *Now.failure()))
-                                    : std::nullopt;
+        std::optional<CureTrial> Traced = traceReproducer(Bug.Stored, Tools);
         if (!Traced)
           return "";
         std::optional<Cure> Own =
@@ -131,12 +136,10 @@ const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
   const Finding &F = Bug.Stored;
   bool Resembles = looksLike(F.Why, Asked.New.Why, /*IsReduced=*/false);
   // A search that has found nothing on this very build would find nothing
-  // again. A campaign's own finding gets a second one before it gets a twin.
-  bool MayHaveOne = Bug.IsAccepted
-                        ? F.IsUnfinished || F.WhyNoCure.empty() ||
-                              F.Version != Asked.Tools.version() ||
-                              !F.Plugins.empty()
-                        : Resembles && Asked.Finishes && !F.IsUnfinished;
+  // again, and a campaign's own findings get theirs in their turn.
+  bool MayHaveOne = Bug.IsAccepted &&
+                    (F.IsUnfinished || F.WhyNoCure.empty() ||
+                     F.Version != Asked.Tools.version() || !F.Plugins.empty());
   // Only a fold accounts for a failure of another pass.
   if (F.Folder.empty() || (F.CureRecord.empty() && !MayHaveOne) ||
       (F.Cure.empty() && !Resembles &&
@@ -177,6 +180,32 @@ static CureEffect effectOf(const Cure &Key, CureTrial &Traced, bool IsReduced,
          : !Cures      ? CureEffect::NotCuredByGate
          : IsReduced   ? CureEffect::CuredByGate
                        : CureEffect::Unclear;
+}
+
+Flags BugIndex::keylessFormsOf(const Finding &Keyed, const Compiler &Tools) {
+  auto RecordOf = [&](const Finding &F) {
+    return parseCure(F.CureRecord, cantFail(Tools.images()));
+  };
+  std::optional<Cure> Key = Keyed.Cure.empty() ? std::nullopt : RecordOf(Keyed);
+  Flags Ids;
+  for (const auto &[F, IsAccepted] : all()) {
+    if (!Key || IsAccepted || F.IsUnfinished || !F.Cure.empty() ||
+        F.Id == Keyed.Id || F.Why.Culprit != Keyed.Why.Culprit ||
+        sys::fs::is_symlink_file(F.Folder))
+      continue;
+    auto TryKey = [&] {
+      std::optional<CureTrial> Traced = traceReproducer(F, Tools);
+      std::optional<Cure> Own = RecordOf(F);
+      return Traced ? effectOf(*Key, *Traced, /*IsReduced=*/true,
+                               /*TrustsGates=*/false,
+                               [&] { return Own ? &*Own : nullptr; })
+                    : CureEffect::NotCuredByFold;
+    };
+    if (kinshipOf(Keyed, F, /*IsReduced=*/true,
+                  {[] { return true; }, TryKey}) == Kinship::Same)
+      Ids.push_back(F.Id);
+  }
+  return Ids;
 }
 
 BugIndex::Match BugIndex::identify(const Question &Asked) {

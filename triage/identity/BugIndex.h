@@ -67,6 +67,8 @@ public:
   auto all() const { return make_second_range(Bugs); }
 
   Match identify(const Question &Asked);
+  /// The ids of the finished findings without a key that are the bug \p Keyed.
+  Flags keylessFormsOf(const Finding &Keyed, const Compiler &Tools);
 
 private:
   std::string learn(const Twine &What, const KnownBug &Bug,
@@ -74,6 +76,8 @@ private:
                     function_ref<std::optional<std::string>()> FindOut);
   bool stillFails(const KnownBug &Bug, const Question &Asked);
   void completeRecord(KnownBug &Bug, const Question &Asked);
+  std::optional<CureTrial> traceReproducer(const Finding &F,
+                                           const Compiler &Tools);
   const Cure *cureOf(const KnownBug &Bug, const Question &Asked);
   const Cure *cureWorthTrying(const KnownBug &Bug, const Question &Asked);
 

@@ -185,17 +185,13 @@ bool Cause::isSpecific() const {
          none_of(Generic, [&](StringRef Part) { return Text.contains(Part); });
 }
 
-/// \p Tokens without those that any loop or function needs.
-static Operations withoutCommon(Operations Tokens) {
+/// \p Tokens without those that any loop or function needs, if any are left.
+static Operations distinctive(const Operations &Tokens) {
+  Operations Fewer = Tokens;
   for (const char *Common :
        {"br", "phi", "icmp", "addsub", "getelementptr", "load", "store",
         "alloca", "addrspacecast", "insertvalue", "freeze"})
-    Tokens.erase(Common);
-  return Tokens;
-}
-
-static Operations distinctive(const Operations &Tokens) {
-  Operations Fewer = withoutCommon(Tokens);
+    Fewer.erase(Common);
   return Fewer.empty() ? Tokens : Fewer;
 }
 
