@@ -275,7 +275,7 @@ std::variant<Finding, Unknown> Investigation::finish(bool WithFiles,
   if (!Seen) {
     Seen = confirm(Tools, Original, First, WhyNot);
     Remedy.reset();
-    WhyNoCure = "the reduced case does not fail in a fresh process";
+    WhyNoCure = "a smaller case did not fail again, so this one is unreduced";
   }
   if (!Seen)
     return WhyNot;

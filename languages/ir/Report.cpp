@@ -72,6 +72,7 @@ static std::string alivePair(const IRReportInput &Shown) {
     if (!F || !Copy->global_empty() || !F->use_empty())
       return "";
     F->setName(Name);
+    F->clearMetadata();
     // Attribute groups are numbered for a whole module, so they cannot be kept.
     for (Function &Each : *Copy) {
       if (&Each != F && !Each.isIntrinsic())

@@ -319,9 +319,10 @@ Answer Comparison::run(SolverBudget &Budget) {
     return Unknown{
         Drop::Undecided,
         "the solver could not tell whether some choice gives the result"};
-  differ("the outcome as a whole: its parts all follow from one choice of a "
-         "frozen or unspecified value, and no choice gives this combination",
-         describeOutcome(F, Source), describeOutcome(F, Target));
+  differ("the outcome, which follows from one choice of each frozen or "
+         "unspecified value",
+         "what some such choice gives; none gives the outcome below",
+         describeOutcome(F, Target));
   return Found;
 }
 

@@ -379,7 +379,7 @@ std::string dissent::explainLetters(StringRef Title, const Module &M) {
                                    " of its function"));
     }
   for (auto [Word, Meaning] :
-       {std::pair("C", "any constant that is too long to show"),
+       {std::pair("C", "short for a long constant of the program"),
         {"iv", "a loop's counter"}})
     if (Has(Word))
       Pairs.push_back(asCode(Word) + " is " + Meaning);
