@@ -114,10 +114,9 @@ Cause dissent::describeCause(StringRef Blamed, const Failure &Found,
   if (!Before)
     return New;
   New.Opcodes = opcodesIn(*Before);
-  New.NeedsPromise =
-      StringRef(Found.Call).contains("poison") ||
-      StringRef(Found.Call).contains("undef") ||
-      any_of(New.Source, [](StringRef Token) { return Token.contains('['); });
+  New.NeedsPromise = New.hasFlag() ||
+                     StringRef(Found.Call).contains("poison") ||
+                     StringRef(Found.Call).contains("undef");
   for (const Function &F : *Before)
     New.Uses.merge(usesIn(F));
   if (!After)

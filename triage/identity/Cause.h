@@ -32,6 +32,7 @@ struct Cause {
   /// Whether the source has a flag, or its input a poison or undef value.
   bool NeedsPromise = false;
 
+  bool hasFlag() const { return StringRef(join(Source, "")).contains('['); }
   /// Whether the signature says more than that the compiler died or hung.
   bool isTelling() const;
   /// Whether it is a message that only one fault is likely to give.

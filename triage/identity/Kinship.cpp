@@ -55,6 +55,7 @@ Kinship dissent::kinshipOf(const Finding &Known, const Finding &New,
       (Effect == CureEffect::CuredByGate && IsReduced &&
        Known.Why.Opcodes == New.Why.Opcodes &&
        Known.Why.Rewrite == New.Why.Rewrite &&
+       Known.Why.hasFlag() == New.Why.hasFlag() &&
        (IsSameRewrite || Known.SymptomName == New.SymptomName)))
     return IfItStands(Kinship::Same);
   if (Effect != CureEffect::NotCuredByFold && hasSameMessage(Known, New)) {

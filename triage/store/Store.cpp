@@ -6,7 +6,6 @@
 #include "triage/store/Stats.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
-
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
