@@ -73,10 +73,9 @@ uint64_t RowWriter::oddLanes(size_t Count) {
     return 0;
   constexpr uint64_t EverySecond = 0x5555555555555555;
   uint64_t Half = maskTrailingOnes<uint64_t>(Count / 2);
-  return Random.chance(60)
-             ? uint64_t(1) << Random.below(Count)
-             : Random.pick({EverySecond, ~EverySecond, Half, ~Half,
-                            Random.below(uint64_t(1) << Count)});
+  return Random.chance(60) ? uint64_t(1) << Random.below(Count)
+                           : Random.pick({EverySecond, ~EverySecond, Half,
+                                          ~Half, Random.word()});
 }
 
 Value *RowWriter::cast(Value *V, Type *To, bool Signed) {
