@@ -159,23 +159,40 @@ const Cure *BugIndex::cureWorthTrying(const KnownBug &Bug,
   return cureOf(Bug, Asked);
 }
 
-/// What \p Key, the cure of a known bug, does to a failure. \p OwnCure is asked
-/// only if that must decide.
-static CureEffect effectOf(const Cure &Key, CureTrial &Traced, bool IsReduced,
-                           bool TrustsGates,
-                           function_ref<const Cure *()> OwnCure) {
-  bool Cures = Traced.isRightWithout(Key.Block);
-  auto Counts = [&](const Cure &Of) { return Of.IsOneFold || TrustsGates; };
+/// What \p Key, the cure of \p Bug, does to a failure that can be tried.
+CureEffect BugIndex::effectOf(const KnownBug &Bug, const Cure &Key,
+                              const Question &Asked) {
+  CureTrial &Traced = *Asked.Trial();
+  const Finding &Known = Bug.Stored;
+  bool IsReduced = Asked.IsReduced, Cures = Traced.isRightWithout(Key.Block);
+  // A flag that is wrongly kept has no branch, so it shares all its cures with
+  // any other bug of that rewrite. Only a reduced case shows if it needs one.
+  if (Cures && Key.IsOneFold && Bug.IsAccepted &&
+      Known.SymptomName != Asked.New.SymptomName &&
+      (Known.Why.hasFlag() || Asked.New.Why.hasFlag()) &&
+      !(IsReduced && Known.Why.hasFlag() == Asked.New.Why.hasFlag()))
+    return IsReduced ? CureEffect::NotCuredByFold : CureEffect::Unclear;
+  auto Counts = [&](auto &Of) {
+    return Of.IsOneFold || trustsGate(Bug, Asked);
+  };
   double Share =
       (Cures || IsReduced) && Counts(Key) ? Traced.shareThatCures(Key) : 0;
   if (Cures && Key.IsOneFold && Share >= NearlyAll)
     return CureEffect::CuredByFold;
   // If it only rests on that code, its own cures lie mostly elsewhere.
-  bool MayBeKey = Cures && Key.IsOneFold;
-  if (const Cure *Own = IsReduced && (Share || MayBeKey) ? OwnCure() : nullptr;
-      Own && ((MayBeKey && Own->Block == Key.Block) ||
-              (Share && Counts(*Own) && agreementOf(Key, *Own) >= MostVotes)))
+  const Cure *Own = IsReduced && (Share || (Cures && Key.IsOneFold))
+                        ? Asked.OwnCure()
+                        : nullptr;
+  if (Own && Key.IsOneFold && Own->Block == Key.Block)
     return CureEffect::CuredByFold;
+  // Votes may join two findings, but to excuse one takes a run both ways.
+  if (Own && Share && Counts(*Own) && agreementOf(Key, *Own) >= MostVotes)
+    if (auto Back =
+            Bug.IsAccepted ? traceReproducer(Known, Asked.Tools) : std::nullopt;
+        !Bug.IsAccepted ||
+        (Back && (Cures || Back->isRightWithout(Own->Block)) &&
+         Back->shareThatCures(*Own)))
+      return CureEffect::CuredByFold;
   return Key.IsOneFold ? CureEffect::NotCuredByFold
          : !Cures      ? CureEffect::NotCuredByGate
          : IsReduced   ? CureEffect::CuredByGate
@@ -196,10 +213,12 @@ Flags BugIndex::keylessFormsOf(const Finding &Keyed, const Compiler &Tools) {
     auto TryKey = [&] {
       std::optional<CureTrial> Traced = traceReproducer(F, Tools);
       std::optional<Cure> Own = RecordOf(F);
-      return Traced ? effectOf(*Key, *Traced, /*IsReduced=*/true,
-                               /*TrustsGates=*/false,
-                               [&] { return Own ? &*Own : nullptr; })
-                    : CureEffect::NotCuredByFold;
+      return Traced
+                 ? effectOf({Keyed}, *Key,
+                            {Tools, F, /*IsReduced=*/true,
+                             /*IsRegression=*/false, [&] { return &*Traced; },
+                             [&] { return Own ? &*Own : nullptr; }})
+                 : CureEffect::NotCuredByFold;
     };
     if (kinshipOf(Keyed, F, /*IsReduced=*/true,
                   {[] { return true; }, TryKey}) == Kinship::Same)
@@ -238,12 +257,10 @@ BugIndex::Match BugIndex::identify(const Question &Asked) {
     auto TryCure = [&] {
       if (!(Own = cureWorthTrying(*Bug, Asked)))
         return CureEffect::Unclear;
-      CureTrial &Traced = *Asked.Trial();
       if (Own->IsOneFold && !Bug->IsAccepted &&
-          Traced.shareThatRuns(*Own) >= NearlyAll)
+          Asked.Trial()->shareThatRuns(*Own) >= NearlyAll)
         Met[Own->Block] = Bug;
-      return effectOf(*Own, Traced, Asked.IsReduced, trustsGate(*Bug, Asked),
-                      Asked.OwnCure);
+      return effectOf(*Bug, *Own, Asked);
     };
     Kinship Found =
         kinshipOf(Bug->Stored, Asked.New, Asked.IsReduced,

@@ -80,6 +80,8 @@ private:
                                            const Compiler &Tools);
   const Cure *cureOf(const KnownBug &Bug, const Question &Asked);
   const Cure *cureWorthTrying(const KnownBug &Bug, const Question &Asked);
+  CureEffect effectOf(const KnownBug &Bug, const Cure &Key,
+                      const Question &Asked);
 
   Reproducer Reproduce;
   std::string SharedFolder;
