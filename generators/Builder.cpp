@@ -188,6 +188,9 @@ Value *Builder::convert(Value *V, Type *To) {
   if (To->isIntOrIntVectorTy())
     return CreateIntrinsic(
         Signed ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, {To, From}, V);
+  // No cast leads from half to bfloat.
+  if (From->getScalarSizeInBits() == To->getScalarSizeInBits())
+    V = CreateFPCast(V, From->getWithNewType(getDoubleTy()));
   return decorate(CreateFPCast(V, To));
 }
 

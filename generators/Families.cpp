@@ -11,7 +11,8 @@ static constexpr const Family *Table[] = {
     &ScopFamily,      &EffectsFamily,  &CallsFamily,    &UnwindingFamily,
     &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily,
     &VectorsFamily,   &LanesFamily,    &SweepsFamily,   &SimdFamily,
-    &FramesFamily,    &ScopesFamily,   &StrictFamily,   &ScalableFamily};
+    &FramesFamily,    &ScopesFamily,   &StrictFamily,   &ScalableFamily,
+    &TwinsFamily,     &RoundsFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

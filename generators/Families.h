@@ -26,6 +26,9 @@ struct Family {
   unsigned CompiledOnlyPercent = 0;
   /// Its programs are for the vectorizers, whose cost models need a real CPU.
   bool WantsVectorUnit = false;
+  /// Most setups get this option, if a cost model would refuse programs so
+  /// small.
+  StringLiteral Boldly = "";
 
   bool isForPolly() const { return Pipelines.starts_with("polly"); }
 };
@@ -35,7 +38,8 @@ extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CfgFamily, LoopsFamily, KernelsFamily, ScopFamily, EffectsFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
     PointersFamily, AtomsFamily, VectorsFamily, LanesFamily, SweepsFamily,
-    SimdFamily, FramesFamily, ScopesFamily, StrictFamily, ScalableFamily;
+    SimdFamily, FramesFamily, ScopesFamily, StrictFamily, ScalableFamily,
+    TwinsFamily, RoundsFamily;
 /// It suits only this machine and its own pipelines, so allFamilies() lacks it.
 extern const Family CoroutinesFamily;
 

@@ -239,7 +239,7 @@ void Generator::chooseSetup(Case &C, Choices &Random) {
     Kind = Random.pick(filter_to_vector(
         allFamilies(), [](const Family *Each) { return !Each->isForPolly(); }));
   C.Options = Setups.choose(Random, Kind->Pipelines, C.IR->getTargetTriple(),
-                            LatestKind, Kind->WantsVectorUnit);
+                            LatestKind, Kind);
 }
 
 /// Whether \p I may become a call of a helper that the cross runtime lacks.

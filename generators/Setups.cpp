@@ -1,6 +1,7 @@
 //===- Setups.cpp - Choosing how to compile a case ------------------------===//
 
 #include "generators/Setups.h"
+#include "generators/Families.h"
 #include "program/CaseFile.h"
 #include "program/Targets.h"
 #include "toolchain/Emulation.h"
@@ -62,6 +63,7 @@ static constexpr Variation VectorizerVariations[] = {
     {60, "-slp-threshold=-20"}};
 /// Most setups keep the vectorizers' defaults, since users do.
 static constexpr unsigned VectorizerVariationPercent = 45;
+static constexpr unsigned BoldPercent = 70;
 
 namespace {
 struct Encouragement {
@@ -224,12 +226,12 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target,
   How.LlcFlags = {Random.pick({"-O0", "-O1", "-O2", "-O2", "-O2", "-O3"})};
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-fast-isel");
-  // Those are the targets on which it is furthest along.
+  // Those are the targets on which it is furthest along; the last two lack it.
   else if (Random.chance(Target.isAArch64() || Target.isRISCV() ||
                                  Target.isAMDGPU()
                              ? 20
                              : 3) &&
-           !Target.isNVPTX())
+           !Target.isNVPTX() && !Target.isMIPS64())
     append_range(How.LlcFlags, splitFlags("-global-isel -global-isel-abort=0"));
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-verify-machineinstrs");
@@ -246,7 +248,7 @@ static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target,
 
 Setup SetupChooser::choose(Choices &Random, StringRef Suited,
                            const Triple &Target, PipelineKind &Kind,
-                           bool WantsVectorUnit) {
+                           const Family *Of) {
   Setup How;
   Kind = PipelineKind::Given;
   How.Passes = Fixed.Passes.empty() ? choosePipeline(Random, Suited, Kind)
@@ -274,6 +276,9 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
   if ((Passes.contains("vectoriz") || Passes.contains("default")) &&
       Random.chance(VectorizerVariationPercent))
     vary(How.OptFlags, VectorizerVariations, Random);
+  if (Of && !Of->Boldly.empty() && Passes.contains("vectoriz") &&
+      Random.chance(BoldPercent))
+    How.OptFlags.insert(How.OptFlags.begin(), Of->Boldly.str());
   if (Passes.contains("infer-address-spaces") && !Target.isGPU())
     How.OptFlags.emplace_back("-assume-default-is-flat-addrspace");
   if (Kind == PipelineKind::Single && OldestRelease >= 22)
@@ -285,9 +290,10 @@ Setup SetupChooser::choose(Choices &Random, StringRef Suited,
     How.OptFlags.emplace_back("-vplan-verify-each");
   StringSet<> Seen;
   erase_if(How.OptFlags, [&](const std::string &Word) {
-    return !Seen.insert(Word).second || !accepts({"verify", {Word}});
+    return !Seen.insert(StringRef(Word).split('=').first).second ||
+           !accepts({"verify", {Word}});
   });
-  chooseCodegen(How, Random, Target, WantsVectorUnit);
+  chooseCodegen(How, Random, Target, Of && Of->WantsVectorUnit);
   if (Tools.hasAssertions())
     vary(How.LlcFlags, LlcVariationsWithAssertions, Random);
   return Fixed.over(How);

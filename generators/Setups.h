@@ -9,6 +9,8 @@
 
 namespace dissent {
 
+struct Family;
+
 /// Where a case's pipeline came from.
 enum class PipelineKind : uint8_t {
   Given,
@@ -37,7 +39,7 @@ public:
 
   /// \p Suited lists, with spaces between, pipelines that suit the program.
   Setup choose(Choices &Random, StringRef Suited, const Triple &Target,
-               PipelineKind &Kind, bool WantsVectorUnit = false);
+               PipelineKind &Kind, const Family *Of = nullptr);
 
   const Setup &fixed() const { return Fixed; }
 

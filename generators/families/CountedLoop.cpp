@@ -2,6 +2,8 @@
 
 #include "generators/families/CountedLoop.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+
 using namespace dissent;
 
 CountedLoop::CountedLoop(Builder &B, const LoopCounter &Counter, LoopForm Form)
@@ -112,4 +114,17 @@ Instruction *CountedLoop::close() {
   B.SetInsertPoint(After);
   mergeExits();
   return Latch->getTerminator();
+}
+
+void dissent::addLoopHint(Instruction &Latch, StringRef Name,
+                          Constant *Setting) {
+  LLVMContext &Context = Latch.getContext();
+  SmallVector<Metadata *> Parts = {
+      MDString::get(Context, ("llvm.loop." + Name).str())};
+  if (Setting)
+    Parts.push_back(ConstantAsMetadata::get(Setting));
+  Latch.setMetadata(LLVMContext::MD_loop,
+                    makePostTransformationMetadata(
+                        Context, Latch.getMetadata(LLVMContext::MD_loop), {},
+                        MDNode::get(Context, Parts)));
 }

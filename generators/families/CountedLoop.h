@@ -65,6 +65,9 @@ private:
   SmallVector<std::pair<BasicBlock *, Variables>, 2> Exits;
 };
 
+/// Adds `llvm.loop.Name` to the loop of \p Latch. \p Setting may be null.
+void addLoopHint(Instruction &Latch, StringRef Name, Constant *Setting);
+
 } // namespace dissent
 
 #endif

@@ -399,16 +399,9 @@ bool LoopWriter::accumulatesFloats() const {
 }
 
 void LoopWriter::addHints(Instruction &Latch) {
-  LLVMContext &Context = B.getContext();
-  SmallVector<Metadata *> Hints = {nullptr};
   auto Hint = [&](unsigned Percent, StringRef Name, Constant *Setting) {
-    if (!Random.chance(Percent))
-      return;
-    SmallVector<Metadata *> Parts = {
-        MDString::get(Context, ("llvm.loop." + Name).str())};
-    if (Setting)
-      Parts.push_back(ConstantAsMetadata::get(Setting));
-    Hints.push_back(MDNode::get(Context, Parts));
+    if (Random.chance(Percent))
+      addLoopHint(Latch, Name, Setting);
   };
   // Forced vectorization also permits regrouping of unflagged float arithmetic.
   if (!accumulatesFloats() && Random.chance(60)) {
@@ -421,11 +414,6 @@ void LoopWriter::addHints(Instruction &Latch) {
   Hint(30, "unroll.count", B.getInt32(Random.pick({2, 3, 4, 4, 8})));
   Hint(10, "unroll_and_jam.count", B.getInt32(2));
   Hint(10, "distribute.enable", B.getTrue());
-  if (Hints.size() == 1)
-    return;
-  MDNode *Id = MDNode::getDistinct(Context, Hints);
-  Id->replaceOperandWith(0, Id);
-  Latch.setMetadata(LLVMContext::MD_loop, Id);
 }
 
 Variables LoopWriter::write(unsigned InnerLimit) {

@@ -39,7 +39,6 @@ private:
   Row row(Type *Ty, size_t Count) { return Rows.promoted(Ty, Count, depth()); }
   Row addresses(const Array &Of, size_t Count, bool IsStore);
   Row read(size_t Count);
-  Value *fold(const RowOperation &Op, Row Terms);
   void observe(Value *V);
 
   static constexpr unsigned Length = 48, ResultBytes = 512;
@@ -170,36 +169,6 @@ void LaneWriter::storeRow() {
   }
 }
 
-/// As a chain, a balanced tree or any tree.
-Value *LaneWriter::fold(const RowOperation &Op, Row Terms) {
-  Type *Ty = Terms[0]->getType();
-  unsigned ChainPercent = Random.pick({100, 100, 0, 50});
-  bool IsLogical =
-      Ty->isIntegerTy(1) && Op.Opcode != Instruction::Xor && Random.chance(70);
-  FastMathFlags Math = B.mathFlags();
-  Math.setAllowReassoc();
-  Math.setNoSignedZeros();
-  for (size_t Next = 0; Next + 1 < Terms.size();) {
-    Value *Left = Terms[Next], *Right = Terms[Next + 1];
-    if (Random.chance(20))
-      std::swap(Left, Right);
-    Value *Both = IsLogical && Random.chance(90)
-                      ? B.CreateLogicalOp(*Op.Opcode, Left, Right)
-                      : Rows.promise(Rows.apply(Op, Left, Right));
-    if (Ty->isFloatingPointTy())
-      cast<Instruction>(Both)->copyFastMathFlags(Math);
-    if (!Ty->isIntegerTy(1) && Random.chance(4))
-      Rows.share({Both});
-    if (Random.chance(ChainPercent)) {
-      Terms[++Next] = Both;
-    } else {
-      Next += 2;
-      Terms.push_back(Both);
-    }
-  }
-  return Terms.back();
-}
-
 void LaneWriter::reduceRow() {
   Type *Ty =
       Random.chance(50) ? Random.pick(Arrays).Element : Rows.numberType();
@@ -213,7 +182,7 @@ void LaneWriter::reduceRow() {
           Terms[Random.chance(50) ? Left % Own : Random.below(Own)]);
   if (Random.chance(30))
     Terms.append(Rows.constants(Ty, Random.between(1, 2)));
-  Value *Total = fold(Rows.reductionOf(Ty), Terms);
+  Value *Total = Rows.fold(Rows.reductionOf(Ty), Terms);
   Rows.share({Total});
   observe(Random.chance(30) ? Rows.convert({Total}, Rows.numberType())[0]
                             : Total);
@@ -227,12 +196,12 @@ void LaneWriter::reduceTests() {
     Tests.push_back(Random.pick(Tests));
   if (Random.chance(30))
     return observe(
-        fold({Instruction::Add},
-             Rows.convert(Tests, B.getIntNTy(Random.pick({8, 32, 64})))));
-  observe(
-      fold({Random.pick({Instruction::And, Instruction::And, Instruction::Or,
-                         Instruction::Or, Instruction::Xor})},
-           Tests));
+        Rows.fold({Instruction::Add},
+                  Rows.convert(Tests, B.getIntNTy(Random.pick({8, 32, 64})))));
+  observe(Rows.fold(
+      {Random.pick({Instruction::And, Instruction::And, Instruction::Or,
+                    Instruction::Or, Instruction::Xor})},
+      Tests));
 }
 
 void LaneWriter::buildVector() {
@@ -267,9 +236,9 @@ void LaneWriter::packWord() {
   }
   if (Random.chance(40))
     std::ranges::reverse(Shifts);
-  observe(
-      fold({Random.pick({Instruction::Or, Instruction::Or, Instruction::Add})},
-           Rows.combine({Instruction::Shl}, Lanes, Shifts)));
+  observe(Rows.fold(
+      {Random.pick({Instruction::Or, Instruction::Or, Instruction::Add})},
+      Rows.combine({Instruction::Shl}, Lanes, Shifts)));
 }
 
 /// A scalar that is used elsewhere too must be extracted, or computed again.
@@ -302,7 +271,7 @@ void LaneWriter::branch() {
   Row Merged = Rows.share(State);
   Array To = Random.pick(Arrays);
   if (Random.chance(25))
-    return observe(fold(Rows.reductionOf(Ty), Merged));
+    return observe(Rows.fold(Rows.reductionOf(Ty), Merged));
   if (Random.chance(50))
     Merged = Rows.combine(Rows.reductionOf(Ty), Merged, row(Ty, Count));
   Merged = Rows.convert(Merged, To.Element);
@@ -331,7 +300,7 @@ void LaneWriter::loop() {
   Index = Around;
   Last = Rows.convert(Last, To.Element);
   if (Random.chance(30))
-    return observe(fold(Rows.reductionOf(To.Element), Last));
+    return observe(Rows.fold(Rows.reductionOf(To.Element), Last));
   for (auto [V, Pointer] : zip(Last, addresses(To, Count, /*IsStore=*/true)))
     B.CreateStore(V, Pointer);
 }
@@ -380,7 +349,7 @@ const Family dissent::LanesFamily = {
     .Name = "lanes",
     .Draft = draft,
     .BatchSize = 8,
-    .Weight = 30,
+    .Weight = 14,
     .Pipelines = "slp-vectorizer slp-vectorizer slp-vectorizer "
                  "early-cse,instcombine,slp-vectorizer "
                  "instcombine,slp-vectorizer,vector-combine,instcombine",

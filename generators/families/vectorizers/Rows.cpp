@@ -292,6 +292,37 @@ Row RowWriter::combine(const RowOperation &Own, Row Left, const Row &Right) {
   return Left;
 }
 
+Value *RowWriter::fold(const RowOperation &Own, Row Terms) {
+  Type *Ty = Terms[0]->getType();
+  unsigned ChainPercent = Random.pick({100, 100, 0, 50});
+  bool IsLogical =
+      Ty->isIntegerTy(1) &&
+      (Own.Opcode == Instruction::And || Own.Opcode == Instruction::Or) &&
+      Random.chance(70);
+  FastMathFlags Math = B.mathFlags();
+  Math.setAllowReassoc();
+  Math.setNoSignedZeros();
+  for (size_t Next = 0; Next + 1 < Terms.size();) {
+    Value *Left = Terms[Next], *Right = Terms[Next + 1];
+    if (Random.chance(20))
+      std::swap(Left, Right);
+    Value *Both = IsLogical && Random.chance(90)
+                      ? B.CreateLogicalOp(*Own.Opcode, Left, Right)
+                      : promise(apply(Own, Left, Right));
+    if (Ty->isFloatingPointTy())
+      llvm::cast<Instruction>(Both)->copyFastMathFlags(Math);
+    if (!Ty->isIntegerTy(1) && Random.chance(4))
+      share({Both});
+    if (Random.chance(ChainPercent)) {
+      Terms[++Next] = Both;
+    } else {
+      Next += 2;
+      Terms.push_back(Both);
+    }
+  }
+  return Terms.back();
+}
+
 Row RowWriter::binary(Type *Ty, size_t Count, unsigned Depth) {
   RowOperation Own = anyOperation(Ty);
   bool WantsConstant =

@@ -41,6 +41,8 @@ public:
   Row convert(Row Lanes, Type *To);
   /// \p Op on each pair, but for an odd lane or two.
   Row combine(const RowOperation &Op, Row Left, const Row &Right);
+  /// \p Op on all of \p Terms, as a chain, a balanced tree or any tree.
+  Value *fold(const RowOperation &Op, Row Terms);
   /// One that may be applied in any order, or for floats nearly so.
   RowOperation reductionOf(const Type *Ty);
   /// It is never undefined, and is poison only by its flags.

@@ -553,7 +553,7 @@ const Family dissent::SweepsFamily = {
     .Name = "sweeps",
     .Draft = draft,
     .BatchSize = 8,
-    .Weight = 36,
+    .Weight = 20,
     .Pipelines = "loop-vectorize loop-vectorize "
                  "early-cse,instcombine,loop-vectorize "
                  "simplifycfg,instcombine,loop-vectorize,instcombine",
