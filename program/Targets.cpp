@@ -58,6 +58,17 @@ static constexpr Processor HexagonProcessors[] = {
 static constexpr Processor HeliumProcessors[] = {{"cortex-m55"},
                                                  {"cortex-m85"}};
 
+static constexpr Processor Thumb1Processors[] = {{"cortex-m0"}};
+static constexpr Processor RiscV32Processors[] = {
+    {"", "+m,+a,+c"},
+    {"", "+m,+a,+c,+zba,+zbb,+zbs,+zbkb,+zcb,+zcmp,+zicond"},
+    {"", "+m,+a,+f,+d,+c,+v"}};
+static constexpr Processor BigPowerProcessors[] = {{"pwr7"}, {"pwr10"}};
+static constexpr Processor Mips64Processors[] = {
+    {"mips64r2"}, {"mips64r6"}, {"mips64r5", "+msa,+fp64"}};
+static constexpr Processor SparcProcessors[] = {{"v9"}, {"niagara4"}};
+static constexpr Processor AppleProcessors[] = {{"apple-m1"}, {"apple-m4"}};
+
 static constexpr StringLiteral MipsOperands =
     "={$2},{$4},{$5},{$6},0,~{$1},~{$3},~{$7},~{$8},~{$9},~{$10},~{$11},~{$12},"
     "~{$13},~{$14},~{$15},~{$24},~{$25},~{hi},~{lo}";
@@ -111,14 +122,32 @@ static const TargetRow Rows[] = {
      "", "", 0, 0, OneSpace},
     {Triple::thumb, "thumbv8.1m.main-unknown-none-eabihf", "", "",
      HeliumProcessors, "", "", 0, 0, OneSpace},
+    {Triple::thumb, "thumbv6m-unknown-none-eabi", "", "", Thumb1Processors, "",
+     "", 0, 0, OneSpace},
+    {Triple::riscv32, "riscv32-unknown-unknown-elf", "", "", RiscV32Processors,
+     "", "", 0, 0, OneSpace},
+    {Triple::ppc64, "powerpc64-unknown-linux-gnu", "", "", BigPowerProcessors,
+     "", "", 0, 0, OneSpace},
+    {Triple::mips64el, "mips64el-unknown-linux-gnuabi64", "", "",
+     Mips64Processors, "", "", 0, 0, OneSpace},
+    {Triple::sparcv9, "sparcv9-unknown-linux-gnu", "", "", SparcProcessors, "",
+     "", 0, 0, OneSpace},
+    {Triple::x86_64, "x86_64-pc-windows-msvc", "", "", X86Processors, "", "", 0,
+     0, X86Spaces},
+    {Triple::aarch64, "arm64-apple-macosx14.0.0", "", "", AppleProcessors, "",
+     "", 0, 0, OneSpace},
 };
 
 ArrayRef<TargetRow> dissent::allTargets() { return Rows; }
 
+/// The row of that very triple, or else the first of its architecture.
 const TargetRow *dissent::findTarget(const Triple &Machine) {
-  const auto *Row = find_if(
-      Rows, [&](const TargetRow &R) { return R.Arch == Machine.getArch(); });
-  return Row == std::end(Rows) ? nullptr : Row;
+  const TargetRow *Found = nullptr;
+  for (const TargetRow &Row : Rows)
+    if (Row.Arch == Machine.getArch() &&
+        (!Found || Row.TripleName == Machine.str()))
+      Found = &Row;
+  return Found;
 }
 
 ArrayRef<Processor> dissent::vectorUnitsOf(const Triple &Machine) {
