@@ -25,8 +25,8 @@ uint64_t dissent::bucketOf(Trial &Run, const Failure &Found) {
   constexpr size_t LongestPipeline = 80;
   const Case &C = Run.testCase();
   Setup How = Run.setup();
-  Flags Parts = {Found.By->Name.str(), name(Found.What).str(), Found.Signature,
-                 Found.Pass,           Found.Mechanism,        Found.Promise,
+  Flags Parts = {Found.By->Name.str(), name(Found.What).str(),
+                 Found.Signature,      Found.Pass,
                  Found.Doubt,          How.FirPasses};
   if (Found.Where == Stage::Codegen)
     append_range(
@@ -35,6 +35,8 @@ uint64_t dissent::bucketOf(Trial &Run, const Failure &Found) {
   else if (Found.Where == Stage::Opt && Found.Pass.empty() &&
            How.Passes.size() <= LongestPipeline)
     Parts.push_back(How.Passes);
+  uint64_t Group = groupOf(xxh3_64bits(join(Parts, "\n")));
+  append_range(Parts, Flags{Found.Mechanism, Found.Promise});
   // A message says where the compiler stopped. Wrong code says far less.
   if (Found.isMiscompile() && Found.Doubt.empty())
     append_range(Parts,
@@ -42,7 +44,7 @@ uint64_t dissent::bucketOf(Trial &Run, const Failure &Found) {
                                         ? rewrittenIn(Run, Found.Function)
                                         : ""});
   // No slot of the table has the key 0.
-  return xxh3_64bits(join(Parts, "\n")) | 1;
+  return Group | xxh3_64bits(join(Parts, "\n")) >> 32 | 1;
 }
 
 BucketState &BucketTable::operator[](uint64_t Bucket) {

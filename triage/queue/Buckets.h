@@ -12,6 +12,9 @@ namespace dissent {
 /// excuses none. \p Run has given \p Found, and is asked only for what it has.
 uint64_t bucketOf(Trial &Run, const Failure &Found);
 
+/// The key that the buckets of one pipeline or target and one symptom share.
+inline uint64_t groupOf(uint64_t Bucket) { return (Bucket >> 32 | 1) << 32; }
+
 /// What one run has seen of a bucket.
 struct BucketState {
   std::atomic<uint64_t> Key;

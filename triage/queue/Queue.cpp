@@ -72,10 +72,12 @@ bool Queue::offer(Ticket New, bool IsUrgent, function_ref<Case()> Make) {
 
 ArrayRef<Ticket> Queue::waiting() {
   if (uint64_t Now = Buckets.Changes; std::exchange(ListedAt, Now) != Now) {
-    std::multimap<uint32_t, Ticket> ByExamined;
+    std::multimap<std::pair<uint32_t, uint32_t>, Ticket> ByExamined;
     for (Ticket &Each : list())
       if (!isClaimed(Each.Bucket) && !isClaimed(keyOf(Each)))
-        ByExamined.emplace(Buckets[Each.Bucket].Examined, std::move(Each));
+        ByExamined.emplace(std::pair(+Buckets[Each.Bucket].Examined,
+                                     +Buckets[groupOf(Each.Bucket)].Examined),
+                           std::move(Each));
     Waiting.clear();
     append_range(Waiting, make_second_range(ByExamined));
   }
@@ -103,6 +105,8 @@ void Queue::close(const Ticket &Done, bool WasNew) {
   BucketState &Own = Buckets[Done.Bucket];
   std::ignore = sys::fs::remove(Done.Path);
   ++Own.Examined;
+  // A frequent bug fills hundreds of buckets, and must not hold up rarer ones.
+  Buckets[groupOf(Done.Bucket)].Examined += WasNew ? 1 : 3;
   // Those of earlier runs were never counted.
   Own.Waiting -= Own.Waiting != 0;
   if (WasNew)

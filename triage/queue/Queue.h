@@ -36,7 +36,8 @@ public:
   /// of its bucket wait. Of the others, a sample is kept.
   bool offer(Ticket New, bool IsUrgent, function_ref<Case()> Make);
 
-  /// Those whose bucket nobody has claimed; the least examined first.
+  /// Those whose bucket nobody has claimed; the least examined first, and of
+  /// those the ones of the least examined group.
   ArrayRef<Ticket> waiting();
   bool isUnseen(const Ticket &Listed) const {
     return !Buckets[Listed.Bucket].Examined;
