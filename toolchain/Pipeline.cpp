@@ -51,3 +51,26 @@ std::vector<BisectedPass> dissent::listBisectedPasses(StringRef Diagnostic) {
     }
   return Passes;
 }
+
+bool dissent::isRunByCodeGenerators(StringRef Pass) {
+  return listsName("loop-reduce codegenprepare mergeicmps expand-memcmp "
+                   "consthoist scalarize-masked-mem-intrin expand-reductions "
+                   "partially-inline-libcalls atomic-expand interleaved-access "
+                   "unreachableblockelim",
+                   Pass);
+}
+
+std::string dissent::limitOnRewrites(StringRef Pass, size_t Count) {
+  static constexpr std::pair<StringLiteral, StringLiteral> Counters[] = {
+      {"instcombine", "instcombine-visit"},
+      {"early-cse", "early-cse"},
+      {"slp-vectorizer", "slp-vectorized"}};
+  // An interval cannot be empty, so "none" is one that never comes.
+  std::string Interval = Count > 1 ? "0-" + utostr(Count - 1)
+                         : Count   ? "0"
+                                   : "99999999";
+  for (auto [Own, Counter] : Counters)
+    if (Own == Pass)
+      return ("-debug-counter=" + Counter + "=" + Interval).str();
+  return "";
+}

@@ -16,6 +16,10 @@ struct PipelineStep {
   std::string Pass;
 
   StringRef name() const { return StringRef(Pass).split('<').first; }
+  /// Such as default<O2>.
+  bool isAlias() const {
+    return StringRef(Pass).contains("<O") && name() != "loop-unroll";
+  }
 };
 
 std::vector<PipelineStep> parsePipeline(StringRef Text);
@@ -26,6 +30,13 @@ std::string printPipeline(ArrayRef<PipelineStep> Steps);
 inline bool isLongPipeline(StringRef Text) {
   return Text.contains("<O") || Text.count(',') > 5;
 }
+
+/// Whether it is in no default pipeline of opt, but in that of llc -O2.
+bool isRunByCodeGenerators(StringRef Pass);
+
+/// The option that lets \p Pass make only its first \p Count rewrites, or "" if
+/// it has no debug counter.
+std::string limitOnRewrites(StringRef Pass, size_t Count);
 
 struct BisectedPass {
   /// The second is such as "f", "(f)", "[module]" or "loop %4 in function f".

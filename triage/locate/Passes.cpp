@@ -8,15 +8,11 @@
 
 using namespace dissent;
 
-static bool isAlias(const PipelineStep &Step) {
-  return StringRef(Step.Pass).contains("<O") && Step.name() != "loop-unroll";
-}
-
 /// The steps of the current pipeline, with aliases like default<O2> expanded.
 static std::vector<PipelineStep> stepsOf(const FailingCase &S) {
   const Setup &How = S.current().Options;
   std::vector<PipelineStep> Steps = parsePipeline(How.pipeline());
-  bool HasAlias = any_of(Steps, isAlias);
+  bool HasAlias = any_of(Steps, std::mem_fn(&PipelineStep::isAlias));
   // A lone pass needs no adaptor, but opt infers one only for the first.
   if (!HasAlias && (Steps.size() == 1 || !S.tools().options().Plugins.empty() ||
                     StringRef(How.Passes).contains("polly")))
@@ -128,7 +124,7 @@ Culprit dissent::blamePass(FailingCase &S) {
     return blameWithoutPrefixes(S);
 
   std::vector<PipelineStep> Steps = stepsOf(S);
-  if (Steps.size() == 1 && isAlias(Steps[0]))
+  if (Steps.size() == 1 && Steps[0].isAlias())
     return blameWithoutPrefixes(S);
   if (Steps.size() == 1) {
     if (S.current().Options.Passes != Steps[0].name())
@@ -143,7 +139,7 @@ Culprit dissent::blamePass(FailingCase &S) {
         return S.recheck(withPasses(S, Prefix(Length)), FailingCase::Related);
       })).value_or(0);
   if (!Count || !S.adopt(withPasses(S, Prefix(Count)), FailingCase::Related) ||
-      isAlias(Steps[Count - 1]))
+      Steps[Count - 1].isAlias())
     return blameWithoutPrefixes(S);
   // The culprit may need what earlier passes left in their analyses.
   for (size_t Kept = 1; Kept <= Count && !S.outOfTime(); Kept *= 3) {
@@ -272,25 +268,14 @@ std::string dissent::blameMachinePass(FailingCase &S) {
 
 std::optional<std::pair<Case, Case>> dissent::findRewrite(FailingCase &S,
                                                           StringRef Pass) {
-  static constexpr std::pair<StringLiteral, StringLiteral> Counters[] = {
-      {"instcombine", "instcombine-visit"},
-      {"early-cse", "early-cse"},
-      {"slp-vectorizer", "slp-vectorized"}};
   constexpr size_t MaxRewrites = 256;
-  const auto *Counter =
-      find_if(Counters, [&](const auto &Row) { return Row.first == Pass; });
   // Before 22, only builds with assertions have counters.
-  if (Counter == std::end(Counters) || S.tools().release() < 22 ||
+  if (limitOnRewrites(Pass, 0).empty() || S.tools().release() < 22 ||
       !S.failure().isMiscompile())
     return std::nullopt;
   auto Limited = [&](size_t Count) {
     Setup How = S.current().Options;
-    // An interval cannot be empty, so "none" is one that never comes.
-    How.OptFlags.push_back(("-debug-counter=" + Counter->second + "=" +
-                            (Count > 1 ? "0-" + utostr(Count - 1)
-                             : Count   ? "0"
-                                       : "99999999"))
-                               .str());
+    How.OptFlags.push_back(limitOnRewrites(Pass, Count));
     return S.withSetup(How);
   };
   auto Try = [&](size_t Count) {

@@ -7,12 +7,6 @@
 
 using namespace dissent;
 
-/// Passes of opt that are in no pipeline of its own, but in that of llc -O2.
-static constexpr StringLiteral RunByCodeGenerators =
-    "loop-reduce codegenprepare mergeicmps expand-memcmp consthoist "
-    "scalarize-masked-mem-intrin expand-reductions partially-inline-libcalls "
-    "atomic-expand interleaved-access unreachableblockelim";
-
 namespace {
 enum Rank : uint8_t { Source = 1, DefaultPipeline, OnePass, OffByDefault };
 } // namespace
@@ -26,7 +20,7 @@ static bool isOutsideDefaults(const Finding &F, const ReportInput &Shown) {
          !is_contained(map_range(parsePipeline(*Passes),
                                  std::mem_fn(&PipelineStep::name)),
                        F.Why.Culprit) &&
-         !listsName(RunByCodeGenerators, F.Why.Culprit);
+         !isRunByCodeGenerators(F.Why.Culprit);
 }
 
 /// Whether this bug shows on \p C at \p Level, without options.
