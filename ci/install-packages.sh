@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs the Debian packages that are missing. Give "test", "lint" or "package"
-# to add what those need, or "targets" for Fortran and the emulated machines.
+# to add what those need, "targets" for Fortran and the emulated machines, or
+# "slips" for benchmarks/slips.
 set -eu
 
 packages="ca-certificates cmake ninja-build ccache g++ binutils clang-22 lld-22
@@ -15,6 +16,7 @@ case ${1:-} in
 targets) packages="$packages $targets" ;;
 test) packages="$packages $targets llvm-16 clang-16 libclang-rt-16-dev llvm-19 clang-19 flang-19 cvise valgrind chromium python3 git
   slurmctld slurmd slurm-client munge" ;;
+slips) packages="$packages llvm-19-dev libpolly-19-dev universal-ctags" ;;
 package) packages="$packages dpkg-dev file" ;;
 lint) packages="$packages clang-format-22 clang-tidy-22 shellcheck git flake8 mypy" ;;
 esac

@@ -2,7 +2,7 @@
 # Usage: build.sh SOURCE WORK [PATTERN]
 # For each row of the tables here that PATTERN matches, links WORK/NAME with the edited file, and
 # WORK/NAME/baseline with that file as it was; and WORK/together with all their edits of opt. It needs
-# Debian's llvm-toolchain-19 SOURCE, llvm-19-dev and libpolly-19-dev. What exists is kept.
+# Debian's llvm-toolchain-19 SOURCE, and `ci/install-packages.sh slips`. What exists is kept.
 set -eu
 here=$(dirname "$(realpath "$0")") source=$(realpath "$1") work=$(realpath -m "$2")
 config=/usr/lib/llvm-19/bin/llvm-config
