@@ -185,8 +185,7 @@ static Culprit blameThroughDriver(FailingCase &S) {
 Culprit CLanguage::blame(FailingCase &Subject) const {
   if (Subject.failure().Where == Stage::Frontend)
     return {"clang"};
-  if (const Failure &Found = Subject.failure();
-      is_contained({&LtoOracle, &MixedOracle}, Found.By))
+  if (const Failure &Found = Subject.failure(); splitsUnits(Found.By))
     return {Found.By == &LtoOracle ? "lto" : "abi"};
   return Subject.failure().needsSourceOf(Subject.current())
              ? blameThroughDriver(Subject)

@@ -125,7 +125,7 @@ void dissent::writeSourceReport(Finding &F, const ReportInput &Shown) {
   F.Pipeline = C.Options.pipeline();
   std::string Level =
       C.Options.DriverFlags.empty() ? "-O3" : joinFlags(C.Options.DriverFlags);
-  bool IsSplit = is_contained({&LtoOracle, &MixedOracle}, Found.By);
+  bool IsSplit = splitsUnits(Found.By);
   F.Title = oneLine(
       titleTag(F.Part.empty() ? F.Why.Culprit : F.Part) +
       (!Found.isMiscompile()

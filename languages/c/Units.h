@@ -18,6 +18,11 @@ extern const Oracle LtoOracle;
 /// Has GCC compile one of the two.
 extern const Oracle MixedOracle;
 
+/// Whether \p By builds the units of a program apart.
+inline bool splitsUnits(const Oracle *By) {
+  return By == &LtoOracle || By == &MixedOracle;
+}
+
 /// The shell's commands that make ./program of \p File as it was for \p Found.
 /// Empty unless one of those two has seen that.
 Flags commandsForUnits(const Failure &Found, StringRef Clang, StringRef File);

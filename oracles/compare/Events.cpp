@@ -161,7 +161,7 @@ static std::string locationOf(const Outcome &Run, const Event &Access) {
 
 static std::string describeEvent(const Outcome &Run, const Event *Each) {
   if (!Each)
-    return "no further effect";
+    return "no such call or access";
   std::string Where = locationOf(Run, *Each);
   return Each->describe() + (Where.empty() ? "" : " at " + Where);
 }
@@ -205,7 +205,7 @@ bool Comparison::compareEvents() {
     return differInEffect(
         IsOfCall ? "a call is lost, added or moved"
                  : "a volatile access is lost, added or moved",
-        "call or volatile access number " + Twine(EventsSoFar),
+        "call or volatile access number " + Twine(EventsSoFar) + " of the run",
         describeEvent(Source, Wanted), describeEvent(Target, Got));
   };
   // A volatile memcpy stands for any accesses, and nothing tells which they

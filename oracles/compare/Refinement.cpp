@@ -321,7 +321,7 @@ Answer Comparison::run(SolverBudget &Budget) {
         "the solver could not tell whether some choice gives the result"};
   differ("the outcome, which follows from one choice of each frozen or "
          "unspecified value",
-         "what some such choice gives; none gives the outcome below",
+         "what one such choice gives; no choice gives the actual outcome",
          describeOutcome(F, Target));
   return Found;
 }

@@ -50,9 +50,9 @@ static std::string describe(const Votes &For) {
   if (!For.OwnCures)
     return "it calls `" + For.Callee +
            "`, where forcing a branch hides the failure";
-  return "forcing " +
-         (For.OwnCures > 1 ? "any of " + utostr(For.OwnCures) : "one") +
-         " of its branches hides the failure" +
+  return (For.OwnCures > 1 ? utostr(For.OwnCures) + " of its branches each hide"
+                           : "one of its branches hides") +
+         " the failure when forced" +
          (For.Caller.empty() ? "" : "; it runs under `" + For.Caller + "`");
 }
 

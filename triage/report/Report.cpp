@@ -34,8 +34,9 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   raw_string_ostream OS(Text);
   OS << "# " << F.Title << "\n\nLLVM " << F.Version;
   if (!F.Part.empty())
-    OS << (F.Why.Culprit == "polly" ? "; of Polly, the failure needs only "
-                                    : "; the part to blame is ")
+    OS << (F.Why.Culprit == "polly"
+               ? "; the phases of Polly that it needs are: "
+               : "; the part to blame is ")
        << F.Part;
   OS << ".\n\n";
   if (F.isDoubtful())

@@ -31,7 +31,8 @@ std::string Finding::state(ArrayRef<Finding> Known) const {
 std::string Finding::recognition() const {
   return KnownAs.empty()
              ? ""
-             : "The fuzzer Dissent lists this as its known bug " + KnownAs +
+             : "Dissent, the fuzzer, already ships this as the known bug " +
+                   KnownAs +
                    (FixedIn.empty()
                         ? ", which no later release is known to fix"
                         : ", which seems to be fixed in LLVM " + FixedIn) +

@@ -143,10 +143,9 @@ std::optional<Lanes> Machine::callTargetIntrinsic(const CallBase &Call,
                   " is not modelled: " + Why);
     return Lanes();
   };
-  if (StringRef Types = Call.getCalledOperand()->getName().substr(
-          Intrinsic::getBaseName(Id).size() + 1);
-      Row->Kind == IntrinsicKind::Sums && !Row->Overloads.empty() &&
-      !listsName(Row->Overloads, Types))
+  if (Row->Kind == IntrinsicKind::Sums && !Row->Overloads.empty() &&
+      !listsName(Row->Overloads, Call.getCalledOperand()->getName().substr(
+                                     Intrinsic::getBaseName(Id).size() + 1)))
     return Refuse("at these types, a part of its result is undefined");
   if (isa<FPMathOperator>(Call) && Call.getFastMathFlags().any())
     return Refuse("it has fast-math flags");

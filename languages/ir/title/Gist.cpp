@@ -123,6 +123,19 @@ static std::string describeSignature(const Module &M) {
   return "a module without code";
 }
 
+/// Another operation beside \p Centre, if that alone would say little. A fault
+/// often lies in how two are merged.
+static std::string describeRival(const Instruction &Centre, StringRef Said) {
+  constexpr size_t Short = 28;
+  if (Said.size() <= Short && isa<BinaryOperator>(Centre))
+    for (const Instruction &I : *Centre.getParent())
+      if (isa<BinaryOperator>(I) && I.getType() == Centre.getType() &&
+          !Said.contains(I.getOpcodeName()) && !isScaffolding(I) &&
+          !is_contained(Centre.users(), &I) && sketch(I).size() <= Short)
+        return " beside " + sketch(I);
+  return "";
+}
+
 std::string dissent::describeGist(const Module &M, const Module *Other) {
   const Instruction *Centre = centreOf(M, Other);
   if (!Centre)
@@ -135,7 +148,7 @@ std::string dissent::describeGist(const Module &M, const Module *Other) {
                                               nullptr);
       });
   return (Loops.empty() ? "" : Loops + (IsInLoop ? " with " : " and ")) + Text +
-         describeTypes(*Centre, Text);
+         describeRival(*Centre, Text) + describeTypes(*Centre, Text);
 }
 
 std::string dissent::describeConventions(const Module &M, StringRef Said) {

@@ -130,14 +130,21 @@ enum class Detail : uint8_t {
 } // namespace
 
 /// A phi leads back to itself, so only the first \p Phis on a way are opened.
+/// \p Opened is the latest of those.
 static std::string write(const Value &V, unsigned Depth, Detail How,
-                         unsigned Phis) {
+                         unsigned Phis, const Value *Opened = nullptr) {
   bool IsExact = How == Detail::Exact;
   const auto *I = dyn_cast<Instruction>(&V);
   if (!I)
     return leafOf(V, IsExact);
   if (!IsExact && isInduction(V))
     return "iv";
+  if (!IsExact && I == Opened)
+    return "prev";
+  // One that only takes a value out of a loop says nothing.
+  if (!IsExact && isa<PHINode>(I) && I->getNumOperands() == 1 &&
+      promisesOf(*I).empty() && Depth)
+    return write(*I->getOperand(0), Depth - 1, How, Phis, Opened);
   std::string Text = headOf(*I);
   if (IsExact) {
     for (const Promise &Each : promisesOf(*I))
@@ -148,7 +155,9 @@ static std::string write(const Value &V, unsigned Depth, Detail How,
       Text += printed(*Shuffle->getShuffleMaskForBitcode());
   }
   if (isa<PHINode>(I) && (!Depth || !Phis--))
-    return Text;
+    return Text + " ...";
+  if (isa<PHINode>(I))
+    Opened = I;
   if (!Depth)
     return operandsOf(*I).empty() ? Text : Text + " ...";
   StringRef Gap = isa<LoadInst, GetElementPtrInst>(I) ? ", " : " ";
@@ -156,7 +165,7 @@ static std::string write(const Value &V, unsigned Depth, Detail How,
     std::string Own = How == Detail::WithoutAddresses &&
                               Operand == getLoadStorePointerOperand(I)
                           ? "..."
-                          : write(*Operand, Depth - 1, How, Phis);
+                          : write(*Operand, Depth - 1, How, Phis, Opened);
     Text += std::exchange(Gap, ", ").str() +
             (StringRef(Own).contains(' ') ? "(" + Own + ")" : Own);
   }

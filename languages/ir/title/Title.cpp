@@ -118,9 +118,9 @@ static std::string describeHarm(const Failure &Found, const Module *After,
   case Symptom::Endless:
     return "the function no longer terminates";
   case Symptom::ChangedEffects:
-    if (Actual == "no further effect")
+    if (Actual == "no such call or access")
       return Effect(Found.Expected) + " is lost";
-    if (Found.Expected == "no further effect")
+    if (Found.Expected == "no such call or access")
       return Effect(Actual) + " is added";
     if (Effect(Actual) == Effect(Found.Expected))
       return Effect(Actual) + " goes to another address";
@@ -380,7 +380,8 @@ std::string dissent::explainLetters(StringRef Title, const Module &M) {
     }
   for (auto [Word, Meaning] :
        {std::pair("C", "short for a long constant of the program"),
-        {"iv", "a loop's counter"}})
+        {"iv", "a loop's counter"},
+        {"prev", "what the `phi` around it held in the iteration before"}})
     if (Has(Word))
       Pairs.push_back(asCode(Word) + " is " + Meaning);
   return Pairs.empty() ? "" : "In the title, " + join(Pairs, ", ") + ".";
