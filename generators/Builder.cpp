@@ -227,9 +227,21 @@ Constant *Builder::constant(Type *Ty, bool PoisonLanes) {
   if (Random.chance(40))
     for (Constant *&Element : drop_begin(Elements))
       Element = scalarConstant(First->getType());
-  if (PoisonLanes && Elements.size() > 1 && Random.chance(15))
-    Elements[Random.below(Elements.size())] =
-        PoisonValue::get(First->getType());
+  Constant *Whole = ConstantVector::get(Elements);
+  return PoisonLanes ? maybeWithHole(Whole, 18) : Whole;
+}
+
+Constant *Builder::maybeWithHole(Constant *Whole, unsigned Percent) {
+  auto *Ty = dyn_cast<FixedVectorType>(Whole->getType());
+  if (!Ty || Ty->getNumElements() < 2 || !Random.chance(Percent))
+    return Whole;
+  SmallVector<Constant *> Elements;
+  for (unsigned Lane : seq(Ty->getNumElements()))
+    Elements.push_back(Whole->getAggregateElement(Lane));
+  Type *Element = Ty->getElementType();
+  Constant *Hole =
+      Random.chance(75) ? PoisonValue::get(Element) : UndefValue::get(Element);
+  Elements[Random.below(Elements.size())] = Hole;
   return ConstantVector::get(Elements);
 }
 

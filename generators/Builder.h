@@ -65,7 +65,10 @@ public:
   /// An edge value, or one related to an earlier constant. A vector may be a
   /// splat or not, and have poison lanes if \p PoisonLanes is set.
   Constant *constant(Type *Ty, bool PoisonLanes = false);
-  /// Either of the two.
+  /// \p Whole, or in \p Percent of all calls with one lane poison or undef.
+  /// Matchers take such a vector for the splat, and a fold may then reuse it.
+  Constant *maybeWithHole(Constant *Whole, unsigned Percent);
+  /// A variable or a constant.
   Value *operand(Type *Ty);
   /// \p V as another integer or float type of the same shape.
   Value *convert(Value *V, Type *To);

@@ -8,6 +8,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/NoFolder.h"
 
 using namespace dissent;
@@ -17,6 +18,8 @@ static constexpr unsigned MaxRounds = 8;
 /// Settling stops once this many inputs give something to compare, or half as
 /// many in a row. The others lie beyond an edge, which is worth having too.
 static constexpr unsigned EnoughInputs = 6;
+/// With more, most inputs would break one promise or another.
+static constexpr size_t FewCalls = 3;
 static constexpr uint64_t MainStepLimit = 20'000'000;
 
 static void guardDivision(Instruction &I, IRBuilder<NoFolder> &B,
@@ -139,6 +142,7 @@ private:
   Fault blame(Interpreter &Reference, const Function &F, const Input &In,
               const Outcome &Run) const;
   void annotate(Function &F);
+  void annotateCalls(Interpreter &Reference, Function &F);
   RunOptions options() const {
     return {.StepLimit = Draft.hasMain() ? MainStepLimit : GeneratedStepLimit,
             .PathLimit = QuickPaths};
@@ -148,6 +152,7 @@ private:
   Choices &Random;
   /// What each function returned on its latest round of inputs.
   DenseMap<const Function *, Lanes> Results;
+  SmallVector<std::pair<CallBase *, Attribute>> Promised;
 };
 } // namespace
 
@@ -265,6 +270,32 @@ void Settler::annotate(Function &F) {
     F.addRetAttr(Held);
 }
 
+/// A fold that gives a call other operands must drop what it promised of the
+/// old result. Promises drawn at random would seldom hold.
+void Settler::annotateCalls(Interpreter &Reference, Function &F) {
+  MapVector<const Value *, Lanes> Seen;
+  for (const Instruction &I : instructions(F))
+    if (isa<IntrinsicInst>(I) && !I.use_empty() && !I.mayReadOrWriteMemory() &&
+        !I.hasPoisonGeneratingAnnotations())
+      Seen.try_emplace(&I);
+  if (Seen.empty() || Seen.size() > FewCalls || !Random.chance(25))
+    return;
+  auto Watch = [&](const Value &V, ArrayRef<Lane> Row) {
+    if (auto *Own = Seen.find(&V); Own != Seen.end())
+      copy_if(Row, std::back_inserter(Own->second),
+              [](const Lane &L) { return L.isPlain(); });
+  };
+  RunOptions Watched = options();
+  Watched.Observe = Watch;
+  for (const Input &In :
+       ArrayRef(Draft.Inputs[F.getName().str()]).take_front(EnoughInputs))
+    Reference.run(F, In, Watched);
+  for (const auto &[Call, Gave] : Seen)
+    if (Attribute Held = attributeFor(Call->getType(), Gave);
+        Held.isValid() && Random.chance(70))
+      Promised.emplace_back(cast<CallBase>(const_cast<Value *>(Call)), Held);
+}
+
 void Settler::run() {
   std::vector<Function *> Unsettled = Draft.entries();
   for (Function *F : Unsettled)
@@ -290,6 +321,19 @@ void Settler::run() {
         (ForBehaviour ? repairBehaviour
                       : repairValue)(*cast<Instruction>(Target), Random);
   }
+  if (!Draft.hasMain()) {
+    Interpreter Reference(*Draft.IR, Mode::Reference);
+    for (Function *F : Draft.entries())
+      annotateCalls(Reference, *F);
+  }
+  for (auto [Call, Held] : Promised)
+    if (Held.hasAttribute(Attribute::Range) && Random.chance(30))
+      Call->setMetadata(LLVMContext::MD_range,
+                        MDBuilder(Call->getContext())
+                            .createRange(Held.getRange().getLower(),
+                                         Held.getRange().getUpper()));
+    else
+      Call->addRetAttr(Held);
   for (Function *F : Draft.entries())
     annotate(*F);
 }

@@ -93,7 +93,8 @@ static constexpr std::pair<StringLiteral, StringLiteral> Classes[] = {
     {"rem", "urem|srem"},
     {"minmax", "smin|smax|umin|umax"},
     {"sat", "uadd.sat|usub.sat|sadd.sat|ssub.sat"},
-    {"binop", "add|add|sub|sub|mul|mul|bitop|bitop|bitop|shift|minmax|sat"},
+    {"binop",
+     "add|add|sub|sub|mul|mul|bitop|bitop|bitop|shift|minmax|sat|divrem"},
     {"checked", "sadd.with.overflow|uadd.with.overflow|ssub.with.overflow|"
                 "usub.with.overflow|smul.with.overflow|umul.with.overflow"},
     {"funnel", "fshl|fshr"},

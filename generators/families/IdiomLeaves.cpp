@@ -185,7 +185,5 @@ Constant *IdiomWriter::constant(const Leaf &L, Type *Ty) {
   SmallVector<Constant *> Elements(Vector->getNumElements(), Draw());
   if (B.Random.chance(25))
     std::generate(Elements.begin(), Elements.end(), Draw);
-  if (Elements.size() > 1 && B.Random.chance(10))
-    Elements[B.Random.below(Elements.size())] = PoisonValue::get(Element);
-  return ConstantVector::get(Elements);
+  return B.maybeWithHole(ConstantVector::get(Elements), 12);
 }

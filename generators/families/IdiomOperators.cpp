@@ -96,6 +96,13 @@ static Value *binary(Builder &B, Instruction::BinaryOps Opcode, Value *Left,
 }
 
 static Value *logical(const Request &R, Instruction::BinaryOps Opcode) {
+  // A fold that matches any operator on i1 may take it to commute.
+  if (R.B.Random.chance(6))
+    return R.B.CreateBinOp(
+        R.B.Random.pick({Instruction::Add, Instruction::Sub, Instruction::Mul,
+                         Instruction::Shl, Instruction::LShr,
+                         Instruction::AShr}),
+        R.X[0], R.X[1]);
   return R.B.Random.chance(60) ? R.B.CreateLogicalOp(Opcode, R.X[0], R.X[1])
                                : R.B.CreateBinOp(Opcode, R.X[0], R.X[1]);
 }
@@ -181,8 +188,11 @@ static Value *resize(const Request &R) {
 
 static Value *laneIndex(const Request &R) {
   int Length = laneCount(R.X[0]);
+  // One that is out of range gives only poison, but a fold may make more of it.
   if (R.Immediates.chance(80))
-    return R.B.getInt64(R.Immediates.below(Length));
+    return R.B.getInt64(R.Immediates.chance(95)
+                            ? R.Immediates.below(Length)
+                            : Length + R.Immediates.below(2));
   Value *Index =
       R.B.variable(R.B.getIntNTy(R.Immediates.pick({2, 8, 8, 32, 64})));
   return R.B.CreateAnd(Index,
@@ -253,9 +263,11 @@ Value *dissent::applyOperator(Builder &B, StringRef Name,
   case Checked:
     return B.CreateBinaryIntrinsic(Code, X, Operands[1]);
   case Neg:
-    return binary(B, Instruction::Sub, Constant::getNullValue(Ty), X);
+    return binary(B, Instruction::Sub,
+                  B.maybeWithHole(Constant::getNullValue(Ty), 15), X);
   case Not:
-    return binary(B, Instruction::Xor, X, Constant::getAllOnesValue(Ty));
+    return binary(B, Instruction::Xor, X,
+                  B.maybeWithHole(Constant::getAllOnesValue(Ty), 15));
   case FNeg:
     return B.CreateFNeg(X);
   case Freeze:

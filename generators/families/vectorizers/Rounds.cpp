@@ -309,7 +309,7 @@ const Family dissent::RoundsFamily = {
     .Name = "rounds",
     .Draft = draft,
     .BatchSize = 24,
-    .Weight = 22,
+    .Weight = 16,
     .Pipelines = "loop-vectorize loop-vectorize loop-vectorize "
                  "loop-mssa(licm),loop-vectorize "
                  "instcombine,loop(loop-rotate),loop-vectorize,instcombine",
