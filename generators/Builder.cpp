@@ -42,9 +42,12 @@ Type *Builder::maybeVector(Type *Element, unsigned Percent) {
     return Element;
   // A back end has most of its patterns for vectors that fill its registers.
   if (unsigned Width = Element->getScalarSizeInBits();
-      isPowerOf2_32(Width) && Width >= 8 && Width <= 64 && Random.chance(25))
+      isPowerOf2_32(Width) && Width >= 8 && Width <= 64 &&
+      Random.chance(FavoursRegisters ? 70 : 25))
     return FixedVectorType::get(
-        Element, std::min(32U, Random.pick({128U, 128U, 256U, 512U}) / Width));
+        Element, std::min(32U, Random.pick({128U, 128U, 256U,
+                                            FavoursRegisters ? 128U : 512U}) /
+                                   Width));
   return FixedVectorType::get(
       Element, Random.pick({2, 2, 2, 4, 4, 4, 4, 8, 8, 16, 1, 3, 5, 7}));
 }

@@ -33,6 +33,9 @@ public:
   /// \p Element, or a vector of it in \p Percent of all calls.
   Type *maybeVector(Type *Element, unsigned Percent);
 
+  /// From now on most such vectors fill a small register.
+  void favourRegisters() { FavoursRegisters = true; }
+
   /// Starts the function. Parameters count as pooled everywhere.
   Function *begin(ArrayRef<Type *> Parameters);
   /// Adds a parameter, at any time before finish().
@@ -122,6 +125,7 @@ private:
   SmallVector<APInt> UsedIntegers;
   SmallVector<APFloat> UsedFloats;
   unsigned FlagPercent, MathPercent;
+  bool FavoursRegisters = false;
   /// A front end gives most instructions of a function the same flags.
   std::optional<FastMathFlags> UsualMath;
 };

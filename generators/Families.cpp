@@ -12,7 +12,7 @@ static constexpr const Family *Table[] = {
     &ModulesFamily,   &LibraryFamily,  &ProfilesFamily, &PointersFamily,
     &VectorsFamily,   &LanesFamily,    &SweepsFamily,   &SimdFamily,
     &FramesFamily,    &ScopesFamily,   &StrictFamily,   &ScalableFamily,
-    &TwinsFamily,     &RoundsFamily};
+    &TwinsFamily,     &RoundsFamily,   &HalvesFamily};
 
 ArrayRef<const Family *> dissent::allFamilies() { return Table; }
 

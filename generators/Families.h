@@ -39,7 +39,7 @@ extern const Family PeepholeFamily, FloatFamily, MemoryFamily, AddrSpaceFamily,
     CallsFamily, UnwindingFamily, ModulesFamily, LibraryFamily, ProfilesFamily,
     PointersFamily, AtomsFamily, VectorsFamily, LanesFamily, SweepsFamily,
     SimdFamily, FramesFamily, ScopesFamily, StrictFamily, ScalableFamily,
-    TwinsFamily, RoundsFamily;
+    TwinsFamily, RoundsFamily, HalvesFamily;
 /// It suits only this machine and its own pipelines, so allFamilies() lacks it.
 extern const Family CoroutinesFamily;
 

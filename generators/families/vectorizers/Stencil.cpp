@@ -8,7 +8,11 @@
 using namespace dissent;
 
 static bool isNumber(const Value *V) {
-  return V->getType()->isIntegerTy() || V->getType()->isFloatingPointTy();
+  return V->getType()->isIntOrIntVectorTy() || V->getType()->isFPOrFPVectorTy();
+}
+
+static bool isConvertible(const Value *V, const Type *To) {
+  return isNumber(V) && V->getType()->getWithNewType(To->getScalarType()) == To;
 }
 
 Type *dissent::storageFor(Type *Ty) {
@@ -23,9 +27,16 @@ Type *dissent::storageFor(Type *Ty) {
 static void addStrand(Composer &C) {
   Builder &B = C.B;
   Choices &Random = B.Random;
-  Type *Ty = Random.chance(60) || !C.Main->isIntegerTy()
+  Type *Ty = Random.chance(60) || !C.Main->isIntOrIntVectorTy()
                  ? C.Main
                  : C.Types.get(Random.pick({'n', 'w', 'w', 'b'}));
+  auto Test = [&] {
+    return Ty->isVectorTy()
+               ? C.Writer.write(Ty->isIntOrIntVectorTy() ? "icmp(x, y)"
+                                                         : "fcmp(x, y)",
+                                C.Types.get('b'))
+               : B.condition();
+  };
   enum Strand { Arithmetic, Converted, Chosen, Truth, Frozen, Extreme };
   switch (Random.pickWeighted<Strand>({{Arithmetic, 10},
                                        {Converted, 5},
@@ -38,25 +49,25 @@ static void addStrand(Composer &C) {
     break;
   case Converted:
     if (Value *Other = B.find([&](Value *V) {
-          return isNumber(V) && V->getType() != Ty && V->use_empty();
+          return isConvertible(V, Ty) && V->getType() != Ty && V->use_empty();
         }))
       B.keep(B.convert(Other, Ty));
     else
       B.arithmetic(Ty);
     break;
   case Chosen: {
-    Value *Test = B.condition(), *IfTrue = B.operand(Ty);
-    B.keep(B.decorate(B.CreateSelect(Test, IfTrue, B.operand(Ty))));
+    Value *Condition = Test(), *IfTrue = B.operand(Ty);
+    B.keep(B.decorate(B.CreateSelect(Condition, IfTrue, B.operand(Ty))));
     break;
   }
   case Truth:
-    B.keep(B.convert(B.condition(), Ty));
+    B.keep(B.convert(Test(), Ty));
     break;
   case Frozen:
     B.keep(B.CreateFreeze(B.variable(Ty)));
     break;
   case Extreme:
-    C.Writer.write(Ty->isIntegerTy()
+    C.Writer.write(Ty->isIntOrIntVectorTy()
                        ? Random.pick({"minmax(x, y)", "minmax(x, C)", "abs(x)",
                                       "select(less(x, y), x, y)"})
                        : Random.pick({"fminmax(x, y)", "fmuladd(x, y, z)",
@@ -65,34 +76,38 @@ static void addStrand(Composer &C) {
   }
 }
 
-void Stencil::writeModel(unsigned Size) {
+void Stencil::writeModel(unsigned Size, bool OnVectors) {
   Builder Own(B.M, Random);
+  Own.favourRegisters();
   bool IsFloat = Random.chance(20);
   Composer C(Own, IsFloat ? floatTopics() : integerTopics(),
-             IsFloat ? 'f' : 'i', /*VectorPercent=*/0);
+             IsFloat ? 'f' : 'i', OnVectors ? 100 : 0);
+  auto Counts = [&](const Value *V) {
+    return isNumber(V) && V->getType()->isVectorTy() == OnVectors;
+  };
   const Function *Draft = Own.begin({});
   unsigned IdiomPercent = Random.pick({0, 0, 30, 100});
   while (Draft->getInstructionCount() < Size ||
-         none_of(Own.unusedValues(2), isNumber))
+         none_of(Own.unusedValues(2), Counts))
     Random.chance(IdiomPercent) ? addIdiom(C) : addStrand(C);
-  copy_if(Own.unusedValues(2), std::back_inserter(Values), isNumber);
+  copy_if(Own.unusedValues(2), std::back_inserter(Values), Counts);
   ResultCount = Values.size();
   for (Value *V : Own.pool())
-    if (isa<Instruction>(V) && isNumber(V) && !is_contained(Values, V))
+    if (isa<Instruction>(V) && Counts(V) && !is_contained(Values, V))
       Values.push_back(V);
   Model = Own.finishHelper({});
 }
 
 /// Whether any other constant may stand in \p Operand.
 static bool isPlainConstant(const Use &Operand) {
-  return isa<ConstantInt, ConstantFP>(Operand.get()) &&
+  return isa<ConstantInt, ConstantFP, ConstantDataVector>(Operand.get()) &&
          isa<BinaryOperator, CmpInst, SelectInst, MinMaxIntrinsic>(
              Operand.getUser());
 }
 
-Stencil::Stencil(Builder &B, unsigned Size, unsigned OddPercent)
+Stencil::Stencil(Builder &B, unsigned Size, unsigned OddPercent, bool OnVectors)
     : B(B), OddPercent(OddPercent) {
-  writeModel(Size);
+  writeModel(Size, OnVectors);
   for (const Value *V : Values)
     ValueTypes.push_back(V->getType());
   unsigned VaryingPercent = Random.pick({0, 30, 60});
@@ -114,14 +129,14 @@ static Constant *otherConstant(Builder &B, const Use &Operand) {
   Type *Ty = Operand->getType();
   const auto *I = cast<Instruction>(Operand.getUser());
   if (I->isShift() && Operand.getOperandNo())
-    return ConstantInt::get(Ty, B.Random.below(Ty->getIntegerBitWidth()));
+    return ConstantInt::get(Ty, B.Random.below(Ty->getScalarSizeInBits()));
   if (B.Random.chance(45))
     return B.constant(Ty);
   int Small = B.Random.pick({0, 0, 1, 1, -1, 2});
-  return Ty->isIntegerTy()
+  return Ty->isIntOrIntVectorTy()
              ? ConstantInt::get(
                    Ty,
-                   APInt(8, Small, true).sextOrTrunc(Ty->getIntegerBitWidth()))
+                   APInt(8, Small, true).sextOrTrunc(Ty->getScalarSizeInBits()))
              : ConstantFP::get(Ty, Small);
 }
 
@@ -157,14 +172,14 @@ Value *Stencil::vary(Instruction &Copy, const Instruction &Original) {
       Choice->swapValues();
     break;
   case Replace:
-    if (isa<CastInst>(Copy) && isNumber(Copy.getOperand(0)))
+    if (isa<CastInst>(Copy) && isConvertible(Copy.getOperand(0), Ty))
       return B.convert(Copy.getOperand(0), Ty);
     if (auto *Test = dyn_cast<ICmpInst>(&Copy))
       Test->setPredicate(CmpInst::Predicate(
           Random.between(CmpInst::ICMP_EQ, CmpInst::ICMP_SLE)));
     if (isa<BinaryOperator>(Copy))
       return B.decorate(B.CreateBinOp(
-          Ty->isIntegerTy()
+          Ty->isIntOrIntVectorTy()
               ? Random.pick({I::Add, I::Add, I::Sub, I::Sub, I::Mul, I::And,
                              I::Or, I::Xor, I::Shl, I::LShr, I::AShr})
               : Random.pick({I::FAdd, I::FSub, I::FMul, I::FDiv}),

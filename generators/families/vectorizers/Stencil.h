@@ -17,7 +17,8 @@ class Stencil {
 public:
   /// It has about \p Size instructions, of which \p OddPercent differ in each
   /// copy.
-  Stencil(Builder &B, unsigned Size, unsigned OddPercent = 0);
+  Stencil(Builder &B, unsigned Size, unsigned OddPercent = 0,
+          bool OnVectors = false);
   ~Stencil() { Model->eraseFromParent(); }
   Stencil(const Stencil &) = delete;
   Stencil &operator=(const Stencil &) = delete;
@@ -32,11 +33,11 @@ public:
   /// An index into valueTypes(), mostly one of type \p Ty and of a result.
   size_t pickValue(const Type *Ty) const;
 
-  /// Writes a copy on \p Leaves, and gives its numbers.
+  /// Writes a copy on \p Leaves, and gives its numbers or its vectors.
   Row stamp(ArrayRef<Value *> Leaves);
 
 private:
-  void writeModel(unsigned Size);
+  void writeModel(unsigned Size, bool OnVectors);
   /// What stands for \p Copy, which may be itself with a change.
   Value *vary(Instruction &Copy, const Instruction &Original);
 
