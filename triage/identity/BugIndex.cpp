@@ -167,7 +167,7 @@ CureEffect BugIndex::effectOf(const KnownBug &Bug, const Cure &Key,
   bool IsReduced = Asked.IsReduced, Cures = Traced.isRightWithout(Key.Block);
   // A flag that is wrongly kept has no branch, so it shares all its cures with
   // any other bug of that rewrite. Only a reduced case shows if it needs one.
-  if (Cures && Key.IsOneFold && Bug.IsAccepted &&
+  if ((Cures || IsReduced) && Key.IsOneFold && Bug.IsAccepted &&
       Known.SymptomName != Asked.New.SymptomName &&
       (Known.Why.hasFlag() || Asked.New.Why.hasFlag()) &&
       !(IsReduced && Known.Why.hasFlag() == Asked.New.Why.hasFlag()))

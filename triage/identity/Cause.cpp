@@ -123,6 +123,16 @@ Cause dissent::describeCause(StringRef Blamed, const Failure &Found,
     return New;
   for (const Function &F : *Before)
     New.Rewrite.merge(rewriteOf(&F, After->getFunction(F.getName())));
+  // Which operations surround it says nothing about a freeze that is lost.
+  if (!Found.Promise.empty() && Old.count("freeze") && !Old.count("phi")) {
+    New.Signature = "a freeze no longer stops poison from " + Found.Promise;
+    return New;
+  }
+  if (StringRef(Found.Mechanism).starts_with("noundef return") &&
+      Now.count("returns noundef") > Old.count("returns noundef")) {
+    New.Signature = "infers noundef despite " + Found.Promise;
+    return New;
+  }
   // A pass that rebuilds control flow leaves a different trace each time. What
   // stays the same is how the result goes wrong.
   if (!Found.Mechanism.empty() && (Old.count("br") || Old.count("alloca"))) {
