@@ -52,6 +52,15 @@ TEST_F(QueueTest, SamplesABucketAfreshOnceItHasHeldANewBug) {
   EXPECT_TRUE(hit({.Bucket = 11}));
 }
 
+TEST_F(QueueTest, ARareGroupDoesNotWaitForAllOfAFrequentOne) {
+  constexpr uint64_t Frequent = uint64_t(1) << 40, Rare = uint64_t(2) << 40;
+  for (uint64_t Number = 0; Number < 50; ++Number)
+    hit({.Bucket = Frequent + 4 * Number + 1});
+  hit({.Bucket = Rare + 1});
+  Pending.close(Ticket(Pending.waiting().front()), /*WasNew=*/false);
+  EXPECT_EQ(Pending.waiting().front().Bucket, Rare + 1);
+}
+
 TEST_F(QueueTest, TakesMoreOfWhatIsUrgent) {
   for (int Number = 0; Number < 100; ++Number)
     hit({.Bucket = 11}, /*IsUrgent=*/true);
@@ -95,7 +104,8 @@ TEST_F(QueueTest, OutlivesItsRun) {
   Campaign.write("pending/notes.txt", "");
   auto Fresh = std::make_unique<BucketTable>();
   Queue Later(Campaign.path(), *Fresh);
-  ArrayRef<Ticket> Left = Later.waiting();
+  std::vector<Ticket> Left = Later.waiting();
+  std::ranges::sort(Left, {}, &Ticket::Path);
   ASSERT_EQ(Left.size(), 2U);
   EXPECT_TRUE(Left[0].IsDecisive && Left[0].Oracle.empty());
   EXPECT_TRUE(Left[1].IsSlow);

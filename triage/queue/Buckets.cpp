@@ -49,7 +49,8 @@ uint64_t dissent::bucketOf(Trial &Run, const Failure &Found) {
 
 BucketState &BucketTable::operator[](uint64_t Bucket) {
   for (size_t Probe = 0; Probe < Slots.size(); ++Probe) {
-    BucketState &Slot = Slots[((Bucket >> 1) + Probe) % Slots.size()];
+    BucketState &Slot =
+        Slots[(Bucket / 2 + (Bucket >> 33) + Probe) % Slots.size()];
     if (uint64_t Key = 0;
         Slot.Key.compare_exchange_strong(Key, Bucket) || Key == Bucket)
       return Slot;

@@ -72,14 +72,19 @@ bool Queue::offer(Ticket New, bool IsUrgent, function_ref<Case()> Make) {
 
 ArrayRef<Ticket> Queue::waiting() {
   if (uint64_t Now = Buckets.Changes; std::exchange(ListedAt, Now) != Now) {
-    std::multimap<std::pair<uint32_t, uint32_t>, Ticket> ByExamined;
+    std::map<uint64_t, std::vector<Ticket>> Groups;
     for (Ticket &Each : list())
       if (!isClaimed(Each.Bucket) && !isClaimed(keyOf(Each)))
-        ByExamined.emplace(std::pair(+Buckets[Each.Bucket].Examined,
-                                     +Buckets[groupOf(Each.Bucket)].Examined),
-                           std::move(Each));
+        Groups[groupOf(Each.Bucket)].push_back(std::move(Each));
+    // A frequent bug fills hundreds of buckets, but so do many rare ones.
+    std::multimap<std::pair<uint32_t, double>, Ticket> InTurn;
+    for (auto &[Group, Own] : Groups)
+      for (double Had = Buckets[Group].Examined / std::sqrt(Own.size());
+           Ticket &Each : Own)
+        InTurn.emplace(std::pair(+Buckets[Each.Bucket].Examined, Had),
+                       std::move(Each));
     Waiting.clear();
-    append_range(Waiting, make_second_range(ByExamined));
+    append_range(Waiting, make_second_range(InTurn));
   }
   return Waiting;
 }
@@ -105,7 +110,6 @@ void Queue::close(const Ticket &Done, bool WasNew) {
   BucketState &Own = Buckets[Done.Bucket];
   std::ignore = sys::fs::remove(Done.Path);
   ++Own.Examined;
-  // A frequent bug fills hundreds of buckets, and must not hold up rarer ones.
   Buckets[groupOf(Done.Bucket)].Examined += WasNew ? 1 : 3;
   // Those of earlier runs were never counted.
   Own.Waiting -= Own.Waiting != 0;

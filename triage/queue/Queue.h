@@ -37,7 +37,7 @@ public:
   bool offer(Ticket New, bool IsUrgent, function_ref<Case()> Make);
 
   /// Those whose bucket nobody has claimed; the least examined first, and of
-  /// those the ones of the least examined group.
+  /// those the ones whose group has had least.
   ArrayRef<Ticket> waiting();
   bool isUnseen(const Ticket &Listed) const {
     return !Buckets[Listed.Bucket].Examined;
