@@ -221,17 +221,22 @@ static void limitPolly(Setup &How) {
                                       : "-polly-dependences-computeout=1"});
 }
 
+static unsigned globalISelPercent(const Triple &Target) {
+  // It is furthest along on these, and hardly begun on those that are not here.
+  if (Target.isAArch64() || Target.isRISCV() || Target.isAMDGPU())
+    return 20;
+  return Target.isX86() || Target.isARM() || Target.isThumb() ||
+                 Target.isPPC64() || Target.isMIPS32()
+             ? 3
+             : 0;
+}
+
 static void chooseCodegen(Setup &How, Choices &Random, const Triple &Target,
                           bool WantsVectorUnit) {
   How.LlcFlags = {Random.pick({"-O0", "-O1", "-O2", "-O2", "-O2", "-O3"})};
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-fast-isel");
-  // Those are the targets on which it is furthest along; the last two lack it.
-  else if (Random.chance(Target.isAArch64() || Target.isRISCV() ||
-                                 Target.isAMDGPU()
-                             ? 20
-                             : 3) &&
-           !Target.isNVPTX() && !Target.isMIPS64())
+  else if (Random.chance(globalISelPercent(Target)))
     append_range(How.LlcFlags, splitFlags("-global-isel -global-isel-abort=0"));
   if (Random.chance(6))
     How.LlcFlags.emplace_back("-verify-machineinstrs");

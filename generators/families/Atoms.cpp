@@ -201,7 +201,7 @@ const Family dissent::AtomsFamily = {
     .Name = "atoms",
     .Draft = draft,
     .BatchSize = 128,
-    .Weight = 10,
+    .Weight = 14,
     .Pipelines =
         "instcombine instcombine instcombine instcombine instcombine "
         "simplifycfg,instcombine instsimplify early-cse gvn newgvn sccp "

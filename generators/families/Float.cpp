@@ -124,7 +124,7 @@ const Family dissent::FloatFamily = {
     "float",
     draft,
     48,
-    14,
+    18,
     "instcombine instcombine instcombine instcombine instcombine instcombine "
     "simplifycfg,instcombine simplifycfg,instcombine instsimplify simplifycfg "
     "reassociate float2int instcombine,vector-combine sccp gvn early-cse "

@@ -43,7 +43,7 @@ const Family dissent::PeepholeFamily = {
     "peephole",
     draft,
     64,
-    14,
+    22,
     "instcombine instcombine instcombine instcombine instcombine instcombine "
     "instsimplify aggressive-instcombine instcombine,aggressive-instcombine "
     "vector-combine instcombine,vector-combine reassociate "

@@ -25,6 +25,7 @@ public:
 private:
   Row leaf(Type *Ty);
   Value *shuffle(Value *First, Value *Second, SmallVector<int, 16> Mask);
+  Value *mix(Value *First, Value *Second);
   Value *join(Row Parts);
 
   Builder &B;
@@ -45,6 +46,11 @@ Value *PartWriter::shuffle(Value *First, Value *Second,
   }
   return Second ? B.CreateShuffleVector(First, Second, Mask)
                 : B.CreateShuffleVector(First, Mask);
+}
+
+Value *PartWriter::mix(Value *First, Value *Second) {
+  return applyOperator(B, "shuffle", {First, Second}, First->getType(),
+                       Random.chance(50) ? UsualMask : Random.word());
 }
 
 Row PartWriter::leaf(Type *Ty) {
@@ -80,8 +86,7 @@ Row PartWriter::leaf(Type *Ty) {
     case Same:
       return Whole;
     case Permuted:
-      return applyOperator(B, "shuffle", {Whole, B.operand(Ty)}, Ty,
-                           Random.chance(50) ? UsualMask : Random.word());
+      return mix(Whole, B.operand(Ty));
     case Splat:
       return B.CreateVectorSplat(Length, B.variable(Element));
     case Constants:
@@ -115,8 +120,7 @@ Value *PartWriter::join(Row Parts) {
   for (; Parts.size() > 1; Parts.erase(Parts.begin(), Parts.begin() + 2))
     Parts.push_back(
         Chosen == Mixed
-            ? applyOperator(B, "shuffle", {Parts[0], Parts[1]}, Ty,
-                            Random.chance(50) ? UsualMask : Random.word())
+            ? mix(Parts[0], Parts[1])
             : shuffle(Parts[0], Parts[1],
                       Interleaves && Parts.size() == 2
                           ? createInterleaveMask(Length, Count)

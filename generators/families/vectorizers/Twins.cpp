@@ -192,7 +192,8 @@ SmallVector<Row> TwinWriter::unroll() {
 void TwinWriter::store(Row Lanes) {
   Type *Element = storageFor(Lanes[0]->getType());
   Value *Base = buffer(Element, Count);
-  for (auto [V, Place] : zip(converted(Lanes, Element), places(Count)))
+  Lanes = converted(Lanes, Element);
+  for (auto [V, Place] : zip(Lanes, places(Count)))
     B.CreateStore(V, B.CreateConstInBoundsGEP1_64(Element, Base, Place));
 }
 
