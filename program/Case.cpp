@@ -393,3 +393,19 @@ std::string dissent::verifierComplaint(const Module &M) {
   raw_string_ostream OS(Text);
   return verifyModule(M, &OS) ? Text : "";
 }
+
+bool dissent::usesUndef(const Case &C) {
+  for (const std::vector<Input> &Inputs : make_second_range(C.Inputs))
+    for (const Input &In : Inputs)
+      if (any_of(In.Arguments,
+                 [](const Actual &Given) { return holdsUndef(Given.Value); }) ||
+          any_of(In.Buffers, [](const Buffer &Each) {
+            return is_contained(Each.States, Buffer::Undef);
+          }))
+        return true;
+  return any_of(*C.IR, [](const Function &F) {
+    return any_of(instructions(F), [](const Instruction &I) {
+      return any_of(I.operand_values(), holdsUndef);
+    });
+  });
+}

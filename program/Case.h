@@ -186,6 +186,8 @@ void eraseUnusedGlobals(Module &M);
 /// Whether \p V, which may be null, is undef and not poison, in whole or in
 /// part.
 bool holdsUndef(const Value *V);
+/// In its code, or in an input.
+bool usesUndef(const Case &C);
 
 /// The verifier's complaint about \p M, or "" if it is valid.
 std::string verifierComplaint(const Module &M);

@@ -8,6 +8,8 @@
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#include "llvm/Support/Regex.h"
+
 using namespace dissent;
 
 /// Keeps our LLVM from taking an old intrinsic for its own. Removed from the
@@ -374,4 +376,18 @@ std::string dissent::spellPipeline(StringRef Pipeline, unsigned Release) {
     Pipeline = Pipeline.substr(Name.size() + 1);
   }
   return Result;
+}
+
+Setup dissent::withoutPollyPhase(Setup How, StringRef Phase, unsigned Release) {
+  std::string Spelled = spellPipeline(How.pipeline(), Release);
+  How.Passes = Spelled;
+  Regex Named(("(polly-)?" + Phase + "[,;]").str());
+  while (Named.match(How.Passes))
+    How.Passes = Named.sub("", How.Passes);
+  // Where the pipeline names its phases, the switches have no say.
+  if (How.Passes == Spelled)
+    How.OptFlags.push_back(Phase == "opt-isl"
+                               ? "-polly-optimizer=none"
+                               : ("-polly-enable-" + Phase + "=false").str());
+  return How;
 }

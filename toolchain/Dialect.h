@@ -3,7 +3,7 @@
 #ifndef DISSENT_TOOLCHAIN_DIALECT_H
 #define DISSENT_TOOLCHAIN_DIALECT_H
 
-#include "program/LLVM.h"
+#include "program/Case.h"
 
 namespace dissent {
 
@@ -28,6 +28,8 @@ Expected<DialectText> writeDialect(const Module &M, unsigned Release);
 std::string spellPipeline(StringRef Pipeline, unsigned Release);
 /// The same for an option of the optimizer.
 std::string spellOption(StringRef Word, unsigned Release);
+/// \p How, without one of simplify, optree, delicm and opt-isl.
+Setup withoutPollyPhase(Setup How, StringRef Phase, unsigned Release);
 
 } // namespace dissent
 

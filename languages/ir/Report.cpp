@@ -63,7 +63,8 @@ static std::string command(const IRReportInput &Shown, StringRef File) {
 
 /// The source as @src and the optimizer's output as @tgt, for Alive2.
 static std::string alivePair(const IRReportInput &Shown) {
-  std::string Text;
+  std::string Text = "target datalayout = \"" +
+                     Shown.Reduced.IR->getDataLayoutStr() + "\"\n\n";
   for (auto [M, Name] :
        {std::pair<const Module *, StringRef>(Shown.Reduced.IR.get(), "src"),
         {Shown.After.get(), "tgt"}}) {
@@ -81,6 +82,9 @@ static std::string alivePair(const IRReportInput &Shown) {
           Each.getAttributes().removeFnAttributes(M->getContext()));
     }
     for (Instruction &I : instructions(F)) {
+      // What that does is up to the target.
+      if (isa<AddrSpaceCastInst>(I))
+        return "";
       I.dropUnknownNonDebugMetadata();
       if (auto *Call = dyn_cast<CallBase>(&I))
         Call->setAttributes(

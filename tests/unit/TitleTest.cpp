@@ -103,6 +103,28 @@ TEST(Title, SaysWhatIsUnusualAboutACall) {
             "aligned to 256, `byval`");
 }
 
+TEST(Title, WritesARecurrenceOnce) {
+  Case C = parse(R"(define i8 @f(i8 %x) {
+    entry: br label %loop
+    loop: %old = phi i8 [1, %entry], [%new, %loop]
+          %new = mul i8 %old, %x
+          %again = icmp ne i8 %new, 0
+          br i1 %again, label %loop, label %done
+    done: %last = phi i8 [%old, %loop]
+          ret i8 %last })");
+  EXPECT_EQ(sketch(C.IR->getFunction("f")->back().front()),
+            "`phi 1, (mul prev, X)`");
+}
+
+TEST(Title, NamesASecondOperationBesideAShortOne) {
+  EXPECT_EQ(
+      describeGist(*parse(define("%a = add i8 %x, 0\n %b = shl i8 1, %x\n"
+                                 "store i8 %a, ptr %p\n ret i8 %b"))
+                        .IR,
+                   parse(define("store i8 %x, ptr %p\n ret i8 0")).IR.get()),
+      "`shl 1, X` beside `add X, 0` on `i8`");
+}
+
 TEST(Title, KeepsANameInsideItsQuotes) {
   Case C = parse(R"ir(declare i8 @"a`[b](c)`"()
     define i8 @f() { %r = call i8 @"a`[b](c)`"() ret i8 %r })ir");

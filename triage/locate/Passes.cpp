@@ -4,8 +4,6 @@
 #include "toolchain/Pipeline.h"
 #include "triage/reduce/Reducer.h"
 
-#include "llvm/Support/Regex.h"
-
 using namespace dissent;
 
 /// The steps of the current pipeline, with aliases like default<O2> expanded.
@@ -176,23 +174,10 @@ void dissent::reducePipeline(FailingCase &S) {
 }
 
 std::string dissent::blamePollyPhases(FailingCase &S) {
-  static constexpr std::pair<StringLiteral, StringLiteral> Phases[] = {
-      {"simplify", "-polly-enable-simplify=false"},
-      {"optree", "-polly-enable-optree=false"},
-      {"delicm", "-polly-enable-delicm=false"},
-      {"opt-isl", "-polly-optimizer=none"}};
   SmallVector<StringRef> Needed;
   Setup Fewer = S.current().Options;
-  for (auto [Phase, Switch] : Phases) {
-    Setup How = Fewer;
-    // Where the pipeline names its phases, the switches have no say.
-    std::string Spelled = spellPipeline(How.pipeline(), S.tools().release());
-    How.Passes = Spelled;
-    Regex Named(("(polly-)?" + Phase + "[,;]").str());
-    while (Named.match(How.Passes))
-      How.Passes = Named.sub("", How.Passes);
-    if (How.Passes == Spelled)
-      How.OptFlags.push_back(Switch.str());
+  for (StringRef Phase : {"simplify", "optree", "delicm", "opt-isl"}) {
+    Setup How = withoutPollyPhase(Fewer, Phase, S.tools().release());
     Answer Without = S.recheck(S.withSetup(How));
     if (Without.unknown() && Without.unknown()->Why != Drop::EarlierFailure)
       return "";

@@ -53,7 +53,9 @@ static std::string describe(const Votes &For) {
   return (For.OwnCures > 1 ? utostr(For.OwnCures) + " of its branches each hide"
                            : "one of its branches hides") +
          " the failure when forced" +
-         (For.Caller.empty() ? "" : "; it runs under `" + For.Caller + "`");
+         (For.Caller.empty() || For.Caller.ends_with("::" + For.Place.Function)
+              ? ""
+              : "; it runs under `" + For.Caller + "`");
 }
 
 std::vector<Suspect> dissent::rankSuspects(const Cure &Found, const Trace &Ran,

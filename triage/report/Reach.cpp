@@ -46,23 +46,6 @@ static Answer showsAt(const ReportInput &Shown, const Case &C, StringRef Level,
   return Unknown{Drop::EarlierFailure, "it fails for another reason"};
 }
 
-/// In its code, or in the input that shows the failure.
-static bool usesUndef(const Case &C) {
-  for (const std::vector<Input> &Inputs : make_second_range(C.Inputs))
-    for (const Input &In : Inputs)
-      if (any_of(In.Arguments,
-                 [](const Actual &Given) { return holdsUndef(Given.Value); }) ||
-          any_of(In.Buffers, [](const Buffer &Each) {
-            return is_contained(Each.States, Buffer::Undef);
-          }))
-        return true;
-  return any_of(*C.IR, [](const Function &F) {
-    return any_of(instructions(F), [](const Instruction &I) {
-      return any_of(I.operand_values(), holdsUndef);
-    });
-  });
-}
-
 static bool needsOptions(const Setup &How) {
   return any_of(concat<const std::string>(How.OptFlags, How.LlcFlags),
                 [](StringRef Word) {
@@ -101,13 +84,14 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
   }
   if (!F.ReachedBy.empty())
     Reach(Reduced,
-          "It shows after `opt " + join(F.ReachedBy, "` and `opt ") + "` too" +
+          "It also shows with `opt " + join(F.ReachedBy, "` or `opt ") +
+              "` in place of the passes above" +
               (Reduced.Options.CPU.empty() && Reduced.Options.Features.empty()
                    ? "."
                    : ", for the same CPU."));
   else if (BothPass)
-    Shown.Remarks.emplace_back(
-        "After `opt -O2` or `opt -O3`, the reduced case does not show it.");
+    Shown.Remarks.emplace_back("Neither `opt -O2` nor `opt -O3`, in place of "
+                               "the passes above, shows it.");
 
   // Cost models keep many a rewrite from the baseline CPU.
   if (Reduced.IR->getTargetTriple().getArch() == Triple::x86_64)

@@ -33,10 +33,16 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   std::string Text;
   raw_string_ostream OS(Text);
   OS << "# " << F.Title << "\n\nLLVM " << F.Version;
-  if (!F.Part.empty())
-    OS << (F.Why.Culprit == "polly"
-               ? "; the phases of Polly that it needs are: "
-               : "; the part to blame is ")
+  if (F.Why.Culprit == "polly" && !F.Part.empty())
+    OS << (F.Part == "modelling or codegen"
+               ? ". It fails without Polly's optimizing phases too, so the "
+                 "fault is in "
+               : ". Of Polly's optimizing phases, it needs only ")
+       << F.Part;
+  else if (!F.Part.empty())
+    OS << (F.VerdictName == name(Verdict::Mismatch)
+               ? "; the part to blame is "
+               : "; it stops in the pass: ")
        << F.Part;
   OS << ".\n\n";
   if (F.isDoubtful())

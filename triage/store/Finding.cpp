@@ -31,12 +31,12 @@ std::string Finding::state(ArrayRef<Finding> Known) const {
 std::string Finding::recognition() const {
   return KnownAs.empty()
              ? ""
-             : "Dissent, the fuzzer, already ships this as the known bug " +
+             : "It matches an earlier finding of this fuzzer (known bug " +
                    KnownAs +
                    (FixedIn.empty()
-                        ? ", which no later release is known to fix"
-                        : ", which seems to be fixed in LLVM " + FixedIn) +
-                   (Link.empty() ? "" : "; see " + Link);
+                        ? "), which no later release is known to fix"
+                        : "), which no longer shows on LLVM " + FixedIn) +
+                   (Link.empty() ? "" : "; possibly related: " + Link);
 }
 
 std::string Finding::reducedName() const {
