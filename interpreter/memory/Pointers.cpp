@@ -92,7 +92,8 @@ Lane Memory::addOffset(const Lane &Pointer, const Lane &Bytes,
   if (!Pointer.Provenance) {
     if (!Wrap.isInBounds())
       return Result;
-    if (Pointer.Bits.isZero())
+    // No object holds null, at either end.
+    if (Pointer.Bits.isZero() || Result.Bits.isZero())
       return Bytes.Bits.isZero() ? Result : D.poison(Result.Bits);
     return D.isReference() ? D.uncertainPoison(Result.width()) : Result;
   }

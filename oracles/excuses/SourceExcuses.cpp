@@ -157,6 +157,34 @@ static bool dropNoSignedZeros(const Mismatch &M) {
   return true;
 }
 
+/// The effects of \p F, with leave to read wherever it may write.
+static MemoryEffects withReads(const Function &F) {
+  MemoryEffects Effects = F.getMemoryEffects();
+  for (IRMemLocation Kind : MemoryEffects::locations())
+    if (isModSet(Effects.getModRef(Kind)))
+      Effects |= MemoryEffects(Kind, ModRefInfo::Ref);
+  return Effects;
+}
+
+static std::string whyReadMayBeUnseen(const Mismatch &M) {
+  return StringRef(M.Found.Actual).starts_with("a read that the memory") &&
+                 any_of(*M.Shown.IR,
+                        [](const Function &F) {
+                          return !F.isDeclaration() &&
+                                 withReads(F) != F.getMemoryEffects();
+                        })
+             ? "the source reads what it may only write, and LangRef does not "
+               "say that memory(none) forbids a read which nobody observes"
+             : "";
+}
+
+static bool allowReads(const Mismatch &M) {
+  for (Function &F : *M.Shown.IR)
+    if (!F.isDeclaration())
+      F.setMemoryEffects(withReads(F));
+  return true;
+}
+
 static std::string whySourceGoesWrong(const Mismatch &M) {
   for (ReferenceFunction &Entry : M.Run.reference())
     if (Entry.Source->getName() == M.Found.Function)
@@ -345,6 +373,7 @@ ArrayRef<ExcuseRow> dissent::sourceExcuses() {
     {"widened_access",     Doubts,  whyAccessMayWiden,   dropWideningPasses},
     {"freed_frame",        Doubts,  whyFrameMayBeGone,   keepFrames},
     {"undef_sign",         Doubts,  whySignMayBeUndef,   dropNoSignedZeros},
+    {"unseen_read",        Doubts,  whyReadMayBeUnseen,  allowReads},
     {"cxx_runtime",        Doubts,  whySuspectRuntime,   nullptr},
     {"unchecked_promise",  Doubts,  whySuspectPromise,   dropPromises}};
   // clang-format on
