@@ -81,8 +81,10 @@ void Examiner::runStep(Activity For) {
     const auto *Next = min_element(All, [&](const Ticket &A, const Ticket &B) {
       return Rank(A) < Rank(B);
     });
-    if (Next != All.end() && Bench.Pending.claim(Next->Bucket))
-      examine(Ticket(*Next));
+    if (Next != All.end() && Bench.Pending.claim(Next->Bucket) &&
+        examine(Ticket(*Next)) && For == Activity::Examining &&
+        Bench.Schedule.credit(Activity::NewBugs) > 0)
+      For = Activity::NewBugs;
   }
   double Seconds = cpuSeconds() - Start;
   Bench.Counts["seconds/triage"] += Seconds;
@@ -229,11 +231,14 @@ void Examiner::countHit(const Admission &Result, bool IsInStore) {
     Bench.Shared.IsRed = true;
 }
 
-void Examiner::examine(const Ticket &Listed) {
+/// Whether it is a firm bug that resembles no other.
+bool Examiner::examine(const Ticket &Listed) {
   double Start = cpuSeconds();
   // Another worker has just been through with it.
-  if (!sys::fs::exists(Listed.Path))
-    return Bench.Pending.release(Listed.Bucket);
+  if (!sys::fs::exists(Listed.Path)) {
+    Bench.Pending.release(Listed.Bucket);
+    return false;
+  }
   std::optional<Case> C = load(Listed.Path);
   if (!C && !interrupted()) {
     // A campaign has seen it fail, unlike a stray file.
@@ -242,11 +247,12 @@ void Examiner::examine(const Ticket &Listed) {
   }
   std::optional<Incident> Seen = C ? reproduce(Listed, *C) : std::nullopt;
   if (!Seen)
-    return;
+    return false;
   if (Listed.IsDecisive && Seen->Relation == PreExisting &&
       Seen->Found.What != Symptom::Hang) {
     Bench.Counts.drop(Drop::NotOfChange, name(Seen->Found.What));
-    return Bench.Pending.demote(Listed);
+    Bench.Pending.demote(Listed);
+    return false;
   }
   const Language &Lang = languageOf(*C);
   if (!Listed.ProposedBy.empty())
@@ -258,9 +264,11 @@ void Examiner::examine(const Ticket &Listed) {
                     !Bench.Shared.IsRed));
   // The run is at its end, so the claim may as well stay.
   if (Result.Is == Admission::Deferred)
-    return;
-  if (Result.Is == Admission::Dropped)
-    return dismiss(Listed, *C, *Result.WhyDropped);
+    return false;
+  if (Result.Is == Admission::Dropped) {
+    dismiss(Listed, *C, *Result.WhyDropped);
+    return false;
+  }
 
   bool IsNew = Result.Is == Admission::New;
   auto Sample = [&] { return Lang.narrow(Seen->Shown, Seen->Found); };
@@ -281,6 +289,8 @@ void Examiner::examine(const Ticket &Listed) {
   if (Flags Parts = Lang.parts(*C); Parts.size() == 1)
     Bench.Steer.noteHit(*Result.Bug, Lang.traitsOf(*C, Parts.front()));
   Bench.Pending.close(Listed, IsNew);
+  return IsNew && !Result.Bug->isDoubtful() &&
+         Result.Bug->PossiblySameAs.empty();
 }
 
 /// Its claim stays, so that one which cannot be finished is tried only once.

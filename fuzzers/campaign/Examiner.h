@@ -26,7 +26,7 @@ private:
   std::optional<Case> load(const std::string &Path);
   std::optional<Incident> reproduce(const Ticket &Listed, const Case &Stored);
   void dismiss(const Ticket &Listed, const Case &C, const Unknown &Why);
-  void examine(const Ticket &Listed);
+  bool examine(const Ticket &Listed);
   void countHit(const Admission &Result, bool IsInStore);
   void finish(Finding Stored);
 

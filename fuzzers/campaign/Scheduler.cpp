@@ -30,13 +30,16 @@ static constexpr ShareRow Shares[ActivityCount] = {
   {"focus",           0.05, {0,    0,    10,    30}},
   // LLVM's tests, and the neighbours of whatever gets far.
   {"survey",          0.1,  {25,   20,   70,    70}},
-  {"edits",           0.05, {10,   15,   90,    90}},
+  {"edits",           0.05, {25,   15,   90,    90}},
   // Failures that could fail the run; those of them whose tries take seconds;
   // those that are doubtful or not of the change; and the cures of findings.
-  {"examining",       0.3,  {11,   15,   25,    15}},
+  {"examining",       0.3,  {10,   15,   25,    15}},
   {"slow_failures",   20,   {1.5,  5,    10,    5}},
   {"minor_failures",  0.5,  {0.5,  3,    3,     3}},
   {"finishing",       2,    {6,    15,   20,    15}},
+  // Examining that has found a new bug. So the shares above limit only repeats,
+  // and a queue is drained for as long as it pays.
+  {"new_bugs",        0.3,  {35,   10,   0,     0}},
   {"solver",          0.05, {3,    15,   12,    15}},
   {"guarded_heap",    0.3,  {2.5,  6,    4,     2}},
   {"shuffled_heap",   0.1,  {2.5,  6,    4,     2}},
@@ -121,9 +124,16 @@ std::optional<Activity> Scheduler::next(const Backlog &Work) const {
   double Credit = 0;
   for (size_t Index = 0; Index < ActivityCount; ++Index)
     Credit += isTriage(Activity(Index)) ? credit(Activity(Index)) : 0;
+  // One slow cure overdraws all of triage for minutes, and new failures must
+  // not wait for that.
+  auto IsDue = [&](Activity A) {
+    return A == Activity::Examining       ? Credit >= 0 || credit(A) >= 0
+           : A == Activity::MinorFailures ? Credit >= 0 && credit(A) >= 0
+                                          : Credit >= 0;
+  };
   std::optional<Activity> Triage = mostBehind([&](Activity A) {
     return isTriage(A) && Work.has(A) && priceOf(A) < secondsLeft() &&
-           (A != Activity::MinorFailures || credit(A) >= 0 || !Fuzzing);
+           (IsDue(A) || !Fuzzing);
   });
-  return Triage && (Credit >= 0 || !Fuzzing) ? Triage : Fuzzing;
+  return Triage ? Triage : Fuzzing;
 }

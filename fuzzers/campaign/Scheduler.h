@@ -23,6 +23,8 @@ enum class Activity : uint8_t {
   SlowFailures,
   MinorFailures,
   Finishing,
+  // What examining is charged to when it has found a new bug.
+  NewBugs,
   // What a batch may get besides.
   Solver,
   GuardedHeap,
@@ -37,7 +39,7 @@ inline bool isDirected(Activity A) {
   return A >= Activity::Focus && isFuzzing(A);
 }
 inline bool isTriage(Activity A) {
-  return A >= Activity::Examining && A < Activity::Solver;
+  return A >= Activity::Examining && A < Activity::NewBugs;
 }
 /// As stats.json has it.
 StringRef name(Activity A);
@@ -81,8 +83,8 @@ public:
 
   /// Nothing once the worker is done.
   std::optional<Activity> next(const Backlog &Work) const;
-  /// For what a batch may get besides: the seconds that \p A has earned and not
-  /// spent, and whether they pay for a step.
+  /// The seconds that \p A has earned and not spent, and whether they pay for a
+  /// step.
   double credit(Activity A) const;
   bool canAfford(Activity A) const;
   /// A step of \p A has taken \p Seconds. Gives what it is charged.

@@ -70,6 +70,27 @@ TEST(Scheduler, StarvesNothingThatHasAShare) {
   EXPECT_GT(Worker.Spent[Examining], Worker.Spent[Finishing]);
 }
 
+TEST(Scheduler, ExaminesWhileASlowCureIsPaidOff) {
+  SimulatedWorker Worker(600);
+  Worker.give({Pipelines, Examining, Finishing});
+  Worker.Now += Worker.Schedule.charge(Finishing, 100);
+  Worker.runUntil(200);
+  EXPECT_GE(Worker.Spent[Examining], 10);
+  EXPECT_EQ(Worker.Spent[Finishing], 0);
+}
+
+TEST(Scheduler, ExaminesOnWhileThatFindsNewBugs) {
+  SimulatedWorker Worker(600);
+  Worker.give({Pipelines, Examining});
+  Worker.runUntil(10);
+  while (Worker.Schedule.next(Worker.Work) != Examining)
+    Worker.step();
+  for (int Step = 0; Step < 20; ++Step) {
+    Worker.Schedule.charge(NewBugs, 1);
+    ASSERT_EQ(Worker.Schedule.next(Worker.Work), Examining);
+  }
+}
+
 TEST(Scheduler, LeavesAnIdleShareToOthers) {
   SimulatedWorker Quiet(60), Finisher(60);
   Quiet.give({Pipelines});
