@@ -110,8 +110,9 @@ struct Failure {
   size_t InputIndex = 0;
   /// The call, the part of its outcome that differs, and the two values.
   std::string Call, Place, Expected, Actual;
-  /// The optimized instruction where the poison began.
+  /// The optimized instruction where the poison began, and its opcode.
   std::string Origin;
+  unsigned OriginOpcode = 0;
   /// How new poison or undefined behaviour came about, without names or
   /// numbers.
   std::string Mechanism;

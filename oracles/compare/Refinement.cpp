@@ -48,6 +48,7 @@ void dissent::blamePoison(Failure &Found, const Outcome &Source,
                           const Instruction *Origin) {
   if (Origin)
     Found.Origin = describeInstruction(*Origin);
+  Found.OriginOpcode = opcodeOf(Origin);
   Found.Promise = brokenPromise(Origin);
   // LLVM merges neighbouring bytes into wider integers, poison or not.
   if (Source.StoredPoison.count(opcodeOf(Origin))) {

@@ -35,8 +35,9 @@ uint64_t dissent::bucketOf(Trial &Run, const Failure &Found) {
   else if (Found.Where == Stage::Opt && Found.Pass.empty() &&
            How.Passes.size() <= LongestPipeline)
     Parts.push_back(How.Passes);
+  append_range(
+      Parts, Flags{Found.Mechanism, Found.Promise, utostr(Found.OriginOpcode)});
   uint64_t Group = groupOf(xxh3_64bits(join(Parts, "\n")));
-  append_range(Parts, Flags{Found.Mechanism, Found.Promise});
   // A message says where the compiler stopped. Wrong code says far less.
   if (Found.isMiscompile() && Found.Doubt.empty())
     append_range(Parts,

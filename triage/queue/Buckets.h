@@ -12,7 +12,7 @@ namespace dissent {
 /// excuses none. \p Run has given \p Found, and is asked only for what it has.
 uint64_t bucketOf(Trial &Run, const Failure &Found);
 
-/// The key that the buckets of one pipeline or target and one symptom share.
+/// The key of the buckets with one pipeline or target that fail in one way.
 inline uint64_t groupOf(uint64_t Bucket) { return (Bucket >> 32 | 1) << 32; }
 
 /// What one run has seen of a bucket.
