@@ -241,7 +241,9 @@ Discovery Fuzzer::learnFrom(Trial &Run, const Judgement &Result, Origin From) {
   Discovery All = Plan.Probe ? Plan.Probe->takeDiscovery() : Discovery(),
             Found = All;
   if (Near)
-    Near->learn(C, Result, Found);
+    Near->learn(C, Result, Found,
+                From == Origin::Neighbouring ? Ancestry::Neighbour
+                                             : Ancestry::Outside);
   if (Chase)
     NewBlocks += WorthOfFocus * Chase->learn(Found, C, From == Origin::Pursued,
                                              !Run.object().empty());

@@ -369,6 +369,26 @@ static bool changeAllFlags(Function &F, Picker &Take) {
   return true;
 }
 
+/// A flag that a fold wrongly keeps shows only if the instructions beside it
+/// lack that flag, and have those that the fold asks for.
+Function *dissent::redrawFlags(Function &F, Picker &Take) {
+  constexpr size_t MostDraws = 48;
+  constexpr unsigned SetPercent = 40;
+  size_t Count = 0;
+  for (Instruction &I : instructions(F))
+    mapFlags(I, [&](bool Old) {
+      ++Count;
+      return Old;
+    });
+  if (std::optional<size_t> Draw =
+          Take.among(std::min(Count * Count, MostDraws))) {
+    Choices Random(*Draw);
+    for (Instruction &I : instructions(F))
+      mapFlags(I, [&](bool) { return Random.chance(SetPercent); });
+  }
+  return &F;
+}
+
 ConstantUses dissent::constantsOf(Function &F) {
   ConstantUses Uses;
   for (Instruction &I : instructions(F))

@@ -71,6 +71,7 @@ void setAllFlags(Instruction &I);
 // Each gives what \p F has become: itself, or another function, or null.
 Function *slice(Function &F, Picker &Take);
 Function *change(Function &F, Picker &Take);
+Function *redrawFlags(Function &F, Picker &Take);
 Function *answer(Function &F, Picker &Take, ArrayRef<Comparand> Heard);
 Function *grow(Function &F, Picker &Take);
 

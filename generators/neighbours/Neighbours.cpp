@@ -46,6 +46,8 @@ static Function *apply(Function &F, EditKind Kind, Picker &Take,
     return slice(F, Take);
   case EditKind::Change:
     return change(F, Take);
+  case EditKind::Reflag:
+    return redrawFlags(F, Take);
   case EditKind::Answer:
     return answer(F, Take, Heard);
   case EditKind::Growth:

@@ -18,6 +18,8 @@ enum class EditKind : uint8_t {
   Slice,
   /// A flag, a constant, an operand, an opcode or a type.
   Change,
+  /// All flags at once.
+  Reflag,
   /// A number or a width that the compiler has asked for.
   Answer,
   /// One more instruction.

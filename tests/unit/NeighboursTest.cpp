@@ -136,6 +136,22 @@ TEST(Neighbours, HoldEachKindOfChange) {
   EXPECT_THAT(All, Contains(AllOf(HasSubstr("%x, 30"), HasSubstr("%m, 30"))));
 }
 
+TEST(Neighbours, RedrawAllFlagsAtOnce) {
+  Flags All = neighboursOf(parse(R"(
+    define i8 @f(i8 %x, i8 %y) {
+      %a = add nuw i8 %x, %y
+      %b = sub i8 %a, %y
+      %r = mul nsw i8 %b, %a
+      ret i8 %r
+    })"),
+                           EditKind::Reflag);
+  EXPECT_THAT(All, Contains(AllOf(HasSubstr("add i8"), HasSubstr("sub n"),
+                                  HasSubstr("mul i8"))));
+  EXPECT_THAT(neighboursOf(parse("define i8 @f(i8 %x) { ret i8 %x }"),
+                           EditKind::Reflag),
+              IsEmpty());
+}
+
 TEST(Neighbours, KeepTheirPointersScalar) {
   Flags All = neighboursOf(parse(R"(
     define void @f(ptr %p, i8 %x) {
@@ -352,20 +368,44 @@ TEST(Neighbours, OfAnyFamilyAreValid) {
   EXPECT_GT(Made, Tried * 8 / 10);
 }
 
-TEST(Seeds, TheCheaperComesFirst) {
+static Seeds::Batch nextOf(Seeds &Pool, Choices &Random) {
+  return Pool.next(Random,
+                   [](const Case &, auto) { return std::vector<Comparand>(); });
+}
+
+TEST(Seeds, ComeByTheirNewBlocksAndTheirPrice) {
+  auto FirstOf = [](ArrayRef<uint32_t> BlocksOfLarger) {
+    Seeds Pool(nullptr);
+    Pool.add(parse("define i8 @small(i8 %x) { ret i8 %x }"), 6, 1,
+             Ancestry::Outside);
+    Pool.add(parse(Fold), 10, BlocksOfLarger, Ancestry::Outside);
+    Choices Random(testSeed());
+    return nextOf(Pool, Random).Programs.entryNames().back();
+  };
+  EXPECT_EQ(FirstOf({2}), "small");
+  EXPECT_EQ(FirstOf({2, 3, 4}), "f");
+}
+
+TEST(Seeds, GiveWayToTheirSlices) {
   Seeds Pool(nullptr);
-  Pool.add(parse("define i8 @small(i8 %x) { ret i8 %x }"), 6, 1,
-           Ancestry::Outside);
-  Pool.add(parse(Fold), 10, 2, Ancestry::Outside);
+  Pool.add(parse(R"(
+    define i8 @long(i8 %x) {
+      %a = add i8 %x, 1
+      %b = mul i8 %a, %x
+      %c = xor i8 %b, 5
+      %d = shl i8 %c, 2
+      %e = sub i8 %d, %a
+      ret i8 %e
+    })"),
+           11, {7, 9}, Ancestry::Outside);
   Choices Random(testSeed());
-  Flags Order;
-  while (Order.size() < 2) {
-    auto [Programs, Kind] = Pool.next(
-        Random, [](const Case &, auto) { return std::vector<Comparand>(); });
-    if (Kind == EditKind::Change)
-      Order.push_back(Programs.entryNames().back());
-  }
-  EXPECT_THAT(Order, ElementsAre("small", "f"));
+  auto [Programs, Kind, Vacated] = nextOf(Pool, Random);
+  EXPECT_EQ(Kind, EditKind::Slice);
+  EXPECT_THAT(Vacated, testing::UnorderedElementsAre(7, 9));
+  EXPECT_TRUE(Pool.empty());
+  // The whole comes last, and so keeps only the blocks that no slice reaches.
+  EXPECT_GT(Programs.entries().size(), 5U);
+  EXPECT_EQ(Programs.entryNames().back(), "long");
 }
 
 TEST(TestOrder, StartsWhereTheNamesPoint) {

@@ -57,8 +57,23 @@ void Neighbourhood::keepDiffering(const Case &C, const Judgement &Result) {
   Differing.clear();
 }
 
+/// The part of \p Found that was reached in functions that the passes changed.
+static Discovery inChanged(const Discovery &Found, const Judgement &Result) {
+  StringSet<> Changed;
+  for (const FunctionVerdict &F : Result.Functions)
+    if (F.Changed)
+      Changed.insert(F.Name);
+  Discovery Part;
+  for (auto [Block, Name] : zip(Found.Blocks, Found.Functions))
+    if (Changed.contains(Name)) {
+      Part.Blocks.push_back(Block);
+      Part.Functions.push_back(Name);
+    }
+  return Part;
+}
+
 void Neighbourhood::learn(const Case &C, const Judgement &Result,
-                          const Discovery &Found) {
+                          const Discovery &Found, Ancestry From) {
   if (Plan.Goal) {
     if (C.IR)
       keepDiffering(C, Result);
@@ -67,7 +82,8 @@ void Neighbourhood::learn(const Case &C, const Judgement &Result,
         Plan.Goal->noteRun(Block);
   } else if (C.IR && !C.hasMain() &&
              !StringRef(C.Options.Passes).contains("polly")) {
-    Picked.take(C, Found, Ancestry::Outside);
+    Picked.take(C, isForCodegen(C.Options) ? Found : inChanged(Found, Result),
+                From);
   }
 }
 
@@ -265,12 +281,13 @@ double Neighbourhood::sift(Case &Draft, Choices &Random) {
 }
 
 std::optional<Case> Neighbourhood::tryEdits(Choices &Random) {
-  auto [Batch, Kind] =
+  auto [Batch, Kind, Vacated] =
       Pool.next(Random, [&](const Case &Seed, ArrayRef<uint32_t> Blocks) {
         return Ahead.listen(Seed, Blocks);
       });
   Batch.Generator.clear();
   if (!Plan.Goal) {
+    Plan.Probe->forget(Vacated);
     keepExpressible(Batch, Tools.release());
     return keep(Batch, Batch.entryNames());
   }

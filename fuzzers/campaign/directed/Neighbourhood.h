@@ -35,7 +35,8 @@ public:
   /// differently, perhaps under another setup. Gives how much it was worth.
   double sift(Case &Draft, Choices &Random);
   /// \p C has been judged whole, and has been the first to reach \p Found.
-  void learn(const Case &C, const Judgement &Result, const Discovery &Found);
+  void learn(const Case &C, const Judgement &Result, const Discovery &Found,
+             Ancestry From);
 
 private:
   /// What has come of compiling a program.

@@ -7,7 +7,8 @@
 
 using namespace dissent;
 
-static constexpr size_t MaxSeeds = 2000, MaxSeedSize = 300, BlocksOfSeed = 6;
+static constexpr size_t MaxSeeds = 2000, MaxSeedSize = 300;
+static constexpr size_t BlocksOfSeed = 6, BlocksOfRewrite = 16;
 static constexpr size_t BatchFunctions = 300, BatchInstructions = 2000;
 /// A function this small is its own slice.
 static constexpr size_t SmallSize = 5;
@@ -24,8 +25,8 @@ static constexpr unsigned Elsewhere = 5;
 
 /// The share of each EditKind. A seed is sliced before all else. Without a
 /// focus there are seeds enough for the likeliest edits alone.
-static constexpr unsigned WithFocus[EditKindCount] = {0, 40, 5, 25, 30},
-                          WithoutFocus[EditKindCount] = {0, 88, 12, 0, 0};
+static constexpr unsigned WithFocus[EditKindCount] = {0, 40, 5, 5, 25, 30},
+                          WithoutFocus[EditKindCount] = {0, 40, 52, 8, 0, 0};
 
 Seeds::Seeds(const Focus *Goal) : Goal(Goal) {
   if (Goal)
@@ -46,6 +47,10 @@ double Seeds::worthOf(uint32_t Block) const {
 }
 
 double Seeds::worthOf(const Seed &Own) const {
+  // Without a focus, many new blocks mean a new rewrite. Its price falls once
+  // it is sliced, and the cheapest of all are too small to hold one.
+  if (!Goal)
+    return std::sqrt(double(Own.Blocks.size()) / Own.Price);
   double Best = 0, Sum = 0;
   for (uint32_t Block : Own.Blocks) {
     double Each = worthOf(Block);
@@ -173,7 +178,7 @@ void Seeds::add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
   }
   SmallVector<uint32_t> Best(Blocks);
   sort(Best, [&](uint32_t A, uint32_t B) { return worthOf(A) > worthOf(B); });
-  Best.truncate(std::min(Best.size(), BlocksOfSeed));
+  Best.truncate(std::min(Best.size(), Goal ? BlocksOfSeed : BlocksOfRewrite));
   if (All.size() == MaxSeeds) {
     std::vector<double> Worths;
     for (Seed &Each : All)
@@ -183,9 +188,8 @@ void Seeds::add(Case Program, double Price, ArrayRef<uint32_t> Blocks,
   }
   New.Blocks = std::move(Best);
   All.push_back(std::move(New));
-  // Only a focus can say whether a slice still reaches a block.
   All.back()[EditKind::Slice].IsDone =
-      !Goal || From == Ancestry::Neighbour || Size <= SmallSize;
+      From == Ancestry::Neighbour || Size <= SmallSize;
 }
 
 Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
@@ -231,5 +235,9 @@ Seeds::Batch Seeds::next(Choices &Random, Listener Listen) {
   IsDone = IsNumbered && Untried.empty();
   for (uint32_t Block : Goal ? Own->Blocks : ArrayRef<uint32_t>())
     ++Leads[Block].Turns;
+  if (!Goal && Kind == EditKind::Slice) {
+    Made.Vacated = std::move(Own->Blocks);
+    All.remove_if([&](const Seed &Each) { return &Each == Own; });
+  }
   return Made;
 }

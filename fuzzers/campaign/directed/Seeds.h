@@ -51,6 +51,9 @@ public:
   struct Batch {
     Case Programs;
     EditKind Kind;
+    /// Without a focus, a seed gives way to its smallest slices that reach its
+    /// blocks. These must be watched again for that.
+    SmallVector<uint32_t> Vacated;
   };
   /// Gives what the compiler compares on a program, which was kept for those
   /// blocks.
