@@ -308,8 +308,10 @@ std::optional<Effect> CureSearch::validate(Candidate &Best) {
       if (Each.Round == Round && Round >= Best.Rarity &&
           Crashes(Each.Run, Seen))
         return std::nullopt;
-    // Where ordinary programs fail too, one fault may have hidden another.
-    if (Broken > Mended)
+    // Where ordinary programs fail too, one fault may have hidden another, and
+    // the first rounds are too small to outweigh that.
+    if (Broken > Mended &&
+        (!Mended || Round + 1 == OrdinaryPrograms::Unreached))
       return std::nullopt;
   }
   // In a series, a patch may have lived on what an earlier one left behind.
