@@ -25,6 +25,11 @@ public:
   std::optional<Lanes> update(Intrinsic::ID Id);
   std::optional<Lanes> reduce(Intrinsic::ID Id, ArrayRef<Lane> Row);
   std::optional<Lanes> predicated(const VPIntrinsic &VP);
+  /// For a result whose lanes were only moved.
+  Lanes withMathFlags(Lanes Result) {
+    M.applyMathFlags(Result, Call);
+    return Result;
+  }
 
 private:
   uint64_t number(const Lane &L) {
@@ -370,15 +375,14 @@ std::optional<Lanes> VectorCall::predicated(const VPIntrinsic &VP) {
     for (size_t I = 0; I < Result.size(); ++I)
       if (I < Length || Id == Intrinsic::vp_merge)
         Result[I] = I < Length ? D.select(X[0][I], X[1][I], X[2][I]) : X[2][I];
-    M.applyMathFlags(Result, Call);
-    return Result;
+    return withMathFlags(Result);
   }
   if (!MaskIndex)
     return std::nullopt;
   SmallVector<bool> Enabled = enabledLanes(Mask, Length);
   if (std::optional<unsigned> Pointer =
           VPIntrinsic::getMemoryPointerParamPos(Id))
-    return predicatedAccess(VP, *Pointer, Enabled);
+    return withMathFlags(predicatedAccess(VP, *Pointer, Enabled));
   if (isa<VPReductionIntrinsic>(VP)) {
     Lanes Row(X[0]);
     for (auto [L, On] : zip(X[1], Enabled))
@@ -410,7 +414,10 @@ std::optional<Lanes> VectorCall::predicated(const VPIntrinsic &VP) {
       Result[I] = *L;
     }
   }
-  return Result;
+  return Id == Intrinsic::experimental_vp_reverse ||
+                 Id == Intrinsic::experimental_vp_splice
+             ? withMathFlags(Result)
+             : Result;
 }
 
 std::optional<Lanes> Machine::callVectorIntrinsic(const CallBase &Call,
@@ -421,7 +428,7 @@ std::optional<Lanes> Machine::callVectorIntrinsic(const CallBase &Call,
   for (auto Family : {&VectorCall::maskedAccess, &VectorCall::shuffle,
                       &VectorCall::onMasks, &VectorCall::update})
     if (std::optional<Lanes> Result = (Vector.*Family)(Id))
-      return Result;
+      return Vector.withMathFlags(std::move(*Result));
   Lanes All;
   for (ArrayRef<Lane> Row : X)
     append_range(All, Row);
