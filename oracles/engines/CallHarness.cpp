@@ -141,6 +141,7 @@ private:
                    GlobalValue::LinkageTypes Linkage);
   GlobalVariable *reserve(const Twine &Name, uint64_t Size);
   Value *systemCall(unsigned Number, ArrayRef<Value *> Arguments);
+  Value *extractLane(Value *Vector, unsigned Index);
   Value *transfer(Type *Ty, Value *Stored, Value *&Cursor);
   Function *addThunk(const Function &Callee, Value *Buffers, Value *Result,
                      ArrayRef<CountedObject> Counted);
@@ -187,6 +188,19 @@ Value *HarnessBuilder::systemCall(unsigned Number,
       Words);
 }
 
+/// LLVM loads a lane that is no whole bytes from the wrong place, and the
+/// function that has rightly returned it through memory would get the blame.
+Value *HarnessBuilder::extractLane(Value *Vector, unsigned Index) {
+  Type *Ty = Vector->getType();
+  uint64_t Bits = Ty->getScalarSizeInBits();
+  if (Bits == 1 || Bits % 8 == 0)
+    return CreateExtractElement(Vector, Index);
+  uint64_t Count = vectorLength(Ty),
+           Below = Layout.isBigEndian() ? Count - 1 - Index : Index;
+  Value *Packed = CreateBitCast(Vector, getIntNTy(Bits * Count));
+  return CreateTrunc(CreateLShr(Packed, Bits * Below), Ty->getScalarType());
+}
+
 /// Stores \p Stored at \p Cursor or, if it is null, loads a value from there.
 Value *HarnessBuilder::transfer(Type *Ty, Value *Stored, Value *&Cursor) {
   bool Irregular = Ty->isVectorTy() && !is_contained({8U, 16U, 32U, 64U},
@@ -200,7 +214,7 @@ Value *HarnessBuilder::transfer(Type *Ty, Value *Stored, Value *&Cursor) {
       Type *Part = Ty->getContainedType(Ty->isStructTy() ? I : 0);
       if (Stored)
         transfer(Part,
-                 Irregular ? CreateExtractElement(Stored, I)
+                 Irregular ? extractLane(Stored, I)
                            : CreateExtractValue(Stored, I),
                  Cursor);
       else if (Value *Loaded = transfer(Part, nullptr, Cursor); Irregular)

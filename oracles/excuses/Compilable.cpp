@@ -118,7 +118,7 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
         return (isa<ScalableVectorType>(Ty) && !HasScalable) ||
                Ty->isTargetExtTy() || Ty->isX86_AMXTy() ||
                (Ty->isPPC_FP128Ty() && !Target.isPPC()) ||
-               (Ty->isFP128Ty() && Target.isAMDGPU()) ||
+               (Ty->isFP128Ty() && Target.isGPU()) ||
                (Ty->isX86_FP80Ty() && !Target.isX86());
       }))
     return "the module uses a type that this target or CPU may lack";
