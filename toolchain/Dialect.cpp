@@ -72,11 +72,15 @@ static constexpr NewFlag NewFlags[] = {
                       GEP->hasNoUnsignedSignedWrap() != GEP->isInBounds());
      }}};
 
+/// An older release takes an intrinsic that it lacks for an unknown function,
+/// and would seem to get the case right. The oldest rows come first.
 static constexpr NewIntrinsic NewIntrinsics[] = {
     {Intrinsic::ldexp, 17},
     {Intrinsic::frexp, 17},
     {Intrinsic::vector_reduce_fminimum, 17},
     {Intrinsic::vector_reduce_fmaximum, 17},
+    {Intrinsic::experimental_get_vector_length, 17},
+    {Intrinsic::experimental_vp_reverse, 18},
     {Intrinsic::exp10, 18},
     {Intrinsic::experimental_cttz_elts, 18},
     {Intrinsic::stacksave, 18, "llvm.stacksave", false},
@@ -90,6 +94,9 @@ static constexpr NewIntrinsic NewIntrinsics[] = {
     {Intrinsic::coro_await_suspend_void, 19},
     {Intrinsic::coro_await_suspend_bool, 19},
     {Intrinsic::coro_await_suspend_handle, 19},
+    {Intrinsic::experimental_vector_compress, 19},
+    {Intrinsic::experimental_vector_histogram_add, 19},
+    {Intrinsic::vector_partial_reduce_add, 19},
     {Intrinsic::scmp, 19},
     {Intrinsic::ucmp, 19},
     {Intrinsic::tan, 19},
@@ -106,7 +113,22 @@ static constexpr NewIntrinsic NewIntrinsics[] = {
     {Intrinsic::sincos, 20},
     {Intrinsic::experimental_memset_pattern, 20},
     {Intrinsic::experimental_vector_extract_last_active, 20},
+    {Intrinsic::fake_use, 20},
     {Intrinsic::modf, 21},
+    {Intrinsic::vector_interleave3, 21},
+    {Intrinsic::vector_deinterleave3, 21},
+    {Intrinsic::vector_interleave4, 21},
+    {Intrinsic::vector_deinterleave4, 21},
+    {Intrinsic::vector_interleave5, 21},
+    {Intrinsic::vector_deinterleave5, 21},
+    {Intrinsic::vector_interleave6, 21},
+    {Intrinsic::vector_deinterleave6, 21},
+    {Intrinsic::vector_interleave7, 21},
+    {Intrinsic::vector_deinterleave7, 21},
+    {Intrinsic::vector_interleave8, 21},
+    {Intrinsic::vector_deinterleave8, 21},
+    {Intrinsic::vector_partial_reduce_add, 22,
+     "llvm.experimental.vector.partial.reduce.add"},
     {Intrinsic::clmul, 22},
     {Intrinsic::vector_splice_left, 22},
     {Intrinsic::vector_splice_right, 22}};
