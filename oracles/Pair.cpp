@@ -1,6 +1,7 @@
 //===- Pair.cpp - A rewrite that is given as two modules ------------------===//
 
 #include "oracles/Pair.h"
+#include "oracles/Recheck.h"
 #include "oracles/compare/Refinement.h"
 #include "program/CaseFile.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -113,4 +114,11 @@ JudgeOptions Pair::options(const SearchLimits &Searches) {
           .Searches = Searches,
           .IsPairGiven = true,
           .MaxSplits = 0};
+}
+
+Answer Pair::judge(StringRef Function) {
+  Compiler Unused = cantFail(Compiler::open({}));
+  Trial Run(Unused, Source, options({}));
+  provideTo(Run);
+  return recheck({.By = &InterpreterOracle, .Function = Function.str()}, Run);
 }

@@ -27,6 +27,9 @@ struct Pair {
     Run.provide(CompilerStep::Optimize, {.Output = TargetBitcode});
   }
   static JudgeOptions options(const SearchLimits &Searches);
+  /// Whether the target's \p Function refines the source's, on the inputs that
+  /// Source holds.
+  Answer judge(StringRef Function);
 };
 
 } // namespace dissent

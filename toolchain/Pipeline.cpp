@@ -52,12 +52,13 @@ std::vector<BisectedPass> dissent::listBisectedPasses(StringRef Diagnostic) {
   return Passes;
 }
 
-bool dissent::isRunByCodeGenerators(StringRef Pass) {
+bool dissent::isRunByCodeGenerators(StringRef Pass, const Triple &Target) {
   return listsName("loop-reduce codegenprepare mergeicmps expand-memcmp "
                    "consthoist scalarize-masked-mem-intrin expand-reductions "
                    "partially-inline-libcalls atomic-expand interleaved-access "
                    "unreachableblockelim",
-                   Pass);
+                   Pass) ||
+         (Target.isGPU() && Pass == "infer-address-spaces");
 }
 
 std::string dissent::limitOnRewrites(StringRef Pass, size_t Count) {

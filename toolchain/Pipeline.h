@@ -32,7 +32,7 @@ inline bool isLongPipeline(StringRef Text) {
 }
 
 /// Whether it is in no default pipeline of opt, but in that of llc -O2.
-bool isRunByCodeGenerators(StringRef Pass);
+bool isRunByCodeGenerators(StringRef Pass, const Triple &Target);
 
 /// The option that lets \p Pass make only its first \p Count rewrites, or "" if
 /// it has no debug counter.

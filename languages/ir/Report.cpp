@@ -6,6 +6,7 @@
 #include "languages/ir/source/Search.h"
 #include "languages/ir/title/Title.h"
 #include "oracles/Oracle.h"
+#include "oracles/Pair.h"
 #include "program/CaseFile.h"
 #include "program/Targets.h"
 #include "program/Text.h"
@@ -61,38 +62,44 @@ static std::string command(const IRReportInput &Shown, StringRef File) {
                                 : Opt + " | " + joinFlags(Llc);
 }
 
-/// The source as @src and the optimizer's output as @tgt, for Alive2.
-static std::string alivePair(const IRReportInput &Shown) {
-  std::string Text = "target datalayout = \"" +
-                     Shown.Reduced.IR->getDataLayoutStr() + "\"\n\n";
-  for (auto [M, Name] :
-       {std::pair<const Module *, StringRef>(Shown.Reduced.IR.get(), "src"),
-        {Shown.After.get(), "tgt"}}) {
-    std::unique_ptr<Module> Copy = CloneModule(*M);
-    Function *F = Copy->getFunction(Shown.Found.Function);
-    if (!F || !Copy->global_empty() || !F->use_empty())
-      return "";
-    F->setName(Name);
-    F->clearMetadata();
-    // Attribute groups are numbered for a whole module, so they cannot be kept.
-    for (Function &Each : *Copy) {
-      if (&Each != F && !Each.isIntrinsic())
-        return "";
-      Each.setAttributes(
-          Each.getAttributes().removeFnAttributes(M->getContext()));
-    }
-    for (Instruction &I : instructions(F)) {
-      // What that does is up to the target.
-      if (isa<AddrSpaceCastInst>(I))
-        return "";
-      I.dropUnknownNonDebugMetadata();
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        Call->setAttributes(
-            Call->getAttributes().removeFnAttributes(M->getContext()));
-    }
-    Text += printed(*F) + "\n";
+/// Leaves \p F without what is numbered for a whole module, so that it can be
+/// printed alone. False if it needs more of the module than intrinsics.
+static bool standAlone(Function &F) {
+  Module &M = *F.getParent();
+  if (!M.global_empty() || !F.use_empty())
+    return false;
+  F.clearMetadata();
+  for (Function &Each : M)
+    if (&Each != &F && !Each.isIntrinsic())
+      return false;
+  F.setAttributes(F.getAttributes().removeFnAttributes(M.getContext()));
+  for (Instruction &I : instructions(F)) {
+    // What that does is up to the target.
+    if (isa<AddrSpaceCastInst>(I))
+      return false;
+    I.dropUnknownNonDebugMetadata();
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Call->setAttributes(
+          Call->getAttributes().removeFnAttributes(M.getContext()));
   }
-  return Text;
+  return true;
+}
+
+/// The source as @src and the optimizer's output as @tgt, for Alive2. Empty if
+/// the failure needs what they have lost on the way.
+static std::string alivePair(const IRReportInput &Shown) {
+  const std::string &Name = Shown.Found.Function;
+  Case Before = Shown.Reduced.clone();
+  std::unique_ptr<Module> After = CloneModule(*Shown.After);
+  Function *Source = Before.IR->getFunction(Name),
+           *Target = After->getFunction(Name);
+  if (!Source || !Target || !standAlone(*Source) || !standAlone(*Target) ||
+      !Pair{Before.clone(), writeBitcode(*After)}.judge(Name).failure())
+    return "";
+  Source->setName("src");
+  Target->setName("tgt");
+  return "target datalayout = \"" + After->getDataLayoutStr() + "\"\n\n" +
+         printed(*Source) + "\n" + printed(*Target) + "\n";
 }
 
 /// Only the functions that \p M defines, without what surrounds them.
@@ -153,8 +160,8 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
                                    : "")
      << ". The actual result comes from " << Shown.Found.By->Evidence
      << ".\n\n";
-  if (std::string Pair = Shown.After ? alivePair(Shown) : ""; !Pair.empty())
-    OS << "For Alive2 (`alive-tv`):\n\n" << fenced("llvm", Pair);
+  if (std::string Both = Shown.After ? alivePair(Shown) : ""; !Both.empty())
+    OS << "For Alive2 (`alive-tv`):\n\n" << fenced("llvm", Both);
 }
 
 /// The link holds the program itself, so making it takes no network.

@@ -84,6 +84,13 @@ TEST(Title, NamesAnInferredAttributeAmongHarmlessOnes) {
       "X, 9`: the result becomes poison");
 }
 
+TEST(Title, DoesNotGuessWhichOfTwoReturnsBreaksAnAttribute) {
+  StringRef Body = "%c = icmp eq i8 %x, 0 br i1 %c, label %a, label %b "
+                   "a: ret i8 0 b: ret i8 %x";
+  EXPECT_THAT(title(define(Body), define(Body, "range(i8 0, 9) i8")),
+              testing::HasSubstr("for the return value: "));
+}
+
 TEST(Title, BlamesNoFlagForAWrongValue) {
   EXPECT_EQ(title(define("%a = and i8 %x, 0 %b = add nuw i8 %a, 1 ret i8 %b"),
                   define("%b = add nuw i8 1, 1 ret i8 %b")),

@@ -12,15 +12,15 @@ enum Rank : uint8_t { Source = 1, DefaultPipeline, OnePass, OffByDefault };
 } // namespace
 
 static bool isOutsideDefaults(const Finding &F, const ReportInput &Shown) {
+  const Triple &Target = Shown.Reduced.IR->getTargetTriple();
   std::optional<std::string> Passes =
-      expectedToOptional(Shown.Tools.expandPipeline(
-          {}, Shown.Reduced.IR->getTargetTriple().str()));
+      expectedToOptional(Shown.Tools.expandPipeline({}, Target.str()));
   return Shown.Found.Where == Stage::Opt && Passes && F.WhyNoCulprit.empty() &&
          Shown.Tools.can(Capability::AnyPipeline) &&
          !is_contained(map_range(parsePipeline(*Passes),
                                  std::mem_fn(&PipelineStep::name)),
                        F.Why.Culprit) &&
-         !isRunByCodeGenerators(F.Why.Culprit);
+         !isRunByCodeGenerators(F.Why.Culprit, Target);
 }
 
 /// Whether this bug shows on \p C at \p Level, without options.

@@ -2,7 +2,6 @@
 
 #include "languages/ir/title/BrokenPromise.h"
 #include "oracles/Pair.h"
-#include "oracles/Recheck.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
 
@@ -46,7 +45,6 @@ Promises dissent::findBrokenPromises(const Case &Source, const Module &After,
     return {};
   constexpr double Seconds = 2;
   double Deadline = wallSeconds() + Seconds;
-  Compiler Unused = cantFail(Compiler::open({}));
   auto IsRightWithout = [&](ArrayRef<Promise> Dropped) {
     if (Dropped.empty() || wallSeconds() > Deadline)
       return false;
@@ -56,10 +54,8 @@ Promises dissent::findBrokenPromises(const Case &Source, const Module &After,
       Each.DropFrom(*Copies[Each.Holder]);
     if (!verifierComplaint(*Weaker).empty())
       return false;
-    Pair Both{Source.clone(), writeBitcode(*Weaker)};
-    Trial Run(Unused, Both.Source, Pair::options({}));
-    Both.provideTo(Run);
-    return recheck({.By = &InterpreterOracle, .Function = Found.Function}, Run)
+    return Pair{Source.clone(), writeBitcode(*Weaker)}
+        .judge(Found.Function)
         .passes();
   };
   for (Promises &Group : groupsIn(After, *Source.IR)) {

@@ -163,10 +163,14 @@ static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
   }
   if (F.isDeclaration())
     return Text + asCode("@" + F.getName().str());
-  for (const BasicBlock &Block : F)
-    if (const auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
-        Return && First.Index == AttributeList::ReturnIndex)
-      return Text + "the return value " + sketch(*Return->getReturnValue());
+  if (First.Index == AttributeList::ReturnIndex) {
+    SetVector<const Value *> Returned;
+    for (const BasicBlock &Block : F)
+      if (const auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
+        Returned.insert(Return->getReturnValue());
+    return Text + "the return value" +
+           (Returned.size() == 1 ? " " + sketch(*Returned[0]) : "");
+  }
   return Text + "a function with " + describeGist(*F.getParent());
 }
 
@@ -259,7 +263,8 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
   bool IsMadeUp = From == Provenance::MadeUp;
   if (IsMadeUp && isa<Function>(Broken.front().Holder)) {
     Text = "Wrongly infers " + describePromises(Broken, "for", "");
-  } else if (IsMadeUp && !IsExact && !Rebuilds) {
+  } else if (IsMadeUp && !IsExact && !Rebuilds &&
+             hasOperation(Before, cast<Instruction>(*Broken.front().Holder))) {
     Text = "Wrongly adds " + describePromises(Broken, "to", "");
   } else if (From == Provenance::Merged && !IsExact && !Rebuilds) {
     Text = "Merges two equal instructions, but keeps the one's " +
@@ -270,13 +275,12 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
                                 Broken.empty() && !At && Found.Origin.empty());
     // In a loop that is rebuilt, the fault may be a new use of old poison.
     if (!Broken.empty())
-      Text +=
-          IsMadeUp
-              ? ", with an unjustified " + describePromises(Broken, "on", Text)
-          : From == Provenance::Copied
-              ? ", and copies " + describePromises(Broken, "to", Text)
-          : Rebuilds ? ", with " + describePromises(Broken, "on", Text)
-                     : ", but keeps " + describePromises(Broken, "on", Text);
+      Text += IsMadeUp   ? ", with an unjustified " +
+                               describePromises(Broken, "on", Text)
+              : Rebuilds ? ", with " + describePromises(Broken, "on", Text)
+              : From == Provenance::Copied
+                  ? ", and copies " + describePromises(Broken, "to", Text)
+                  : ", but keeps " + describePromises(Broken, "on", Text);
   }
   return Text + describePremises(Before, Text) + ": " +
          describeHarm(Found, &After, Text, Broken.empty() && !IsExact);
