@@ -3,6 +3,7 @@
 #include "generators/neighbours/Neighbours.h"
 #include "generators/MutationSite.h"
 #include "generators/neighbours/Edits.h"
+#include "program/Coroutines.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Verifier.h"
@@ -200,10 +201,17 @@ SmallVector<Function *> Neighbours::copy() {
   return All;
 }
 
+/// LangRef forbids that, but the verifier lets it pass.
+static bool hasVectorExponent(const Instruction &I) {
+  return isCallOf(&I, Intrinsic::powi) &&
+         I.getOperand(1)->getType()->isVectorTy();
+}
+
 /// \p Copies has null in the place of a function that an edit has lost.
 Function *Neighbours::keepIfValid(ArrayRef<Function *> Copies,
                                   Function *Edited) {
-  if (Edited && !verifyFunction(*Edited)) {
+  if (Edited && !verifyFunction(*Edited) &&
+      none_of(instructions(*Edited), hasVectorExponent)) {
     Module::FunctionListType &List = Edited->getParent()->getFunctionList();
     for (Function *F : Copies)
       List.splice(Functions.front()->getIterator(), List, F);

@@ -96,6 +96,9 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
         (Unselected || Name.split('.').second.split('.').first !=
                            Triple::getArchTypePrefix(Target.getArch())))
       return ("this target or CPU may lack @" + Name).str();
+    if (F.getIntrinsicID() == Intrinsic::powi &&
+        F.getArg(1)->getType()->isVectorTy())
+      return "LangRef gives llvm.powi a scalar exponent";
     if (Signature.contains("marked musttail") &&
         any_of(F, mayReturnThroughMemory))
       return "the result of a musttail call may need an sret pointer";
