@@ -130,12 +130,14 @@ static std::string explainNull(const Module &M) {
 static void describeDifference(raw_ostream &OS, const IRReportInput &Shown) {
   constexpr size_t MostLines = 40;
   const Failure &Found = Shown.Found;
-  if (std::string Both = Shown.After
-                             ? "; Before\n" + bodiesOf(*Shown.Reduced.IR) +
-                                   "\n; After\n" + bodiesOf(*Shown.After)
-                             : "";
-      !Both.empty() && StringRef(Both).count('\n') <= MostLines)
-    OS << fenced("llvm", Both);
+  if (Shown.After) {
+    std::string Before = bodiesOf(*Shown.Reduced.IR),
+                After = bodiesOf(*Shown.After),
+                Both = "; Before\n" + Before + "\n; After\n" + After;
+    // Only a declaration or a global may have changed.
+    if (Before != After && StringRef(Both).count('\n') <= MostLines)
+      OS << fenced("llvm", Both);
+  }
   std::string Lines = "input:    " + Found.Call + "\n";
   if (!Found.Place.empty())
     Lines += "differs:  " + Found.Place + "\n";
@@ -155,9 +157,13 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
     OS << "Output:\n\n" << fenced("asm", withoutDirectives(Shown.WrongText));
   OS << "An interpreter that tracks poison, undef, provenance and attributes "
         "ran the original IR on the input above without undefined behaviour"
-     << (Shown.Found.Doubt.empty() ? ", and no choice that LangRef leaves free "
-                                     "gives the actual result"
-                                   : "")
+     << (Shown.Found.What == Symptom::Endless
+             ? ". The output was stopped after far longer, and might yet have "
+               "ended"
+         : Shown.Found.Doubt.empty()
+             ? ", and no choice that LangRef leaves free "
+               "gives the actual result"
+             : "")
      << ". The actual result comes from " << Shown.Found.By->Evidence
      << ".\n\n";
   if (std::string Both = Shown.After ? alivePair(Shown) : ""; !Both.empty())

@@ -116,7 +116,7 @@ static std::string describeHarm(const Failure &Found, const Module *After,
            (Origin.empty() || Origin == At ? "" : ", from " + Origin) + ")";
   }
   case Symptom::Endless:
-    return "the function no longer terminates";
+    return "the function runs far longer, or for ever";
   case Symptom::ChangedEffects:
     if (Actual == "no such call or access")
       return Effect(Found.Expected) + " is lost";
@@ -211,6 +211,14 @@ static Provenance provenanceOf(const Promise &Broken, const Module &Before) {
   return LikeHas || !Own ? Provenance::Kept : Provenance::Copied;
 }
 
+static bool isComputedIn(const Module &M, const Instruction &Own) {
+  return any_of(M, [&](const Function &F) {
+    return any_of(instructions(F), [&](const Instruction &I) {
+      return computesTheSame(I, Own);
+    });
+  });
+}
+
 static size_t blocksIn(const Module &M) {
   return sum_of(map_range(M, [](const Function &F) { return F.size(); }));
 }
@@ -264,7 +272,7 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
   if (IsMadeUp && isa<Function>(Broken.front().Holder)) {
     Text = "Wrongly infers " + describePromises(Broken, "for", "");
   } else if (IsMadeUp && !IsExact && !Rebuilds &&
-             hasOperation(Before, cast<Instruction>(*Broken.front().Holder))) {
+             isComputedIn(Before, cast<Instruction>(*Broken.front().Holder))) {
     Text = "Wrongly adds " + describePromises(Broken, "to", "");
   } else if (From == Provenance::Merged && !IsExact && !Rebuilds) {
     Text = "Merges two equal instructions, but keeps the one's " +
