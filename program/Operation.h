@@ -1,4 +1,4 @@
-//===- Operation.h - What an instruction is called --------------*- C++ -*-===//
+//===- Operation.h - Which operation an instruction is ----------*- C++ -*-===//
 
 #ifndef DISSENT_PROGRAM_OPERATION_H
 #define DISSENT_PROGRAM_OPERATION_H
@@ -12,6 +12,13 @@ inline StringRef operationOf(const Instruction &I) {
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
     return Intrinsic::getBaseName(Call->getIntrinsicID()).split('.').second;
   return I.getOpcodeName();
+}
+
+/// LangRef forbids such a `llvm.powi`, but the verifier lets it pass.
+inline bool hasVectorExponent(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getIntrinsicID() == Intrinsic::powi &&
+         Call->getArgOperand(1)->getType()->isVectorTy();
 }
 
 } // namespace dissent

@@ -3,7 +3,7 @@
 #include "generators/neighbours/Neighbours.h"
 #include "generators/MutationSite.h"
 #include "generators/neighbours/Edits.h"
-#include "program/Coroutines.h"
+#include "program/Operation.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Verifier.h"
@@ -199,12 +199,6 @@ SmallVector<Function *> Neighbours::copy() {
                       CloneFunctionChangeType::LocalChangesOnly, Returns);
   }
   return All;
-}
-
-/// LangRef forbids that, but the verifier lets it pass.
-static bool hasVectorExponent(const Instruction &I) {
-  return isCallOf(&I, Intrinsic::powi) &&
-         I.getOperand(1)->getType()->isVectorTy();
 }
 
 /// \p Copies has null in the place of a function that an edit has lost.

@@ -1,6 +1,8 @@
 //===- Compilable.cpp - What a code generator need not take ---------------===//
 
 #include "oracles/excuses/Compilable.h"
+#include "program/Operation.h"
+
 #include "llvm/IR/InlineAsm.h"
 
 using namespace dissent;
@@ -96,8 +98,7 @@ std::string dissent::whyNotCompilable(const Module &Source, const Setup &How,
         (Unselected || Name.split('.').second.split('.').first !=
                            Triple::getArchTypePrefix(Target.getArch())))
       return ("this target or CPU may lack @" + Name).str();
-    if (F.getIntrinsicID() == Intrinsic::powi &&
-        F.getArg(1)->getType()->isVectorTy())
+    if (any_of(instructions(F), hasVectorExponent))
       return "LangRef gives llvm.powi a scalar exponent";
     if (Signature.contains("marked musttail") &&
         any_of(F, mayReturnThroughMemory))
