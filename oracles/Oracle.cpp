@@ -27,8 +27,11 @@ void Ruling::add(Answer Try) {
   Passed += Try.passes();
   if (const Unknown *Why = Try.unknown(); Why && !Skipped++)
     WhySkipped = *Why;
-  if (Failure *New = Try.failure();
-      New && (!Found || (!Found->Doubt.empty() && New->Doubt.empty())))
+  Failure *New = Try.failure();
+  if (!New)
+    return;
+  Stopped += New->What == Symptom::Endless;
+  if (!Found || (!Found->Doubt.empty() && New->Doubt.empty()))
     Found = std::move(*New);
 }
 

@@ -23,10 +23,14 @@ struct Ruling {
   std::optional<Unknown> WhySkipped;
   /// The key of the excuse that has taken back a failure, if one has.
   StringRef ExcusedBy;
+  /// How many tries ran to the limit of steps.
+  unsigned Stopped = 0;
 
   /// Counts one try. A failure beyond doubt replaces a doubtful one.
   void add(Answer Try);
   bool ran() const { return Found || Passed; }
+  /// Whether no further try could replace the failure.
+  bool isSettled() const { return Found && Found->Doubt.empty(); }
 };
 
 /// What an oracle makes of a case: one ruling for all of it, or one for each

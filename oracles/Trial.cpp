@@ -75,10 +75,9 @@ Failure dissent::compilerFailure(const Compiled &Run, Stage Where) {
       .FollowsErrors =
           Where == Stage::Frontend &&
           Regex(":[0-9]+:[0-9]+: (fatal )?error: ").match(Run.Diagnostic)};
-  if (Found.What >= Symptom::Hang) {
-    Found.Doubt = "the compiler may only be slow or greedy on this program";
-    Found.DoubtKey = "slow";
-  }
+  if (Found.What >= Symptom::Hang)
+    Found.doubtAsSlow(
+        "the compiler may only be slow or greedy on this program");
   return Found;
 }
 
@@ -324,7 +323,7 @@ const Opinion &Trial::ask(const Oracle &Asked) {
     if (!Own.Found)
       continue;
     Own.Found->By = &Asked;
-    if (Own.Found->What >= Symptom::Hang && baselineFinishes(*this, *Own.Found))
+    if (Own.Found->mayBeSlow() && baselineFinishes(*this, *Own.Found))
       Own.Found->Doubt.clear();
     if (Own.Found->isMiscompile() && C.IR && Options.VetsMismatches &&
         !Asked.IsWeak)

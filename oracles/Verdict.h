@@ -144,6 +144,12 @@ struct Failure {
   }
   /// Whether a run showed it, so that the reference has to vouch for it.
   bool isMiscompile() const { return What <= Symptom::Endless; }
+  /// A baseline that is not slow takes this doubt away.
+  void doubtAsSlow(StringRef Why) {
+    Doubt = Why;
+    DoubtKey = "slow";
+  }
+  bool mayBeSlow() const { return !Doubt.empty() && DoubtKey == "slow"; }
   /// Whether only the source of \p C shows it, and not the IR.
   bool needsSourceOf(const Case &C) const;
   /// A few lines for people.

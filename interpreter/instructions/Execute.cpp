@@ -334,10 +334,13 @@ void Machine::execute(size_t UntilDepth) {
           runFastSteps(Frames.back(), Heap,
                        Mem.Promises.anyActive() || Mem.Aliasing.anyScopedCall(),
                        Options.StepLimit - std::min(Steps, Options.StepLimit));
-    if (Steps++ < Options.StepLimit)
+    if (Steps++ < Options.StepLimit) {
       executeGeneral();
-    else
-      D.stop(Ending::OutOfSteps, "the run passed the limit of " +
-                                     Twine(Options.StepLimit) + " steps");
+      continue;
+    }
+    // The fast steps do not keep it up to date.
+    D.Current = Frames.back().At->Source;
+    D.stop(Ending::OutOfSteps, "the run passed the limit of " +
+                                   Twine(Options.StepLimit) + " steps");
   }
 }

@@ -73,7 +73,7 @@ static Opinion judgeAnalyses(Trial &Run) {
     for (const DefinedCall &Call : Entry.Calls) {
       const Outcome &Path = Call.Paths.front();
       if (Path.Steps > MaxWatchedSteps || Steps > MaxStepsOfFunction ||
-          (Own.Found && Own.Found->Doubt.empty()))
+          Own.isSettled())
         continue;
       Steps += Path.Steps;
       std::optional<Refutation> Shown =

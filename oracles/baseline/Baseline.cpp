@@ -125,16 +125,17 @@ static bool isBeyondChange(const Baseline &Before, const Failure &Found) {
          !Found.By->NeedsSource;
 }
 
-bool dissent::baselineFinishes(Trial &Run, const Failure &Hang) {
+bool dissent::baselineFinishes(Trial &Run, const Failure &Slow) {
   const Baseline *Before = Run.compiler().baseline();
-  if (!Before || isBeyondChange(*Before, Hang))
+  if (!Before || isBeyondChange(*Before, Slow))
     return false;
   // What was near the limit already has only become a little slower.
   Compiler Hurried = Before->Tools.withForkServer().withTimeout(
       Run.compiler().options().Timeout / HangRetryFactor);
-  Answer Given = recheck(Hang, restate(*Before, Run.testCase()), Hurried);
+  Answer Given = recheck(Slow, restate(*Before, Run.testCase()), Hurried);
   return Given.passes() ||
-         (Given.failure() && Given.failure()->What < Symptom::Hang);
+         (Given.failure() &&
+          Given.failure()->What < std::min(Slow.What, Symptom::Hang));
 }
 
 /// Machine code may give anything where it has gone wrong, so only the

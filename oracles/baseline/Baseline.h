@@ -38,7 +38,7 @@ bool isAskedOf(const Oracle &Row, const Compiler &Tools);
 
 /// Whether a baseline is done in a fraction of the time in which \p Run was
 /// not.
-bool baselineFinishes(Trial &Run, const Failure &Hang);
+bool baselineFinishes(Trial &Run, const Failure &Slow);
 
 /// A failure, and what the baseline of its compiler makes of it.
 struct Incident {

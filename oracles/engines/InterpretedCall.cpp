@@ -2,6 +2,7 @@
 
 #include "oracles/engines/InterpretedCall.h"
 #include "oracles/compare/Refinement.h"
+#include "oracles/engines/Endless.h"
 
 using namespace dissent;
 
@@ -9,6 +10,9 @@ using namespace dissent;
 /// for set-up code, and then a hundred times all that.
 static constexpr uint64_t StepFactor = 10, SpareSteps = 10'000,
                           RetryFactor = 100;
+/// Only this many runs of a function get the retry, since each costs as much as
+/// thousands that end.
+static constexpr unsigned MostStopped = 4;
 
 /// The failure of a run that is undefined or does not end.
 static Failure unfinished(const Function &F, const Outcome &Source,
@@ -28,19 +32,28 @@ static Failure unfinished(const Function &F, const Outcome &Source,
 }
 
 Answer dissent::interpretCall(Interpreter &Runner, const Function &Optimized,
-                              ReferenceFunction &Entry,
-                              const DefinedCall &Call) {
+                              ReferenceFunction &Entry, const DefinedCall &Call,
+                              unsigned Stopped) {
   uint64_t Steps = 0;
   for (const Outcome &Path : Call.Paths)
     Steps = std::max(Steps, Path.Steps);
-  uint64_t Limit = (Steps * StepFactor + SpareSteps) * RetryFactor;
+  bool Retries = Stopped < MostStopped;
+  uint64_t FirstLimit = Steps * StepFactor + SpareSteps,
+           Limit = Retries ? FirstLimit * RetryFactor : FirstLimit;
+  // Watching is slow, and most cycles are short.
+  auto Repeats = [&](Policy Chooser) {
+    return repeatsItself(Runner, Optimized, *Call.In, {FirstLimit, Chooser}) ||
+           repeatsItself(Runner, Optimized, *Call.In,
+                         {FirstLimit + SpareSteps * RetryFactor, Chooser});
+  };
   Ruling Runs;
   for (Policy Chooser :
        {Policy::Natural, Policy::Ones, Policy::Zeros, Policy::Scrambled}) {
     Outcome Run = Runner.run(Optimized, *Call.In,
                              {std::min(Limit, 10 * MaxSteps), Chooser});
     if (Run.How == Ending::Unsupported || Run.How == Ending::Nondeterministic ||
-        (Run.How == Ending::OutOfSteps && Limit > 10 * MaxSteps)) {
+        (Run.How == Ending::OutOfSteps &&
+         (!Retries || Limit > 10 * MaxSteps))) {
       Runs.add(Unknown{Drop::NotModelled, Run.explanation()});
       break;
     }
@@ -51,8 +64,12 @@ Answer dissent::interpretCall(Interpreter &Runner, const Function &Optimized,
     if (Own.failure() && !Run.OpenRule.empty())
       Own.failure()->Doubt =
           ("it rests on an open rule: " + Run.OpenRule).str();
+    else if (Run.How == Ending::OutOfSteps &&
+             !cannotEndRightly(Run, Call.Paths) && !Repeats(Chooser))
+      Own.failure()->doubtAsSlow(
+          "the output may only be slow, and end with the right result");
     Runs.add(Entry.attribute(std::move(Own), Call));
-    if (!Run.MadeChoice || (Runs.Found && isSettled(*Runs.Found)))
+    if (!Run.MadeChoice || Runs.isSettled())
       break;
   }
   return Runs.Found     ? Answer(*Runs.Found)

@@ -8,15 +8,11 @@
 
 namespace dissent {
 
-/// Whether further runs are not worth trying for a failure beyond doubt.
-inline bool isSettled(const Failure &Found) {
-  return Found.Doubt.empty() || Found.What == Symptom::Endless;
-}
-
 /// Makes \p Call of \p Optimized with \p Runner, a witness, with each of
-/// several sets of choices.
+/// several sets of choices. \p Stopped of its earlier calls did not end.
 Answer interpretCall(Interpreter &Runner, const Function &Optimized,
-                     ReferenceFunction &Entry, const DefinedCall &Call);
+                     ReferenceFunction &Entry, const DefinedCall &Call,
+                     unsigned Stopped = 0);
 
 } // namespace dissent
 

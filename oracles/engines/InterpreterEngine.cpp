@@ -38,9 +38,9 @@ Opinion dissent::interpretOptimized(
     }
 
     for (const DefinedCall &Call : Entry.Calls) {
-      Own.add(interpretCall(Runner, *F, Entry, Call));
+      Own.add(interpretCall(Runner, *F, Entry, Call, Own.Stopped));
       if (Own.Found
-              ? isSettled(*Own.Found)
+              ? Own.isSettled()
               : Own.Passed && OneCallSuffices && OneCallSuffices(*Entry.Source))
         break;
     }
@@ -49,7 +49,7 @@ Opinion dissent::interpretOptimized(
                   wallSeconds();
     Further.SolverSeconds = std::min(Further.SolverSeconds, Left);
     if (Left > 0 && (Further.HostileInputs || Further.SolverSeconds > 0) &&
-        !(Own.Found && isSettled(*Own.Found))) {
+        !Own.isSettled()) {
       if (!Reference)
         Reference.emplace(Source, Mode::Reference);
       Search On(Entry, *Reference, *F, Runner, Limits, Own);

@@ -40,7 +40,7 @@ const Outcome &Search::tryInput(Input In, StringRef ProposedBy, bool Keeps) {
   if (!In.LastCall && Defined.size() < MaxBases)
     Defined.push_back(In);
 
-  Answer Given = interpretCall(Target, Optimized, Entry, Call);
+  Answer Given = interpretCall(Target, Optimized, Entry, Call, Own.Stopped);
   bool IsNews =
       Given.failure() && (!Own.Found || Given.failure()->Doubt.empty());
   if (IsNews)
@@ -52,6 +52,8 @@ const Outcome &Search::tryInput(Input In, StringRef ProposedBy, bool Keeps) {
     Own.add(std::move(Given));
     return Entry.add(std::move(In), std::move(Call.Paths)).Paths.front();
   }
+  if (Given.failure())
+    Own.add(std::move(Given));
   return Latest = std::move(Call.Paths.front());
 }
 

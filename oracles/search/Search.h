@@ -38,7 +38,7 @@ public:
   /// Runs both sides on \p In, and gives the source's first path. That lasts
   /// until the next call. If \p Keeps, later engines get the input too.
   const Outcome &tryInput(Input In, StringRef ProposedBy, bool Keeps = false);
-  bool isOver() const { return Own.Found && Own.Found->Doubt.empty(); }
+  bool isOver() const { return Own.isSettled(); }
 
   ReferenceFunction &Entry;
   Interpreter &Source, &Target;

@@ -35,10 +35,58 @@ TEST(Refinement, MayOnlyBecomeMoreDefined) {
   EXPECT_EQ(rewrite("i32 @f(i32 %x)", Plain, "ret i32 %x"), "wrong value");
   EXPECT_EQ(rewrite("i32 @f(i32 %x)", "ret i32 0", "udiv i32 1, %x\nret i32 0"),
             "new undefined behaviour");
-  EXPECT_EQ(rewrite("i32 @f()", "ret i32 0", "br label %l\nl:\nbr label %l"),
-            "endless run");
   EXPECT_EQ(rewrite("i32 @f()", "ret i32 undef", "ret i32 poison"),
             "new poison?");
+}
+
+TEST(Refinement, AStoppedOutputIsFirmOnlyIfItCannotEndRightly) {
+  // It leaves when %i, which goes up by two, is one.
+  auto Loop = [](StringRef Type, StringRef Also = "") {
+    return rewrite("void @f()", "ret void",
+                   formatv("%p = alloca i64\nstore i64 0, ptr %p\nbr label %l\n"
+                           "l:\n%i = phi {0} [0, %0], [%j, %l]\n{1}\n"
+                           "%j = add {0} %i, 2\n%c = icmp eq {0} %j, 1\n"
+                           "br i1 %c, label %e, label %l\ne:\nret void",
+                           Type, Also)
+                       .str());
+  };
+  EXPECT_EQ(rewrite("i32 @f()", "ret i32 0", "br label %l\nl:\nbr label %l"),
+            "endless run");
+  EXPECT_EQ(
+      rewrite("void @f()", "ret void",
+              "br label %l\nl:\n%i = phi i32 [0, %0], [%j, %l], [%j, %m]\n"
+              "%j = add i32 %i, 1\n%c = icmp eq i32 %j, 0\n"
+              "br i1 %c, label %m, label %l\nm:\nbr label %l"),
+      "endless run");
+  EXPECT_EQ(Loop("i8"), "endless run");
+  EXPECT_EQ(Loop("i16", "call i32 @pure(i32 0)"), "endless run");
+  EXPECT_EQ(Loop("i32"), "endless run?");
+  EXPECT_EQ(Loop("i32", "store volatile i64 0, ptr %p"), "endless run");
+  EXPECT_EQ(Loop("i32", "call void @use(i32 0)"), "endless run");
+  // What decides no branch need not repeat.
+  EXPECT_EQ(Loop("i8", "%v = load i64, ptr %p\n%w = add i64 %v, 1\n"
+                       "store i64 %w, ptr %p"),
+            "endless run");
+  // The branch sees the same values here, but the count in memory comes to an
+  // end.
+  EXPECT_EQ(rewrite("void @f()", "ret void",
+                    "%p = alloca i32\n%high = getelementptr i8, ptr %p, i64 3\n"
+                    "store i32 0, ptr %p\nbr label %l\n"
+                    "l:\n%v = load i32, ptr %p\n%w = add i32 %v, 1\n"
+                    "store i32 %w, ptr %p\n%h = load i8, ptr %high\n"
+                    "%c = icmp eq i8 %h, 64\nbr i1 %c, label %e, label %l\n"
+                    "e:\nret void"),
+            "endless run?");
+}
+
+TEST(Refinement, SlowInputsHideNoWrongValue) {
+  EXPECT_EQ(rewrite("i32 @f(i32 %x)", "ret i32 0",
+                    "%least = icmp eq i32 %x, -2147483648\n"
+                    "br i1 %least, label %e, label %l\n"
+                    "l:\n%i = phi i32 [0, %0], [%j, %l]\n%j = add i32 %i, 1\n"
+                    "%c = icmp eq i32 %j, 0\nbr i1 %c, label %e, label %l\n"
+                    "e:\n%r = zext i1 %least to i32\nret i32 %r"),
+            "wrong value");
 }
 
 TEST(Refinement, OneFrozenValueMustNotBecomeTwo) {
