@@ -80,7 +80,7 @@ TEST(Refinement, AStoppedOutputIsFirmOnlyIfItCannotEndRightly) {
 }
 
 TEST(Refinement, SlowInputsHideNoWrongValue) {
-  EXPECT_EQ(rewrite("i32 @f(i32 %x)", "ret i32 0",
+  EXPECT_EQ(rewrite("i32 @f(i32 noundef %x)", "ret i32 0",
                     "%least = icmp eq i32 %x, -2147483648\n"
                     "br i1 %least, label %e, label %l\n"
                     "l:\n%i = phi i32 [0, %0], [%j, %l]\n%j = add i32 %i, 1\n"
