@@ -168,7 +168,7 @@ public:
         Callee->getParent(), Callee->getIntrinsicID(), Overloads);
   }
 
-  Constant *narrow(Constant *C) {
+  Constant *narrow(Constant *C, bool KeepsHighBits = false) {
     Type *Ty = remapType(C->getType());
     if (Ty == C->getType())
       return C;
@@ -176,10 +176,11 @@ public:
       return C->isNullValue() ? Constant::getNullValue(Ty)
                               : PoisonValue::get(Ty);
     if (C->getType()->isIntegerTy() && isa<ConstantInt>(C))
-      return ConstantInt::get(Ty, narrow(cast<ConstantInt>(C)->getValue()));
+      return ConstantInt::get(
+          Ty, narrow(cast<ConstantInt>(C)->getValue(), KeepsHighBits));
     SmallVector<Constant *> Parts;
     for (unsigned I = 0; Constant *Part = C->getAggregateElement(I); ++I)
-      Parts.push_back(narrow(Part));
+      Parts.push_back(narrow(Part, KeepsHighBits));
     if (Parts.empty())
       return PoisonValue::get(Ty);
     if (auto *Struct = dyn_cast<StructType>(Ty))
@@ -190,8 +191,10 @@ public:
 
 private:
   /// Values near the signed limits stay near them.
-  APInt narrow(const APInt &Number) const {
+  APInt narrow(const APInt &Number, bool KeepsHighBits) const {
     unsigned Width = To->getIntegerBitWidth();
+    if (KeepsHighBits)
+      return Number.getHiBits(Width).trunc(Width);
     APInt Low = Number.trunc(Width);
     APInt FromLimit = Number - APInt::getSignedMinValue(Number.getBitWidth());
     if (FromLimit.isSignedIntN(Width - 1))
@@ -216,10 +219,14 @@ static void retype(CaseEditor &D, Function *F, Narrowing Map) {
                     Returns, "", nullptr, &Map, &Map);
   New->takeName(F);
   F->eraseFromParent();
-  for (Input &In : D.Copy.Inputs[New->getName().str()])
+  // An overflow needs the high bits of an argument, so those are tried next.
+  std::vector<Input> &Inputs = D.Copy.Inputs[New->getName().str()];
+  if (Inputs.size() == 1)
+    Inputs.push_back(Inputs.front());
+  for (auto [Index, In] : enumerate(Inputs))
     for (Actual &Given : In.Arguments)
       if (Given.Value)
-        Given.Value = Map.narrow(Given.Value);
+        Given.Value = Map.narrow(Given.Value, /*KeepsHighBits=*/Index == 1);
 }
 
 static void narrowTypes(const Case &C, const Observations &, Edits &Out) {
