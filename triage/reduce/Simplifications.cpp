@@ -5,11 +5,15 @@
 
 using namespace dissent;
 
-/// An alignment stays, since `align 1` is no simpler to read.
+/// An alignment stays, since `align 1` is no simpler to read. So does
+/// `strictfp`, which LangRef demands around constrained intrinsics.
 template <bool OfFlags>
 static void dropPromises(const Case &C, const Observations &, Edits &Out) {
+  bool IsStrict =
+      any_of(*C.IR, std::mem_fn(&Function::isConstrainedFPIntrinsic));
   for (const Promise &Each : promisesIn(*C.IR))
-    if ((Each.Is == Promise::Flag) == OfFlags && Each.Is != Promise::Alignment)
+    if ((Each.Is == Promise::Flag) == OfFlags &&
+        Each.Is != Promise::Alignment && !(IsStrict && Each.Name == "strictfp"))
       Out.emplace_back(
           [Each](CaseEditor &D) { Each.DropFrom(*D[Each.Holder]); });
 }
