@@ -23,16 +23,18 @@ void dissent::addOracle(const Oracle &New) { table().push_back(&New); }
 
 void dissent::removeOracle(const Oracle &Added) { erase(table(), &Added); }
 
-void Ruling::add(Answer Try) {
+bool Ruling::add(Answer Try) {
   Passed += Try.passes();
   if (const Unknown *Why = Try.unknown(); Why && !Skipped++)
     WhySkipped = *Why;
   Failure *New = Try.failure();
   if (!New)
-    return;
+    return false;
   Stopped += New->What == Symptom::Endless;
-  if (!Found || (!Found->Doubt.empty() && New->Doubt.empty()))
-    Found = std::move(*New);
+  if (Found && (isSettled() || !New->Doubt.empty()))
+    return false;
+  Found = std::move(*New);
+  return true;
 }
 
 const Ruling *Opinion::whole() const {

@@ -26,8 +26,9 @@ struct Ruling {
   /// How many tries ran to the limit of steps.
   unsigned Stopped = 0;
 
-  /// Counts one try. A failure beyond doubt replaces a doubtful one.
-  void add(Answer Try);
+  /// Counts one try. A failure beyond doubt replaces a doubtful one. Gives
+  /// whether \p Try has become the failure.
+  bool add(Answer Try);
   bool ran() const { return Found || Passed; }
   /// Whether no further try could replace the failure.
   bool isSettled() const { return Found && Found->Doubt.empty(); }

@@ -1,6 +1,7 @@
 //===- Coroutines.cpp - Coroutine intrinsics in a module ------------------===//
 
 #include "program/Coroutines.h"
+#include "program/Operation.h"
 
 using namespace dissent;
 

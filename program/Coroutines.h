@@ -7,11 +7,6 @@
 
 namespace dissent {
 
-inline bool isCallOf(const Value *V, Intrinsic::ID Id) {
-  const auto *Call = dyn_cast_or_null<IntrinsicInst>(V);
-  return Call && Call->getIntrinsicID() == Id;
-}
-
 inline bool isCoroutineIntrinsic(const Function &F) {
   return F.isIntrinsic() && F.getName().starts_with("llvm.coro.");
 }

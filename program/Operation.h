@@ -14,11 +14,15 @@ inline StringRef operationOf(const Instruction &I) {
   return I.getOpcodeName();
 }
 
+inline bool isCallOf(const Value *V, Intrinsic::ID Id) {
+  const auto *Call = dyn_cast_or_null<IntrinsicInst>(V);
+  return Call && Call->getIntrinsicID() == Id;
+}
+
 /// LangRef forbids such a `llvm.powi`, but the verifier lets it pass.
 inline bool hasVectorExponent(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call && Call->getIntrinsicID() == Intrinsic::powi &&
-         Call->getArgOperand(1)->getType()->isVectorTy();
+  return isCallOf(&I, Intrinsic::powi) &&
+         I.getOperand(1)->getType()->isVectorTy();
 }
 
 } // namespace dissent

@@ -3,6 +3,7 @@
 #include "toolchain/Dialect.h"
 #include "program/CaseFile.h"
 #include "program/Coroutines.h"
+#include "program/Operation.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/PatternMatch.h"

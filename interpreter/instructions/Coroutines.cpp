@@ -8,6 +8,7 @@
 
 #include "program/Coroutines.h"
 #include "interpreter/Machine.h"
+#include "program/Operation.h"
 
 #include "llvm/Analysis/CaptureTracking.h"
 

@@ -41,19 +41,15 @@ const Outcome &Search::tryInput(Input In, StringRef ProposedBy, bool Keeps) {
     Defined.push_back(In);
 
   Answer Given = interpretCall(Target, Optimized, Entry, Call, Own.Stopped);
-  bool IsNews =
-      Given.failure() && (!Own.Found || Given.failure()->Doubt.empty());
-  if (IsNews)
-    Given.failure()->ProposedBy = ProposedBy;
-  // What cannot be compared on a further input takes nothing from the others.
-  if (IsNews ||
-      (Given.passes() && (Keeps || Entry.Standing.Result != Verdict::Agree) &&
-       !In.LastCall)) {
-    Own.add(std::move(Given));
-    return Entry.add(std::move(In), std::move(Call.Paths)).Paths.front();
-  }
   if (Given.failure())
-    Own.add(std::move(Given));
+    Given.failure()->ProposedBy = ProposedBy;
+  bool IsKept = Given.passes() && !In.LastCall &&
+                (Keeps || Entry.Standing.Result != Verdict::Agree);
+  // What cannot be compared on a further input takes nothing from the others.
+  if (IsKept || Given.failure())
+    IsKept |= Own.add(std::move(Given));
+  if (IsKept)
+    return Entry.add(std::move(In), std::move(Call.Paths)).Paths.front();
   return Latest = std::move(Call.Paths.front());
 }
 
