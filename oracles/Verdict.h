@@ -63,6 +63,24 @@ constexpr std::array<StringLiteral, 16> SymptomNames = {
     "hang",
     "out of memory"};
 
+/// The part of a run's outcome that a mismatch is in.
+enum class OutcomePart : uint8_t {
+  Other,
+  Result,
+  /// One of several in the result.
+  Element,
+  Output,
+  ExitStatus,
+  StoredValue,
+  StoredByte,
+  Argument,
+  /// Which call or volatile access comes next.
+  NextEvent,
+  Ending,
+  /// Each part is possible, but they need different free choices.
+  Choices
+};
+
 /// Things that a judged function ran, which a campaign counts.
 enum class Feature : uint8_t {
   Freeze,
@@ -110,6 +128,9 @@ struct Failure {
   size_t InputIndex = 0;
   /// The call, the part of its outcome that differs, and the two values.
   std::string Call, Place, Expected, Actual;
+  /// What kind of place that is, and for an element its number.
+  OutcomePart Part = OutcomePart::Other;
+  size_t Element = 0;
   /// The optimized instruction where the poison began, and its opcode.
   std::string Origin;
   unsigned OriginOpcode = 0;

@@ -133,7 +133,7 @@ void dissent::writeSourceReport(Finding &F, const ReportInput &Shown) {
            : (Found.By == &GccOracle ? "Differs from GCC even at -O0"
               : IsSplit              ? "Wrong result with " + Found.Pass
                                      : "Wrong code with " + Level) +
-                 (Found.Place.ends_with("output") ? ": it prints " : ": ") +
+                 (Found.Part == OutcomePart::Output ? ": it prints " : ": ") +
                  Found.Actual + " instead of " + Found.Expected));
   std::string Body = fencedFile(C.Format->Name, C.Source, F.reducedName()) +
                      fenced("sh", commandOf(F, Shown));

@@ -158,8 +158,7 @@ static void describeMiscompile(raw_ostream &OS, const IRReportInput &Shown) {
   OS << "An interpreter that tracks poison, undef, provenance and attributes "
         "ran the original IR on the input above without undefined behaviour"
      << (Shown.Found.What == Symptom::Endless
-             ? ". The output was stopped after far longer, and might yet have "
-               "ended"
+             ? ". The output was stopped after far longer"
          : Shown.Found.Doubt.empty()
              ? ", and no choice that LangRef leaves free "
                "gives the actual result"

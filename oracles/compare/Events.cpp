@@ -8,6 +8,7 @@ using namespace dissent;
 bool Comparison::differInEffect(StringRef Mechanism, const Twine &Place,
                                 std::string Expected, std::string Actual) {
   Found.What = Symptom::ChangedEffects;
+  Found.Part = OutcomePart::Other;
   Found.Mechanism = Mechanism;
   return differ(Place, std::move(Expected), std::move(Actual));
 }
@@ -93,6 +94,7 @@ bool Comparison::compareViews(ArrayRef<View> Permitted, ArrayRef<View> Got,
         return false;
       continue;
     }
+    Found.Part = OutcomePart::StoredByte;
     // What nothing has written need not be there.
     for (uint64_t At = 0; At < Old.Size && Old.IsUnique && Old.Name.empty();
          ++At)
@@ -136,6 +138,7 @@ bool Comparison::compareCall(const Event &Permitted, const Event &Got,
                              const Twine &Place) {
   if (Permitted.Arguments.size() != Got.Arguments.size())
     Incomparable = Permitted.describe() + " has other arguments";
+  Found.Part = OutcomePart::Argument;
   for (auto [Index, Wanted, Given] :
        zip(seq<size_t>(1, ~0U), Permitted.Arguments, Got.Arguments))
     if (!compareLane(Wanted, Given, nullptr,
@@ -202,11 +205,13 @@ bool Comparison::compareEvents() {
     const Event *Got = Left.empty() ? nullptr : Left.front();
     bool IsOfCall = (!Wanted || Wanted->Is == Event::Call) &&
                     (!Got || Got->Is == Event::Call);
-    return differInEffect(
-        IsOfCall ? "a call is lost, added or moved"
-                 : "a volatile access is lost, added or moved",
-        "call or volatile access number " + Twine(EventsSoFar) + " of the run",
-        describeEvent(Source, Wanted), describeEvent(Target, Got));
+    differInEffect(IsOfCall ? "a call is lost, added or moved"
+                            : "a volatile access is lost, added or moved",
+                   "call or volatile access number " + Twine(EventsSoFar) +
+                       " of the run",
+                   describeEvent(Source, Wanted), describeEvent(Target, Got));
+    Found.Part = OutcomePart::NextEvent;
+    return false;
   };
   // A volatile memcpy stands for any accesses, and nothing tells which they
   // are.

@@ -133,6 +133,8 @@ bool Comparison::compareLane(Lane Permitted, const Lane &Got, const Type *Ty,
 }
 
 bool Comparison::compareResult() {
+  Found.Part = Source.How == Ending::Exited ? OutcomePart::ExitStatus
+                                            : OutcomePart::Result;
   if (Source.How == Ending::Exited)
     return !Source.HasStatus || compareLane(Source.Result[0], Target.Result[0],
                                             nullptr, "the exit status");
@@ -153,6 +155,8 @@ bool Comparison::compareResult() {
       continue;
     if (Types.size() == 1)
       return false;
+    Found.Part = OutcomePart::Element;
+    Found.Element = Index;
     return differ("element " + Twine(Index) + " of the result",
                   describeValue(Source.Result, F.getReturnType()),
                   describeValue(Target.Result, F.getReturnType()));
@@ -182,6 +186,7 @@ bool Comparison::differInNumber(const Contents &A, const Contents &B,
   if (Start + Size > A.size() || !A.isPlain(Start, Size) ||
       !B.isPlain(Start, Size))
     return false;
+  Found.Part = OutcomePart::StoredValue;
   return differ(
       formatv("the {0} at byte {1} of {2}", *Ty, Start, Name.str()),
       describeLane(A.merged(Start, Size, /*HideAddresses=*/false), Ty),
@@ -205,6 +210,7 @@ bool Comparison::compareBytes(const Contents &A, const Contents &B,
       Size = A.info(At).Count;
     std::optional<Lane> Pointer =
         Whole && Whole->Provenance ? B.whole(At + Shift, Size) : std::nullopt;
+    Found.Part = Size == 1 ? OutcomePart::StoredByte : OutcomePart::StoredValue;
     if (!compareLane(Whole ? *Whole : A.merged(At, 1, /*HideAddresses=*/true),
                      Pointer
                          ? *Pointer
@@ -260,6 +266,7 @@ static bool consumeLiteral(StringRef &Literal, StringRef &Text) {
 }
 
 bool Comparison::compareOutput() {
+  Found.Part = OutcomePart::Output;
   StringRef All = Source.Output, Text = Target.Output, Literal;
   auto Differ = [&] {
     auto LineAt = [](StringRef Whole, StringRef Rest) {
@@ -294,6 +301,7 @@ bool Comparison::compareOutput() {
 
 Answer Comparison::run(SolverBudget &Budget) {
   if (Source.How != Target.How) {
+    Found.Part = OutcomePart::Ending;
     differ("how the run ends", describeOutcome(F, Source),
            describeOutcome(F, Target));
     return Found;
@@ -320,6 +328,7 @@ Answer Comparison::run(SolverBudget &Budget) {
     return Unknown{
         Drop::Undecided,
         "the solver could not tell whether some choice gives the result"};
+  Found.Part = OutcomePart::Choices;
   differ("the outcome, which follows from one choice of each frozen or "
          "unspecified value",
          "what one such choice gives; no choice gives the actual outcome",

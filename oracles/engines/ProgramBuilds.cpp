@@ -90,7 +90,8 @@ std::optional<Failure> dissent::compareRuns(const ProcessResult &Right,
       .Place = PrintsAlike ? "how it ends"
                            : "line " + utostr(Line) + " of the output",
       .Expected = Describe(Wanted, Right),
-      .Actual = Describe(Actual, Got)};
+      .Actual = Describe(Actual, Got),
+      .Part = PrintsAlike ? OutcomePart::Ending : OutcomePart::Output};
 }
 
 ProgramBuilds::ProgramBuilds(Trial &Run)

@@ -98,6 +98,41 @@ TEST(Title, BlamesNoFlagForAWrongValue) {
             "result is 2 instead of 1");
 }
 
+TEST(Title, BlamesNoOldFlagForANewBranchOnItsPoison) {
+  StringRef Compare = "%a = add nsw i8 %x, 9 %c = icmp eq i8 %a, 0 ";
+  EXPECT_EQ(
+      title(define(Compare + "%s = select i1 %c, i8 1, i8 2 ret i8 %s"),
+            define(Compare + "br i1 %c, label %t, label %e "
+                             "t: ret i8 1 e: ret i8 2")),
+      "[gvn] Rewrites `select (icmp eq (add nsw X, 9), 0), 1, 2` on `i8`: "
+      "undefined behaviour at `br (icmp eq (add nsw X, 9), 0)` (the "
+      "branch condition is poison)");
+}
+
+TEST(Title, DoesNotTakeABranchInAnotherBlockForAFold) {
+  StringRef Test = "%c = trunc i8 %x to i1 br label %a a: ";
+  EXPECT_EQ(rewrite(Test + "%f = freeze i1 %c br label %b "
+                           "b: br i1 %f, label %z, label %z z: ret i8 0",
+                    Test + "br i1 %c, label %z, label %z z: ret i8 0"),
+            "");
+}
+
+TEST(Title, NamesTheLaneThatGoesWrong) {
+  std::string Scalars = define(
+      "%a = udiv i8 %x, 3 %b = udiv i8 %x, 101 store i8 %a, ptr %p "
+      "%q = getelementptr i8, ptr %p, i8 1 store i8 %b, ptr %q ret i8 0");
+  auto DividingBy = [](StringRef Divisors) {
+    return define("%i = insertelement <2 x i8> poison, i8 %x, i8 0 "
+                  "%v = insertelement <2 x i8> %i, i8 %x, i8 1 "
+                  "%d = udiv <2 x i8> %v, <" +
+                  Divisors + "> store <2 x i8> %d, ptr %p, align 1 ret i8 0");
+  };
+  EXPECT_THAT(title(Scalars, DividingBy("i8 2, i8 101")),
+              testing::HasSubstr("Rewrites `udiv X, 3` on `i8`: "));
+  EXPECT_THAT(title(Scalars, DividingBy("i8 3, i8 2")),
+              testing::HasSubstr("Rewrites `udiv X, 101` on `i8`: "));
+}
+
 TEST(Title, SaysWhatIsUnusualAboutACall) {
   Case C = parse(R"ir(declare preserve_mostcc void @g(ptr byval(i8))
     define void @f() {

@@ -52,30 +52,35 @@ static bool isOnVectors(const Instruction &I) {
   return IsVector(&I) || any_of(I.operand_values(), IsVector);
 }
 
-bool dissent::hasOperation(const Module &M, const Instruction &I) {
+/// With \p IsAsWide, that on vectors is another than that on scalars.
+static bool hasOperation(const Module &M, const Instruction &I, bool IsAsWide) {
   return any_of(M, [&](const Function &F) {
     return any_of(instructions(F), [&](const Instruction &Each) {
       return Each.getOpcode() == I.getOpcode() &&
              operationOf(Each) == operationOf(I) &&
-             isOnVectors(Each) == isOnVectors(I);
+             (!IsAsWide || isOnVectors(Each) == isOnVectors(I));
     });
   });
 }
 
-const Instruction *dissent::centreOf(const Module &M, const Module *Other) {
+static bool onlyMoves(const Instruction &I) {
+  return isa<LoadInst, StoreInst, PHINode, InsertElementInst,
+             ExtractElementInst, ShuffleVectorInst>(I);
+}
+
+static const Instruction *centreOf(const Module &M, const Module *Other,
+                                   const Bystanders &Idle = {}) {
   const Instruction *Best = nullptr;
-  std::tuple<bool, bool, bool, size_t> Most;
+  std::tuple<bool, bool, bool, bool, size_t> Most;
   for (const Function &F : M)
     for (const Instruction &I : instructions(F)) {
       if (I.isTerminator() && !isa<InvokeInst, SwitchInst>(I))
         continue;
-      bool OnlyMoves = isa<LoadInst, StoreInst, PHINode, InsertElementInst,
-                           ExtractElementInst, ShuffleVectorInst>(I);
-      bool IsUnmatched = Other && !hasOperation(*Other, I);
+      bool IsUnmatched = Other && !hasOperation(*Other, I, /*IsAsWide=*/true);
       std::tuple Weight(!isScaffolding(I),
-                        Other ? !OnlyMoves && IsUnmatched
+                        Other ? !onlyMoves(I) && IsUnmatched
                               : isa<CallBase>(I) && !isa<IntrinsicInst>(I),
-                        IsUnmatched, sketch(I).size());
+                        !Idle.contains(&I), IsUnmatched, sketch(I).size());
       if (Weight >= Most)
         std::tie(Best, Most) = std::pair(&I, Weight);
     }
@@ -136,8 +141,9 @@ static std::string describeRival(const Instruction &Centre, StringRef Said) {
   return "";
 }
 
-std::string dissent::describeGist(const Module &M, const Module *Other) {
-  const Instruction *Centre = centreOf(M, Other);
+std::string dissent::describeGist(const Module &M, const Module *Other,
+                                  const Bystanders &Idle) {
+  const Instruction *Centre = centreOf(M, Other, Idle);
   if (!Centre)
     return describeSignature(M);
   std::string Text = sketch(*Centre), Loops = describeLoops(M);
@@ -149,6 +155,14 @@ std::string dissent::describeGist(const Module &M, const Module *Other) {
       });
   return (Loops.empty() ? "" : Loops + (IsInLoop ? " with " : " and ")) + Text +
          describeRival(*Centre, Text) + describeTypes(*Centre, Text);
+}
+
+std::string dissent::describeNovelty(const Module &Before,
+                                     const Module &After) {
+  const Instruction *New = centreOf(After, &Before);
+  return New && !hasOperation(Before, *New, /*IsAsWide=*/false)
+             ? ", using " + sketch(*New, ShortSketch)
+             : "";
 }
 
 std::string dissent::describeConventions(const Module &M, StringRef Said) {

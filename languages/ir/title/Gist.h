@@ -8,20 +8,19 @@
 #ifndef DISSENT_LANGUAGES_IR_TITLE_GIST_H
 #define DISSENT_LANGUAGES_IR_TITLE_GIST_H
 
-#include "program/Case.h"
+#include "languages/ir/title/Bystanders.h"
 
 namespace dissent {
 
-/// The instruction of \p M that has most to it, if any. One whose operation
-/// \p Other lacks comes first.
-const Instruction *centreOf(const Module &M, const Module *Other = nullptr);
+/// Such as "a loop with `add X, iv` on `i8`". It shows the instruction of \p M
+/// that has most to it. One whose operation \p Other lacks comes first, and of
+/// those one that is not \p Idle.
+std::string describeGist(const Module &M, const Module *Other = nullptr,
+                         const Bystanders &Idle = {});
 
-/// Whether \p M has an instruction with the operation of \p I, on vectors if
-/// that is on vectors.
-bool hasOperation(const Module &M, const Instruction &I);
-
-/// Such as "a loop with `add X, iv` on `i8`".
-std::string describeGist(const Module &M, const Module *Other = nullptr);
+/// Such as ", using `ctpop X`", for an operation that is new in \p After; or
+/// "".
+std::string describeNovelty(const Module &Before, const Module &After);
 
 /// Such as ", with `preserve_mostcc`": what is unusual about its calls and
 /// frames, and has not been \p Said. "" if that is nothing.

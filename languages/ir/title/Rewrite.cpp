@@ -108,6 +108,10 @@ std::string dissent::describeRewrite(const Module &Before, const Module &After,
     return "";
   if (Gone.empty())
     return New.empty() ? "" : "Introduces " + sketch(*New[0]);
+  // A branch in another block does not stand for the one that is gone.
+  if (!New.empty() && isa<BranchInst, SwitchInst>(New[0]) &&
+      Gone[0]->getParent()->getName() != New[0]->getParent()->getName())
+    return "";
   return New.empty() ? "Removes " + sketch(*Gone[0])
                      : describeChange(Gone[0], New[0]);
 }

@@ -24,14 +24,12 @@ static const Instruction *quotedIn(StringRef Text, const Module *M) {
 }
 
 std::pair<StringRef, StringRef> dissent::differingValues(const Failure &Found) {
-  size_t Lane = 0;
-  if (StringRef Place = Found.Place;
-      !Place.consume_front("element ") || Place.consumeInteger(10, Lane))
+  if (Found.Part != OutcomePart::Element)
     return {Found.Expected, Found.Actual};
   auto LaneOf = [&](StringRef Whole) {
     SmallVector<StringRef> Lanes;
     Whole.trim("<>{}").split(Lanes, ", ");
-    return Lane < Lanes.size() ? Lanes[Lane] : Whole;
+    return Found.Element < Lanes.size() ? Lanes[Found.Element] : Whole;
   };
   return {LaneOf(Found.Expected), LaneOf(Found.Actual)};
 }
@@ -65,19 +63,25 @@ static std::string describeValues(const Failure &Found) {
 }
 
 /// What holds the value that differs.
-static StringRef describePlace(StringRef Place) {
-  static constexpr std::pair<StringLiteral, StringLiteral> Places[] = {
-      {"of the result", "an element of the result"},
-      {"the result", "the result"},
-      {"of the output", "the output"},
-      {"printed", "the output"},
-      {"exit status", "the exit status"},
-      {" at byte", "a value in memory"},
-      {"byte", "a byte in memory"}};
-  for (auto [Part, Words] : Places)
-    if (Place.contains(Part))
-      return Words;
-  return "an argument of a call";
+static StringRef describePlace(OutcomePart Part) {
+  switch (Part) {
+  case OutcomePart::Result:
+    return "the result";
+  case OutcomePart::Element:
+    return "an element of the result";
+  case OutcomePart::Output:
+    return "the output";
+  case OutcomePart::ExitStatus:
+    return "the exit status";
+  case OutcomePart::StoredValue:
+    return "a value in memory";
+  case OutcomePart::StoredByte:
+    return "a byte in memory";
+  case OutcomePart::Argument:
+    return "an argument of a call";
+  default:
+    return "the outcome";
+  }
 }
 
 /// It names the instructions of \p After where that happens, unless they have
@@ -96,13 +100,13 @@ static std::string describeHarm(const Failure &Found, const Module *After,
                : sketch(*I, ShortSketch);
   };
   std::string Origin = NamesOrigin ? Unsaid(Found.Origin) : "";
-  StringRef Place = Found.Place, Actual = Found.Actual;
+  StringRef Actual = Found.Actual;
   auto Effect = [](StringRef Whole) {
     return withoutMarkup(Whole.split(" at ").first);
   };
   switch (Found.What) {
   case Symptom::NewPoison:
-    return describePlace(Place).str() +
+    return describePlace(Found.Part).str() +
            (differingValues(Found).second.contains("undef")
                 ? " becomes undef"
                 : " becomes poison") +
@@ -124,16 +128,17 @@ static std::string describeHarm(const Failure &Found, const Module *After,
       return Effect(Actual) + " is added";
     if (Effect(Actual) == Effect(Found.Expected))
       return Effect(Actual) + " goes to another address";
-    return (Place.starts_with("call or") ? "it makes "
-                                         : withoutMarkup(Place) + ": ") +
+    return (Found.Part == OutcomePart::NextEvent
+                ? "it makes "
+                : withoutMarkup(Found.Place) + ": ") +
            Effect(Actual) + " instead of " + Effect(Found.Expected);
   default:
-    if (Place.contains("one choice"))
+    if (Found.Part == OutcomePart::Choices)
       return "the uses of one frozen or unspecified value disagree";
-    if (Place.contains("ends"))
+    if (Found.Part == OutcomePart::Ending)
       return "the function " + withoutMarkup(Actual) + ", where the source " +
              withoutMarkup(Found.Expected);
-    return describePlace(Place).str() + " is " + describeValues(Found);
+    return describePlace(Found.Part).str() + " is " + describeValues(Found);
   }
 }
 
@@ -177,11 +182,15 @@ static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
 namespace {
 /// How a promise has come to where it does not hold.
 enum class Provenance : uint8_t {
+  /// On an instruction that is as it was.
+  Untouched,
   Kept,
   /// From another kind of instruction.
   Copied,
   /// From an instruction that computes the same as one without it.
   Merged,
+  /// On what the source has without it.
+  Added,
   MadeUp
 };
 } // namespace
@@ -199,39 +208,23 @@ static Provenance provenanceOf(const Promise &Broken, const Module &Before) {
   bool TwinHas = false, TwinLacks = false, LikeHas = false;
   for (const Function &F : Before) {
     if (!Own && F.getName() == Broken.Holder->getName())
-      return Has(F) ? Provenance::Kept : Provenance::MadeUp;
+      return Has(F) ? Provenance::Kept : Provenance::Added;
     for (const Instruction &I : instructions(F)) {
       LikeHas |= Own && operationOf(I) == operationOf(*Own) && Has(I);
       if (Own && computesTheSame(I, *Own))
         (Has(I) ? TwinHas : TwinLacks) = true;
     }
   }
-  if (TwinLacks || Old.empty())
-    return TwinHas ? Provenance::Merged : Provenance::MadeUp;
-  return LikeHas || !Own ? Provenance::Kept : Provenance::Copied;
-}
-
-static bool isComputedIn(const Module &M, const Instruction &Own) {
-  return any_of(M, [&](const Function &F) {
-    return any_of(instructions(F), [&](const Instruction &I) {
-      return computesTheSame(I, Own);
-    });
-  });
+  if (TwinLacks)
+    return TwinHas ? Provenance::Merged : Provenance::Added;
+  return Old.empty()       ? Provenance::MadeUp
+         : TwinHas         ? Provenance::Untouched
+         : LikeHas || !Own ? Provenance::Kept
+                           : Provenance::Copied;
 }
 
 static size_t blocksIn(const Module &M) {
   return sum_of(map_range(M, [](const Function &F) { return F.size(); }));
-}
-
-/// For a pass that has changed more than one expression.
-static std::string describeRebuilding(const Module &Before, const Module &After,
-                                      bool Vectorizes, bool ShowsResult) {
-  std::string Text =
-      (Vectorizes ? "Vectorizes " : "Rewrites ") + describeGist(Before, &After);
-  const Instruction *New = ShowsResult ? centreOf(After, &Before) : nullptr;
-  return New && !hasOperation(Before, *New)
-             ? Text + ", using " + sketch(*New, ShortSketch)
-             : Text;
 }
 
 /// Such as ", given `nofpclass(nan)`". Reduction has taken away each attribute
@@ -259,28 +252,38 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
                   (hasLoop(Before) && blocksIn(Before) != blocksIn(After));
   const Instruction *At = quotedIn(Found.Actual, &After);
   std::string Text =
-      Rebuilds
-          ? ""
-          : describeRewrite(Before, After,
-                            isa_and_present<ReturnInst>(At) ||
-                                StringRef(Found.Place).ends_with("the result"));
+      Rebuilds ? ""
+               : describeRewrite(Before, After,
+                                 isa_and_present<ReturnInst>(At) ||
+                                     is_contained({OutcomePart::Result,
+                                                   OutcomePart::Element},
+                                                  Found.Part));
   bool IsExact = !Text.empty();
   std::vector<Promise> Broken = findBrokenPromises(Reduced, After, Found);
   Provenance From =
       Broken.empty() ? Provenance::Kept : provenanceOf(Broken.front(), Before);
-  bool IsMadeUp = From == Provenance::MadeUp;
+  // The source may have that poison too, and then its new use is the fault.
+  if (Found.What == Symptom::NewUB && !Broken.empty() &&
+      Broken.front().Is == Promise::Flag &&
+      (From == Provenance::Untouched || (Rebuilds && From == Provenance::Kept)))
+    Broken.clear();
+  bool IsMadeUp = From >= Provenance::Added;
   if (IsMadeUp && isa<Function>(Broken.front().Holder)) {
     Text = "Wrongly infers " + describePromises(Broken, "for", "");
-  } else if (IsMadeUp && !IsExact && !Rebuilds &&
-             isComputedIn(Before, cast<Instruction>(*Broken.front().Holder))) {
+  } else if (From == Provenance::Added && !IsExact && !Rebuilds) {
     Text = "Wrongly adds " + describePromises(Broken, "to", "");
   } else if (From == Provenance::Merged && !IsExact && !Rebuilds) {
     Text = "Merges two equal instructions, but keeps the one's " +
            describePromises(Broken, "on", "");
   } else {
     if (!IsExact)
-      Text = describeRebuilding(Before, After, Vectorizes,
-                                Broken.empty() && !At && Found.Origin.empty());
+      Text =
+          (Vectorizes ? "Vectorizes " : "Rewrites ") +
+          describeGist(Before, &After, findBystanders(Reduced, After, Found));
+    // What is new in Polly's output is its run-time check, right or wrong.
+    if (!IsExact && Broken.empty() && !At && Found.Origin.empty() &&
+        F.Why.Culprit != "polly")
+      Text += describeNovelty(Before, After);
     // In a loop that is rebuilt, the fault may be a new use of old poison.
     if (!Broken.empty())
       Text += IsMadeUp   ? ", with an unjustified " +
