@@ -236,6 +236,9 @@ static std::optional<Confirmed> confirm(const Compiler &Tools, const Case &C,
     Found = std::move(*Given.failure());
     Optimized = Run.optimizerOutput();
   }
+  // A compiler that fails has run nothing.
+  if (Found->verdict() != Verdict::Mismatch && Copy.IR && !Copy.hasMain())
+    Copy.Inputs.clear();
   return Confirmed{std::move(Copy), std::move(*Found), std::move(Optimized)};
 }
 

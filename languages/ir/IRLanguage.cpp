@@ -1,6 +1,7 @@
 //===- IRLanguage.cpp - LLVM IR -------------------------------------------===//
 
 #include "languages/ir/IRLanguage.h"
+#include "interpreter/Inputs.h"
 #include "languages/ir/Report.h"
 #include "languages/ir/ReproScript.h"
 #include "program/CaseFile.h"
@@ -8,6 +9,8 @@
 #include "triage/locate/Passes.h"
 #include "triage/reduce/ExternalReducers.h"
 #include "triage/reduce/Reducer.h"
+
+#include "llvm/ADT/SetVector.h"
 
 using namespace dissent;
 
@@ -76,6 +79,24 @@ static void reduceInProcess(FailingCase &Subject, Culprit &Blamed) {
   reduceOptions(Subject);
 }
 
+/// Values without poison or undef that \p Parameter could have.
+static SmallSetVector<Constant *, 16>
+definedValuesOf(const Argument &Parameter) {
+  constexpr unsigned Tries = 16;
+  SmallSetVector<Constant *, 16> Values;
+  Type *Ty = Parameter.getType();
+  Values.insert(Constant::getNullValue(Ty));
+  if (!Ty->isIntOrIntVectorTy() && !Ty->isFPOrFPVectorTy())
+    return Values;
+  Values.insert(Constant::getAllOnesValue(Ty));
+  Choices Random(0);
+  for (const Input &In : chooseInputs(*Parameter.getParent(), Random, Tries))
+    if (Constant *Given = In.Arguments[Parameter.getArgNo()].Value;
+        !isa<UndefValue>(Given) && !Given->containsUndefOrPoisonElement())
+      Values.insert(Given);
+  return Values;
+}
+
 /// A reader takes a poison or undef argument for the point, so it stays only if
 /// the failure goes with it. Gives whether any has been replaced.
 static bool defineArguments(FailingCase &S) {
@@ -84,17 +105,19 @@ static bool defineArguments(FailingCase &S) {
       S.current().Inputs.at(Name).size() != 1)
     return false;
   bool Changed = false;
-  for (size_t Index : seq(S.current().Inputs.at(Name)[0].Arguments.size()))
-    for (auto Make : {&Constant::getNullValue, &Constant::getAllOnesValue}) {
-      Case Defined = S.current().clone();
-      Constant *&Given = Defined.Inputs[Name][0].Arguments[Index].Value;
-      if (!isa_and_present<UndefValue>(Given) ||
-          !(Given->getType()->isIntOrIntVectorTy() ||
-            Given->getType()->isFPOrFPVectorTy()))
-        break;
-      Given = Make(Given->getType());
-      Changed |= S.adopt(std::move(Defined));
-    }
+  for (size_t Index : seq(S.current().Inputs.at(Name)[0].Arguments.size())) {
+    if (!isa_and_present<UndefValue>(
+            S.current().Inputs.at(Name)[0].Arguments[Index].Value))
+      continue;
+    Case Defined = S.current().clone();
+    std::vector<Input> &Tried = Defined.Inputs[Name];
+    Input Old = Tried.front();
+    Tried.clear();
+    for (Constant *Given :
+         definedValuesOf(*Defined.IR->getFunction(Name)->getArg(Index)))
+      Tried.emplace_back(Old).Arguments[Index].Value = Given;
+    Changed |= S.adopt(std::move(Defined));
+  }
   return Changed;
 }
 

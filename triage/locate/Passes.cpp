@@ -1,6 +1,7 @@
 //===- Passes.cpp - Which part of the compiler went wrong -----------------===//
 
 #include "triage/locate/Passes.h"
+#include "program/CaseFile.h"
 #include "toolchain/Pipeline.h"
 #include "triage/reduce/Reducer.h"
 
@@ -189,36 +190,39 @@ std::string dissent::blamePollyPhases(FailingCase &S) {
   return Needed.empty() ? "modelling or codegen" : join(Needed, ", ");
 }
 
-/// The IR pass of llc after which the IR is wrong; or "". Some of
-/// them cannot be left out by a bisect limit.
+/// The IR pass of llc after which the IR is wrong, or invalid if llc crashes;
+/// or
+/// "". Some of them cannot be left out by a bisect limit.
 static std::string blameIRPassOfLlc(FailingCase &S) {
   Setup How = S.current().setup();
-  append_range(How.LlcFlags, Flags{"-print-after-all", "-print-module-scope"});
+  // The dump before a pass parts the one before that from a crash's message.
+  append_range(How.LlcFlags, Flags{"-print-before-all", "-print-after-all",
+                                   "-print-module-scope"});
   Compiled Dumping = S.tools().generateCode(S.optimized(), How);
   Case Plain = S.current().clone();
   Plain.Options.LlcFlags = {"-O0"};
-  auto Judge = [&](StringRef IR) {
+  auto IsWrong = [&](StringRef IR) {
+    if (!S.failure().isMiscompile())
+      return errorToBool(parseCase(IR, "").takeError());
     Trial Run(S.tools(), Plain, recheckOptions());
     Run.provide(CompilerStep::Optimize, {.Output = IR.str()});
     // Only machine code can run what such a pass makes for its target.
     for (const Oracle *Engine : {&InterpreterOracle, &NativeOracle})
       if (const Ruling *Own = Run.ask(*Engine).about(S.failure().Function);
           Own && Own->ran())
-        return *Own;
-    return Ruling();
+        return Own->Found.has_value();
+    return false;
   };
+  SmallVector<StringRef> Dumps(split(Dumping.Diagnostic, "*** IR Dump "));
   StringRef Previous;
-  for (StringRef Dump :
-       drop_begin(split(Dumping.Diagnostic, "*** IR Dump After "))) {
+  for (StringRef Dump : drop_end(Dumps)) {
     auto [Heading, IR] = Dump.split('\n');
     IR = IR.rtrim("#; \n");
     // Machine code has a comment here.
     if (!IR.starts_with("; ModuleID") || S.outOfTime())
-      break;
-    if (IR == Previous)
       continue;
-    if (Judge(IR).Found)
-      return Judge(Previous.empty() ? S.optimized() : Previous).Found
+    if (Heading.consume_front("After ") && IR != Previous && IsWrong(IR))
+      return IsWrong(Previous)
                  ? ""
                  : Heading.split(" (").first.split(" ***").first.str();
     Previous = IR;
@@ -227,6 +231,11 @@ static std::string blameIRPassOfLlc(FailingCase &S) {
 }
 
 std::string dissent::blameMachinePass(FailingCase &S) {
+  // A pass may die of what an earlier one has left.
+  if (std::string Early =
+          S.failure().What == Symptom::Crash ? blameIRPassOfLlc(S) : "";
+      !Early.empty())
+    return Early;
   if (!S.failure().Pass.empty())
     return S.failure().Pass;
   std::optional<std::string> Name =

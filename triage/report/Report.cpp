@@ -35,14 +35,14 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   OS << "# " << F.Title << "\n\nLLVM " << F.Version;
   if (F.Why.Culprit == "polly" && !F.Part.empty())
     OS << (F.Part == "modelling or codegen"
-               ? ". It fails without Polly's optimizing phases too, so the "
-                 "fault is in "
+               ? ". It fails without Polly's optimizing phases too, which "
+                 "points to "
                : ". Of Polly's optimizing phases, it needs only ")
        << F.Part;
   else if (!F.Part.empty())
     OS << (F.VerdictName == name(Verdict::Mismatch)
                ? "; the part to blame is "
-               : "; it stops in the pass: ")
+               : "; the pass to look at first is ")
        << F.Part;
   OS << ".\n\n";
   if (F.isDoubtful())
