@@ -43,8 +43,9 @@ private:
   std::string option(StringRef Name, StringRef Default = "") const;
   Compiler openTools() const;
   const Finding *findNewBug(const Case &C, const Failure &Found);
-  [[noreturn]] void fail(StringRef Bytes, const Case &C, const Failure &Found,
-                         const Finding &Bug) const;
+  /// Does not return, unless the run keeps going.
+  void fail(StringRef Bytes, const Case &C, const Failure &Found,
+            const Finding &Bug) const;
 
   Flags Words;
   std::string Folder =
@@ -59,6 +60,7 @@ private:
   std::unique_ptr<Coverage> Probe;
   Costs Spent;
   double Start = cpuSeconds();
+  bool KeepsGoing = is_contained(Words, "--keep-going");
   /// It is given files, and not folders: those must fail each time.
   bool Replays = any_of(drop_begin(Words), [](const std::string &Word) {
     return sys::fs::is_regular_file(Word);
@@ -117,11 +119,9 @@ const Finding *Harness::findNewBug(const Case &C, const Failure &Found) {
 void Harness::fail(StringRef Bytes, const Case &C, const Failure &Found,
                    const Finding &Bug) const {
   // This is the name that libFuzzer is about to give the input.
-  std::string Path =
-      option("-exact_artifact_path",
-             option("-artifact_prefix", "./") + "crash-" +
-                 toHex(SHA1::hash(arrayRefFromStringRef(Bytes)), true)) +
-      ".ll";
+  std::string Path = option("-artifact_prefix", "./") + "crash-" +
+                     toHex(SHA1::hash(arrayRefFromStringRef(Bytes)), true);
+  Path = (KeepsGoing ? Path : option("-exact_artifact_path", Path)) + ".ll";
   errs() << "\n==Dissent== " << name(Found.verdict()) << " in "
          << Bug.Why.Culprit
          << (Bug.Function.empty() ? "" : ", at " + Bug.Function) << '\n'
@@ -133,7 +133,10 @@ void Harness::fail(StringRef Bytes, const Case &C, const Failure &Found,
   for (const std::string &Plugin : Tools.options().Plugins)
     Command.push_back("--load-pass-plugin=" + Plugin);
   errs() << "For a report, run: " << joinFlags(Command) << "\n\n";
-  std::abort();
+  if (!KeepsGoing)
+    std::abort();
+  // libFuzzer exits with 0 when its time is up.
+  std::atexit([] { std::_Exit(1); });
 }
 
 bool Harness::test(StringRef Bytes) {
