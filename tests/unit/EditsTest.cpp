@@ -14,7 +14,7 @@ static bool keepsStrictFP(const Twine &Work) {
   Edits Listed;
   for (const Reduction &Kind : simplifications())
     if (Kind.Name == "attributes")
-      Kind.List(C, {}, Listed);
+      Kind.List(C, Observations(), Listed);
   CaseEditor D(C);
   for (const Edit &Step : Listed)
     Step(D);
