@@ -238,6 +238,10 @@ static void describeSource(raw_ostream &OS, Finding &F,
      << (F.Workaround.empty() || F.Workaround == "-O0"
              ? " No flag that keeps optimization on was seen to avoid the bug."
              : " Adding `" + F.Workaround + "` avoids the bug.")
+     << (Found->MayBeOtherBug
+             ? " It was found by varying the case, so it may show another bug "
+               "of the same code."
+             : "")
      << "\n\n"
      << (Shown.Tools.options().Plugins.empty()
              ? explorerLink("c", Found->Text, "cclang_trunk", Found->Options)

@@ -155,9 +155,10 @@ std::optional<std::string> SourceSearch::interpret(StringRef Text) {
   Outcome Run =
       Runner.run(*C->IR->getFunction("main"), {}, {.StepLimit = Steps});
   if (Run.How != Ending::Exited)
-    return giveUpFor(Run.How == Ending::Undefined
-                         ? "as C it has undefined behaviour"
-                         : "the interpreter cannot run it to its end as C");
+    return giveUpFor(
+        Run.How == Ending::Undefined
+            ? "the C that Dissent wrote for it has undefined behaviour"
+            : "the interpreter cannot run it to its end as C");
   return Run.Output;
 }
 
@@ -195,7 +196,8 @@ std::optional<WrongSource> SourceSearch::confirm(std::string Text,
     return std::nullopt;
   std::optional<Case> Lowered = lowerIfDefined(Text, Level);
   if (!Lowered)
-    return giveUpFor("as C it is undefined, or leaves the result open");
+    return giveUpFor("the C that Dissent wrote for it is undefined, or leaves "
+                     "the result open");
   if (!isSameBug(*Lowered))
     return giveUpFor("as C it shows only what may be another bug");
   WrongSource Found{std::move(Text), Lowered->Options.DriverFlags,
@@ -353,28 +355,36 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown,
     return failure("no C program for " + Target.getArchName() +
                    " can run here");
   if (Reduced.size() > MostInstructions || Reduced.hasMain() ||
-      !Reduced.IR->getFunction(Name))
+      !Reduced.IR->getFunction(Name) || !Reduced.Inputs.contains(Name))
     return failure("it has not been reduced to a small function");
   SourceSearch Search(Shown, Culprit);
   size_t Tried = 0;
-  if (none_of(formsForC(Shown), [&](const Case &Each) {
-        std::optional<Case> C = Tried <= MostRetyped
-                                    ? withDefiniteInput(Each.clone(), Shown)
-                                    : std::nullopt;
-        Tried += C.has_value();
-        return C && Search.tryCase(*C, stockOptionsFor(Reduced));
-      }))
+  bool IsDirect = any_of(formsForC(Shown), [&](const Case &Each) {
+    std::optional<Case> C = Tried <= MostRetyped
+                                ? withDefiniteInput(Each.clone(), Shown)
+                                : std::nullopt;
+    Tried += C.has_value();
+    return C && Search.tryCase(*C, stockOptionsFor(Reduced));
+  });
+  const Input &Given = Reduced.Inputs.at(Name)[Shown.Found.InputIndex];
+  bool HasKey = Shown.Remedy && Shown.Remedy->IsOneFold,
+       NeedsInput = !Tried && !canBeGivenInC(Given);
+  // A variant that does without what the case needs is likely to show another
+  // bug behind the same gate.
+  if (!IsDirect && (HasKey || !NeedsInput))
     searchVariants(Shown, Shown.WantsSource ? BatchesIfWanted : Batches,
                    [&](const Case &C, const StockOptions &How) {
                      return Search.tryCase(C, How);
                    });
-  if (std::optional<WrongSource> Found = Search.finish())
+  if (std::optional<WrongSource> Found = Search.finish()) {
+    Found->MayBeOtherBug = !IsDirect && !HasKey;
     return std::move(*Found);
-  if (auto Own = Reduced.Inputs.find(Name); !Tried)
-    return failure(Own != Reduced.Inputs.end() && !Own->second.empty() &&
-                           Own->second.front().LastCall
-                       ? "it takes a call that does not return"
-                       : "it takes poison or undef as an input");
+  }
+  if (NeedsInput)
+    return failure(Given.LastCall ? "it takes a call that does not return"
+                                  : "it takes poison or undef as an input");
+  if (!Tried)
+    return failure("it does not fail in a form that Dissent can write as C");
   return failure(Search.Obstacle.empty()
                      ? "Dissent wrote the case as C in several ways, and Clang "
                        "compiled each correctly"

@@ -25,6 +25,9 @@ struct WrongSource {
   std::string Workaround;
   /// Who else has run it and found nothing wrong.
   Flags Vouchers;
+  /// It is written from another program than the case, and no key shows that
+  /// the two have one bug.
+  bool MayBeOtherBug = false;
 };
 
 /// Fails with what stands in the way.
