@@ -91,9 +91,11 @@ definedValuesOf(const Argument &Parameter) {
   Values.insert(Constant::getAllOnesValue(Ty));
   Choices Random(0);
   for (const Input &In : chooseInputs(*Parameter.getParent(), Random, Tries))
-    if (Constant *Given = In.Arguments[Parameter.getArgNo()].Value;
-        !isa<UndefValue>(Given) && !Given->containsUndefOrPoisonElement())
-      Values.insert(Given);
+    for (const Actual &Given : In.Arguments)
+      if (Given.Value && Given.Value->getType() == Ty &&
+          !isa<UndefValue>(Given.Value) &&
+          !Given.Value->containsUndefOrPoisonElement() && Values.size() < Tries)
+        Values.insert(Given.Value);
   return Values;
 }
 
@@ -109,14 +111,15 @@ static bool defineArguments(FailingCase &S) {
     if (!isa_and_present<UndefValue>(
             S.current().Inputs.at(Name)[0].Arguments[Index].Value))
       continue;
-    Case Defined = S.current().clone();
-    std::vector<Input> &Tried = Defined.Inputs[Name];
-    Input Old = Tried.front();
-    Tried.clear();
     for (Constant *Given :
-         definedValuesOf(*Defined.IR->getFunction(Name)->getArg(Index)))
-      Tried.emplace_back(Old).Arguments[Index].Value = Given;
-    Changed |= S.adopt(std::move(Defined));
+         definedValuesOf(*S.current().IR->getFunction(Name)->getArg(Index))) {
+      Case Defined = S.current().clone();
+      Defined.Inputs[Name][0].Arguments[Index].Value = Given;
+      if (S.adopt(std::move(Defined))) {
+        Changed = true;
+        break;
+      }
+    }
   }
   return Changed;
 }

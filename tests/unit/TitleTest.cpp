@@ -73,7 +73,7 @@ TEST(Title, NamesOnlyTheFlagThatDoesNotHold) {
 TEST(Title, SaysThatAFlagComesFromATwin) {
   EXPECT_THAT(title(define("%a = add nsw i8 %x, 9 %b = add i8 %x, 9 ret i8 %b"),
                     define("%a = add nsw i8 %x, 9 ret i8 %a")),
-              testing::HasSubstr("Merges two equal instructions"));
+              testing::HasSubstr("Merges two instructions"));
 }
 
 TEST(Title, NamesAnInferredAttributeAmongHarmlessOnes) {
@@ -104,9 +104,24 @@ TEST(Title, BlamesNoOldFlagForANewBranchOnItsPoison) {
       title(define(Compare + "%s = select i1 %c, i8 1, i8 2 ret i8 %s"),
             define(Compare + "br i1 %c, label %t, label %e "
                              "t: ret i8 1 e: ret i8 2")),
-      "[gvn] Rewrites `select (icmp eq (add nsw X, 9), 0), 1, 2` on `i8`: "
-      "undefined behaviour at `br (icmp eq (add nsw X, 9), 0)` (the "
-      "branch condition is poison)");
+      "[gvn] Rewrites `select (icmp eq (add nsw X, 9), 0), 1, 2` on `i8`, and "
+      "depends on poison from `nsw` that the source ignores: undefined "
+      "behaviour at `br "
+      "(icmp eq (add nsw X, 9), 0)` (the branch condition is poison)");
+}
+
+TEST(Title, NamesTheBoundOfALoop) {
+  Case C = parse(R"(define void @f(i8 %x, ptr %p) {
+    entry: %n = zext i8 %x to i32
+           br label %loop
+    loop: %i = phi i32 [0, %entry], [%next, %loop]
+          store volatile i32 123456, ptr %p
+          %next = add i32 %i, 1
+          %again = icmp slt i32 %next, %n
+          br i1 %again, label %loop, label %done
+    done: ret void })");
+  EXPECT_EQ(describeGist(*C.IR), "a loop up to `zext i8 X` with `store "
+                                 "volatile 123456, Y` on `i32`");
 }
 
 TEST(Title, DoesNotTakeABranchInAnotherBlockForAFold) {

@@ -233,7 +233,9 @@ static std::string blameIRPassOfLlc(FailingCase &S) {
 std::string dissent::blameMachinePass(FailingCase &S) {
   // A pass may die of what an earlier one has left.
   if (std::string Early =
-          S.failure().What == Symptom::Crash ? blameIRPassOfLlc(S) : "";
+          is_contained({Symptom::Crash, Symptom::InvalidIR}, S.failure().What)
+              ? blameIRPassOfLlc(S)
+              : "";
       !Early.empty())
     return Early;
   if (!S.failure().Pass.empty())

@@ -46,7 +46,8 @@ static std::string describe(const Votes &For) {
   if (For.IsPatched)
     return "it differs from the baseline's, and the failing run reaches it";
   if (!For.OwnCures && For.ForRewrite)
-    return "it creates or replaces an instruction in the failing run";
+    return "it creates or replaces an instruction as the case is compiled, and "
+           "a wrongly kept flag has no branch to force";
   if (!For.OwnCures)
     return "it calls `" + For.Callee +
            "`, where forcing a branch hides the failure";

@@ -103,7 +103,8 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
     if (Original.IR &&
         F.Rank > (Original.Source.empty() ? DefaultPipeline : Source) &&
         showsAt(Shown, Original, Level).failure()) {
-      Reach(Original, "`-" + Level +
+      StringRef CPU = Original.Options.CPU;
+      Reach(Original, "`-" + Level + (CPU.empty() ? "" : " -mcpu=") + CPU +
                           "` shows it on the unreduced case, original" +
                           Original.Format->extension() + ".");
       if (!is_contained(F.ReachedBy, "-" + Level.str()))

@@ -40,9 +40,9 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
                : ". Of Polly's optimizing phases, it needs only ")
        << F.Part;
   else if (!F.Part.empty())
-    OS << (F.VerdictName == name(Verdict::Mismatch)
-               ? "; the part to blame is "
-               : "; the pass to look at first is ")
+    OS << (StringRef(F.Why.Signature).ends_with("(" + F.Part + ")")
+               ? "; it stops in the pass: "
+               : "; the part to blame is ")
        << F.Part;
   OS << ".\n\n";
   if (F.isDoubtful())
@@ -78,7 +78,11 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
       if (Own == Result)
         Versions.push_back(Version);
     if (!Versions.empty())
-      OS << "- " << Words << " LLVM " << join(Versions, ", ") << ".\n";
+      OS << "- " << Words << " LLVM " << join(Versions, ", ")
+         << (Versions == Flags{F.Version}
+                 ? ""
+                 : ", with the IR in each release's own syntax")
+         << ".\n";
   }
   if (!F.WhyNoCulprit.empty())
     OS << "- The pass to blame is not known: " << F.WhyNoCulprit << ".\n";

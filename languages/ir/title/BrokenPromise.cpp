@@ -1,9 +1,11 @@
 //===- BrokenPromise.cpp - The flag or attribute at fault -----------------===//
 
 #include "languages/ir/title/BrokenPromise.h"
+#include "interpreter/Interpreter.h"
 #include "oracles/Pair.h"
 #include "program/CaseFile.h"
 #include "program/Files.h"
+#include "program/Operation.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -76,4 +78,35 @@ Promises dissent::findBrokenPromises(const Case &Source, const Module &After,
     return wallSeconds() > Deadline ? Promises() : Group;
   }
   return {};
+}
+
+/// The value that breaking \p Made makes poison; null if there is none.
+static const Value *subjectOf(const Promise &Made) {
+  const auto *F = dyn_cast<Function>(Made.Holder);
+  unsigned Number = Made.Index - AttributeList::FirstArgIndex;
+  return !F                       ? Made.Holder
+         : Number < F->arg_size() ? F->getArg(Number)
+                                  : nullptr;
+}
+
+bool dissent::isBrokenInSource(const Promise &Broken, const Case &Source,
+                               const Failure &Found) {
+  auto KindOf = [](const Promise &Made) {
+    const auto *I = dyn_cast<Instruction>(Made.Holder);
+    return std::tuple(Made.Name, Made.Index,
+                      I ? operationOf(*I) : Made.Holder->getName());
+  };
+  SmallPtrSet<const Value *, 8> Alike;
+  for (const Promise &Each : promisesIn(*Source.IR))
+    if (KindOf(Each) == KindOf(Broken))
+      Alike.insert(subjectOf(Each));
+  bool IsPoison = false;
+  auto Observe = [&](const Value &V, ArrayRef<Lane> Row) {
+    IsPoison |= Alike.contains(&V) && any_of(Row, std::mem_fn(&Lane::isPoison));
+  };
+  Interpreter(*Source.IR, Mode::Witness)
+      .run(*Source.IR->getFunction(Found.Function),
+           Source.Inputs.at(Found.Function)[Found.InputIndex],
+           {.StepLimit = Effort::thorough().FunctionSteps, .Observe = Observe});
+  return IsPoison;
 }

@@ -16,6 +16,11 @@ namespace dissent {
 std::vector<Promise> findBrokenPromises(const Case &Source, const Module &After,
                                         const Failure &Found);
 
+/// Whether a value with a promise like \p Broken is poison in \p Source too, on
+/// the input of \p Found.
+bool isBrokenInSource(const Promise &Broken, const Case &Source,
+                      const Failure &Found);
+
 } // namespace dissent
 
 #endif

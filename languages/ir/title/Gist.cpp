@@ -34,17 +34,32 @@ static std::string describeLoops(const Module &M) {
 
 bool dissent::hasLoop(const Module &M) { return !describeLoops(M).empty(); }
 
+static bool countsLoop(const Value *V) {
+  const auto *Next = dyn_cast<BinaryOperator>(V);
+  return isInduction(*V) || (Next && isInduction(*Next->getOperand(0)) &&
+                             is_contained(Next->users(), Next->getOperand(0)));
+}
+
+static bool isLoopTest(const Instruction &I) {
+  return isa<ICmpInst>(I) && all_of(I.users(), IsaPred<BranchInst>) &&
+         any_of(I.operand_values(), countsLoop);
+}
+
 /// Whether \p I only finds an address, fills an aggregate, or counts a loop.
 static bool isScaffolding(const Instruction &I) {
-  auto Counts = [](const Value *V) {
-    const auto *Next = dyn_cast<BinaryOperator>(V);
-    return isInduction(*V) ||
-           (Next && isInduction(*Next->getOperand(0)) &&
-            is_contained(Next->users(), Next->getOperand(0)));
-  };
-  return isa<AllocaInst, GetElementPtrInst, InsertValueInst>(I) || Counts(&I) ||
-         (isa<ICmpInst>(I) && all_of(I.users(), IsaPred<BranchInst>) &&
-          any_of(I.operand_values(), Counts));
+  return isa<AllocaInst, GetElementPtrInst, InsertValueInst>(I) ||
+         countsLoop(&I) || isLoopTest(I);
+}
+
+/// Such as " up to `zext i8 X`", unless that has been \p Said. Reduction makes
+/// a parameter of each bound whose computation does not matter.
+static std::string describeBound(const Function &F, StringRef Said) {
+  for (const Instruction &I : make_filter_range(instructions(F), isLoopTest))
+    for (const Value *Bound : I.operand_values())
+      if (isa<Instruction>(Bound) && !countsLoop(Bound) &&
+          !Said.contains(StringRef(sketch(*Bound)).trim('`')))
+        return " up to " + sketch(*Bound, ShortSketch);
+  return "";
 }
 
 static bool isOnVectors(const Instruction &I) {
@@ -71,7 +86,7 @@ static bool onlyMoves(const Instruction &I) {
 static const Instruction *centreOf(const Module &M, const Module *Other,
                                    const Bystanders &Idle = {}) {
   const Instruction *Best = nullptr;
-  std::tuple<bool, bool, bool, bool, size_t> Most;
+  std::tuple<bool, bool, bool, bool, bool, size_t> Most;
   for (const Function &F : M)
     for (const Instruction &I : instructions(F)) {
       if (I.isTerminator() && !isa<InvokeInst, SwitchInst>(I))
@@ -80,7 +95,10 @@ static const Instruction *centreOf(const Module &M, const Module *Other,
       std::tuple Weight(!isScaffolding(I),
                         Other ? !onlyMoves(I) && IsUnmatched
                               : isa<CallBase>(I) && !isa<IntrinsicInst>(I),
-                        !Idle.contains(&I), IsUnmatched, sketch(I).size());
+                        !Idle.contains(&I),
+                        IsUnmatched &&
+                            !hasOperation(*Other, I, /*IsAsWide=*/false),
+                        IsUnmatched, sketch(I).size());
       if (Weight >= Most)
         std::tie(Best, Most) = std::pair(&I, Weight);
     }
@@ -147,6 +165,8 @@ std::string dissent::describeGist(const Module &M, const Module *Other,
   if (!Centre)
     return describeSignature(M);
   std::string Text = sketch(*Centre), Loops = describeLoops(M);
+  if (!Loops.empty())
+    Loops += describeBound(*Centre->getFunction(), Text);
   bool IsInLoop =
       any_of(successors(Centre->getParent()), [&](const BasicBlock *Next) {
         SmallVector<BasicBlock *> From = {const_cast<BasicBlock *>(Next)};
@@ -161,7 +181,7 @@ std::string dissent::describeNovelty(const Module &Before,
                                      const Module &After) {
   const Instruction *New = centreOf(After, &Before);
   return New && !hasOperation(Before, *New, /*IsAsWide=*/false)
-             ? ", using " + sketch(*New, ShortSketch)
+             ? ", and introduces " + sketch(*New, ShortSketch)
              : "";
 }
 

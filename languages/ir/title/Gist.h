@@ -18,7 +18,8 @@ namespace dissent {
 std::string describeGist(const Module &M, const Module *Other = nullptr,
                          const Bystanders &Idle = {});
 
-/// Such as ", using `ctpop X`", for an operation that is new in \p After; or
+/// Such as ", and introduces `ctpop X`", for an operation that is new in \p
+/// After; or
 /// "".
 std::string describeNovelty(const Module &Before, const Module &After);
 

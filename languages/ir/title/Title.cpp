@@ -182,8 +182,6 @@ static std::string describePromises(ArrayRef<Promise> Broken, StringRef Link,
 namespace {
 /// How a promise has come to where it does not hold.
 enum class Provenance : uint8_t {
-  /// On an instruction that is as it was.
-  Untouched,
   Kept,
   /// From another kind of instruction.
   Copied,
@@ -218,7 +216,6 @@ static Provenance provenanceOf(const Promise &Broken, const Module &Before) {
   if (TwinLacks)
     return TwinHas ? Provenance::Merged : Provenance::Added;
   return Old.empty()       ? Provenance::MadeUp
-         : TwinHas         ? Provenance::Untouched
          : LikeHas || !Own ? Provenance::Kept
                            : Provenance::Copied;
 }
@@ -242,6 +239,26 @@ static std::string describePremises(const Module &Before, StringRef Said) {
              : ", given " + join(Names, " and ");
 }
 
+/// What \p Broken has to do with the rewrite that has been \p Said.
+static std::string describeShare(ArrayRef<Promise> Broken, Provenance From,
+                                 bool Rebuilds, const Case &Reduced,
+                                 const Failure &Found, StringRef Said) {
+  if (From >= Provenance::Added)
+    return ", with an unjustified " + describePromises(Broken, "on", Said);
+  // The fault may be the new use, and not the flag.
+  if (From == Provenance::Kept && (Rebuilds || Found.What == Symptom::NewUB) &&
+      isBrokenInSource(Broken.front(), Reduced, Found))
+    return ", and depends on poison from " + asCode(Broken.front().Name) +
+           " that the source ignores";
+  const auto *Holder = dyn_cast<Instruction>(Broken.front().Holder);
+  if (Rebuilds ||
+      (Holder && Holder->getFunction()->getName() != Found.Function))
+    return ", with " + describePromises(Broken, "on", Said);
+  return From == Provenance::Copied
+             ? ", and copies " + describePromises(Broken, "to", Said)
+             : ", but keeps " + describePromises(Broken, "on", Said);
+}
+
 static std::string describeMiscompile(const Finding &F, const Failure &Found,
                                       const Case &Reduced,
                                       const Module &After) {
@@ -262,18 +279,13 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
   std::vector<Promise> Broken = findBrokenPromises(Reduced, After, Found);
   Provenance From =
       Broken.empty() ? Provenance::Kept : provenanceOf(Broken.front(), Before);
-  // The source may have that poison too, and then its new use is the fault.
-  if (Found.What == Symptom::NewUB && !Broken.empty() &&
-      Broken.front().Is == Promise::Flag &&
-      (From == Provenance::Untouched || (Rebuilds && From == Provenance::Kept)))
-    Broken.clear();
-  bool IsMadeUp = From >= Provenance::Added;
-  if (IsMadeUp && isa<Function>(Broken.front().Holder)) {
+  if (From >= Provenance::Added && isa<Function>(Broken.front().Holder)) {
     Text = "Wrongly infers " + describePromises(Broken, "for", "");
   } else if (From == Provenance::Added && !IsExact && !Rebuilds) {
     Text = "Wrongly adds " + describePromises(Broken, "to", "");
   } else if (From == Provenance::Merged && !IsExact && !Rebuilds) {
-    Text = "Merges two equal instructions, but keeps the one's " +
+    Text = "Merges two instructions that differ only in their flags or "
+           "attributes, and keeps " +
            describePromises(Broken, "on", "");
   } else {
     if (!IsExact)
@@ -284,14 +296,8 @@ static std::string describeMiscompile(const Finding &F, const Failure &Found,
     if (!IsExact && Broken.empty() && !At && Found.Origin.empty() &&
         F.Why.Culprit != "polly")
       Text += describeNovelty(Before, After);
-    // In a loop that is rebuilt, the fault may be a new use of old poison.
     if (!Broken.empty())
-      Text += IsMadeUp   ? ", with an unjustified " +
-                               describePromises(Broken, "on", Text)
-              : Rebuilds ? ", with " + describePromises(Broken, "on", Text)
-              : From == Provenance::Copied
-                  ? ", and copies " + describePromises(Broken, "to", Text)
-                  : ", but keeps " + describePromises(Broken, "on", Text);
+      Text += describeShare(Broken, From, Rebuilds, Reduced, Found, Text);
   }
   return Text + describePremises(Before, Text) + ": " +
          describeHarm(Found, &After, Text, Broken.empty() && !IsExact);
