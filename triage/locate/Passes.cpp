@@ -190,8 +190,7 @@ std::string dissent::blamePollyPhases(FailingCase &S) {
   return Needed.empty() ? "modelling or codegen" : join(Needed, ", ");
 }
 
-/// The IR pass of llc after which the IR is wrong, or invalid if llc crashes;
-/// or
+/// The IR pass of llc after which the IR is wrong or, for a crash, invalid; or
 /// "". Some of them cannot be left out by a bisect limit.
 static std::string blameIRPassOfLlc(FailingCase &S) {
   Setup How = S.current().setup();
@@ -232,12 +231,9 @@ static std::string blameIRPassOfLlc(FailingCase &S) {
 
 std::string dissent::blameMachinePass(FailingCase &S) {
   // A pass may die of what an earlier one has left.
-  if (std::string Early =
-          is_contained({Symptom::Crash, Symptom::InvalidIR}, S.failure().What)
-              ? blameIRPassOfLlc(S)
-              : "";
-      !Early.empty())
-    return Early;
+  if (is_contained({Symptom::Crash, Symptom::InvalidIR}, S.failure().What))
+    if (std::string Early = blameIRPassOfLlc(S); !Early.empty())
+      return Early;
   if (!S.failure().Pass.empty())
     return S.failure().Pass;
   std::optional<std::string> Name =
