@@ -329,9 +329,8 @@ Answer Comparison::run(SolverBudget &Budget) {
         Drop::Undecided,
         "the solver could not tell whether some choice gives the result"};
   Found.Part = OutcomePart::Choices;
-  differ("the outcome, which follows from one choice of each frozen or "
-         "unspecified value",
-         "what one such choice gives; no choice gives the actual outcome",
+  differ("the outcome as a whole",
+         "one in which all uses of a frozen or unspecified value agree",
          describeOutcome(F, Target));
   return Found;
 }

@@ -182,6 +182,20 @@ TEST(Title, NamesASecondOperationBesideAShortOne) {
       "`shl 1, X` beside `add X, 0` on `i8`");
 }
 
+TEST(Title, ShowsTheTypeOfAWideConstantAndTheCastOfANullPointer) {
+  EXPECT_EQ(describeGist(*parse("define half @f(half %x) { %r = call half "
+                                "@llvm.ldexp(half %x, i128 0) ret half %r }")
+                              .IR),
+            "`ldexp X, 0` on `half` and `i128`");
+  EXPECT_THAT(
+      describeGist(*parse("define i32 @f() { %r = ptrtoint ptr addrspace(3) "
+                          "getelementptr (i8, ptr addrspace(3) addrspacecast "
+                          "(ptr null to ptr addrspace(3)), i32 9) to i32 "
+                          "ret i32 %r }")
+                        .IR),
+      testing::HasSubstr("getelementptr addrspacecast null"));
+}
+
 TEST(Title, KeepsANameInsideItsQuotes) {
   Case C = parse(R"ir(declare i8 @"a`[b](c)`"()
     define i8 @f() { %r = call i8 @"a`[b](c)`"() ret i8 %r })ir");

@@ -367,8 +367,8 @@ Expected<Cure> CureSearch::run() {
     }
     erase(Cures, &Best);
   }
-  return failure("each branch of the compiler that decides it is needed by "
-                 "other programs");
+  return failure("each branch of the compiler that hides the failure when "
+                 "forced breaks other programs");
 }
 
 Expected<Cure> CureTrial::search(double Deadline, bool &IsFinal) {

@@ -46,8 +46,8 @@ static std::string describe(const Votes &For) {
   if (For.IsPatched)
     return "it differs from the baseline's, and the failing run reaches it";
   if (!For.OwnCures && For.ForRewrite)
-    return "it creates or replaces an instruction as the case is compiled, and "
-           "a wrongly kept flag has no branch to force";
+    return "it creates or replaces an instruction, so it may have set the "
+           "flag, though no branch of it was seen to hide the failure";
   if (!For.OwnCures)
     return "it calls `" + For.Callee +
            "`, where forcing a branch hides the failure";

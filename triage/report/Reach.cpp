@@ -76,6 +76,9 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
     Shown.Remarks.push_back(Remark.str());
   };
   bool BothPass = true;
+  std::string Where = Reduced.Options.Passes == "verify"
+                          ? "before the command above"
+                          : "in place of the passes above";
   for (StringRef Level : {"O2", "O3"}) {
     Answer Given = showsAt(Shown, Reduced, Level);
     BothPass &= Given.passes();
@@ -84,14 +87,14 @@ void dissent::findHighestForm(Finding &F, ReportInput &Shown) {
   }
   if (!F.ReachedBy.empty())
     Reach(Reduced,
-          "It also shows with `opt " + join(F.ReachedBy, "` or `opt ") +
-              "` in place of the passes above" +
+          "It also shows with `opt " + join(F.ReachedBy, "` or `opt ") + "` " +
+              Where +
               (Reduced.Options.CPU.empty() && Reduced.Options.Features.empty()
                    ? "."
                    : ", for the same CPU."));
   else if (BothPass)
-    Shown.Remarks.emplace_back("Neither `opt -O2` nor `opt -O3`, in place of "
-                               "the passes above, shows it.");
+    Shown.Remarks.push_back("Neither `opt -O2` nor `opt -O3`, " + Where +
+                            ", shows it.");
 
   // Cost models keep many a rewrite from the baseline CPU.
   if (Reduced.IR->getTargetTriple().getArch() == Triple::x86_64)

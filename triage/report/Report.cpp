@@ -35,8 +35,8 @@ std::string dissent::writeReport(const Finding &F, StringRef Body,
   OS << "# " << F.Title << "\n\nLLVM " << F.Version;
   if (F.Why.Culprit == "polly" && !F.Part.empty())
     OS << (F.Part == "modelling or codegen"
-               ? ". It fails without Polly's optimizing phases too, which "
-                 "points to "
+               ? ". It also fails without simplify, optree, delicm and "
+                 "opt-isl, which points to "
                : ". Of Polly's optimizing phases, it needs only ")
        << F.Part;
   else if (!F.Part.empty())

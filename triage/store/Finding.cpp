@@ -31,7 +31,7 @@ std::string Finding::state(ArrayRef<Finding> Known) const {
 std::string Finding::recognition() const {
   return KnownAs.empty()
              ? ""
-             : "It matches an earlier finding of this fuzzer (known bug " +
+             : "It matches a finding that this fuzzer ships (known bug " +
                    KnownAs +
                    (FixedIn.empty()
                         ? "), which no later release is known to fix"

@@ -384,7 +384,8 @@ Expected<WrongSource> dissent::findWrongSource(const ReportInput &Shown,
     return failure(Given.LastCall ? "it takes a call that does not return"
                                   : "it takes poison or undef as an input");
   if (!Tried)
-    return failure("it does not fail in a form that Dissent can write as C");
+    return failure("once its results are stored and its inputs are those that "
+                   "C can give, the IR is not seen to fail");
   return failure(Search.Obstacle.empty()
                      ? "Dissent wrote the case as C in several ways, and Clang "
                        "compiled each correctly"

@@ -111,9 +111,12 @@ static std::string describeTypes(const Instruction &I, StringRef Said) {
   if (isa<CastInst>(I))
     return " to " + asCode(printed(*I.getType()));
   SmallVector<const Value *> Typed = operandsOf(I);
-  // An index, a condition or a constant option seldom matters.
+  // An index, a condition or a constant option seldom matters, unless no
+  // register holds it.
   if (!isa<StoreInst>(I) && any_of(Typed, std::not_fn(IsaPred<Constant>)))
-    erase_if(Typed, IsaPred<Constant>);
+    erase_if(Typed, [](const Value *V) {
+      return isa<Constant>(V) && V->getType()->getScalarSizeInBits() <= 64;
+    });
   if (!isa<CmpInst>(I))
     Typed.push_back(&I);
   Words Names;

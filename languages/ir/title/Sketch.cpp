@@ -96,7 +96,10 @@ static std::string leafOf(const Value &V, bool IsExact) {
   }
   if (const auto *Folded = IsExact ? nullptr : dyn_cast<ConstantExpr>(Own))
     return Folded->getOpcodeName() +
-           (" " + leafOf(*Folded->getOperand(0)->stripPointerCasts(), IsExact));
+           (" " +
+            leafOf(
+                *Folded->getOperand(0)->stripPointerCastsSameRepresentation(),
+                IsExact));
   const auto *Number = IsExact ? nullptr : dyn_cast<ConstantInt>(Own);
   if (Number && Number->getBitWidth() >= 32 && Number->isMinValue(true))
     return "INT_MIN";

@@ -400,8 +400,8 @@ std::string dissent::explainLetters(StringRef Title, const Module &M) {
                                    " of its function"));
     }
   for (auto [Word, Meaning] :
-       {std::pair("C", "a constant of the program that has too many digits or "
-                       "elements to quote"),
+       {std::pair("C",
+                  "a constant that has too many digits or elements to quote"),
         {"iv", "a loop's counter"},
         {"prev", "what the `phi` around it held in the iteration before"}})
     if (Has(Word))
